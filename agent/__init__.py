@@ -1,0 +1,1 @@
+"""A speculating voice agent. Nothing in this package imports Django."""

@@ -1,0 +1,1 @@
+"""Voice activity, resampling and audio files."""

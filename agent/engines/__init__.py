@@ -1,0 +1,1 @@
+"""Recognisers, language models and voices, behind the protocols in protocols.py."""

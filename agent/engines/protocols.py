@@ -1,0 +1,88 @@
+"""What the runner needs from an engine. Engines raise AgentError for failures that a user can act on."""
+
+from collections.abc import AsyncGenerator, Callable, Generator
+from dataclasses import dataclass
+from enum import IntEnum
+from typing import Any, Protocol, TypeVar
+
+from agent.audio.pcm import Samples
+from agent.text.chat import Message, ToolCall
+
+T = TypeVar("T")
+
+
+class Priority(IntEnum):
+    """The order in which local models serve requests, most urgent first."""
+
+    FINAL = 0
+    VOICE = 1
+    CONFIRMED = 2
+    DRAFT_VOICE = 3
+    DRAFT = 4
+    INTERIM = 5
+
+
+@dataclass
+class Job:
+    """One request to an engine. Its priority rises when its draft is kept."""
+
+    priority: Priority = Priority.CONFIRMED
+    # Writes an engine's inner workings to the log, as (kind, JSON details). Callable from any thread.
+    trace: Callable[[str, dict[str, Any]], None] = lambda kind, details: None
+
+
+class Worker(Protocol):
+    """Runs local models off the event loop."""
+
+    def run(self, steps: Generator[T | None], job: Job) -> AsyncGenerator[T]:
+        """Advance `steps` a model pass at a time, and pass on whatever it yields other than None.
+
+        Between two passes, more urgent work can cut in and the request can be cancelled.
+        """
+
+
+@dataclass(frozen=True)
+class Speech:
+    """One stretch of the user's speech, at HEARING_RATE."""
+
+    samples: Samples
+    language: str = "en"
+    earlier_words: str = ""  # the final transcripts of this turn's earlier stretches
+    last_interim: str = ""  # of this stretch
+    vocabulary: tuple[str, ...] = ()
+
+
+class Recogniser(Protocol):
+    gives_interims: bool
+
+    async def transcribe(self, speech: Speech, job: Job) -> str:
+        """The words spoken, or "" for sound without words."""
+
+
+@dataclass(frozen=True)
+class Chat:
+    messages: tuple[Message, ...]  # the system prompt first
+    max_tokens: int = 96
+
+
+class LanguageModel(Protocol):
+    def generate(self, chat: Chat, job: Job) -> AsyncGenerator[str | ToolCall]:
+        """The reply, a token's text at a time. Closing the generator stops the model."""
+
+    async def prepare(self, chat: Chat, job: Job) -> None:
+        """Get ready for a request that starts like `chat`. It never changes what is generated."""
+
+
+@dataclass(frozen=True)
+class Sound:
+    """A piece of synthesised speech, at SPEAKING_RATE."""
+
+    samples: Samples
+    # (characters of the text spoken, milliseconds from the start of the whole text's audio), for each
+    # word. The runner estimates them for a voice that gives none.
+    word_ends: tuple[tuple[int, float], ...] = ()
+
+
+class Voice(Protocol):
+    def speak(self, text: str, language: str, job: Job) -> AsyncGenerator[Sound]:
+        """The audio of one chunk of a reply, with no leading silence."""

@@ -1,0 +1,1 @@
+"""The agents that one can talk to."""

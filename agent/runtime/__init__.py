@@ -1,0 +1,1 @@
+"""The two drivers of the conversation machine: the runner and the simulator."""

@@ -1,0 +1,78 @@
+"""One thread for all local models, so that the most urgent request has every core."""
+
+import asyncio
+import contextlib
+import threading
+from collections.abc import AsyncGenerator, Callable, Generator
+from dataclasses import dataclass
+from typing import Any, TypeVar
+
+from agent.engines.protocols import Job
+
+T = TypeVar("T")
+_DONE = object()
+
+
+@dataclass(eq=False)
+class _Work:
+    steps: Generator[Any]
+    job: Job
+    deliver: Callable[[object], None]
+    cancelled: bool = False
+
+
+class Scheduler:
+    """A Worker that picks, before every pass, the oldest of the most urgent requests."""
+
+    def __init__(self) -> None:
+        self._waiting: list[_Work] = []
+        self._changed = threading.Condition()
+        threading.Thread(target=self._serve, name="models", daemon=True).start()
+
+    @property
+    def idle(self) -> bool:
+        return not self._waiting
+
+    async def run(self, steps: Generator[T | None], job: Job) -> AsyncGenerator[T]:
+        loop = asyncio.get_running_loop()
+        results: asyncio.Queue[Any] = asyncio.Queue()
+
+        def deliver(result: object) -> None:
+            with contextlib.suppress(RuntimeError):  # the loop may have closed during the pass
+                loop.call_soon_threadsafe(results.put_nowait, result)
+
+        work = _Work(steps, job, deliver)
+        with self._changed:
+            self._waiting.append(work)
+            self._changed.notify()
+        try:
+            while (result := await results.get()) is not _DONE:
+                if isinstance(result, Exception):
+                    raise result
+                yield result
+        finally:
+            work.cancelled = True
+
+    def _serve(self) -> None:
+        while True:
+            with self._changed:
+                self._changed.wait_for(lambda: self._waiting)
+                work = min(self._waiting, key=lambda work: -1 if work.cancelled else work.job.priority)
+            if not self._step(work):
+                with self._changed:
+                    self._waiting.remove(work)
+
+    @staticmethod
+    def _step(work: _Work) -> bool:
+        """Run one pass, and say whether there are more."""
+        try:
+            if work.cancelled:
+                work.steps.close()
+                return False
+            result = next(work.steps, _DONE)
+        except Exception as error:
+            work.deliver(error)
+            return False
+        if result is not None:
+            work.deliver(result)
+        return result is not _DONE

@@ -1,0 +1,1 @@
+"""What the agent knows about words, in English and Chinese."""

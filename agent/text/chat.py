@@ -1,0 +1,22 @@
+"""What a language model reads and writes."""
+
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+Role = Literal["system", "user", "assistant", "tool"]
+
+
+@dataclass(frozen=True)
+class ToolCall:
+    name: str
+    arguments: dict[str, Any] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Message:
+    """One line of the history. An assistant line with a `call` is followed by that call's `tool` line."""
+
+    role: Role
+    text: str
+    call: ToolCall | None = None
+    failed: bool = False  # of a tool line: the text is an error, not a result

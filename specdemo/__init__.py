@@ -1,0 +1,1 @@
+"""The Django project: pages, sockets and commands around the agent."""
