@@ -1,0 +1,111 @@
+"""Audio files in and out. Uploads are read here, so nothing about a file is trusted."""
+
+import io
+import itertools
+import wave
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import BinaryIO
+
+import av
+import numpy as np
+from av.container import InputContainer
+
+from agent.audio.pcm import HEARING_RATE, Samples, to_pcm
+from agent.errors import AgentError
+
+# A playlist would have ffmpeg open the files and URLs that it names. These formats hold their own audio.
+_SELF_CONTAINED = {
+    "format_whitelist": "aac,ac3,aiff,amr,asf,au,avi,caf,flac,matroska,mov,mp3,mpegts,ogg,w64,wav,wv",
+    "protocol_whitelist": "none",
+}
+_OPPOSITE_PHASE = -0.5  # a correlation between two channels
+
+
+def read_audio(source: Path | BinaryIO, name: str | None = None, max_seconds: float = 3600) -> Samples:
+    """The file's first audio track, as mono at HEARING_RATE. `name` is what errors call the file."""
+    name = name or (str(source) if isinstance(source, Path) else "The file")
+    try:
+        if isinstance(source, Path):
+            with source.open("rb") as file:
+                return _read(file, name, max_seconds)
+        return _read(source, name, max_seconds)
+    except av.FFmpegError as error:
+        raise _not_audio(name) from error
+    except FileNotFoundError as error:
+        raise AgentError(f"{name} does not exist. Check the path.") from error
+    except OSError as error:
+        raise AgentError(f"{name} cannot be read: {error.strerror or error}.") from error
+
+
+def wav_bytes(samples: Samples, rate: int) -> bytes:
+    """A mono 16-bit WAV file."""
+    buffer = io.BytesIO()
+    with wave.open(buffer, "wb") as file:
+        file.setnchannels(1)
+        file.setsampwidth(2)
+        file.setframerate(rate)
+        file.writeframes(to_pcm(samples))
+    return buffer.getvalue()
+
+
+def _not_audio(name: str) -> AgentError:
+    return AgentError(f"{name} is not audio, or is damaged. Use a WAV, FLAC, MP3, M4A, Ogg or WebM file.")
+
+
+def _read(file: BinaryIO, name: str, max_seconds: float) -> Samples:
+    if not file.seekable():  # an M4A file may keep its index at the end
+        file = io.BytesIO(file.read())
+    if file.seek(0, io.SEEK_END) == 0:
+        raise AgentError(f"{name} is empty.")
+    file.seek(0)
+
+    too_long = AgentError(f"{name} is too long. Cut it to {max_seconds:g} seconds or less.")
+    blocks, length = [], 0
+    with av.open(file, "r", container_options=_SELF_CONTAINED, metadata_errors="ignore") as container:
+        if not container.streams.audio:
+            raise AgentError(f"{name} has no audio track.")
+        if (container.duration or 0) / av.time_base > max_seconds:
+            raise too_long
+        # Joined files can change their format midway, and a resampler takes only one.
+        for _, frames in itertools.groupby(_frames(container), _format_of):
+            for block in _mix_down(_resample(frames)):
+                blocks.append(block)
+                length += len(block)
+                if length > max_seconds * HEARING_RATE:  # a browser's recording states no duration
+                    raise too_long
+    if not blocks:
+        raise AgentError(f"{name} holds no audio: it is empty or damaged.")
+    return np.concatenate(blocks)
+
+
+def _frames(container: InputContainer) -> Iterator[av.AudioFrame]:
+    for packet in container.demux(container.streams.audio[0]):
+        try:
+            yield from packet.decode()
+        except av.InvalidDataError:
+            continue  # a recording that was cut off ends in half a packet
+
+
+def _format_of(frame: av.AudioFrame) -> tuple[str, str, int]:
+    return frame.format.name, frame.layout.name, frame.sample_rate
+
+
+def _resample(frames: Iterable[av.AudioFrame]) -> Iterator[Samples]:
+    """Blocks of about a second, a row to a channel."""
+    # Interleaved, because PyAV mishandles planar frames of eight or more channels.
+    resampler = av.AudioResampler("flt", rate=HEARING_RATE, frame_size=HEARING_RATE)
+    for frame in itertools.chain(frames, [None]):
+        for block in resampler.resample(frame):
+            channels = np.asarray(block.to_ndarray(), np.float32).reshape(block.samples, -1).T
+            yield np.clip(np.nan_to_num(channels), -1, 1)
+
+
+def _mix_down(blocks: Iterable[Samples]) -> Iterator[Samples]:
+    """The mean of the channels, after turning over any that would cancel the first."""
+    agreement = energy = np.zeros(1)
+    for channels in blocks:
+        agreement = agreement + (channels * channels[0]).sum(axis=1)
+        energy = energy + (channels * channels).sum(axis=1)
+        channels[agreement < _OPPOSITE_PHASE * np.sqrt(energy * energy[0])] *= -1
+        yield channels.mean(axis=0)

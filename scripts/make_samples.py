@@ -1,0 +1,62 @@
+"""Makes the spoken samples that the page offers to visitors without a microphone.
+
+python -m scripts.make_samples
+"""
+
+import asyncio
+import json
+from pathlib import Path
+
+import numpy as np
+
+from agent.audio.files import wav_bytes
+from agent.audio.pcm import HEARING_RATE, SPEAKING_RATE, Samples, resample
+from agent.engines.piper import DEFAULT_VOICE, PiperVoice
+from agent.engines.protocols import Job, Voice
+from agent.runtime.scheduler import Scheduler
+
+FOLDER = Path(__file__).resolve().parent.parent / "static" / "samples"
+LEAD_IN_S = 0.3
+PAUSE_S = 0.9
+TAIL_S = 0.3
+SAMPLES = {
+    "question.wav": ["What is the capital of France?"],
+    "pause.wav": ["Book a table for two", "at 8 pm by the window."],
+}
+
+
+def silence(seconds: float) -> Samples:
+    return np.zeros(round(seconds * HEARING_RATE), np.float32)
+
+
+async def say(voice: Voice, text: str) -> Samples:
+    samples = np.concatenate([sound.samples async for sound in voice.speak(text, "en", Job())])
+    return resample(np.trim_zeros(samples), SPEAKING_RATE, HEARING_RATE)
+
+
+async def record(voice: Voice, phrases: list[str]) -> Samples:
+    parts = [silence(LEAD_IN_S)]
+    for phrase in phrases:
+        parts += [await say(voice, phrase), silence(PAUSE_S)]
+    return np.concatenate([*parts[:-1], silence(TAIL_S)])
+
+
+def main() -> None:
+    voice = PiperVoice.load(DEFAULT_VOICE, Scheduler())
+    FOLDER.mkdir(parents=True, exist_ok=True)
+    with (FOLDER / "manifest.jsonl").open("w", encoding="utf-8", newline="\n") as manifest:
+        for file, phrases in SAMPLES.items():
+            samples = asyncio.run(record(voice, phrases))
+            (FOLDER / file).write_bytes(wav_bytes(samples, HEARING_RATE))
+            seconds = len(samples) / HEARING_RATE
+            entry = {
+                "file": file,
+                "text": " ".join(phrases),
+                "speech_end_s": round(seconds - TAIL_S, 3),
+                "seconds": round(seconds, 3),
+            }
+            print(json.dumps(entry), file=manifest)
+
+
+if __name__ == "__main__":
+    main()
