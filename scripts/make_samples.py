@@ -21,7 +21,8 @@ PAUSE_S = 0.9
 TAIL_S = 0.3
 SAMPLES = {
     "question.wav": ["What is the capital of France?"],
-    "pause.wav": ["Book a table for two", "at 8 pm by the window."],
+    # The comma gives the first phrase the tune of someone who has more to say.
+    "pause.wav": ["Book a table for two,", "at 8 pm by the window."],
 }
 
 
@@ -51,7 +52,7 @@ def main() -> None:
             seconds = len(samples) / HEARING_RATE
             entry = {
                 "file": file,
-                "text": " ".join(phrases),
+                "text": " ".join(phrase.rstrip(",") for phrase in phrases),
                 "speech_end_s": round(seconds - TAIL_S, 3),
                 "seconds": round(seconds, 3),
             }

@@ -64,7 +64,7 @@ class PiperVoice:
         on_progress(Progress(source, "loading"))
         try:
             config = piper_voices.read_config(file)
-            model = piper.PiperVoice(piper_voices.open_session(file), piper.PiperConfig.from_dict(config))
+            model = piper.PiperVoice(piper_voices.open_voice(file), piper.PiperConfig.from_dict(config))
             voice = cls(file.stem, model, _language_of(config), worker)
             list(voice._sounds("1, 2, 3."))  # the first pass is slow
         except Exception as error:  # ONNX Runtime's and protobuf's errors have no common base

@@ -1,17 +1,33 @@
-"""The local recogniser."""
+"""The local recogniser: Whisper, with the last interim as its guess at the next transcript."""
 
 from collections.abc import Generator
 from typing import Self
 
 import numpy as np
+from opencc import OpenCC
 
-from agent.audio.pcm import HEARING_RATE
+from agent.audio.pcm import HEARING_RATE, Samples
+from agent.audio.pieces import split_at_quiet_points
+from agent.engines.hallucinations import (
+    Voicing,
+    believable_tokens,
+    is_confident,
+    voicing_of,
+    without_sound_tags,
+)
 from agent.engines.protocols import Job, Speech, Worker
-from agent.models import store, whisper_conversion
+from agent.models import store
 from agent.models.progress import OnProgress, Progress, ignore_progress
 from agent.models.whisper import Whisper
+from agent.models.whisper_conversion import CHECKPOINT_FILES, RECIPE, convert
 
 DEFAULT_MODEL = "openai/whisper-base"
+
+MAX_PIECE_SECONDS = 26
+_MAX_TOKENS_PER_SECOND = 12  # more than the fastest Mandarin needs: what reaches it is a loop
+# Whisper goes on in the script that it has just read.
+_OPENINGS = {"zh": "以下是普通话的句子。"}
+_WRITTEN_WITHOUT_SPACES = ("zh", "ja")
 
 
 class WhisperRecogniser:
@@ -20,29 +36,59 @@ class WhisperRecogniser:
     def __init__(self, model: Whisper, worker: Worker) -> None:
         self._model = model
         self._worker = worker
+        self._simplifier = OpenCC("t2s")
 
     @classmethod
     def load(cls, source: str, worker: Worker, on_progress: OnProgress = ignore_progress) -> Self:
-        folder = store.converted(
-            source,
-            whisper_conversion.RECIPE,
-            whisper_conversion.CHECKPOINT_FILES,
-            whisper_conversion.convert,
-            on_progress,
-        )
+        """`source` is a hub name or a checkpoint's folder. Blocks until the model is warm."""
+        folder = store.converted(source, RECIPE, CHECKPOINT_FILES, convert, on_progress)
         on_progress(Progress(source, "loading"))
-        recogniser = cls(Whisper(folder), worker)
-        list(recogniser._steps(Speech(np.zeros(HEARING_RATE, np.float32))))
+        model = Whisper(folder)
+        silence = np.zeros(HEARING_RATE, np.float32)
+        voicing_of(silence)
+        list(model.decode(model.encode_briefly(silence), model.prompt("en"), max_tokens=2))
         on_progress(Progress(source, "ready"))
-        return recogniser
+        return cls(model, worker)
 
     async def transcribe(self, speech: Speech, job: Job) -> str:
-        return "".join([text async for text in self._worker.run(self._steps(speech), job)]).strip()
+        pieces = [text async for text in self._worker.run(self._steps(speech), job) if text]
+        text = _space_in(speech.language).join(pieces)
+        return str(self._simplifier.convert(text)) if speech.language == "zh" else text
 
     def _steps(self, speech: Speech) -> Generator[str | None]:
-        states = self._model.encode_briefly(speech.samples)
-        yield None
-        names = ("startoftranscript", speech.language, "transcribe", "notimestamps")
-        prompt = [self._model.tokenizer.token_to_id(f"<|{name}|>") for name in names]
-        decoded = self._model.decode(states, prompt, 12 + 8 * len(speech.samples) // HEARING_RATE)
-        yield self._model.tokenizer.decode(decoded.tokens)
+        """Yields the text of each piece, and None between passes."""
+        guess = self._model.tokens_of(
+            speech.last_interim and _space_in(speech.language) + speech.last_interim
+        )
+        for samples in split_at_quiet_points(speech.samples, MAX_PIECE_SECONDS):
+            text = yield from self._transcribe_piece(samples, speech, guess)
+            yield text
+            guess = []
+
+    def _transcribe_piece(
+        self, samples: Samples, speech: Speech, guess: list[int]
+    ) -> Generator[None, None, str]:
+        opening = _OPENINGS.get(speech.language, "")
+        plain = self._model.prompt(speech.language, opening)
+        biased = self._model.prompt(speech.language, opening + _listed(speech.vocabulary))
+        if (voicing := voicing_of(samples)) is Voicing.ABSENT:
+            return ""
+        audio = self._model.encode_briefly(samples)
+        max_tokens = round(_MAX_TOKENS_PER_SECOND * (len(samples) / HEARING_RATE + 1))
+
+        # A vocabulary turns unclear sounds into its own words, so it counts only when all is clear.
+        if biased != plain and voicing is Voicing.CLEAR:
+            decoded = yield from self._model.decode(audio, biased, max_tokens, guess)
+            if is_confident(decoded):
+                return without_sound_tags(self._model.text_of(decoded.tokens))
+            guess = decoded.tokens
+        decoded = yield from self._model.decode(audio, plain, max_tokens, guess)
+        return without_sound_tags(self._model.text_of(believable_tokens(decoded, voicing)))
+
+
+def _listed(vocabulary: tuple[str, ...]) -> str:
+    return f"{', '.join(vocabulary)}." if vocabulary else ""
+
+
+def _space_in(language: str) -> str:
+    return "" if language in _WRITTEN_WITHOUT_SPACES else " "

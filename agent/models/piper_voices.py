@@ -8,11 +8,13 @@ from typing import Any
 import numpy as np
 import onnx
 import onnxruntime
+from numpy.typing import NDArray
 from onnx import helper, numpy_helper
 
 from agent.errors import AgentError
 from agent.models import store
 from agent.models.progress import OnProgress
+from agent.models.sessions import open_session
 
 _REPOSITORY = "rhasspy/piper-voices"
 _VOICE_NAME = re.compile(r"(?P<locale>(?P<language>[a-z]{2,3})_[A-Z]{2})-(?P<speaker>\w+)-(?P<quality>\w+)")
@@ -56,13 +58,10 @@ def read_config(model: Path) -> Any:
     return json.loads(model.with_name(f"{model.name}.json").read_text(encoding="utf-8"))
 
 
-def open_session(model: Path) -> onnxruntime.InferenceSession:
+def open_voice(model: Path) -> onnxruntime.InferenceSession:
     graph = onnx.load(model)
     _freeze_noise(graph.graph)
-    options = onnxruntime.SessionOptions()
-    options.add_session_config_entry("session.force_spinning_stop", "1")  # another model runs next
-    options.enable_mem_pattern = False  # it would keep a plan for every length of text
-    return onnxruntime.InferenceSession(graph.SerializeToString(), options, ["CPUExecutionProvider"])
+    return open_session(graph.SerializeToString())
 
 
 def _freeze_noise(graph: onnx.GraphProto) -> None:
@@ -71,7 +70,7 @@ def _freeze_noise(graph: onnx.GraphProto) -> None:
     A kept draft then sounds exactly like the reply it stands for. Turning the noise off would do
     that too, but the voice was trained with it.
     """
-    constants = {
+    constants: dict[str, NDArray[Any]] = {
         "noise": np.random.default_rng(0).standard_normal(_NOISE_LENGTH, np.float32),
         "noise_length": np.array(_NOISE_LENGTH, np.int64),
         "noise_start": np.array(0, np.int64),

@@ -1,108 +1,128 @@
-"""Turns a Whisper checkpoint, as its publisher stores it, into an int8 CTranslate2 model.
+"""Turns a Whisper checkpoint, as its publisher stores it, into two ONNX graphs with 8-bit weights.
 
-CTranslate2's own converter needs PyTorch, which is gigabytes. Its model description takes numpy arrays too.
+The graphs are our own because the decoder has to check several guessed tokens in one pass, and to
+pause between passes. Ready-made runtimes decode a whole transcript in one call.
 """
 
-import json
 import shutil
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-import ml_dtypes  # noqa: F401 (teaches numpy the bfloat16 of fine-tuned checkpoints)
 import numpy as np
-from numpy.typing import NDArray
-from safetensors.numpy import load_file
-from tokenizers import Tokenizer
+from onnx import TensorProto
 
 from agent.errors import AgentError
+from agent.models.checkpoint import Weights, read_json
+from agent.models.graph_writer import GraphWriter
 
-RECIPE = "whisper-int8-1"
-CHECKPOINT_FILES = ("config.json", "generation_config.json", "tokenizer.json", "model.safetensors")
+RECIPE = "whisper-onnx-2"
+_SETTINGS = ("config.json", "generation_config.json", "tokenizer.json")
+CHECKPOINT_FILES = (*_SETTINGS, "model.safetensors")
 
-Weights = dict[str, NDArray[np.float32]]
+_CONTRIB = "com.microsoft"
 
 
 def convert(checkpoint: Path, out: Path) -> None:
-    # Imported late because it imports PyTorch wherever that is installed, which takes seconds.
-    from ctranslate2.specs import WhisperSpec
-
-    config = _read_json(checkpoint / "config.json")
+    config = read_json(checkpoint / "config.json")
     if config.get("model_type") != "whisper":
         raise AgentError(f"{checkpoint} is not a Whisper model. Use one such as openai/whisper-base.")
-    weights = {
-        name.removeprefix("model."): tensor.astype(np.float32, copy=False)
-        for name, tensor in load_file(checkpoint / "model.safetensors").items()
-    }
-
-    spec = WhisperSpec(
-        config["encoder_layers"],
-        config["encoder_attention_heads"],
-        config["decoder_layers"],
-        config["decoder_attention_heads"],
-    )
-    _fill_encoder(spec.encoder, weights)
-    _fill_decoder(spec.decoder, weights)
-    spec.register_vocabulary(_vocabulary(checkpoint, config["vocab_size"]))
-
-    generation = _read_json(checkpoint / "generation_config.json")
-    spec.config.suppress_ids = generation.get("suppress_tokens") or []
-    spec.config.suppress_ids_begin = generation.get("begin_suppress_tokens") or []
-    spec.validate()
-    spec.optimize(quantization="int8")
-    spec.save(str(out))
-    shutil.copyfile(checkpoint / "tokenizer.json", out / "tokenizer.json")
+    weights = Weights(checkpoint)
+    for name, build in (("encoder", _Network.encoder), ("decoder", _Network.decoder)):
+        with (out / f"{name}.weights").open("wb") as matrices:
+            graph = GraphWriter(matrices, bits=8)
+            graph.save(out / f"{name}.onnx", build(_Network(graph, weights, config)))
+    for file in _SETTINGS:
+        shutil.copyfile(checkpoint / file, out / file)
 
 
-def _read_json(path: Path) -> Any:
-    return json.loads(path.read_text(encoding="utf-8"))
+class _Network:
+    """Values are the names of tensors. A cache is each layer's keys and values: (1, head, position, size)."""
 
+    def __init__(self, graph: GraphWriter, weights: Weights, config: dict[str, Any]) -> None:
+        self._graph = graph
+        self._weights = weights
+        self._config = config
+        self._heads: int = config["decoder_attention_heads"]
+        self._head_size: int = config["d_model"] // self._heads
 
-def _vocabulary(checkpoint: Path, size: int) -> list[str]:
-    tokenizer = Tokenizer.from_file(str(checkpoint / "tokenizer.json"))
-    # Older tokenizers leave out the timestamps, which come last.
-    return [tokenizer.id_to_token(token) or f"<|timestamp {token}|>" for token in range(size)]
+    def encoder(self) -> list[str]:
+        """From a spectrogram to the states, and to the cache through which the decoder reads them."""
+        graph = self._graph
+        x = graph.input("mel", TensorProto.FLOAT, 1, self._config["num_mel_bins"], "frames")
+        for name, stride in (("encoder.conv1", 1), ("encoder.conv2", 2)):
+            x = graph.op("Conv", x, *self._weight_and_bias(name), pads=[1, 1], strides=[stride])
+            x = graph.op("Gelu", x, domain=_CONTRIB)
+        x = self._add_positions(graph.op("Transpose", x, perm=[0, 2, 1]), "encoder")
+        for index in range(self._config["encoder_layers"]):
+            layer = f"encoder.layers.{index}"
+            normed = self._norm(x, f"{layer}.self_attn_layer_norm")
+            cache = [self._linear(normed, f"{layer}.self_attn.{kind}_proj") for kind in "kv"]
+            x = graph.op("Add", x, self._attend(normed, f"{layer}.self_attn", cache))
+            x = graph.op("Add", x, self._feed_forward(x, layer))
+        outputs = [states := self._norm(x, "encoder.layer_norm")]
+        for index in range(self._config["decoder_layers"]):
+            outputs += self._cache_of(states, f"decoder.layers.{index}.encoder_attn")
+        return outputs
 
+    def decoder(self) -> list[str]:
+        """From new tokens to the logits of the chosen `rows`, and to the text's cache with them added."""
+        graph = self._graph
+        tokens = graph.input("tokens", TensorProto.INT64, 1, "new")
+        mask = graph.input("mask", TensorProto.FLOAT, 1, 1, "new", "total")
+        audio_bias = graph.input("audio_bias", TensorProto.FLOAT, 1, 1, "new", "audio")
+        embeddings = self._weights["model.decoder.embed_tokens.weight"]
+        x = graph.op("Gather", graph.constant(embeddings.astype(np.float16)), tokens)
+        x = self._add_positions(graph.op("Cast", x, to=TensorProto.FLOAT), "decoder")
+        text_cache: list[str] = []
+        for index in range(self._config["decoder_layers"]):
+            layer = f"decoder.layers.{index}"
+            normed = self._norm(x, f"{layer}.self_attn_layer_norm")
+            pairs = zip(
+                self._cache_input("text", index), self._cache_of(normed, f"{layer}.self_attn"), strict=True
+            )
+            text_cache += [graph.op("Concat", old, new, axis=2) for old, new in pairs]
+            x = graph.op("Add", x, self._attend(normed, f"{layer}.self_attn", text_cache[-2:], mask))
+            normed = self._norm(x, f"{layer}.encoder_attn_layer_norm")
+            audio_cache = self._cache_input("audio", index)
+            x = graph.op("Add", x, self._attend(normed, f"{layer}.encoder_attn", audio_cache, audio_bias))
+            x = graph.op("Add", x, self._feed_forward(x, layer))
+        x = graph.op("Gather", x, graph.input("rows", TensorProto.INT64, "wanted"), axis=1)
+        # What follows the end token are languages, tasks and timestamps: never part of a transcript.
+        writable = embeddings[: self._config["eos_token_id"] + 1]
+        return [graph.matmul(self._norm(x, "decoder.layer_norm"), np.array_split(writable, 16)), *text_cache]
 
-def _fill_encoder(encoder: Any, weights: Weights) -> None:
-    _fill_linear(encoder.conv1, weights, "encoder.conv1")
-    _fill_linear(encoder.conv2, weights, "encoder.conv2")
-    _fill_stack(encoder, weights, "encoder")
+    def _cache_input(self, name: str, layer: int) -> list[str]:
+        shape = (1, self._heads, name, self._head_size)
+        return [self._graph.input(f"{name}.{2 * layer + kind}", TensorProto.FLOAT, *shape) for kind in (0, 1)]
 
+    def _cache_of(self, x: str, name: str) -> list[str]:
+        flat = [self._linear(x, f"{name}.{kind}_proj") for kind in "kv"]
+        by_head = [self._graph.reshape(value, 1, -1, self._heads, self._head_size) for value in flat]
+        return [self._graph.op("Transpose", value, perm=[0, 2, 1, 3]) for value in by_head]
 
-def _fill_decoder(decoder: Any, weights: Weights) -> None:
-    decoder.embeddings.weight = decoder.projection.weight = weights["decoder.embed_tokens.weight"]
-    _fill_stack(decoder, weights, "decoder")
-    for index, layer in enumerate(decoder.layer):
-        _fill_attention(layer.attention, weights, f"decoder.layers.{index}.encoder_attn", ("q", "kv"))
+    def _attend(self, x: str, name: str, cache: Sequence[str], bias: str = "") -> str:
+        inputs = (self._linear(x, f"{name}.q_proj"), *cache, "", "", bias)
+        mixed = self._graph.op("MultiHeadAttention", *inputs, domain=_CONTRIB, num_heads=self._heads)
+        return self._linear(mixed, f"{name}.out_proj")
 
+    def _feed_forward(self, x: str, layer: str) -> str:
+        x = self._linear(self._norm(x, f"{layer}.final_layer_norm"), f"{layer}.fc1")
+        return self._linear(self._graph.op("Gelu", x, domain=_CONTRIB), f"{layer}.fc2")
 
-def _fill_stack(stack: Any, weights: Weights, name: str) -> None:
-    """What the encoder and the decoder have in common."""
-    stack.position_encodings.encodings = weights[f"{name}.embed_positions.weight"]
-    _fill_norm(stack.layer_norm, weights, f"{name}.layer_norm")
-    for index, layer in enumerate(stack.layer):
-        prefix = f"{name}.layers.{index}"
-        _fill_attention(layer.self_attention, weights, f"{prefix}.self_attn", ("qkv",))
-        _fill_norm(layer.ffn.layer_norm, weights, f"{prefix}.final_layer_norm")
-        _fill_linear(layer.ffn.linear_0, weights, f"{prefix}.fc1")
-        _fill_linear(layer.ffn.linear_1, weights, f"{prefix}.fc2")
+    def _add_positions(self, x: str, stack: str) -> str:
+        table = self._graph.constant(self._weights[f"model.{stack}.embed_positions.weight"])
+        positions = self._graph.input("positions", TensorProto.INT64, "new")
+        return self._graph.op("Add", x, self._graph.op("Gather", table, positions))
 
+    def _linear(self, x: str, name: str) -> str:
+        x = self._graph.matmul(x, self._weights.pieces(f"model.{name}.weight"))
+        if (bias := f"model.{name}.bias") not in self._weights:
+            return x
+        return self._graph.op("Add", x, self._graph.constant(self._weights[bias]))
 
-def _fill_attention(attention: Any, weights: Weights, name: str, fused: tuple[str, ...]) -> None:
-    """`fused` groups the projections that read the same input, and so share one matrix."""
-    _fill_norm(attention.layer_norm, weights, f"{name}_layer_norm")
-    *inputs, output = attention.linear
-    for linear, group in zip(inputs, fused, strict=True):
-        _fill_linear(linear, weights, *(f"{name}.{letter}_proj" for letter in group))
-    _fill_linear(output, weights, f"{name}.out_proj")
+    def _norm(self, x: str, name: str) -> str:
+        return self._graph.op("LayerNormalization", x, *self._weight_and_bias(name))
 
-
-def _fill_linear(linear: Any, weights: Weights, *names: str) -> None:
-    matrices = [weights[f"{name}.weight"] for name in names]
-    no_bias = np.zeros(len(matrices[0]), np.float32)  # Whisper's keys have none
-    linear.weight = np.concatenate(matrices)
-    linear.bias = np.concatenate([weights.get(f"{name}.bias", no_bias) for name in names])
-
-
-def _fill_norm(norm: Any, weights: Weights, name: str) -> None:
-    norm.gamma, norm.beta = weights[f"{name}.weight"], weights[f"{name}.bias"]
+    def _weight_and_bias(self, name: str) -> list[str]:
+        return [self._graph.constant(self._weights[f"model.{name}.{part}"]) for part in ("weight", "bias")]

@@ -1,0 +1,92 @@
+"""The recogniser's error rate on a manifest: in words, or in characters for Chinese.
+
+    python -m benchmarks.recognition MANIFEST [--model openai/whisper-small] [--stock]
+
+Each line of the manifest has a `file` beside it, its `text` and optionally its `lang`. Case and
+punctuation are ignored, but "2" for "two" is an error.
+"""
+
+import argparse
+import asyncio
+import json
+import re
+import statistics
+import time
+import unicodedata
+from pathlib import Path
+
+from agent.audio.files import read_audio
+from agent.audio.pcm import HEARING_RATE, Samples
+from agent.engines.protocols import Job, Recogniser, Speech
+from agent.engines.whisper import DEFAULT_MODEL, WhisperRecogniser
+from agent.models import store
+from agent.models.whisper import WINDOW_SECONDS, Encoded, Whisper
+from agent.models.whisper_conversion import CHECKPOINT_FILES, RECIPE, convert
+from agent.runtime.scheduler import Scheduler
+
+INTERIM_AGE_S = 0.5
+
+
+class StockWhisper(Whisper):
+    def encode_briefly(self, samples: Samples) -> Encoded:
+        return self.encode(samples, WINDOW_SECONDS)
+
+
+def units(text: str, language: str) -> list[str]:
+    text = unicodedata.normalize("NFKC", text).lower().replace("’", "'")
+    return re.findall(r"\w" if language == "zh" else r"\w+(?:'\w+)*", text)
+
+
+def edit_distance(said: list[str], heard: list[str]) -> int:
+    row = list(range(len(heard) + 1))
+    for unit in said:
+        above, row = row, [row[0] + 1]
+        for column, other in enumerate(heard):
+            row.append(min(above[column] + (unit != other), above[column + 1] + 1, row[column] + 1))
+    return row[-1]
+
+
+async def measure(recogniser: Recogniser, manifest: Path, after_interim: bool, verbose: bool) -> None:
+    errors = total = 0
+    times_ms = []
+    lines = await asyncio.to_thread(manifest.read_text, encoding="utf-8")
+    for item in map(json.loads, lines.splitlines()):
+        samples, language = read_audio(manifest.parent / item["file"]), item.get("lang", "en")
+        interim = ""
+        if after_interim:
+            heard_so_far = samples[: -int(INTERIM_AGE_S * HEARING_RATE)]
+            interim = await recogniser.transcribe(Speech(heard_so_far, language), Job())
+        start = time.perf_counter()
+        text = await recogniser.transcribe(Speech(samples, language, last_interim=interim), Job())
+        times_ms.append(1000 * (time.perf_counter() - start))
+        said = units(item["text"], language)
+        wrong = edit_distance(said, units(text, language))
+        errors, total = errors + wrong, total + len(said)
+        if verbose:
+            print(json.dumps({"file": item["file"], "errors": wrong, "text": text}))
+    rate = f"{errors / total:.1%}" if total else "no words said"
+    print(
+        f"{len(times_ms)} files: {errors} errors in {total} ({rate}), "
+        f"median {statistics.median(times_ms):.0f} ms a file"
+    )
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("manifest", type=Path)
+    parser.add_argument("--model", default=DEFAULT_MODEL, help="a hub name or a folder")
+    parser.add_argument("--stock", action="store_true", help="encode the whole 30 s window")
+    parser.add_argument(
+        "--after-interim", action="store_true", help=f"guess from an interim that is {INTERIM_AGE_S} s old"
+    )
+    parser.add_argument("--verbose", action="store_true", help="print each transcript")
+    options = parser.parse_args()
+
+    folder = store.converted(options.model, RECIPE, CHECKPOINT_FILES, convert)
+    model = StockWhisper(folder) if options.stock else Whisper(folder)
+    recogniser = WhisperRecogniser(model, Scheduler())
+    asyncio.run(measure(recogniser, options.manifest, options.after_interim, options.verbose))
+
+
+if __name__ == "__main__":
+    main()
