@@ -32,6 +32,10 @@ class StockWhisper(Whisper):
         return self.encode(samples, WINDOW_SECONDS)
 
 
+class StockRecogniser(WhisperRecogniser):
+    max_piece_seconds = WINDOW_SECONDS
+
+
 def units(text: str, language: str) -> list[str]:
     text = unicodedata.normalize("NFKC", text).lower().replace("’", "'")
     return re.findall(r"\w" if language == "zh" else r"\w+(?:'\w+)*", text)
@@ -83,8 +87,8 @@ def main() -> None:
     options = parser.parse_args()
 
     folder = store.converted(options.model, RECIPE, CHECKPOINT_FILES, convert)
-    model = StockWhisper(folder) if options.stock else Whisper(folder)
-    recogniser = WhisperRecogniser(model, Scheduler())
+    model, engine = (StockWhisper, StockRecogniser) if options.stock else (Whisper, WhisperRecogniser)
+    recogniser = engine(model(folder), Scheduler())
     asyncio.run(measure(recogniser, options.manifest, options.after_interim, options.verbose))
 
 

@@ -16,47 +16,61 @@ from agent.models.whisper import Decoded
 
 _FRAME = 512  # Silero's: 32 ms
 _VOICED = 0.5
-_MIN_VOICED_FRAMES = 3
 _CLEARLY_VOICED = 0.9  # coughs and laughter come close to it; a mumbled word may stay below it
+_MIN_VOICED_FRAMES = 3
+_FRAMES_IN_A_SYLLABLE = 8
 
-# Mean log-probabilities.
-_CONFIDENT = -0.9
-_HOPELESS = -1.5
-
+# Whisper learnt from subtitles, and is sure of these whenever it hears no words.
+_FAVOURITE_INVENTIONS = {"you", "thankyou", "thanksforwatching", "imsorry", "谢谢观看", "謝謝觀看"}
 _SOUND_TAG = re.compile(r"\[[^\]]*\]?|\([^)]*\)?|（[^）]*）?|【[^】]*】?|\*[^*]*\*|♪[^♪]*♪|[♪♫\ufffd]")
 
 
 class Voicing(Enum):
     ABSENT = auto()
-    DOUBTFUL = auto()
+    BRIEF = auto()
+    MUFFLED = auto()
     CLEAR = auto()
+
+
+_MIN_MEAN_LOG_PROBABILITY = {
+    Voicing.ABSENT: 0,
+    Voicing.BRIEF: -0.9,
+    Voicing.MUFFLED: -1.25,
+    Voicing.CLEAR: -1.5,
+}
 
 
 def voicing_of(samples: Samples) -> Voicing:
     # Silero's wrapper overwrites the end of its input, so it gets a copy that ends in a spare frame.
     probabilities = get_vad_model()(np.pad(samples, (0, -len(samples) % _FRAME + _FRAME)))
-    if np.count_nonzero(probabilities > _VOICED) < _MIN_VOICED_FRAMES:
+    voiced_frames = np.count_nonzero(probabilities > _VOICED)
+    if voiced_frames < _MIN_VOICED_FRAMES:
         return Voicing.ABSENT
-    return Voicing.CLEAR if probabilities.max() > _CLEARLY_VOICED else Voicing.DOUBTFUL
+    if probabilities.max() > _CLEARLY_VOICED:
+        return Voicing.CLEAR
+    return Voicing.MUFFLED if voiced_frames >= _FRAMES_IN_A_SYLLABLE else Voicing.BRIEF
 
 
 def is_confident(decoded: Decoded) -> bool:
-    """A loop is likely at every step, so only a transcript that ends can be confident."""
-    return decoded.ended and decoded.mean_log_probability > _CONFIDENT
+    """Whether the transcript would be believed on the least sign of a voice."""
+    return bool(believable_tokens(decoded, Voicing.BRIEF))
 
 
 def believable_tokens(decoded: Decoded, voicing: Voicing) -> Sequence[int]:
-    if is_confident(decoded):
-        return decoded.tokens
-    if voicing is not Voicing.CLEAR or decoded.mean_log_probability < _HOPELESS:
+    if decoded.mean_log_probability <= _MIN_MEAN_LOG_PROBABILITY[voicing]:
         return []
-    return decoded.tokens if decoded.ended else _without_loop(decoded.tokens)
+    if decoded.ended:
+        return decoded.tokens
+    # A loop is likely at every step, so its score says nothing.
+    return _without_loop(decoded.tokens) if voicing is Voicing.CLEAR else []
 
 
-def without_sound_tags(text: str) -> str:
-    """`text` without the likes of "[Music]" and "(coughs)", or "" if it has no words besides."""
+def believable_words(text: str, voicing: Voicing) -> str:
+    """`text` without the likes of "[Music]" and "(coughs)", or "" if what is left was not said."""
     text = " ".join(_SOUND_TAG.sub("", text).split())
-    return text if any(character.isalnum() for character in text) else ""
+    letters = "".join(filter(str.isalnum, text.lower()))
+    invented = voicing is not Voicing.CLEAR and letters in _FAVOURITE_INVENTIONS
+    return text if letters and not invented else ""
 
 
 def _without_loop(tokens: list[int]) -> list[int]:

@@ -11,9 +11,9 @@ from agent.audio.pieces import split_at_quiet_points
 from agent.engines.hallucinations import (
     Voicing,
     believable_tokens,
+    believable_words,
     is_confident,
     voicing_of,
-    without_sound_tags,
 )
 from agent.engines.protocols import Job, Speech, Worker
 from agent.models import store
@@ -23,7 +23,6 @@ from agent.models.whisper_conversion import CHECKPOINT_FILES, RECIPE, convert
 
 DEFAULT_MODEL = "openai/whisper-base"
 
-MAX_PIECE_SECONDS = 26
 _MAX_TOKENS_PER_SECOND = 12  # more than the fastest Mandarin needs: what reaches it is a loop
 # Whisper goes on in the script that it has just read.
 _OPENINGS = {"zh": "以下是普通话的句子。"}
@@ -32,6 +31,7 @@ _WRITTEN_WITHOUT_SPACES = ("zh", "ja")
 
 class WhisperRecogniser:
     gives_interims = True
+    max_piece_seconds = 15  # Whisper takes 30, but skips whole sentences when it gets several at once
 
     def __init__(self, model: Whisper, worker: Worker) -> None:
         self._model = model
@@ -51,6 +51,7 @@ class WhisperRecogniser:
         return cls(model, worker)
 
     async def transcribe(self, speech: Speech, job: Job) -> str:
+        """`speech.earlier_words` go unused: as context they did not make Whisper more accurate."""
         pieces = [text async for text in self._worker.run(self._steps(speech), job) if text]
         text = _space_in(speech.language).join(pieces)
         return str(self._simplifier.convert(text)) if speech.language == "zh" else text
@@ -60,7 +61,7 @@ class WhisperRecogniser:
         guess = self._model.tokens_of(
             speech.last_interim and _space_in(speech.language) + speech.last_interim
         )
-        for samples in split_at_quiet_points(speech.samples, MAX_PIECE_SECONDS):
+        for samples in split_at_quiet_points(speech.samples, self.max_piece_seconds):
             text = yield from self._transcribe_piece(samples, speech, guess)
             yield text
             guess = []
@@ -80,10 +81,10 @@ class WhisperRecogniser:
         if biased != plain and voicing is Voicing.CLEAR:
             decoded = yield from self._model.decode(audio, biased, max_tokens, guess)
             if is_confident(decoded):
-                return without_sound_tags(self._model.text_of(decoded.tokens))
+                return believable_words(self._model.text_of(decoded.tokens), voicing)
             guess = decoded.tokens
         decoded = yield from self._model.decode(audio, plain, max_tokens, guess)
-        return without_sound_tags(self._model.text_of(believable_tokens(decoded, voicing)))
+        return believable_words(self._model.text_of(believable_tokens(decoded, voicing)), voicing)
 
 
 def _listed(vocabulary: tuple[str, ...]) -> str:
