@@ -33,7 +33,7 @@ class StockWhisper(Whisper):
 
 
 class StockRecogniser(WhisperRecogniser):
-    max_piece_seconds = WINDOW_SECONDS
+    max_uncut_seconds = WINDOW_SECONDS
 
 
 def units(text: str, language: str) -> list[str]:

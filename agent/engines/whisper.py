@@ -23,6 +23,7 @@ from agent.models.whisper_conversion import CHECKPOINT_FILES, RECIPE, convert
 
 DEFAULT_MODEL = "openai/whisper-base"
 
+_PIECE_SECONDS = 15  # of a long recording: given several sentences at once, Whisper skips some
 _MAX_TOKENS_PER_SECOND = 12  # more than the fastest Mandarin needs: what reaches it is a loop
 # Whisper goes on in the script that it has just read.
 _OPENINGS = {"zh": "以下是普通话的句子。"}
@@ -31,7 +32,7 @@ _WRITTEN_WITHOUT_SPACES = ("zh", "ja")
 
 class WhisperRecogniser:
     gives_interims = True
-    max_piece_seconds = 15  # Whisper takes 30, but skips whole sentences when it gets several at once
+    max_uncut_seconds = 26
 
     def __init__(self, model: Whisper, worker: Worker) -> None:
         self._model = model
@@ -61,7 +62,8 @@ class WhisperRecogniser:
         guess = self._model.tokens_of(
             speech.last_interim and _space_in(speech.language) + speech.last_interim
         )
-        for samples in split_at_quiet_points(speech.samples, self.max_piece_seconds):
+        fits = len(speech.samples) <= self.max_uncut_seconds * HEARING_RATE
+        for samples in [speech.samples] if fits else split_at_quiet_points(speech.samples, _PIECE_SECONDS):
             text = yield from self._transcribe_piece(samples, speech, guess)
             yield text
             guess = []

@@ -5,7 +5,8 @@ the silence ends that early, so the rest of its window is silence that was encod
 much alike: one in every few stands for the others, and gets their share of the attention.
 
 The decoder takes a guess at the transcript, and checks all of it in one pass. It keeps only the tokens
-that it would have chosen itself, so a good guess saves passes and a bad one costs no accuracy.
+that it chooses itself, so a good guess saves passes and a bad one is not believed. A wide pass rounds
+differently from a narrow one, so a near tie between two tokens can fall the other way.
 """
 
 from collections.abc import Generator, Sequence

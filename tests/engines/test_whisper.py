@@ -117,7 +117,7 @@ async def test_a_long_recording_is_heard_in_order(recogniser, say):
     places = ["London", "Paris", "Tokyo", "Chicago", "Berlin", "Moscow", "Boston", "Madrid"]
     sentences = [await say(f"On the next morning we took the train to {place}.") for place in places]
     samples = np.concatenate([np.pad(sentence, (0, 4 * HEARING_RATE)) for sentence in sentences])
-    assert len(samples) > 3 * recogniser.max_piece_seconds * HEARING_RATE
+    assert len(samples) > 2 * recogniser.max_uncut_seconds * HEARING_RATE
     assert re.findall("|".join(places), await recogniser.transcribe(Speech(samples), Job())) == places
 
 
