@@ -55,6 +55,9 @@ def _progress_bar(report: Callable[[int], None], start: int) -> Any:
             self.n += int(n or 0)
             report(start + self.n)
 
+        def update_transfer(self, n: float | None = 1) -> None:
+            """Without this method the client counts a Xet download on a second bar too."""
+
         def __enter__(self) -> "Bar":
             return self
 
@@ -86,6 +89,6 @@ def _explained(name: str, endpoint: str) -> Iterator[None]:
                 "check the name, or set HF_TOKEN if the model is private."
             ) from error
         raise AgentError(
-            f"Could not download {name} from {endpoint} ({status or type(error).__name__}): check the connection "
-            "and start again, set HF_ENDPOINT to a mirror, or give the model as a folder."
+            f"Could not download {name} from {endpoint} ({status or type(error).__name__}): check the "
+            "connection and start again, set HF_ENDPOINT to a mirror, or give the model as a folder."
         ) from error

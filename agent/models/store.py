@@ -1,4 +1,4 @@
-"""Where models live on disk. Each is downloaded once and converted once; after that nothing needs the network.
+"""Where models live on disk. Each is downloaded once and converted once, and then works offline.
 
 A *source* is a hub name or a folder. *Patterns* are globs over its files, and each must match at least one.
 "a|b" takes the files that match either, so it is also the way to ask for a file that may be absent.

@@ -1,0 +1,113 @@
+"""The local language model. Each request is a generator that the worker advances a pass at a time."""
+
+import math
+from collections.abc import AsyncGenerator, Generator, Sequence
+from contextlib import closing
+from typing import TypeVar
+
+from agent.engines.protocols import Chat, Job, Worker
+from agent.models.context import fit
+from agent.models.decoding import greedy
+from agent.models.prefix_cache import PrefixCache
+from agent.models.progress import OnProgress, Progress, ignore_progress
+from agent.models.scoring import log_likelihoods
+from agent.models.tokenizer import ChatTokenizer, TextStream
+from agent.models.tree import common_prefix
+from agent.models.tree_model import TreeModel, converted_model
+from agent.text.chat import Message
+
+T = TypeVar("T")
+
+DEFAULT_MODEL = "HuggingFaceTB/SmolLM2-360M-Instruct"
+CLOSING_MARKS = ".?!。？！"
+HEADROOM = 32  # tokens: enough for the end of a turn and its reply's first chunk
+
+
+class LocalModel:
+    def __init__(self, model: TreeModel, tokenizer: ChatTokenizer, worker: Worker) -> None:
+        self.model, self.tokenizer, self._worker = model, tokenizer, worker
+        self.prefixes = PrefixCache(model)
+        self.languages = frozenset({"en", "zh"} if model.architecture.family.startswith("qwen") else {"en"})
+
+    @classmethod
+    def load(cls, source: str, worker: Worker, on_progress: OnProgress = ignore_progress) -> "LocalModel":
+        """Blocks while the model downloads, converts, loads and warms up."""
+        folder = converted_model(source, on_progress)
+        on_progress(Progress(source, "loading"))
+        tokenizer = ChatTokenizer(folder)
+        engine = cls(TreeModel(folder), tokenizer, worker)
+        on_progress(Progress(source, "ready"))
+        return engine
+
+    def generate(self, chat: Chat, job: Job) -> AsyncGenerator[str]:
+        return self._worker.run(self._reply(chat), job)
+
+    async def prepare(self, chat: Chat, job: Job) -> None:
+        """Read the prompt as far as it is certain: to the user's last word, or the start of their turn."""
+        await self._outcome(self._read_ahead(chat), job)
+
+    async def likelihoods(self, chat: Chat, opening: str, options: Sequence[str], job: Job) -> list[float]:
+        """The log-probability of each option as what follows `opening` in the assistant's reply.
+
+        Let an option bring its own leading space. One that ends `opening` is scored as part of every option.
+        """
+        return await self._outcome(self._score_options(chat, opening, options), job)
+
+    async def end_probability(self, chat: Chat, job: Job) -> float:
+        """The probability that the last message ends as it stands, or with just a closing mark."""
+        return await self._outcome(self._score_ending(chat), job)
+
+    async def _outcome(self, steps: Generator[None, None, T], job: Job) -> T:
+        """What `steps` returns. A worker passes on only what is yielded."""
+
+        def announced() -> Generator[list[T] | None]:
+            outcome = yield from steps
+            yield [outcome]
+
+        (outcome,) = [outcome async for (outcome,) in self._worker.run(announced(), job)]
+        return outcome
+
+    def _reply(self, chat: Chat) -> Generator[str | None]:
+        prompt = self.tokenizer.prompt(self._fitted(chat.messages, chat.max_tokens))
+        text = TextStream(self.tokenizer)
+        with closing(greedy(self.prefixes, prompt, chat.max_tokens, self.tokenizer.stop_tokens)) as tokens:
+            for token in tokens:
+                yield None if token is None else text.add(token) or None
+
+    def _read_ahead(self, chat: Chat) -> Generator[None]:
+        messages = chat.messages
+        if not messages or messages[-1].role != "user":
+            messages += (Message("user", ""),)
+        tokens = self.tokenizer.unfinished(self._fitted(messages, chat.max_tokens))
+        if not self.prefixes.holds(tokens):
+            cache = yield from self.prefixes.catch_up(tokens)
+            # Growing copies the cache: better now than while the user waits for the reply.
+            cache.reserve(min(len(tokens) + HEADROOM, self.model.context))
+            self.model.prefill(cache, tokens[len(cache) :])
+
+    def _score_options(
+        self, chat: Chat, opening: str, options: Sequence[str]
+    ) -> Generator[None, None, list[float]]:
+        longest = max(len(self.tokenizer.encode(opening + option)) for option in ("", *options))
+        messages = self._fitted(chat.messages, max(chat.max_tokens, longest))
+        # An option can merge with the opening's last token, so each is tokenised in its place.
+        prompt = self.tokenizer.prompt(messages, opening)
+        replies = [self.tokenizer.prompt(messages, opening + option) for option in options]
+        shared = min(common_prefix(prompt, reply) for reply in (prompt, *replies))
+        scores = yield from log_likelihoods(
+            self.prefixes, prompt[:shared], [reply[shared:] for reply in replies]
+        )
+        return scores
+
+    def _score_ending(self, chat: Chat) -> Generator[None, None, float]:
+        tokens = self.tokenizer.unfinished(self._fitted(chat.messages, chat.max_tokens))
+        # A mark that takes several tokens is one that this model hardly knows, and is not worth a wider pass.
+        marks = [mark for mark in map(self.tokenizer.encode, CLOSING_MARKS) if len(mark) == 1]
+        scores = yield from log_likelihoods(self.prefixes, tokens, [[self.tokenizer.end_token], *marks])
+        return min(1.0, sum(map(math.exp, scores)))
+
+    def _fitted(self, messages: Sequence[Message], reply_tokens: int) -> list[Message]:
+        context = self.model.context
+        return fit(
+            messages, self.tokenizer, limit=context - min(reply_tokens, context // 2), stride=context // 4
+        )

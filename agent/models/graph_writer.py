@@ -1,0 +1,116 @@
+"""Writing an ONNX graph an operator at a time, with its quantised matrices streamed to a file beside it."""
+
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import Any, BinaryIO
+
+import numpy as np
+import onnx
+from numpy.typing import NDArray
+from onnx import TensorProto, helper, numpy_helper
+
+from agent.models.checkpoint import Floats
+
+BLOCK = 32  # weights that share a scale
+_INT8_ACTIVATIONS = 4  # MatMulNBits' accuracy_level
+_PAGE = 4096
+
+
+def quantise(matrix: Floats, bits: int) -> tuple[NDArray[np.uint8], Floats]:
+    """The codes and the scale of each block of each row, laid out as MatMulNBits wants them."""
+    padded = np.pad(matrix, [(0, 0), (0, -matrix.shape[1] % BLOCK)])
+    blocks = padded.reshape(len(matrix), -1, BLOCK)
+    zero = 1 << (bits - 1)
+    # There is one more code below zero than above it, so the largest weight goes there whatever its sign.
+    peaks = np.take_along_axis(blocks, np.abs(blocks).argmax(-1, keepdims=True), -1)
+    scales = np.where(peaks == 0, 1, peaks / -zero).astype(np.float32)
+    codes = np.clip(np.rint(blocks / scales) + zero, 0, 2 * zero - 1).astype(np.uint8)
+    if bits == 4:
+        codes = codes[..., 0::2] | (codes[..., 1::2] << 4)
+    return codes, scales[..., 0]
+
+
+class GraphWriter:
+    """Every method that adds a value to the graph returns that value's name."""
+
+    def __init__(self, matrices: BinaryIO, bits: int) -> None:
+        self._matrices = matrices
+        self._bits = bits
+        self._inputs: list[onnx.ValueInfoProto] = []
+        self._nodes: list[onnx.NodeProto] = []
+        self._constants: list[TensorProto] = []
+
+    def input(self, name: str, kind: int, *shape: int | str) -> str:
+        self._inputs.append(helper.make_tensor_value_info(name, kind, shape))
+        return name
+
+    def constant(self, value: NDArray[Any]) -> str:
+        self._constants.append(numpy_helper.from_array(value, f"constant{len(self._constants)}"))
+        return self._constants[-1].name
+
+    def ints(self, *values: int) -> str:
+        return self.constant(np.array(values, np.int64))
+
+    def op(self, kind: str, *inputs: str, **attributes: Any) -> str:
+        return self._node(kind, inputs, 1, attributes)[0]
+
+    def reshape(self, x: str, *shape: int) -> str:
+        return self.op("Reshape", x, self.ints(*shape))
+
+    def split(self, x: str, two_sizes: str, axis: int) -> list[str]:
+        return self._node("Split", [x, two_sizes], 2, {"axis": axis})
+
+    def matmul(self, x: str, pieces: Iterable[Floats]) -> str:
+        """`x` times the transpose of the matrix whose rows come in `pieces`."""
+        start = self._start_tensor()
+        scale_pieces = []
+        for piece in pieces:
+            codes, scales = quantise(piece, self._bits)
+            self._matrices.write(codes.tobytes())
+            scale_pieces.append(scales)
+        scales = np.concatenate(scale_pieces)
+        all_codes = self._end_tensor(start, TensorProto.UINT8, (*scales.shape, codes.shape[2]))
+        start = self._start_tensor()
+        self._matrices.write(scales.tobytes())
+        all_scales = self._end_tensor(start, TensorProto.FLOAT, scales.shape)
+        return self.op(
+            "MatMulNBits",
+            x,
+            all_codes,
+            all_scales,
+            domain="com.microsoft",
+            K=piece.shape[1],
+            N=len(scales),
+            bits=self._bits,
+            block_size=BLOCK,
+            accuracy_level=_INT8_ACTIVATIONS,
+        )
+
+    def save(self, path: Path, outputs: Sequence[str]) -> None:
+        results = [helper.make_tensor_value_info(name, TensorProto.FLOAT, None) for name in outputs]
+        graph = helper.make_graph(self._nodes, path.stem, self._inputs, results, self._constants)
+        opsets = [helper.make_opsetid("", 21), helper.make_opsetid("com.microsoft", 1)]
+        path.write_bytes(helper.make_model(graph, opset_imports=opsets, ir_version=10).SerializeToString())
+
+    def _node(self, kind: str, inputs: Sequence[str], count: int, attributes: dict[str, Any]) -> list[str]:
+        outputs = [f"{kind}{len(self._nodes)}.{index}" for index in range(count)]
+        self._nodes.append(helper.make_node(kind, inputs, outputs, **attributes))
+        return outputs
+
+    def _start_tensor(self) -> int:
+        """Pad the file to a whole page, so that the runtime can map the tensor instead of copying it."""
+        self._matrices.write(bytes(-self._matrices.tell() % _PAGE))
+        return self._matrices.tell()
+
+    def _end_tensor(self, start: int, kind: int, shape: Sequence[int]) -> str:
+        tensor = TensorProto(name=f"constant{len(self._constants)}", data_type=kind, dims=shape)
+        tensor.data_location = TensorProto.EXTERNAL
+        length = self._matrices.tell() - start
+        for key, value in {
+            "location": Path(self._matrices.name).name,
+            "offset": start,
+            "length": length,
+        }.items():
+            tensor.external_data.add(key=key, value=str(value))
+        self._constants.append(tensor)
+        return tensor.name

@@ -1,0 +1,128 @@
+"""The one model primitive: logits for a tree of tokens after a cached prefix.
+
+A token's logits are the same, bit for bit, however it was reached: alone or in any tree, and after a prefix
+read in any pieces. That is why a kept draft is the very reply that an ordinary request would have got.
+"""
+
+import os
+from collections.abc import Sequence
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+import onnxruntime
+
+from agent.errors import AgentError
+from agent.models import store
+from agent.models.checkpoint import Architecture, Floats
+from agent.models.kv_cache import ROOM_STEP, Cache, CacheMemory, LastPass, bytes_per_token
+from agent.models.progress import OnProgress, ignore_progress
+from agent.models.tree import Tree
+
+FILES = ("config.json", "*.safetensors", "tokenizer.json", "tokenizer_config.json|chat_template.jinja")
+CONTEXT = 2048
+MEMORY_CAP = 448 << 20
+_RECIPE_VERSION = 1
+
+
+class ContextFull(AgentError):
+    pass
+
+
+def converted_model(source: str, on_progress: OnProgress = ignore_progress, bits: int = 8) -> Path:
+    """The folder to give to TreeModel and ChatTokenizer, downloaded and converted if need be."""
+    if bits not in (4, 8):
+        raise ValueError(f"Weights have 4 or 8 bits, not {bits}")
+    recipe = f"tree-{bits}bit-v{_RECIPE_VERSION}"
+    return store.converted(source, recipe, FILES, partial(_convert, bits), on_progress)
+
+
+def _convert(bits: int, checkpoint: Path, folder: Path) -> None:
+    from agent.models.llama_graph import convert  # a warm start has no need to load onnx
+
+    convert(checkpoint, folder, bits)
+
+
+class TreeModel:
+    def __init__(self, folder: Path, context: int = CONTEXT, memory_cap: int | None = None) -> None:
+        """The default cap is MEMORY_CAP, or a little over one full context for a model that needs more."""
+        self.architecture = Architecture.read(folder)
+        self.context = min(context, self.architecture.positions)
+        one_context = (self.context + 4 * ROOM_STEP) * bytes_per_token(self.architecture)
+        self.memory = CacheMemory(max(MEMORY_CAP, one_context) if memory_cap is None else memory_cap)
+        try:
+            embeddings = np.memmap(folder / "embeddings.f16", np.float16, "r")
+            self._embeddings = embeddings.reshape(self.architecture.vocabulary, -1)
+            self._session = _open_session(folder / "model.onnx")
+        except Exception as error:  # the runtime's errors have no base class of their own
+            raise AgentError(f"The model in {folder} does not load: delete that folder.") from error
+        # The warm-up finds out whether this machine's kernels round a lone row differently, as x86's
+        # do for 4 bits. If so, a lone row always gets a companion.
+        self._pads_lone_rows = False
+        empty = Cache(self.architecture, CacheMemory(one_context))
+        alone, accompanied = self.forward(empty, Tree([1])), self.forward(empty, Tree([1, 2]))
+        self._pads_lone_rows = not np.array_equal(alone[0], accompanied[0])
+
+    def new_cache(self) -> Cache:
+        return Cache(self.architecture, self.memory)
+
+    def forward(self, cache: Cache, tree: Tree, rows: Sequence[int] | None = None) -> Floats:
+        """One pass. Returns the logits of the token after each node in `rows`, by default all nodes."""
+        nodes = list(range(len(tree)))
+        rows = nodes if rows is None else rows
+        if not nodes or not all(0 <= token < self.architecture.vocabulary for token in tree.tokens):
+            raise ValueError("A pass needs at least one token, and only tokens of the model's vocabulary")
+        sees = tree.visibility()
+        positions = len(cache) + sees.sum(axis=1) - 1
+        if positions.max() >= self.context:
+            raise ContextFull(
+                f"{positions.max() + 1} tokens do not fit in the language model's context of {self.context}: "
+                "shorten the text."
+            )
+        cache.last_pass = None
+        cache.reserve(max(len(cache), 1))
+        self.memory.make_room(len(tree) * bytes_per_token(self.architecture) // 2, needed=cache)  # float32
+
+        nodes = self._padded(nodes)
+        mask = np.full((len(nodes), cache.room + len(nodes)), -np.inf, np.float32)
+        mask[:, : len(cache)] = 0
+        mask[:, cache.room : cache.room + len(tree)][sees[nodes]] = 0
+        inputs = {
+            "embedded": self._embeddings[tree.tokens][nodes].astype(np.float32),
+            "positions": positions[None, nodes].astype(np.int64),
+            "rows": np.array(self._padded(rows), np.int64),
+            "room_and_width": np.array([cache.room, len(nodes)], np.int64),
+            "mask": mask,
+        }
+        for layer in range(self.architecture.layers):
+            inputs[f"keys{layer}"], inputs[f"values{layer}"] = cache.keys[layer], cache.values[layer]
+        logits, keys, values = self._session.run(None, inputs)
+
+        by_layer = (self.architecture.layers, self.architecture.kv_heads, len(nodes), -1)
+        cache.last_pass = LastPass(tree, keys.reshape(by_layer), values.reshape(by_layer))
+        return np.asarray(logits[: len(rows)])
+
+    def prefill(self, cache: Cache, tokens: Sequence[int]) -> None:
+        """Append `tokens` in one pass that computes no logits."""
+        self.forward(cache, Tree(tokens), rows=[])
+        cache.accept(len(tokens) - 1)
+
+    def step(self, cache: Cache, tokens: Sequence[int]) -> Floats:
+        """Append `tokens` in one pass, and return the logits of the token after them."""
+        logits: Floats = self.forward(cache, Tree(tokens), rows=[len(tokens) - 1])[0]
+        cache.accept(len(tokens) - 1)
+        return logits
+
+    def _padded(self, rows: Sequence[int]) -> list[int]:
+        return list(rows) * (2 if self._pads_lone_rows and len(rows) == 1 else 1)
+
+
+def _open_session(path: Path) -> onnxruntime.InferenceSession:
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    options = onnxruntime.SessionOptions()
+    # On a large machine half of the cores are hyperthreads, and past eight the memory is the limit.
+    options.intra_op_num_threads = max(min(cores, 4), min(cores // 2, 8))
+    # Threads spin between the operators of a pass, but leave the cores to the other models after it.
+    options.add_session_config_entry("session.force_spinning_stop", "1")
+    options.enable_mem_pattern = False  # it would keep a plan for every pair of width and room
+    return onnxruntime.InferenceSession(str(path), options, providers=["CPUExecutionProvider"])
