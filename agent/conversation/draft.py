@@ -1,0 +1,66 @@
+"""Speculation: guess that the turn is over, keep the reply hidden, check it, keep or discard it."""
+
+from dataclasses import dataclass
+
+from agent.conversation.context import Context, Revision
+from agent.conversation.outbox import Outbox
+from agent.conversation.reply import Reply
+from agent.conversation.turn import Turn
+from agent.text.chat import Message
+from agent.text.words import same_words
+
+
+@dataclass(frozen=True)
+class Guess:
+    """What a draft was made from."""
+
+    words: str
+    revision: Revision
+
+    def fault(self, words: str, revision: Revision) -> str | None:
+        """The check: why a draft made from this guess would be the wrong reply now."""
+        if not same_words(self.words, words):
+            return "words_changed"
+        return next((f"{name}_changed" for name in revision if revision[name] != self.revision[name]), None)
+
+
+class Drafter:
+    def __init__(self, out: Outbox, context: Context) -> None:
+        self.draft: Reply | None = None
+        self._guess: Guess | None = None  # outlives a failed draft, which is not tried again
+        self._out = out
+        self._context = context
+
+    def start(self, turn: Turn) -> None:
+        settings = self._context.settings
+        if self._guess or not turn.words or settings.mode == "off" or turn.drafts >= settings.max_drafts:
+            return
+        if turn.transcribed or settings.draft_on == "interim":
+            turn.drafts += 1
+            self._guess = Guess(turn.words, self._context.revision)
+            self.draft = Reply(self._out)
+            self._out.log("draft_started", reply=self.draft.id, turn=turn.number, text=turn.words)
+            self.draft.writer.ask(
+                (*self._context.history.messages(), Message("user", turn.words)), hidden=True
+            )
+
+    def check(self, turn: Turn) -> None:
+        if self._guess and (fault := self._guess.fault(turn.words, self._context.revision)):
+            self._guess = None
+            self.discard(fault, turn)
+        elif self.draft and self.draft.failure:
+            self.discard("failed", turn)
+
+    def discard(self, reason: str, turn: Turn) -> None:
+        if draft := self.draft:
+            draft.stop()
+            self._out.log("draft_discarded", reply=draft.id, reason=reason, words=turn.words)
+        self.draft = None
+
+    def keep(self) -> Reply | None:
+        """Hand over the draft that has passed the check, if there is one."""
+        draft, self.draft, self._guess = self.draft, None, None
+        if draft:
+            draft.promote()
+            self._out.log("draft_kept", reply=draft.id)
+        return draft

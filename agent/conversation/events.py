@@ -1,0 +1,130 @@
+"""What goes into the machine. A result names the request that asked for it."""
+
+from dataclasses import dataclass
+
+from agent.conversation.settings import Settings
+from agent.text.chat import ToolCall
+
+# From the microphone. A stretch is speech between two pauses; `at_ms` is dated back to the true moment.
+
+
+@dataclass(frozen=True)
+class SpeechStarted:
+    stretch: int
+    at_ms: int
+
+
+@dataclass(frozen=True)
+class SpeechEnded:
+    stretch: int
+    at_ms: int
+
+
+@dataclass(frozen=True)
+class Transcript:
+    stretch: int
+    text: str
+    final: bool
+
+
+@dataclass(frozen=True)
+class TranscriptFailed:
+    stretch: int
+    message: str
+
+
+# From the language model, the voice and the speaker. A chunk is known by its voice request.
+
+
+@dataclass(frozen=True)
+class Token:
+    request: int
+    text: str
+
+
+@dataclass(frozen=True)
+class CallProposed:
+    request: int
+    call: ToolCall
+
+
+@dataclass(frozen=True)
+class AudioReady:
+    """The first audio of a chunk has come."""
+
+    request: int
+
+
+@dataclass(frozen=True)
+class RequestFinished:
+    request: int
+
+
+@dataclass(frozen=True)
+class RequestFailed:
+    request: int
+    message: str
+
+
+@dataclass(frozen=True)
+class ChunkStarted:
+    request: int
+    at_ms: int
+
+
+@dataclass(frozen=True)
+class WordPlayed:
+    request: int
+    characters: int  # of the chunk, up to the end of this word
+
+
+@dataclass(frozen=True)
+class ChunkFinished:
+    request: int
+
+
+# From everywhere else.
+
+
+@dataclass(frozen=True)
+class ToolFinished:
+    run: int
+    text: str
+    failed: bool = False
+
+
+@dataclass(frozen=True)
+class SettingsChanged:
+    settings: Settings
+
+
+@dataclass(frozen=True)
+class NoteAdded:
+    text: str
+
+
+@dataclass(frozen=True)
+class ToolsChanged:
+    tools: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class DocumentsChanged:
+    pass
+
+
+@dataclass(frozen=True)
+class AlarmRang:
+    pass
+
+
+@dataclass(frozen=True)
+class Closed:
+    pass
+
+
+Hearing = SpeechStarted | SpeechEnded | Transcript | TranscriptFailed
+Playing = ChunkStarted | WordPlayed | ChunkFinished
+Result = Token | CallProposed | AudioReady | RequestFinished | RequestFailed | Playing
+Change = SettingsChanged | NoteAdded | ToolsChanged | DocumentsChanged
+Event = Hearing | Result | Change | ToolFinished | AlarmRang | Closed

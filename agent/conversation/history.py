@@ -1,0 +1,44 @@
+"""What has really been said and done. Nothing of a draft ever gets here."""
+
+from dataclasses import dataclass
+
+from agent.text.chat import Message, ToolCall
+
+STILL_RUNNING = "still running"
+
+
+@dataclass(eq=False)
+class ToolRun:
+    id: int
+    call: ToolCall
+    deadline_ms: int
+    result: Message | None = None  # set early, as a failure, when the deadline passes
+    running: bool = True
+    outcome_heard: bool = False
+
+    def messages(self) -> list[Message]:
+        return [Message("assistant", "", call=self.call), self.result or Message("tool", STILL_RUNNING)]
+
+
+class History:
+    def __init__(self) -> None:
+        self.revision = 0
+        self._lines: list[Message | ToolRun] = []
+
+    def add(self, line: Message | ToolRun) -> None:
+        self._lines.append(line)
+        self.revision += 1
+
+    def take_back_turn(self) -> None:
+        """Forget the user's last message, because it turned out to go on."""
+        roles = [line.role if isinstance(line, Message) else "tool" for line in self._lines]
+        del self._lines[-1 - roles[::-1].index("user")]
+        self.revision += 1
+
+    def set_result(self, run: ToolRun, result: Message) -> None:
+        run.result = result
+        self.revision += 1
+
+    def messages(self) -> tuple[Message, ...]:
+        lines = (line.messages() if isinstance(line, ToolRun) else [line] for line in self._lines)
+        return tuple(message for messages in lines for message in messages)

@@ -1,0 +1,125 @@
+"""The conversation machine: timestamped events in, commands and log records out.
+
+It reads no clock and does no I/O, so every race can be replayed in a test. At any moment there is
+
+- one open `turn`, which collects what the user says;
+- at most one hidden draft for that turn;
+- at most one confirmed `reply`, to the turn before.
+
+An event only updates the part that it concerns. `_settle` then applies the rules to the new state, always
+in the same order, so no rule depends on which event happened to come last.
+"""
+
+from agent.conversation import events
+from agent.conversation.context import Context
+from agent.conversation.draft import Drafter
+from agent.conversation.history import History
+from agent.conversation.outbox import Outbox, Output
+from agent.conversation.overlap import volume_under
+from agent.conversation.reply import Reply
+from agent.conversation.settings import Settings
+from agent.conversation.tools import Tools
+from agent.conversation.turn import Turn
+from agent.text.chat import Message
+
+
+class Conversation:
+    def __init__(self, settings: Settings, language: str = "en") -> None:
+        self.history = History()
+        self.context = Context(settings, self.history)
+        self._language = language
+        self._out = Outbox()
+        self._tools = Tools(self._out, self.history)
+        self._drafter = Drafter(self._out, self.context)
+        self.turn = self._answered_turn = Turn(self._out, 1, language)
+        self.reply: Reply | None = None
+        self._closed = False
+
+    def handle(self, event: events.Event, now_ms: int, heard_ms: int) -> list[Output]:
+        """`heard_ms` is how far the microphone's audio has been processed, on the same scale as `now_ms`."""
+        self._out.now.set(now_ms)
+        self._out.heard.set(heard_ms)
+        if not self._closed:
+            self._receive(event)
+        if not self._closed:
+            self._settle()
+        return self._out.drain()
+
+    def _receive(self, event: events.Event) -> None:
+        if isinstance(event, events.Hearing):
+            self.turn.hear(event, over=self.reply.speaker if self.reply else None)
+        elif isinstance(event, events.Result):
+            for reply in self._replies():  # a stale result matches no request of theirs
+                reply.receive(event)
+        elif isinstance(event, events.Change):
+            self.context.apply(event, self._out)
+        elif isinstance(event, events.ToolFinished):
+            self._tools.finish(event)
+        elif isinstance(event, events.Closed):
+            self._drafter.discard("closed", self.turn)
+            self._finish_reply("closed")
+            self._closed = True
+
+    def _settle(self) -> None:
+        self.turn.tidy()
+        self._check_deadlines()
+        if self.reply and self.turn.words:
+            self._give_way(self.reply)
+        self._perform_reply()
+        self._drafter.check(self.turn)
+        if self.turn.is_over(self.context.settings):
+            self._confirm()
+            self._perform_reply()
+        self._drafter.start(self.turn)
+        if self._drafter.draft:
+            self._drafter.draft.prepare(with_voice=self.context.settings.mode == "llm-tts")
+        self._check_deadlines()  # sets the alarm for requests that have just started
+
+    def _confirm(self) -> None:
+        turn = self._answered_turn = self.turn
+        self.turn = Turn(self._out, turn.number + 1, self._language)
+        self.history.add(Message("user", turn.words))
+        kept = self._drafter.keep()
+        self.reply = kept or Reply(self._out)
+        self._out.log(
+            "turn_confirmed",
+            turn=turn.number,
+            reply=self.reply.id,
+            text=turn.words,
+            end_ms=turn.speech_end_ms,
+        )
+        if not kept:
+            self.reply.writer.ask(self.history.messages())
+
+    def _perform_reply(self) -> None:
+        if reply := self.reply:
+            reply.speaker.set_volume(volume_under(self.turn.stretches, reply.speaker, self._out))
+            reply.perform(self.history, self._tools)
+            if reply.is_over:
+                self._finish_reply("failed" if reply.failure else "played")
+
+    def _give_way(self, reply: Reply) -> None:
+        """The user has said real words since the turn was confirmed."""
+        for stretch in self.turn.stretches:
+            stretch.over = None
+        if reply.closes_turn:
+            self._finish_reply("interrupted")
+            return
+        self._finish_reply("dropped")
+        self.history.take_back_turn()
+        self._answered_turn.stretches += self.turn.stretches
+        self.turn = self._answered_turn
+        self._out.log("turn_continued", turn=self.turn.number)
+
+    def _finish_reply(self, outcome: str) -> None:
+        if self.reply:
+            self.reply.finish(self.history, outcome)
+        self.reply = None
+
+    def _check_deadlines(self) -> None:
+        self._tools.check_deadlines()
+        for reply in self._replies():
+            reply.check_deadlines()
+
+    def _replies(self) -> list[Reply]:
+        return [reply for reply in (self._drafter.draft, self.reply) if reply]

@@ -1,0 +1,42 @@
+"""A whole conversation summed up, for `simulate` and `replay`."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from agent.conversation.ledger import Ledger
+from agent.conversation.log import Entry
+from agent.text.chat import Message
+
+
+def report(entries: Sequence[Entry], history: Sequence[Message]) -> dict[str, Any]:
+    def of(kind: str) -> list[Entry]:
+        return [entry for entry in entries if entry["type"] == kind]
+
+    ledger = Ledger()
+    for entry in entries:
+        ledger.add(entry)
+    finished = {entry["reply"]: entry for entry in of("reply_finished")}
+    last_confirmations = {entry["turn"]: entry for entry in of("turn_confirmed")}
+    return {
+        "turns": [
+            {
+                "text": confirmed["text"],
+                "reply": finished[confirmed["reply"]]["text"],
+                "heard": finished[confirmed["reply"]]["heard"],
+                "confirmed_ms": confirmed["t_ms"],
+                **ledger.turn(number),
+            }
+            for number, confirmed in last_confirmations.items()
+        ],
+        "llm_requests": len(of("llm_requested")),
+        "drafts_kept": len(of("draft_kept")),
+        "discards": [entry["reason"] for entry in of("draft_discarded")],
+        "wasted_tokens": ledger.total()["wasted_tokens"],
+        "tts_texts": [entry["text"] for entry in of("tts_requested")],
+        "tools_run": [
+            {key: entry[key] for key in ("name", "arguments", "t_ms")} for entry in of("tool_started")
+        ],
+        "errors": [entry["message"] for entry in of("error")],
+        "history": [{"role": message.role, "text": message.text} for message in history],
+        "events": list(entries),
+    }

@@ -1,0 +1,50 @@
+"""What a user can change in mid-conversation."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, fields, replace
+from typing import Any, Self
+
+from agent.errors import AgentError
+
+CHOICES = {
+    "mode": ("off", "llm", "llm-tts"),
+    "turn_detection": ("words", "silence"),
+    "draft_on": ("final", "interim"),
+}
+RANGES = {
+    "wait_ms": (0, 10_000),
+    "max_wait_ms": (0, 10_000),
+    "max_drafts": (0, 100),
+    "llm_delay_ms": (0, 5_000),
+}
+
+
+@dataclass(frozen=True)
+class Settings:
+    mode: str = "llm-tts"
+    wait_ms: int = 500
+    turn_detection: str = "words"
+    max_wait_ms: int = 1500
+    draft_on: str = "final"
+    max_drafts: int = 6
+    llm_delay_ms: int = 0  # added before every LLM request, to imitate a distant model
+
+    def changed(self, changes: Mapping[str, object]) -> Self:
+        """A copy with values from outside, which are checked. Numbers may come as text."""
+        return replace(self, **{name: _checked(name, value) for name, value in changes.items()})
+
+
+def _checked(name: str, value: object) -> Any:
+    shown = repr(value)[:40]
+    if name in CHOICES:
+        if value not in CHOICES[name]:
+            raise AgentError(f"{name} must be one of {', '.join(CHOICES[name])}, not {shown}.")
+        return value
+    if name in RANGES:
+        lowest, highest = RANGES[name]
+        digits = str(value).removesuffix(".0")
+        if not (digits.isdecimal() and len(digits) < 10 and lowest <= int(digits) <= highest):
+            raise AgentError(f"{name} must be a whole number from {lowest} to {highest}, not {shown}.")
+        return int(digits)
+    known = ", ".join(field.name for field in fields(Settings))
+    raise AgentError(f"There is no setting {name[:40]!r}. The settings are {known}.")

@@ -1,0 +1,163 @@
+"""The voice of one reply: its chunks, from text through synthesis to what was heard."""
+
+from dataclasses import dataclass
+from enum import IntEnum
+from typing import Literal
+
+from agent.conversation import events
+from agent.conversation.commands import Cancel, Play, Playback, Promote, Synthesise
+from agent.conversation.outbox import Outbox
+from agent.text.chunks import chunk_end, sentence_ends
+from agent.text.words import has_words, word_ends
+
+TTS_DEADLINE_MS = 15_000
+
+
+class Volume(IntEnum):
+    FULL = 0
+    DUCKED = 1
+    PAUSED = 2
+
+
+_ACTIONS: tuple[Literal["resume", "duck", "pause"], ...] = ("resume", "duck", "pause")
+
+
+@dataclass
+class Chunk:
+    start: int  # in the reply's text
+    text: str
+    request: int | None = None
+    ready: bool = False
+    queued: bool = False
+    played: bool = False
+
+
+class Speaker:
+    def __init__(self, out: Outbox, reply: int) -> None:
+        self.chunks: list[Chunk] = []
+        self.started = False
+        self.volume = Volume.FULL
+        self.failure: str | None = None
+        self._out = out
+        self._reply = reply
+        self._text = ""
+        self._complete = False
+        self._heard_characters = 0
+        self._synthesising: Chunk | None = None
+        self._deadline_ms = 0
+
+    @property
+    def heard(self) -> str:
+        return self._text[: self._heard_characters]
+
+    @property
+    def sounded(self) -> str:
+        """What was heard, and the word that is being played."""
+        ends = [end for end in word_ends(self._text) if end > self._heard_characters]
+        return self._text[: ends[0]] if ends else self._text
+
+    @property
+    def at_closing_question(self) -> bool:
+        asks = self._complete and self._text.rstrip().endswith(("?", "？"))
+        return asks and self._heard_characters >= max(sentence_ends(self._text.rstrip()), default=0)
+
+    @property
+    def queued_any(self) -> bool:
+        return any(chunk.queued for chunk in self.chunks)
+
+    @property
+    def drained(self) -> bool:
+        """Everything that can be played has been."""
+        return all(chunk.played or (self.failure and not chunk.queued) for chunk in self.chunks)
+
+    def read(self, text: str, *, at_rest: bool, complete: bool) -> None:
+        """Cut new chunks from the reply's text so far. `at_rest`: no more is coming for now."""
+        self._text, self._complete = text, complete
+        start = self.chunks[-1].start + len(self.chunks[-1].text) if self.chunks else 0
+        while has_words(text[start:]):
+            start = len(text) - len(text[start:].lstrip())
+            length = chunk_end(text[start:], first=not self.chunks, complete=at_rest)
+            if length is None:
+                break
+            self.chunks.append(Chunk(start, text[start : start + length].rstrip()))
+            start += length
+
+    def synthesise(self, *, hidden: bool) -> None:
+        """One chunk at a time, in order, and for a draft only the first."""
+        waiting = [chunk for chunk in self.chunks[: 1 if hidden else None] if chunk.request is None]
+        if waiting and not self._synthesising and not self.failure:
+            chunk = self._synthesising = waiting[0]
+            chunk.request = request = self._out.new_id()
+            self._deadline_ms = self._out.now.ms + TTS_DEADLINE_MS
+            self._out.log("tts_requested", request=request, reply=self._reply, text=chunk.text, hidden=hidden)
+            self._out.send(Synthesise(request, chunk.text, hidden))
+
+    def check_deadline(self) -> None:
+        if self._synthesising and self._out.now.reached(self._deadline_ms):
+            self._fail(f"The voice did not finish within {TTS_DEADLINE_MS // 1000} s.")
+
+    def play(self) -> None:
+        for chunk in self.chunks:
+            if chunk.request and chunk.ready and not chunk.queued:
+                if not self.queued_any:
+                    self._out.send(Playback(self._reply, "start"))
+                chunk.queued = True
+                self._out.send(Play(self._reply, chunk.request))
+
+    def set_volume(self, volume: Volume) -> None:
+        if volume != self.volume:
+            self.volume = volume
+            self._out.send(Playback(self._reply, _ACTIONS[volume]))
+
+    def promote(self) -> None:
+        if self._synthesising and self._synthesising.request:
+            self._out.send(Promote(self._synthesising.request))
+
+    def receive(self, event: events.Result) -> None:
+        chunk = next((chunk for chunk in self.chunks if chunk.request == event.request), None)
+        if chunk is None:
+            return
+        running = chunk is self._synthesising
+        match event:
+            case events.AudioReady() if running and not chunk.ready:
+                chunk.ready = True
+                self._out.log("tts_ready", request=event.request)
+            case events.RequestFinished() if running and chunk.ready:
+                self._end_request("finished")
+            case events.RequestFinished() if running:
+                self._fail("The voice gave no audio.")
+            case events.RequestFailed() if running:
+                self._fail(event.message)
+            case events.ChunkStarted() if chunk.queued:
+                self.started = True
+                self._out.log("chunk_started", reply=self._reply, request=event.request, at_ms=event.at_ms)
+            case events.WordPlayed() if chunk.queued:
+                self._heard_characters = chunk.start + event.characters
+                self._out.log("word_played", reply=self._reply, characters=self._heard_characters)
+            case events.ChunkFinished() if chunk.queued:
+                chunk.played = True
+                self._out.log("chunk_finished", reply=self._reply, request=event.request)
+
+    def stop(self) -> None:
+        """Cancel the synthesis and drop all audio that has not been played."""
+        self._end_request("cancelled")
+        if any(chunk.queued and not chunk.played for chunk in self.chunks):
+            self._out.send(Playback(self._reply, "flush"))
+        for chunk in self.chunks:
+            if chunk.request:
+                self._out.send(Cancel(chunk.request))
+
+    def start_again(self) -> None:
+        self.stop()
+        self.chunks, self.failure = [], None
+
+    def _fail(self, message: str) -> None:
+        self.failure = message
+        if self._synthesising and self._synthesising.request:
+            self._out.send(Cancel(self._synthesising.request))
+        self._end_request("failed")
+
+    def _end_request(self, outcome: str) -> None:
+        if self._synthesising:
+            self._out.log("tts_ended", request=self._synthesising.request, outcome=outcome)
+            self._synthesising = None

@@ -1,0 +1,98 @@
+"""Rule 2: what the user has said so far, and whether they have finished."""
+
+from dataclasses import dataclass
+
+from agent.conversation.commands import AbandonTranscript
+from agent.conversation.events import Hearing, SpeechEnded, SpeechStarted, Transcript, TranscriptFailed
+from agent.conversation.outbox import Outbox
+from agent.conversation.overlap import Stretch, aside_in
+from agent.conversation.settings import Settings
+from agent.conversation.speaker import Speaker
+from agent.text.cues import unfinished_cue
+from agent.text.words import has_words, join
+
+FINAL_DEADLINE_MS = 3000
+NO_TRANSCRIPT = "The recogniser gave no transcript within 3 s. Please say that again."
+
+
+@dataclass(frozen=True)
+class Wait:
+    from_ms: int
+    until_ms: int
+    cue: str | None  # the words that made it longer
+
+
+class Turn:
+    def __init__(self, out: Outbox, number: int, language: str) -> None:
+        self.number = number
+        self.stretches: list[Stretch] = []
+        self.drafts = 0
+        self._out = out
+        self._language = language
+        self._wait: Wait | None = None
+
+    @property
+    def words(self) -> str:
+        return join((stretch.text for stretch in self.stretches), self._language)
+
+    @property
+    def transcribed(self) -> bool:
+        """The user is silent, and all of their speech has its final transcript."""
+        return all(stretch.final and stretch.end_ms is not None for stretch in self.stretches)
+
+    @property
+    def speech_end_ms(self) -> int | None:
+        """The end of the last sound that had words, or may yet have."""
+        ends = [stretch.end_ms for stretch in self.stretches if stretch.text or not stretch.final]
+        return ends[-1] if ends else None
+
+    def hear(self, event: Hearing, over: Speaker | None) -> None:
+        stretch = next((stretch for stretch in self.stretches if stretch.id == event.stretch), None)
+        match event:
+            case SpeechStarted() if not stretch:
+                self.stretches.append(Stretch(event.stretch, event.at_ms, over))
+                self._out.log("speech_started", stretch=event.stretch, at_ms=event.at_ms)
+            case SpeechEnded() if stretch and stretch.end_ms is None:
+                stretch.end_ms = event.at_ms
+                self._out.log("speech_ended", stretch=event.stretch, at_ms=event.at_ms)
+            case Transcript() if stretch and not stretch.final:
+                self._transcribe(stretch, event.text, event.final)
+            case TranscriptFailed() if stretch and not stretch.final:
+                self._out.log("error", message=event.message)
+                self._transcribe(stretch, stretch.text, final=True)
+
+    def tidy(self) -> None:
+        """Give up on overdue finals, and forget sound that had no words."""
+        for stretch in self.stretches:
+            awaited = not stretch.final and stretch.end_ms is not None
+            if awaited and self._out.now.reached((stretch.end_ms or 0) + FINAL_DEADLINE_MS):
+                self._out.send(AbandonTranscript(stretch.id))
+                if not stretch.has_transcript:
+                    self._out.log("error", message=NO_TRANSCRIPT)
+                self._transcribe(stretch, stretch.text, final=True)
+        self.stretches = [s for s in self.stretches if s.text or not s.final or s.end_ms is None]
+        if not self.stretches:
+            self.drafts = 0
+
+    def is_over(self, settings: Settings) -> bool:
+        wait = self._wait_under(settings)
+        if wait and wait != self._wait:
+            self._out.log("wait_started", turn=self.number, **vars(wait))
+        self._wait = wait
+        return wait is not None and self._out.heard.reached(wait.until_ms) and self.transcribed
+
+    def _wait_under(self, settings: Settings) -> Wait | None:
+        end_ms = self.speech_end_ms
+        if end_ms is None:
+            return None
+        cue = (
+            unfinished_cue(self.words) if settings.turn_detection != "silence" and self.transcribed else None
+        )
+        wait_ms = max(settings.wait_ms, settings.max_wait_ms) if cue else settings.wait_ms
+        return Wait(end_ms, end_ms + wait_ms, cue)
+
+    def _transcribe(self, stretch: Stretch, text: str, final: bool) -> None:
+        aside = aside_in(text, stretch, final)
+        stretch.text = text.strip() if has_words(text) and not aside else ""
+        stretch.final, stretch.has_transcript = final, True
+        self._out.log("transcript", stretch=stretch.id, text=text, final=final, aside=aside)

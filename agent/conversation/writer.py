@@ -1,0 +1,85 @@
+"""The text of one reply: its requests to the language model, and the calls that they propose."""
+
+from agent.conversation import events
+from agent.conversation.commands import Cancel, Generate, Promote
+from agent.conversation.outbox import Outbox
+from agent.text.chat import Message, ToolCall
+from agent.text.words import has_words
+
+TOKEN_DEADLINE_MS = 20_000  # for the first token, and for each one after it
+
+
+class Writer:
+    def __init__(self, out: Outbox, reply: int) -> None:
+        self.text = ""
+        self.calls: dict[int, ToolCall] = {}  # proposed and not yet run
+        self.request: int | None = None  # while one is running
+        self.failure: str | None = None
+        self._out = out
+        self._reply = reply
+        self._hidden = False
+        self._start = 0  # of the last request's text
+        self._deadline_ms = 0
+
+    def ask(self, messages: tuple[Message, ...], *, hidden: bool = False) -> None:
+        self.request, self.failure, self._hidden = self._out.new_id(), None, hidden
+        self._start = len(self.text)
+        self._deadline_ms = self._out.now.ms + TOKEN_DEADLINE_MS
+        self._out.log("llm_requested", request=self.request, reply=self._reply, hidden=hidden)
+        self._out.send(Generate(self.request, messages, hidden))
+
+    def ask_again(self, messages: tuple[Message, ...]) -> None:
+        self.text = self.text[: self._start]
+        self.ask(messages)
+
+    def promote(self) -> None:
+        self._hidden = False
+        if self.request:
+            self._out.send(Promote(self.request))
+
+    def receive(self, event: events.Result) -> None:
+        if event.request != self.request:
+            return
+        self._deadline_ms = self._out.now.ms + TOKEN_DEADLINE_MS
+        match event:
+            case events.Token():
+                self._append(event.text)
+                self._out.log("llm_token", request=event.request, text=event.text)
+            case events.CallProposed(call=call):
+                call_id = self._out.new_id()
+                self.calls[call_id] = call
+                self._out.log(
+                    "tool_proposed", call=call_id, reply=self._reply, held=self._hidden, **vars(call)
+                )
+            case events.RequestFinished() if self.calls or has_words(self.text[self._start :]):
+                self._end_request("finished")
+            case events.RequestFinished():
+                self.fail("The language model gave an empty reply.")
+            case events.RequestFailed():
+                self.fail(event.message)
+
+    def check_deadline(self) -> None:
+        if self.request and self._out.now.reached(self._deadline_ms):
+            self.fail(f"The language model sent nothing for {TOKEN_DEADLINE_MS // 1000} s.")
+
+    def fail(self, message: str) -> None:
+        self.failure = message
+        self.stop("failed")
+
+    def stop(self, outcome: str = "cancelled") -> None:
+        if self.request:
+            self._out.send(Cancel(self.request))
+            self._end_request(outcome)
+        for call_id in self.calls:
+            self._out.log("tool_discarded", call=call_id)
+        self.calls = {}
+
+    def _append(self, token: str) -> None:
+        if len(self.text) == self._start:
+            # A space keeps what follows a tool's result apart from what was said before the call.
+            token = (" " if self.text and token.strip() else "") + token.lstrip()
+        self.text += token
+
+    def _end_request(self, outcome: str) -> None:
+        self._out.log("llm_ended", request=self.request, outcome=outcome)
+        self.request = None

@@ -1,0 +1,70 @@
+"""What the runner and the simulator share: feeding the machine and keeping its log."""
+
+from abc import ABC, abstractmethod
+from collections import deque
+from collections.abc import Callable
+from dataclasses import asdict
+from typing import Any
+
+from agent.conversation.commands import Command, Playback
+from agent.conversation.events import Event
+from agent.conversation.ledger import MILESTONES, Ledger
+from agent.conversation.log import FORMAT_VERSION, Entry
+from agent.conversation.machine import Conversation
+from agent.conversation.outbox import Record
+from agent.conversation.settings import Settings
+
+
+class Driver(ABC):
+    def __init__(self, settings: Settings, language: str, on_entry: Callable[[Entry], None]) -> None:
+        self.machine = Conversation(settings, language)
+        self.language = language
+        self._on_entry = on_entry
+        self._ledger = Ledger()
+        self._seq = 0
+        self._inbox: deque[Event] = deque()
+
+    @property
+    def settings(self) -> Settings:
+        return self.machine.context.settings
+
+    @abstractmethod
+    def now_ms(self) -> int: ...
+
+    @abstractmethod
+    def heard_ms(self) -> int: ...
+
+    @abstractmethod
+    def obey(self, command: Command) -> None: ...
+
+    def announce(self, **details: Any) -> None:
+        self.log(
+            "ready", format=FORMAT_VERSION, settings=asdict(self.settings), language=self.language, **details
+        )
+
+    def feed(self, event: Event) -> None:
+        """An event that a command causes at once waits until the commands before it are done."""
+        self._inbox.append(event)
+        if len(self._inbox) > 1:
+            return
+        try:
+            while self._inbox:
+                for output in self.machine.handle(self._inbox[0], self.now_ms(), self.heard_ms()):
+                    if isinstance(output, Record):
+                        self.log(output.kind, **output.fields)
+                        continue
+                    if isinstance(output, Playback):
+                        self.log("playback", **vars(output))
+                    self.obey(output)
+                self._inbox.popleft()
+        finally:
+            self._inbox.clear()
+
+    def log(self, kind: str, /, **fields: Any) -> None:
+        entry = {"type": kind, "seq": self._seq, "t_ms": self.now_ms(), **fields}
+        self._seq += 1
+        self._ledger.add(entry)
+        self._on_entry(entry)
+        if kind in MILESTONES:
+            turn = self._ledger.turn(self._ledger.turn_of(entry["reply"]))
+            self.log("ledger", turn=turn, total=self._ledger.total())

@@ -1,0 +1,159 @@
+"""Runs a scenario on the real machine, in virtual time, with scripted engines."""
+
+import heapq
+import itertools
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+from agent.conversation import commands, events
+from agent.conversation.log import Entry
+from agent.conversation.report import report
+from agent.runtime.driver import Driver
+from agent.runtime.playhead import Playhead
+from agent.runtime.scenario import ModeSwitch, Scenario
+from agent.text.words import word_ends
+
+SPEECH, RESULT, ALARM = range(3)  # the order of things that happen at the same time
+
+
+def simulate(scenario: Scenario, mode: str | None = None) -> dict[str, Any]:
+    if mode:
+        scenario = replace(scenario, settings=scenario.settings.changed({"mode": mode}))
+    return Simulator(scenario).run()
+
+
+class Simulator(Driver):
+    def __init__(self, scenario: Scenario) -> None:
+        self._entries: list[Entry] = []
+        super().__init__(scenario.settings, scenario.language, self._entries.append)
+        self._scenario = scenario
+        self._timing = scenario.timing
+        self._now_ms = 0
+        self._agenda: list[tuple[int, int, int, Callable[[], None]]] = []
+        self._order = itertools.count()
+        self._alarm_ms: int | None = None
+        self._llm_requests = 0
+        self._chunk_texts: dict[int, str] = {}
+        self._speaker = _ScriptedSpeaker()
+
+    def now_ms(self) -> int:
+        return self._now_ms
+
+    heard_ms = now_ms
+
+    def run(self) -> dict[str, Any]:
+        self.announce(simulated=True, title=self._scenario.title)
+        self._schedule_script()
+        while (step := self._next_step()) is not None:
+            at_ms, action = step
+            self._speaker.advance(at_ms - self._now_ms)
+            self._now_ms = at_ms
+            action()
+        self.feed(events.Closed())
+        return report(self._entries, self.machine.history.messages())
+
+    def obey(self, command: commands.Command) -> None:
+        match command:
+            case commands.Generate():
+                self._generate(command)
+            case commands.Synthesise(request=request):
+                self._chunk_texts[request] = command.text
+                self._after(self._timing.tts_ms, events.AudioReady(request))
+                self._after(self._timing.tts_ms, events.RequestFinished(request))
+            case commands.Play(request=request):
+                self._speaker.queue(request, self._chunk_texts[request], self._timing.word_ms)
+            case commands.Playback(action="start" | "flush"):
+                self._speaker = _ScriptedSpeaker()
+            case commands.Playback():
+                self._speaker.paused = command.action == "pause"
+            case commands.RunTool():
+                self._after(self._timing.tool_ms, events.ToolFinished(command.run, "done"))
+            case commands.SetAlarm():
+                times = [ms for ms in (command.now_ms, command.heard_ms) if ms is not None]
+                self._alarm_ms = min(times, default=None)
+            # A cancelled request's results still arrive, as they can in real life, and are dropped as stale.
+
+    def _next_step(self) -> tuple[int, Callable[[], None]] | None:
+        steps: list[tuple[int, int, int, Callable[[], None]]] = self._agenda[:1]
+        if (ms_to_mark := self._speaker.ms_to_next_mark) is not None:
+            steps.append((self._now_ms + ms_to_mark, RESULT, -1, self._play))
+        if self._alarm_ms is not None:
+            steps.append((self._alarm_ms, ALARM, 0, partial(self.feed, events.AlarmRang())))
+        if not steps:
+            return None
+        step = min(steps)
+        if self._agenda and step is self._agenda[0]:
+            heapq.heappop(self._agenda)
+        return step[0], step[3]
+
+    def _play(self) -> None:
+        for event in self._speaker.playhead.reach(self._speaker.position_ms, self._now_ms):
+            self.feed(event)
+
+    def _at(self, at_ms: int, rank: int, action: Callable[[], None]) -> None:
+        heapq.heappush(self._agenda, (at_ms, rank, next(self._order), action))
+
+    def _after(self, delay_ms: int, event: events.Event, rank: int = RESULT) -> None:
+        self._at(self._now_ms + delay_ms, rank, partial(self.feed, event))
+
+    def _schedule_script(self) -> None:
+        for stretch, said in enumerate(self._scenario.user, 1):
+            self._after(said.at_ms, events.SpeechStarted(stretch, said.at_ms), SPEECH)
+            self._after(said.until_ms, events.SpeechEnded(stretch, said.until_ms), SPEECH)
+            for at_ms, text in said.interims:
+                self._after(at_ms, events.Transcript(stretch, text, final=False))
+            if said.final_ms is not None:
+                self._after(said.until_ms + said.final_ms, events.Transcript(stretch, said.text, final=True))
+        for at_ms, change in self._scenario.changes:
+            self._at(at_ms, RESULT, partial(self._change, change))
+
+    def _change(self, change: events.Change | ModeSwitch) -> None:
+        if isinstance(change, ModeSwitch):
+            change = events.SettingsChanged(replace(self.settings, mode=change.mode))
+        self.feed(change)
+
+    def _generate(self, command: commands.Generate) -> None:
+        self._llm_requests += 1
+        request, first_ms = command.request, self.settings.llm_delay_ms + self._timing.first_token_ms
+        spoken = [message for message in command.messages if message.role != "system"]
+        words = next(message.text for message in reversed(spoken) if message.role == "user")
+        reply = next((r for r in self._scenario.replies[::-1] if r.when.casefold() in words.casefold()), None)
+        if self._llm_requests in self._scenario.failing_requests:
+            self._after(first_ms, events.RequestFailed(request, "The scenario makes this request fail."))
+        elif reply is None:
+            self._after(first_ms, events.RequestFailed(request, f"The scenario has no reply to {words!r}."))
+        elif reply.tool and spoken[-1].role == "user":
+            self._after(first_ms, events.CallProposed(request, reply.tool))
+            self._after(first_ms, events.RequestFinished(request))
+        else:
+            cuts = [0, *word_ends(reply.say)[:-1], len(reply.say)]
+            spacing_ms = self._timing.rest_ms / max(1, len(cuts) - 2)
+            for index, (start, end) in enumerate(itertools.pairwise(cuts)):
+                self._after(first_ms + round(index * spacing_ms), events.Token(request, reply.say[start:end]))
+            self._after(first_ms + round((len(cuts) - 2) * spacing_ms), events.RequestFinished(request))
+
+
+class _ScriptedSpeaker:
+    def __init__(self) -> None:
+        self.playhead = Playhead()
+        self.position_ms = 0
+        self.paused = False
+        self._length_ms = 0
+
+    @property
+    def ms_to_next_mark(self) -> int | None:
+        mark_ms = self.playhead.next_mark_ms
+        return None if self.paused or mark_ms is None else round(mark_ms) - self.position_ms
+
+    def queue(self, request: int, text: str, word_ms: int) -> None:
+        ends = [(characters, number * word_ms) for number, characters in enumerate(word_ends(text), 1)]
+        self.playhead.start_chunk(request, self._length_ms)
+        self.playhead.add_words(request, self._length_ms, ends)
+        self._length_ms += len(ends) * word_ms
+        self.playhead.end_chunk(request, self._length_ms)
+
+    def advance(self, elapsed_ms: int) -> None:
+        if not self.paused:
+            self.position_ms = min(self._length_ms, self.position_ms + elapsed_ms)

@@ -1,0 +1,62 @@
+"""Where words end, and when two transcripts have the same words."""
+
+import re
+import unicodedata
+from collections.abc import Iterable
+from functools import cache, lru_cache
+
+from opencc import OpenCC
+
+HAN = "\u3007\u3400-\u9fff\uf900-\ufaff\U00020000-\U0003134f"
+_LETTER = rf"[^\W_{HAN}]"
+
+# Chinese sentence marks go before full-width forms are folded, so that "1，5" cannot become "1,5".
+_FOLDED = {
+    **{code: chr(code - 0xFEE0) for code in range(0xFF01, 0xFF5F)},
+    **str.maketrans("￠￡￥’‘ʼ−", "¢£¥'''-"),
+    **dict.fromkeys(map(ord, "，。、；！？"), " "),
+}
+_TOKEN = re.compile(
+    rf"""
+    (?: (?<!{_LETTER}) (?: [-+]\.? | (?<!\.)\. ) (?=\d) )?  # a sign or a leading decimal point
+    {_LETTER}+ (?: (?: ['.] | (?<=\d)[,:](?=\d) ) {_LETTER}+ )*  # a word, number or address
+    (?: (?<=\d)" )?  # inches
+    | [^\s.,;:!?"“”„«»「」『』…—]  # a Chinese character or a symbol
+    """,
+    re.VERBOSE,
+)
+_SPOKEN_WORD = re.compile(rf"[{HAN}][^\w\s]*|[^\s{HAN}]+")
+
+
+@cache
+def _simplifier() -> OpenCC:
+    return OpenCC("t2s")
+
+
+def has_chinese(text: str) -> bool:
+    return re.search(f"[{HAN}]", text) is not None
+
+
+@lru_cache(maxsize=256)
+def comparable(text: str) -> tuple[str, ...]:
+    """The words and symbols of `text`, without anything that cannot change its meaning."""
+    text = unicodedata.normalize("NFC", text).translate(_FOLDED).casefold()
+    text = re.sub(f"[{HAN}]+", lambda run: str(_simplifier().convert(run[0])), text)
+    return tuple(_TOKEN.findall(text))
+
+
+def same_words(one: str, other: str) -> bool:
+    return comparable(one) == comparable(other)
+
+
+def has_words(text: str) -> bool:
+    return any(character.isalnum() for character in text)
+
+
+def join(stretches: Iterable[str], language: str) -> str:
+    return ("" if language == "zh" else " ").join(text.strip() for text in stretches if has_words(text))
+
+
+def word_ends(text: str) -> list[int]:
+    """The offset after each spoken word, its punctuation included. A Chinese character is a word."""
+    return [word.end() for word in _SPOKEN_WORD.finditer(text) if has_words(word[0])]

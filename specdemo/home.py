@@ -1,0 +1,28 @@
+"""The folder that holds what a user stores."""
+
+import os
+import secrets
+from pathlib import Path
+
+from filelock import FileLock
+from platformdirs import user_data_path
+
+
+def data_folder() -> Path:
+    folder = Path(os.environ.get("SPECDEMO_HOME") or user_data_path("specdemo", appauthor=False)).expanduser()
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise SystemExit(
+            f"Cannot use {folder}: {error.strerror}. Set SPECDEMO_HOME to a folder of yours."
+        ) from None
+    return folder
+
+
+def secret_key(folder: Path) -> str:
+    path = folder / "secret-key"
+    with FileLock(folder / "secret-key.lock"):
+        if not path.exists() or not path.stat().st_size:
+            path.touch(mode=0o600)
+            path.write_text(secrets.token_urlsafe(50), encoding="ascii")
+        return path.read_text(encoding="ascii")
