@@ -29,6 +29,7 @@ MIDDLEWARE = [
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "django_htmx.middleware.HtmxMiddleware",
+    "specdemo.visitors.visitor_middleware",
 ]
 ROOT_URLCONF = "specdemo.urls"
 ASGI_APPLICATION = "specdemo.asgi.application"

@@ -2,9 +2,7 @@
 
 from dataclasses import dataclass
 
-from agent.text.chat import Message, ToolCall
-
-STILL_RUNNING = "still running"
+from agent.text.chat import STILL_RUNNING, Message, ToolCall
 
 
 @dataclass(eq=False)

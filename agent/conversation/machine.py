@@ -35,6 +35,10 @@ class Conversation:
         self.reply: Reply | None = None
         self._closed = False
 
+    @property
+    def idle(self) -> bool:
+        return not self.turn.stretches and not self.reply
+
     def handle(self, event: events.Event, now_ms: int, heard_ms: int) -> list[Output]:
         """`heard_ms` is how far the microphone's audio has been processed, on the same scale as `now_ms`."""
         self._out.now.set(now_ms)

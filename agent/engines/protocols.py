@@ -1,11 +1,12 @@
 """What the runner needs from an engine. Engines raise AgentError for failures that a user can act on."""
 
 from collections.abc import AsyncGenerator, Callable, Generator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import IntEnum
 from typing import Any, Protocol, TypeVar
 
 from agent.audio.pcm import Samples
+from agent.personas.tools import Tool
 from agent.text.chat import Message, ToolCall
 
 T = TypeVar("T")
@@ -47,7 +48,6 @@ class Speech:
 
     samples: Samples
     language: str = "en"
-    earlier_words: str = ""  # the final transcripts of this turn's earlier stretches
     last_interim: str = ""  # of this stretch
     vocabulary: tuple[str, ...] = ()
 
@@ -63,6 +63,8 @@ class Recogniser(Protocol):
 class Chat:
     messages: tuple[Message, ...]  # the system prompt first
     max_tokens: int = 96
+    tools: tuple[Tool, ...] = ()
+    language: str = "en"
 
 
 class LanguageModel(Protocol):
@@ -86,3 +88,11 @@ class Sound:
 class Voice(Protocol):
     def speak(self, text: str, language: str, job: Job) -> AsyncGenerator[Sound]:
         """The audio of one chunk of a reply, with no leading silence."""
+
+
+@dataclass(frozen=True)
+class Engines:
+    recogniser: Recogniser
+    llm: LanguageModel
+    voice: Voice
+    names: dict[str, str] = field(default_factory=dict)  # of their models, by stt, llm and tts

@@ -52,7 +52,6 @@ class WhisperRecogniser:
         return cls(model, worker)
 
     async def transcribe(self, speech: Speech, job: Job) -> str:
-        """`speech.earlier_words` go unused: as context they did not make Whisper more accurate."""
         pieces = [text async for text in self._worker.run(self._steps(speech), job) if text]
         text = _space_in(speech.language).join(pieces)
         return str(self._simplifier.convert(text)) if speech.language == "zh" else text

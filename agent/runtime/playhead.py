@@ -21,6 +21,8 @@ class Playhead:
         self._marks.extend((start_ms + ms, WordPlayed(request, characters)) for characters, ms in word_ends)
 
     def end_chunk(self, request: int, at_ms: float) -> None:
+        # A voice may date its last word after the end of its audio.
+        self._marks = deque((min(ms, at_ms), event) for ms, event in self._marks)
         self._marks.append((at_ms, ChunkFinished(request)))
 
     def reach(self, position_ms: float, now_ms: int) -> list[Playing]:

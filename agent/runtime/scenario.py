@@ -11,10 +11,10 @@ from agent.errors import AgentError
 from agent.runtime.fields import Fields
 from agent.text.chat import ToolCall
 from agent.text.files import read_text
+from agent.text.words import LANGUAGES
 
 LARGEST_FILE_BYTES = 1_000_000
 LATEST_MS = 3_600_000
-LANGUAGES = ("en", "zh")
 
 
 @dataclass(frozen=True)

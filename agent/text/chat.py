@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from typing import Any, Literal
 
 Role = Literal["system", "user", "assistant", "tool"]
+STILL_RUNNING = "still running"  # a call's result until the real one comes
 
 
 @dataclass(frozen=True)
@@ -20,3 +21,4 @@ class Message:
     text: str
     call: ToolCall | None = None
     failed: bool = False  # of a tool line: the text is an error, not a result
+    example: bool = False  # part of the prompt: nobody said it

@@ -1,9 +1,75 @@
-"""Signs, in the words alone, that the speaker has not finished."""
+"""Signs, in the words alone, that the speaker has not finished.
 
-from agent.text.words import comparable
+Punctuation is ignored, because Whisper puts a full stop on nearly anything.
+"""
+
+import re
+
+from agent.text.words import comparable, has_words
+
+
+def _any_of(words: str) -> str:
+    return "(?:" + "|".join(words.split()) + ")"
+
+
+_NEVER_LAST = _any_of(
+    "and or but because if unless whether although than um uh er erm uhm a an the my your our their its "
+    "every i i'm i'd i'll i've we we're we'd we'll they they're he she it's that's there's what's you're "
+    "very just also into onto regarding wanna gonna whose"
+)
+# These can end a question that opens with a question word: "What is it for?"
+_PREPOSITION = _any_of("to for of with at from about by without as in on like via per between")
+_AUXILIARY = _any_of(
+    "am is are was were be been being do does did have has had can could will would should may might "
+    "can't cannot don't doesn't didn't won't haven't hasn't isn't wasn't couldn't not"
+)
+_WANTS_AN_OBJECT = _any_of(
+    "want wanted need needed make making get give tell take put set send find show let add bring buy use "
+    "know see check ask trying wondering looking going calling having some any which what how when where why "
+    "who so then new"
+)
+_QUESTION_WORD = _any_of("what what's which who who's where where's how when why")
+_PHRASAL = (
+    r"(?:log|logged|sign|signed|check|come|get|go|going|turn it|switch it|lights?|hold|hang|dine) (?:in|on)"
+)
+
+_COMPLETE = re.compile(
+    rf"""
+    \b{_PHRASAL.replace(" ", "[ ]")}$
+    | \b{_QUESTION_WORD}\ .+\ {_PREPOSITION}$
+    | \b(?:what|how|where|who|whatever)\ (?:\S+\ )*(?:to|i|you|we|it|that|this|they)\ (?:can\ |should\ )?
+      (?:do|is|are|have|need|want|know|get|use|make)$
+    | ^(?:yes|yeah|no|sure|ok|okay)\ (?:i|we|it|you|they)\ {_AUXILIARY}(?:\ not)?$
+    | \b(?:i\ don't\ know|i\ see|think\ so|hope\ so|why\ not|of\ course\ not|let\ me\ know|\d+\ am)$
+    | ^{_QUESTION_WORD}$
+    """,
+    re.VERBOSE,
+)
+_ENGLISH = re.compile(
+    rf"""
+    (?<!\S)(?: {_NEVER_LAST} | {_PREPOSITION} | {_AUXILIARY} | {_WANTS_AN_OBJECT}
+      | (?:can|could|would|will|do|did|if)\ you(?:\ please)? | (?:tell|give|show|send|get|make|brew)\ me
+      | (?:to|can\ i|do\ i|could\ i|may\ i)\ (?:open|change|pay|order|book|speak|talk)
+      | (?:and|but|because|if|when|that|so)\ it | (?:said|says|think|noticed|seems|so|know)\ that | i\ mean )$
+    """,
+    re.VERBOSE,
+)
+_CHINESE_COMPLETE = re.compile("(?:不[要想是用能会需]+|没有|[重主]要|谢谢你?|现在|存在|是的|好的|对的)$")
+_CHINESE = re.compile(
+    _any_of(
+        "然后 那个 这个 就是 还有 而且 但是 可是 因为 所以 如果 或者 还是 以及 关于 比如 的话 呃 额 "
+        "我想 我要 想要 需要 请问 帮我 给我 我的 我们 一个 一张 一杯 一些 如何 是否 能否 怎么 可不可以 能不能 "
+        "知道 了解 告诉我 问一下 和 跟 把 被 从 在 给 向 是 想 要 请 帮 我 有 能"
+    )
+    + "$"
+)
 
 
 def unfinished_cue(text: str) -> str | None:
     """The trailing words that promise more, if there are any."""
-    words = comparable(text)
-    return words[-1] if words and words[-1] in ("for", "and", "后") else None
+    words = [word for word in comparable(text) if has_words(word)]
+    spaced, joined = " ".join(words), "".join(words)
+    if _COMPLETE.search(spaced) or _CHINESE_COMPLETE.search(joined):
+        return None
+    cue = _ENGLISH.search(spaced) or _CHINESE.search(joined)
+    return cue[0] if cue else None

@@ -7,6 +7,7 @@ from functools import cache, lru_cache
 
 from opencc import OpenCC
 
+LANGUAGES = ("en", "zh")
 HAN = "\u3007\u3400-\u9fff\uf900-\ufaff\U00020000-\U0003134f"
 _LETTER = rf"[^\W_{HAN}]"
 

@@ -91,8 +91,8 @@ async def test_sound_without_words_gives_no_text(recogniser, name):
 @pytest.mark.parametrize(
     "interim", ["What is the cap", "What is the cattle of Spain?", "No. " * 300, "<|zh|>好"]
 )
-async def test_neither_an_interim_nor_earlier_words_change_the_final(recogniser, question, interim):
-    speech = Speech(question, earlier_words="Tell me this.", last_interim=interim)
+async def test_an_interim_does_not_change_the_final(recogniser, question, interim):
+    speech = Speech(question, last_interim=interim)
     assert await recogniser.transcribe(speech, Job()) == QUESTION
 
 

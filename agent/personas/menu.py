@@ -1,0 +1,63 @@
+"""An argument that is one of a few named things."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from difflib import SequenceMatcher
+from functools import cached_property
+from typing import Any
+
+from agent.personas.slots import Mention, Slot, normalised
+from agent.text.words import has_chinese
+
+# A recogniser misspells long words ("capuccino"). Short ones that differ by a letter are other words.
+_MISSPELT_LETTERS, _MISSPELT_LIKENESS = 7, 0.85
+
+
+@dataclass(frozen=True, eq=False)
+class Menu(Slot):
+    """`items` maps each value to other ways of saying it. `not_before` are words that give it another sense."""
+
+    items: Mapping[str, Sequence[str]]
+    not_before: Sequence[str] = ()
+
+    def schema(self) -> dict[str, Any]:
+        return {"type": "string", "enum": list(self.items)}
+
+    def checked(self, value: Any) -> str:
+        if (item := self._phrases.get(normalised(str(value)).strip())) is None:
+            raise ValueError(f"one of {', '.join(self.items)}")
+        return item
+
+    def name(self, item: str, language: str) -> str:
+        """In Chinese, an item goes by the first Chinese way of saying it."""
+        return next((way for way in self.items[item] if has_chinese(way)), item) if language == "zh" else item
+
+    def mentions(self, text: str) -> list[Mention]:
+        found: list[Mention] = []
+        for phrase in sorted(self._phrases, key=len, reverse=True):  # "iced mocha" before "mocha"
+            for start, end in _places(phrase, text):
+                taken = any(start < other.end and other.start < end for other in found)
+                if not taken and not text[end:].lstrip(" ,.").startswith(tuple(self.not_before)):
+                    found.append(Mention(self._phrases[phrase], start, end))
+        return sorted(found, key=lambda mention: mention.start)
+
+    @cached_property
+    def _phrases(self) -> dict[str, str]:
+        return {normalised(way): item for item, ways in self.items.items() for way in (item, *ways)}
+
+
+def _places(phrase: str, text: str) -> list[tuple[int, int]]:
+    if has_chinese(phrase):
+        return [found.span() for found in re.finditer(re.escape(phrase), text)]
+    wanted, words = phrase.split(), list(re.finditer(r"[a-z']+|\d+", text))
+    runs = (words[index : index + len(wanted)] for index in range(len(words) - len(wanted) + 1))
+    return [
+        (run[0].start(), run[-1].end()) for run in runs if all(map(_is_word, (w[0] for w in run), wanted))
+    ]
+
+
+def _is_word(heard: str, word: str) -> bool:
+    if heard in (word, word + "s"):
+        return True
+    return len(word) >= _MISSPELT_LETTERS and SequenceMatcher(None, heard, word).ratio() >= _MISSPELT_LIKENESS

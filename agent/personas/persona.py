@@ -1,0 +1,44 @@
+"""Who answers: a prompt, examples, words to expect and tools."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, TypeVar
+
+from agent.personas.tools import Tool
+from agent.text.chat import Message
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Persona:
+    """Each mapping is by language, "en" or "zh". One language is enough: it serves for the other."""
+
+    name: str
+    title: Mapping[str, str]
+    prompt: Mapping[str, str]
+    try_saying: Mapping[str, str]
+    examples: Mapping[str, Sequence[tuple[str, str]]] = field(
+        default_factory=dict
+    )  # a small model needs some
+    vocabulary: Mapping[str, Sequence[str]] = field(default_factory=dict)  # biases the recogniser
+    functions: Sequence[Callable[..., Any]] = ()
+
+    @cached_property
+    def tools(self) -> tuple[Tool, ...]:
+        return tuple(Tool(function) for function in self.functions)
+
+    @staticmethod
+    def in_language(versions: Mapping[str, T], language: str) -> T:
+        return versions[language] if language in versions else next(iter(versions.values()))
+
+    def words_to_expect(self, language: str) -> tuple[str, ...]:
+        return tuple(self.vocabulary.get(language, ()))
+
+    def opening(self, language: str) -> tuple[Message, ...]:
+        """What a language model reads before the history."""
+        messages = [Message("system", self.in_language(self.prompt, language))]
+        for said, answer in self.examples.get(language, ()):
+            messages += [Message("user", said, example=True), Message("assistant", answer, example=True)]
+        return tuple(messages)

@@ -1,0 +1,119 @@
+"""The microphone's side of the runner: audio in; speech events and transcripts out."""
+
+from collections import deque
+from collections.abc import Callable
+
+from agent.audio.echo import EchoModel
+from agent.audio.levels import decibels
+from agent.audio.pcm import Samples, from_pcm
+from agent.audio.voice_activity import FRAME_MS, FRAME_SAMPLES, Stretch, VoiceActivity
+from agent.conversation import events
+from agent.engines.protocols import Job, Priority, Recogniser, Speech
+from agent.runtime.driver import Driver
+from agent.runtime.tasks import Tasks, explain
+from agent.runtime.waveform import Waveform
+
+INTERIM_EVERY_FRAMES = 60
+_FRAME_BYTES = 2 * FRAME_SAMPLES
+
+
+class Listener:
+    def __init__(
+        self,
+        driver: Driver,
+        recogniser: Recogniser,
+        vocabulary: tuple[str, ...],
+        on_frame: Callable[[], None],
+    ) -> None:
+        self.echo = EchoModel()
+        self.tasks = Tasks()  # by stretch
+        self.microphone_on = False
+        self._driver = driver
+        self._recogniser = recogniser
+        self._vocabulary = vocabulary
+        self._on_frame = on_frame
+        self._activity = VoiceActivity()
+        self._waveform = Waveform(driver, "user")
+        self._unread = b""
+        self._lags_ms: deque[int] = deque(maxlen=50)
+        self._offset_ms = 0  # the time of frame 0, as of the last start or end of speech
+        self._stretches = 0
+        self._last_interim = ""
+        self._next_interim_frame = 0
+
+    @property
+    def heard_ms(self) -> int:
+        """How far it is known whether the user spoke. A pause is not known until it is long enough."""
+        if not self.microphone_on:
+            return self._driver.now_ms()
+        stretch = self._activity.stretch
+        return self._time_of(stretch.end_frame if stretch else self._activity.frames_heard)
+
+    def hear(self, pcm: bytes) -> None:
+        data = self._unread + pcm
+        count = len(data) // _FRAME_BYTES
+        self._unread = data[count * _FRAME_BYTES :]
+        self._lags_ms.append(self._driver.now_ms() - (self._activity.frames_heard + count) * FRAME_MS)
+        if not self.microphone_on:
+            self.microphone_on, self._offset_ms = True, self._lags_ms[-1]
+        for frame in from_pcm(data[: count * _FRAME_BYTES]).reshape(count, FRAME_SAMPLES):
+            self._hear_frame(frame)
+            self._on_frame()
+
+    def switch_off(self) -> None:
+        if stretch := self._activity.stretch:
+            self._activity.end_stretch()
+            self._end(stretch)
+        self.microphone_on, self._unread = False, b""
+        self._lags_ms.clear()
+
+    def _time_of(self, frame: int) -> int:
+        return self._offset_ms + frame * FRAME_MS
+
+    def _date(self, frame: int) -> int:
+        # The frame that the network delayed least gives the truest time. The offset moves only here,
+        # between waits, so that every wait is counted in samples.
+        self._offset_ms = min(self._lags_ms)
+        return max(0, self._time_of(frame))
+
+    def _hear_frame(self, frame: Samples) -> None:
+        now_ms, db = self._driver.now_ms(), decibels(frame)
+        self._waveform.add(self._lags_ms[-1] + self._activity.frames_heard * FRAME_MS, db)
+        self.echo.hear(now_ms, db)
+        was_silent = self._activity.stretch is None
+        if not (stretch := self._activity.hear(frame, db, self.echo.ceiling_db(now_ms))):
+            return
+        if was_silent:
+            self._stretches += 1
+            self._last_interim, self._next_interim_frame = "", stretch.start_frame + INTERIM_EVERY_FRAMES
+            self._driver.feed(events.SpeechStarted(self._stretches, self._date(stretch.start_frame)))
+        elif stretch.ended:
+            self._end(stretch)
+        elif stretch.end_frame >= self._next_interim_frame and self._can_start_interim:
+            self._next_interim_frame = stretch.end_frame + INTERIM_EVERY_FRAMES
+            self._transcribe(stretch)
+
+    @property
+    def _can_start_interim(self) -> bool:
+        return self._recogniser.gives_interims and self._stretches not in self.tasks
+
+    def _end(self, stretch: Stretch) -> None:
+        self._transcribe(stretch)
+        self._driver.feed(events.SpeechEnded(self._stretches, self._date(stretch.end_frame)))
+
+    def _transcribe(self, stretch: Stretch) -> None:
+        speech = Speech(stretch.samples, self._driver.language, self._last_interim, self._vocabulary)
+        self.tasks.start(self._stretches, self._transcript(self._stretches, speech, final=stretch.ended))
+
+    async def _transcript(self, number: int, speech: Speech, *, final: bool) -> None:
+        try:
+            text = await self._recogniser.transcribe(
+                speech, Job(Priority.FINAL if final else Priority.INTERIM)
+            )
+        except Exception as error:
+            if final:  # a failed interim costs nothing: the final will tell
+                self._driver.feed(events.TranscriptFailed(number, explain(error, "recogniser")))
+            return
+        if not final:
+            self._last_interim = text
+        self._driver.feed(events.Transcript(number, text, final))

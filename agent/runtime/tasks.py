@@ -1,0 +1,65 @@
+"""Work that can be cancelled by name, and what to tell the user when it fails."""
+
+import asyncio
+import logging
+import threading
+from collections.abc import Callable, Coroutine, Hashable
+from concurrent.futures import Future
+from typing import Any, TypeVar
+
+from agent.errors import AgentError
+
+T = TypeVar("T")
+logger = logging.getLogger(__name__)
+
+
+class Tasks:
+    def __init__(self) -> None:
+        self._named: dict[Hashable, asyncio.Task[None]] = {}
+        self._unfinished: set[asyncio.Task[None]] = set()  # cancelled ones too, until they have cleaned up
+
+    def __contains__(self, name: Hashable) -> bool:
+        return name in self._named
+
+    def start(self, name: Hashable, work: Coroutine[Any, Any, None]) -> None:
+        """Replaces any running work of that name."""
+        self.cancel(name)
+        task = self._named[name] = asyncio.create_task(work)
+        self._unfinished.add(task)
+        task.add_done_callback(lambda task: self._forget(name, task))
+
+    def cancel(self, name: Hashable) -> None:
+        if task := self._named.pop(name, None):
+            task.cancel()
+
+    async def close(self) -> None:
+        for name in list(self._named):
+            self.cancel(name)
+        await asyncio.gather(*self._unfinished, return_exceptions=True)
+
+    def _forget(self, name: Hashable, task: asyncio.Task[None]) -> None:
+        self._unfinished.discard(task)
+        if self._named.get(name) is task:
+            del self._named[name]
+
+
+def explain(error: Exception, engine: str) -> str:
+    if isinstance(error, AgentError):
+        return str(error)
+    logger.error("The %s failed", engine, exc_info=error)
+    return f"The {engine} failed ({type(error).__name__}). Try again; the server's log has the details."
+
+
+def in_own_thread(work: Callable[[], T]) -> Future[T]:
+    """Unlike a pool's thread, one that hangs holds up neither other work nor the process's exit."""
+    future: Future[T] = Future()
+    future.set_running_or_notify_cancel()
+
+    def run() -> None:
+        try:
+            future.set_result(work())
+        except Exception as error:
+            future.set_exception(error)
+
+    threading.Thread(target=run, daemon=True).start()
+    return future

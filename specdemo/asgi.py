@@ -1,0 +1,16 @@
+import os
+
+from channels.routing import ProtocolTypeRouter, URLRouter
+from channels.security.websocket import WebsocketDenier
+from channels.sessions import CookieMiddleware
+from django.core.asgi import get_asgi_application
+from django.urls import path, re_path
+
+os.environ.setdefault("DJANGO_SETTINGS_MODULE", "specdemo.settings")
+pages = get_asgi_application()  # sets Django up, which the imports below need
+
+from specdemo.consumers import TalkConsumer  # noqa: E402
+from specdemo.origin import same_origin_only  # noqa: E402
+
+sockets = URLRouter([path("ws/talk/", TalkConsumer.as_asgi()), re_path("", WebsocketDenier.as_asgi())])
+application = ProtocolTypeRouter({"http": pages, "websocket": same_origin_only(CookieMiddleware(sockets))})

@@ -1,0 +1,107 @@
+"""The talk socket. It only carries frames between the browser and a Runner; docs/protocol.md has them."""
+
+import asyncio
+import json
+from typing import Any
+from urllib.parse import parse_qsl
+
+from channels.generic.websocket import AsyncWebsocketConsumer
+
+from agent.conversation.events import SettingsChanged
+from agent.conversation.log import Entry
+from agent.conversation.settings import Settings
+from agent.errors import AgentError
+from agent.runtime.fields import Fields
+from agent.runtime.runner import Runner
+from agent.runtime.shelf import Selection
+from agent.runtime.tasks import Tasks
+from specdemo.engines import shelf
+from specdemo.personas import persona_named
+from specdemo.rows import DatabaseRecords
+from specdemo.visitors import visitor_from
+
+REFUSED = 4400
+_LARGEST_NUMBER = 10**9
+
+
+class TalkConsumer(AsyncWebsocketConsumer):  # type: ignore[misc]
+    async def __call__(self, *arguments: Any) -> None:
+        self._runner: Runner | None = None
+        self._tasks = Tasks()
+        self._outgoing: asyncio.Queue[Entry | bytes] = asyncio.Queue()
+        try:
+            await super().__call__(*arguments)
+        finally:  # not in disconnect(), which an exception skips
+            await self._tasks.close()
+            if self._runner:
+                await self._runner.close()
+
+    async def dispatch(self, message: dict[str, Any]) -> None:
+        # Channels would first wait for the one sync thread, so any slow query would stall the audio.
+        await getattr(self, message["type"].replace(".", "_"))(message)
+
+    async def connect(self) -> None:
+        await self.accept()
+        self._tasks.start("conversation", self._converse())
+
+    async def receive(self, text_data: str | None = None, bytes_data: bytes | None = None) -> None:
+        if not self._runner:  # nothing counts before `ready`
+            return
+        try:
+            if text_data is not None:
+                _control(self._runner, text_data)
+            elif bytes_data and len(bytes_data) % 2:
+                raise AgentError("An audio frame had an odd number of bytes. Send 16-bit mono PCM at 16 kHz.")
+            elif bytes_data:
+                self._runner.hear(bytes_data)
+        except AgentError as error:
+            self._runner.log("error", message=str(error))
+
+    async def _converse(self) -> None:
+        try:
+            self._runner = await self._start_runner(
+                dict(parse_qsl(self.scope["query_string"].decode("latin-1")))
+            )
+        except AgentError as error:
+            await self.send(json.dumps({"type": "error", "seq": 0, "t_ms": 0, "message": str(error)}))
+            await self.close(REFUSED)
+            return
+        while True:
+            frame = await self._outgoing.get()
+            await (self.send(bytes_data=frame) if isinstance(frame, bytes) else self.send(json.dumps(frame)))
+
+    async def _start_runner(self, query: dict[str, str]) -> Runner:
+        persona = persona_named(query.pop("persona", "assistant"))
+        selection = Selection(
+            **{name: query.pop(name) for name in ("language", "stt", "llm", "tts") if name in query}
+        )
+        playback_reports = query.pop("playback_reports", "off") == "on"
+        settings = Settings().changed(query)
+        return Runner(
+            await shelf.engines(selection),
+            persona,
+            settings,
+            language=selection.language,
+            records=DatabaseRecords(visitor_from(self.scope["cookies"])),
+            playback_reports=playback_reports,
+            on_entry=self._outgoing.put_nowait,
+            on_audio=self._outgoing.put_nowait,
+        )
+
+
+def _control(runner: Runner, text: str) -> None:
+    try:
+        control = Fields(json.loads(text))
+    except (ValueError, RecursionError):
+        raise AgentError('A text frame must be JSON, such as {"type": "settings", "mode": "off"}.') from None
+    match control.values.pop("type", None):
+        case "settings":
+            runner.feed(SettingsChanged(runner.settings.changed(control.values)))
+        case "played":
+            runner.played(
+                control.whole("reply", _LARGEST_NUMBER), control.number("position_ms", _LARGEST_NUMBER)
+            )
+        case "microphone_off":
+            runner.microphone_off()
+        case _:
+            raise AgentError("A control's type must be settings, played or microphone_off.")

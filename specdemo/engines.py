@@ -1,0 +1,3 @@
+from agent.runtime.shelf import Shelf
+
+shelf = Shelf()

@@ -1,0 +1,77 @@
+import errno
+import socket
+import threading
+import time
+import webbrowser
+from typing import Any
+
+from django.conf import settings
+from django.core.management import call_command
+from django.core.management.base import CommandParser
+
+from agent.errors import AgentError
+from agent.runtime.shelf import Selection
+from specdemo.engines import shelf
+from specdemo.management.base import AgentCommand
+from specdemo.personas import personas
+
+EVERY_ADDRESS = ("0.0.0.0", "::")
+
+
+class Command(AgentCommand):
+    help = "Serve the demo. The page opens at once, while the models download and load."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("--host", default="127.0.0.1")
+        parser.add_argument("--port", type=int, default=8000)
+        parser.add_argument("--no-browser", action="store_true")
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        from daphne.endpoints import build_endpoint_description_strings
+        from daphne.server import Server
+
+        from specdemo.asgi import application
+
+        host, port = options["host"], options["port"]
+        _check_address(host, port)
+        name = "localhost" if host in EVERY_ADDRESS else f"[{host}]" if ":" in host else host
+        settings.ALLOWED_HOSTS.append("*" if host in EVERY_ADDRESS else name)
+        call_command("migrate", verbosity=0)
+        personas()  # names any persona file that does not load
+
+        def on_listening() -> None:
+            url = f"http://{name}:{port}/"
+            self.stdout.write(f"specdemo is at {url} (Ctrl+C stops it)")
+            self.stdout.flush()
+            threading.Thread(target=self._announce_engines, daemon=True).start()
+            if not options["no_browser"]:
+                threading.Thread(target=webbrowser.open, args=[url], daemon=True).start()
+
+        endpoints = build_endpoint_description_strings(host=host, port=port)
+        Server(application, endpoints, ready_callable=on_listening, verbosity=0).run()
+
+    def _announce_engines(self) -> None:
+        told: set[str] = set()
+        while not (status := shelf.status(Selection())).ready:
+            for error in set(status.errors) - told:
+                self.stderr.write(f"{error} The page has a button to try again.")
+            told = set(status.errors)
+            time.sleep(0.2)
+        self.stdout.write("Ready: press Talk.")
+        self.stdout.flush()
+
+
+def _check_address(host: str, port: int) -> None:
+    """Daphne would only log the failure, and exit as if all were well."""
+    if not 0 < port < 65536:
+        raise AgentError(f"--port must be from 1 to 65535, not {port}.")
+    try:
+        socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET).close()
+    except OSError as error:
+        if error.errno == errno.EADDRINUSE:
+            raise AgentError(
+                f"Port {port} is in use. Stop the other program, or add --port {port + 1}."
+            ) from None
+        raise AgentError(
+            f"Cannot listen on {host}:{port}: {error.strerror}. Try another --host or --port."
+        ) from None

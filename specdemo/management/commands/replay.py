@@ -1,0 +1,42 @@
+import asyncio
+from pathlib import Path
+from typing import Any
+
+from django.core.management.base import CommandParser
+
+from agent.audio.files import read_audio
+from agent.conversation.settings import CHOICES, Settings
+from agent.engines.protocols import Chat, Job
+from agent.runtime.replay import replay
+from agent.runtime.shelf import Selection
+from agent.text.words import LANGUAGES
+from specdemo.engines import shelf
+from specdemo.management.base import FileCommand
+from specdemo.management.timeline import draw
+from specdemo.personas import persona_named
+
+
+class Command(FileCommand):
+    help = "Speak each audio file to the real engines, in real time, as a new conversation."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        super().add_arguments(parser)
+        parser.add_argument("--mode", choices=CHOICES["mode"], default=Settings.mode)
+        parser.add_argument("--persona", default="assistant")
+        parser.add_argument("--language", choices=LANGUAGES, default="en")
+        parser.add_argument("--set", action="append", default=[], metavar="NAME=VALUE", help="a setting")
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        persona, language = persona_named(options["persona"]), options["language"]
+        changes = dict(pair.partition("=")[::2] for pair in options["set"])
+        settings = Settings(mode=options["mode"]).changed(changes)
+
+        async def converse(file: Path) -> dict[str, Any]:
+            audio = read_audio(file)
+            engines = await shelf.engines(Selection(language))
+            # Otherwise the first file's gap would include reading the prompt.
+            await engines.llm.prepare(Chat(persona.opening(language)), Job())
+            return {"file": str(file), **await replay(audio, engines, persona, settings, language)}
+
+        with asyncio.Runner() as loop:
+            self.each(options["files"], lambda file: loop.run(converse(file)), draw, options["json"])

@@ -1,0 +1,95 @@
+"""A report's timeline, drawn in the terminal."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from rich.console import Console
+from rich.text import Text
+
+from agent.conversation.log import Entry
+
+HIDDEN, DISCARDED, PLAYED, SPEECH, WAIT = "▒", "╳", "█", "▆", "░"
+_STYLES = {HIDDEN: "yellow", DISCARDED: "red", PLAYED: "green", SPEECH: "blue", WAIT: "dim"}
+_NAME_WIDTH = 7
+Bar = tuple[str, int, int, str]  # lane, from, until, mark
+
+
+def draw(report: dict[str, Any]) -> None:
+    console = Console(highlight=False, markup=False, emoji=False)
+    events = report["events"]
+    bars = list(_bars(events))
+    end_ms = max((until for _, _, until, _ in bars), default=1) or 1
+    width = max(20, console.width - _NAME_WIDTH - 1)
+    console.print(
+        f"{report.get('file') or events[0].get('title', '')} [{events[0]['settings']['mode']}]", style="bold"
+    )
+    if events[0].get("simulated"):
+        console.print("Simulated, with scripted engines.", style="dim")
+    for lane in ("You", "Turn", "LLM", "TTS", "Tool", "Agent"):
+        cells = [" "] * width
+        for _, from_ms, until_ms, mark in (bar for bar in bars if bar[0] == lane):
+            first = min(width - 1, from_ms * width // end_ms)
+            for cell in range(first, max(first + 1, until_ms * width // end_ms)):
+                cells[cell] = mark
+        if lane != "Tool" or set(cells) != {" "}:
+            console.print(
+                Text.assemble(lane.ljust(_NAME_WIDTH), *((cell, _STYLES.get(cell, "")) for cell in cells))
+            )
+    legend = f"{HIDDEN} hidden  {DISCARDED} discarded  {PLAYED} played"
+    console.print(
+        " " * _NAME_WIDTH + legend + f"{end_ms / 1000:.1f} s".rjust(width - len(legend)), style="dim"
+    )
+    for turn in report["turns"]:
+        gap = "none, nothing played" if turn["gap_ms"] is None else f"{turn['gap_ms']} ms"
+        console.print(f"You:   {turn['text']}\nAgent: {turn['heard']}")
+        console.print(
+            f"       gap {gap}; saved about {turn['saved_ms']} ms; "
+            f"wasted requests {turn['wasted_requests']}, tokens {turn['wasted_tokens']}",
+            style="dim",
+        )
+    for message in report["errors"]:
+        console.print(message, style="red")
+    console.print()
+
+
+def _bars(events: list[Entry]) -> Iterator[Bar]:
+    def first(start: int, kinds: tuple[str, ...], **fields: Any) -> Entry:
+        later = (e for e in events[start:] if e["type"] in kinds and fields.items() <= e.items())
+        return next(later, events[-1])
+
+    def work(lane: str, entry: Entry, until_ms: int) -> Iterator[Bar]:
+        fate = first(entry["seq"], ("draft_discarded", "draft_kept", "reply_finished"), reply=entry["reply"])
+        if fate["type"] == "draft_discarded" or fate.get("outcome") == "dropped":
+            yield lane, entry["t_ms"], until_ms, DISCARDED
+            return
+        shown_ms = fate["t_ms"] if fate["type"] == "draft_kept" else entry["t_ms"]
+        if shown_ms > entry["t_ms"]:
+            yield lane, entry["t_ms"], shown_ms, HIDDEN
+        if until_ms >= shown_ms:
+            yield lane, shown_ms, until_ms, PLAYED
+
+    for entry in events:
+        seq = entry["seq"]
+        match entry["type"]:
+            case "speech_started":
+                ended = first(seq, ("speech_ended",), stretch=entry["stretch"])
+                yield "You", entry["at_ms"], ended.get("at_ms", ended["t_ms"]), SPEECH
+            case "wait_started":
+                ended = first(seq, ("speech_started", "turn_confirmed"))
+                yield (
+                    "Turn",
+                    entry["from_ms"],
+                    min(entry["until_ms"], ended.get("at_ms", ended["t_ms"])),
+                    WAIT,
+                )
+            case "turn_confirmed":
+                yield "Turn", entry["t_ms"], entry["t_ms"], "│"
+            case "llm_requested" | "tts_requested":
+                ended = first(seq, ("llm_ended", "tts_ended"), request=entry["request"])
+                yield from work(entry["type"][:3].upper(), entry, ended["t_ms"])
+            case "tool_proposed":
+                ended = first(seq, ("tool_finished", "tool_discarded", "tool_shared"), call=entry["call"])
+                yield from work("Tool", entry, ended["t_ms"])
+            case "chunk_started":
+                ended = first(seq, ("chunk_finished", "reply_finished"), reply=entry["reply"])
+                yield "Agent", entry["at_ms"], ended["t_ms"], PLAYED

@@ -1,0 +1,43 @@
+import asyncio
+import os
+import shutil
+import tempfile
+from concurrent.futures import ThreadPoolExecutor
+
+import django
+import pytest
+from hypothesis import HealthCheck, settings
+
+from tests.serving import serve
+
+# Before Django reads its settings: tests never touch the user's own data or choice of engines.
+for name in [name for name in os.environ if name.startswith(("SPECDEMO_", "OPENAI_"))]:
+    if name not in ("SPECDEMO_CACHE", "SPECDEMO_CHROMIUM"):
+        del os.environ[name]
+HOME = os.environ["SPECDEMO_HOME"] = tempfile.mkdtemp(prefix="specdemo-test-")
+os.environ["DJANGO_SETTINGS_MODULE"] = "specdemo.settings"
+django.setup()
+
+settings.register_profile("seeded", derandomize=True, deadline=None, suppress_health_check=list(HealthCheck))
+settings.load_profile("seeded")
+
+
+def pytest_unconfigure():
+    shutil.rmtree(HOME, ignore_errors=True)
+
+
+@pytest.fixture(scope="session")
+def server(tmp_path_factory):
+    """The address of a real `demo` process with the real models, warm."""
+    with serve(tmp_path_factory.mktemp("server")) as url:
+        yield url
+
+
+@pytest.fixture(scope="session")
+def engines():
+    """The real local engines, in this process."""
+    from agent.runtime.shelf import Selection
+    from specdemo.engines import shelf
+
+    with ThreadPoolExecutor() as pool:  # this thread may already have a loop
+        return pool.submit(asyncio.run, shelf.engines(Selection())).result()
