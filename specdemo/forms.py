@@ -1,0 +1,136 @@
+"""The controls of the Talk page. Their limits and defaults are the conversation's own."""
+
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, fields
+from typing import TYPE_CHECKING, Any, Self
+from urllib.parse import parse_qsl, urlencode
+
+from django import forms
+from django.http import HttpRequest, HttpResponse
+from django.utils.translation import get_language
+from django.utils.translation import gettext_lazy as _
+
+from agent.conversation.settings import CHOICES, RANGES, Settings
+from specdemo.personas import personas
+
+if TYPE_CHECKING:
+    from django_stubs_ext import StrOrPromise
+
+COOKIE = "specdemo_settings"
+A_YEAR_S = 365 * 24 * 3600
+SPOKEN_LANGUAGES = {"en": "English", "zh": "中文"}
+
+
+@dataclass(frozen=True)
+class Preset:
+    title: "StrOrPromise"
+    values: dict[str, int]
+
+
+PRESETS = {
+    # Long enough for anyone to pause, let a draft start, and go on.
+    "classroom": Preset(_("Classroom"), {"wait_ms": 1200, "max_wait_ms": 2400, "llm_delay_ms": 0}),
+    "typical": Preset(_("Typical agent"), {"wait_ms": 500, "max_wait_ms": 1500, "llm_delay_ms": 0}),
+    "distant": Preset(_("Distant model"), {"wait_ms": 1200, "max_wait_ms": 2400, "llm_delay_ms": 700}),
+}
+CHOICE_LABELS: dict[str, "StrOrPromise"] = {
+    "off": _("Off"),
+    "llm": "LLM",
+    "llm-tts": "LLM+TTS",
+    "words": _("Silence and words"),
+    "silence": _("Silence only"),
+    "final": _("Final transcripts"),
+    "interim": _("Interim transcripts too"),
+}
+
+
+def interface_language() -> str:
+    """The interface's language, as the agent names it."""
+    return (get_language() or "en").partition("-")[0]
+
+
+class Slider(forms.NumberInput):
+    input_type = "range"
+
+
+def _choice(name: str, **options: Any) -> forms.ChoiceField:
+    return forms.ChoiceField(
+        choices=[(value, CHOICE_LABELS.get(value, value)) for value in CHOICES[name]], **options
+    )
+
+
+def _slider(name: str, highest: int, step: int, **options: Any) -> forms.IntegerField:
+    """`highest` is less than the conversation allows, so that the useful values are easy to hit."""
+    return forms.IntegerField(
+        min_value=RANGES[name][0], max_value=highest, widget=Slider({"step": step}), **options
+    )
+
+
+class TalkForm(forms.Form):
+    mode = _choice("mode", label=_("Speculation"), widget=forms.RadioSelect)
+    wait_ms = _slider("wait_ms", 4000, 50, label=_("Wait"), help_text=_("The silence that ends your turn."))
+    max_wait_ms = _slider(
+        "max_wait_ms", 6000, 50, label=_("Long wait"), help_text=_("Used when your words sound unfinished.")
+    )
+    llm_delay_ms = _slider(
+        "llm_delay_ms",
+        3000,
+        50,
+        label=_("Add LLM delay"),
+        help_text=_("Simulated: the model feels like a distant one."),
+    )
+    max_drafts = _slider("max_drafts", 20, 1, label=_("Budget"), help_text=_("The most drafts in one turn."))
+    turn_detection = _choice("turn_detection", label=_("Turn detection"))
+    draft_on = _choice("draft_on", label=_("Draft on"))
+    persona = forms.ChoiceField(label=_("Agent"), help_text=_("A change starts a new conversation."))
+    language = forms.ChoiceField(
+        label=_("Spoken language"),
+        choices=SPOKEN_LANGUAGES.items(),
+        help_text=_("A change starts a new conversation."),
+    )
+
+    def __init__(self, values: Mapping[str, object]) -> None:
+        super().__init__(values)
+        self.fields["persona"].choices = [  # type: ignore[attr-defined]
+            (name, persona.in_language(persona.title, interface_language()))
+            for name, persona in personas().items()
+        ]
+
+    @classmethod
+    def remembered(cls, request: HttpRequest, **changes: str) -> Self:
+        """A valid form: the visitor's last choices, and a first visit's where those no longer hold."""
+        first_visit = {
+            **asdict(Settings()),
+            **PRESETS["classroom"].values,
+            "persona": next(iter(personas())),
+            "language": interface_language(),
+        }
+        last = cls({**first_visit, **dict(parse_qsl(request.COOKIES.get(COOKIE, ""))), **changes})
+        last.is_valid()
+        form = cls({**first_visit, **last.cleaned_data})
+        form.is_valid()
+        return form
+
+    def remember(self, response: HttpResponse) -> None:
+        response.set_cookie(COOKIE, urlencode(self.cleaned_data), A_YEAR_S, httponly=True, samesite="Lax")
+
+    @property
+    def socket_choices(self) -> dict[str, Any]:
+        chosen = self.cleaned_data
+        settings = {field.name: chosen[field.name] for field in fields(Settings) if field.name in chosen}
+        return {"persona": chosen["persona"], "language": chosen["language"], "settings": settings}
+
+    @property
+    def preset(self) -> str | None:
+        chosen = self.cleaned_data.items()
+        return next((name for name, preset in PRESETS.items() if preset.values.items() <= chosen), None)
+
+    @property
+    def try_saying(self) -> str:
+        persona = personas()[self.cleaned_data["persona"]]
+        return persona.in_language(persona.try_saying, self.cleaned_data["language"])
+
+
+class SayForm(forms.Form):
+    text = forms.CharField(max_length=2000)
+    language = forms.ChoiceField(choices=SPOKEN_LANGUAGES.items())

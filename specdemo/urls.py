@@ -1,0 +1,17 @@
+from django.urls import path
+from django.views.i18n import JavaScriptCatalog
+
+from specdemo.views import language, models, talk
+
+urlpatterns = [
+    path("", talk.page, name="talk"),
+    path("settings/", talk.check_settings, name="settings"),
+    path("rows/", talk.rows, name="rows"),
+    path("say/", talk.say, name="say"),
+    path("models/", models.progress, name="models"),
+    path("models/retry/", models.retry, name="retry"),
+    path("models/download/", models.download, name="download"),
+    path("healthz", models.health, name="health"),
+    path("language/", language.switch, name="language"),
+    path("catalogue.js", JavaScriptCatalog.as_view(packages=["specdemo"]), name="catalogue"),
+]

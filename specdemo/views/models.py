@@ -1,0 +1,56 @@
+"""Whether the engines are warm, and what the visitor can do while they are not."""
+
+from typing import Any
+
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
+from django.views.decorators.cache import never_cache
+from django.views.decorators.http import require_POST, require_safe
+
+from agent.runtime.shelf import Selection
+from specdemo.engines import shelf
+from specdemo.forms import TalkForm
+
+
+@require_safe
+@never_cache
+def health(request: HttpRequest) -> HttpResponse:
+    ready = shelf.status(Selection()).ready
+    return HttpResponse(
+        "ready" if ready else "not ready", status=200 if ready else 503, content_type="text/plain"
+    )
+
+
+@require_safe
+@never_cache
+def progress(request: HttpRequest) -> HttpResponse:
+    return _panel(request)
+
+
+@require_POST
+def retry(request: HttpRequest) -> HttpResponse:
+    shelf.retry()
+    return _panel(request)
+
+
+@require_POST
+def download(request: HttpRequest) -> HttpResponse:
+    shelf.download(_selection(request))
+    return _panel(request)
+
+
+def readiness(request: HttpRequest) -> dict[str, Any]:
+    selection = _selection(request)
+    status = shelf.status(selection)
+    unfinished = sum(step.stage != "ready" for step in status.progress)
+    # A model that has failed stays unfinished, and one that has just finished may not be warm yet.
+    loading = unfinished > len(status.errors) or not (status.ready or status.errors or status.missing)
+    return {"status": status, "loading": loading, "spoken_language": selection.language}
+
+
+def _panel(request: HttpRequest) -> HttpResponse:
+    return render(request, "talk/models.html", readiness(request))
+
+
+def _selection(request: HttpRequest) -> Selection:
+    return Selection(language=TalkForm.remembered(request).cleaned_data["language"])

@@ -1,0 +1,81 @@
+// What the agent hears: the microphone, or a clip in its place. Both go through one worklet, in real time.
+
+export class Input {
+  // At the device's own rate, since some browsers refuse a microphone at any other.
+  #context = new AudioContext({ latencyHint: "interactive" });
+  #mixer = new GainNode(this.#context, { channelCount: 1, channelCountMode: "explicit" });
+  #microphoneGain = new GainNode(this.#context);
+  /** @type {MediaStreamAudioSourceNode | null} */
+  #microphone = null;
+  /** @type {AudioBufferSourceNode | null} */
+  #clip = null;
+  #mutes = 0;
+
+  /**
+   * @param {(pcm: ArrayBuffer) => void} onFrame
+   * @param {() => void} onSilent no more frames for now
+   */
+  async open(onFrame, onSilent) {
+    await this.#context.audioWorklet.addModule(new URL("capture-worklet.js", import.meta.url));
+    const capture = new AudioWorkletNode(this.#context, "capture");
+    // It outputs nothing, but some browsers run only the nodes that lead to the speaker.
+    this.#microphoneGain.connect(this.#mixer).connect(capture).connect(this.#context.destination);
+    let wasSounding = false;
+    capture.port.onmessage = ({ data }) => {
+      const sounding = Boolean(this.#microphone ?? this.#clip);
+      if (sounding) onFrame(data);
+      else if (wasSounding) onSilent();
+      wasSounding = sounding;
+    };
+    await this.#context.resume();
+  }
+
+  get listening() {
+    return this.#microphone !== null;
+  }
+
+  /** @param {MediaStream} mediaStream */
+  listen(mediaStream) {
+    this.stopListening();
+    this.#microphone = new MediaStreamAudioSourceNode(this.#context, { mediaStream });
+    this.#microphone.connect(this.#microphoneGain);
+  }
+
+  stopListening() {
+    for (const track of this.#microphone?.mediaStream.getTracks() ?? []) track.stop();
+    this.#microphone?.disconnect();
+    this.#microphone = null;
+  }
+
+  /**
+   * Plays a clip to the user and to the agent. The microphone is muted meanwhile, or it would be heard twice.
+   * @param {AudioBuffer} buffer
+   */
+  play(buffer) {
+    this.#clip?.stop();
+    const clip = (this.#clip = new AudioBufferSourceNode(this.#context, { buffer }));
+    clip.connect(this.#mixer);
+    clip.connect(this.#context.destination);
+    const unmute = this.mute();
+    clip.onended = () => {
+      if (this.#clip === clip) this.#clip = null;
+      unmute();
+    };
+    clip.start();
+  }
+
+  /** Silences the microphone until the returned function is called. */
+  mute() {
+    const count = (/** @type {number} */ change) => {
+      this.#mutes += change;
+      this.#microphoneGain.gain.value = this.#mutes ? 0 : 1;
+    };
+    count(1);
+    return () => count(-1);
+  }
+
+  close() {
+    this.stopListening();
+    void this.#context.close();
+  }
+}

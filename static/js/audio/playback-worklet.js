@@ -1,0 +1,37 @@
+// On the audio thread: plays the queue and says how far it has come.
+
+import { PlaybackQueue, SPEAKING_RATE } from "./playback-queue.js";
+
+const REPORT_EVERY = 0.04 * SPEAKING_RATE;
+
+class Playback extends AudioWorkletProcessor {
+  #queue = new PlaybackQueue();
+  #unreported = 0;
+
+  constructor() {
+    super();
+    this.port.onmessage = ({ data }) => {
+      if (data instanceof ArrayBuffer) this.#queue.add(data);
+      else this.#queue.obey(data.action, data.reply);
+    };
+  }
+
+  /**
+   * @param {Float32Array[][]} _inputs
+   * @param {Float32Array[][]} outputs
+   */
+  process(_inputs, [[output]]) {
+    const count = this.#queue.fill(output);
+    const { reply, played } = this.#queue;
+    this.#unreported += count;
+    // The first sound ends the gap and the last one ends the reply, so neither waits for its turn.
+    const atEdge = played === count || count < output.length;
+    if (this.#unreported >= (atEdge ? 1 : REPORT_EVERY) && played) {
+      this.port.postMessage({ reply, positionMs: Math.ceil((1000 * played) / SPEAKING_RATE) });
+      this.#unreported = 0;
+    }
+    return true;
+  }
+}
+
+registerProcessor("playback", Playback);

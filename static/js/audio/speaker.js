@@ -1,0 +1,41 @@
+// The agent's voice. Its context runs at the voice's own rate, and the browser converts to the device's.
+
+import { SPEAKING_RATE } from "./playback-queue.js";
+
+export class Speaker {
+  #context = new AudioContext({ sampleRate: SPEAKING_RATE, latencyHint: "interactive" });
+  /** @type {MessagePort | null} */
+  #port = null;
+
+  /** @param {(reply: number, positionMs: number) => void} onPlayed */
+  async open(onPlayed) {
+    const context = this.#context;
+    await context.audioWorklet.addModule(new URL("playback-worklet.js", import.meta.url));
+    const node = new AudioWorkletNode(context, "playback", { numberOfInputs: 0, outputChannelCount: [1] });
+    node.connect(context.destination);
+    this.#port = node.port;
+    this.#port.onmessage = ({ data }) => {
+      // Samples that have left the worklet have not yet left the speaker, and the gap ends only when they do.
+      const latencyS = context.baseLatency + (context.outputLatency || 0);
+      setTimeout(() => onPlayed(data.reply, data.positionMs), 1000 * latencyS);
+    };
+    await context.resume();
+  }
+
+  /** @param {ArrayBuffer} pcm */
+  play(pcm) {
+    this.#port?.postMessage(pcm, [pcm]);
+  }
+
+  /**
+   * @param {string} action a `playback` event's
+   * @param {number} reply
+   */
+  obey(action, reply) {
+    this.#port?.postMessage({ action, reply });
+  }
+
+  close() {
+    void this.#context.close();
+  }
+}

@@ -1,0 +1,76 @@
+// A timeline with its panels: templates/parts/board.html. It shows any log, wherever that comes from.
+
+import { dataAt, find, patch } from "./dom.js";
+import { add } from "./log/fold.js";
+import { emptyModel } from "./log/model.js";
+import { inspector } from "./panels/inspector.js";
+import { ledger } from "./panels/ledger.js";
+import { transcript } from "./panels/transcript.js";
+import { Timeline } from "./timeline/timeline.js";
+
+export class Board {
+  model = emptyModel();
+  #root;
+  #timeline;
+  #moment = { nowMs: 0, running: false };
+  #panelsStale = false;
+  /** @type {number | null} the draft that the user picked */
+  #picked = null;
+
+  /**
+   * @param {HTMLElement} root
+   * @param {(text: string, language: string) => void} onHear asks for a discarded draft's words aloud
+   */
+  constructor(root, onHear) {
+    this.#root = root;
+    this.#timeline = new Timeline(find(root, ".timeline", HTMLElement), (draft) => {
+      this.#picked = draft;
+      this.#panelsStale = true;
+      this.draw(this.#moment);
+    });
+    root.addEventListener("click", (event) => {
+      const text = dataAt(event, "hear");
+      if (text) onHear(text, this.model.language);
+    });
+  }
+
+  /** Start over, with nothing or with the fold of a log. */
+  reset(model = emptyModel()) {
+    this.model = model;
+    this.#picked = null;
+    this.#panelsStale = true;
+    this.#timeline.viewport.following = true;
+    this.draw({ nowMs: model.lastMs, running: false });
+  }
+
+  /** @param {import("./log/model.js").Entry} entry shown at the next `draw` */
+  add(entry) {
+    add(this.model, entry);
+    if (entry.type !== "levels") this.#panelsStale = true;
+    if (entry.type === "draft_discarded" && this.#timeline.viewport.following) this.#picked = null;
+  }
+
+  /** @param {{nowMs: number, running: boolean}} moment */
+  draw(moment) {
+    this.#moment = moment;
+    const { drafts } = this.model;
+    const picked = this.#picked === null ? undefined : drafts[this.#picked - 1];
+    const reply = picked ?? drafts.findLast(({ draft }) => draft.discard) ?? drafts.at(-1);
+    this.#timeline.show(this.model, { ...moment, selected: reply?.draft.number });
+    this.#root.classList.toggle("blank", !moment.running && !this.model.stretches.size);
+    if (!this.#panelsStale) return;
+    this.#panelsStale = false;
+
+    const lines = this.#panel("transcript");
+    const atEnd = lines.scrollHeight - lines.scrollTop - lines.clientHeight < 24;
+    patch(lines, transcript(this.model));
+    if (atEnd) lines.scrollTop = lines.scrollHeight;
+    patch(this.#panel("inspector"), reply ? inspector(this.model, reply) : []);
+    patch(this.#panel("ledger"), ledger(this.model));
+  }
+
+  /** @param {string} name */
+  #panel(name) {
+    return find(this.#root, `.${name} .content`, HTMLElement);
+  }
+}

@@ -1,0 +1,95 @@
+// Describe elements as plain data, then make the document match. Strings only ever become text nodes.
+
+/**
+ * @typedef {Record<string, string | number | null | undefined>} Attributes
+ * @typedef {{tag: string, attributes: Attributes, children: Child[]}} Shape
+ * @typedef {Shape | string} Child
+ */
+
+/**
+ * @param {string} tag
+ * @param {Attributes} [attributes] `key` names an element across patches, so it keeps its focus and transitions
+ * @param {...(Child | false | null | undefined)} children
+ * @returns {Shape}
+ */
+export function h(tag, attributes = {}, ...children) {
+  return { tag, attributes, children: /** @type {Child[]} */ (children.filter(Boolean)) };
+}
+
+/** @type {WeakMap<Node, string>} */
+const keys = new WeakMap();
+
+/**
+ * @param {Element} parent
+ * @param {Child[]} children
+ */
+export function patch(parent, children) {
+  const existing = new Map([...parent.childNodes].map((node) => [keys.get(node), node]));
+  const nodes = children.map((child, index) => {
+    const key = typeof child === "string" ? `${index}` : `${child.tag} ${child.attributes.key ?? `#${index}`}`;
+    const node = existing.get(key) ?? create(parent, child);
+    keys.set(node, key);
+    update(node, child);
+    return node;
+  });
+  const wanted = new Set(nodes);
+  for (const node of [...parent.childNodes]) if (!wanted.has(node)) node.remove();
+  let next = parent.firstChild;
+  for (const node of nodes) {
+    if (node === next) next = node.nextSibling;
+    else parent.insertBefore(node, next);
+  }
+}
+
+/**
+ * @param {Element} parent
+ * @param {Child} child
+ * @returns {ChildNode}
+ */
+function create(parent, child) {
+  if (typeof child === "string") return document.createTextNode(child);
+  return document.createElementNS(parent.namespaceURI, child.tag);
+}
+
+/**
+ * @param {ChildNode} node
+ * @param {Child} child
+ */
+function update(node, child) {
+  if (typeof child === "string") {
+    if (node.nodeValue !== child) node.nodeValue = child;
+    return;
+  }
+  const element = /** @type {Element} */ (node);
+  for (const name of element.getAttributeNames()) {
+    if (child.attributes[name] == null) element.removeAttribute(name);
+  }
+  for (const [name, value] of Object.entries(child.attributes)) {
+    const changed = name !== "key" && value != null && element.getAttribute(name) !== String(value);
+    if (changed) element.setAttribute(name, String(value));
+  }
+  patch(element, child.children);
+}
+
+/**
+ * The element that a template is known to have.
+ * @template {Element} T
+ * @param {ParentNode} root
+ * @param {string} selector
+ * @param {new () => T} type
+ */
+export function find(root, selector, type) {
+  const element = root.querySelector(selector);
+  if (!(element instanceof type)) throw new Error(`The page has no ${type.name} at ${selector}`);
+  return element;
+}
+
+/**
+ * The value of a `data-` attribute on an event's target or the nearest element around it.
+ * @param {Event} event
+ * @param {string} name
+ */
+export function dataAt(event, name) {
+  const target = /** @type {Element} */ (event.target);
+  return target.closest(`[data-${name}]`)?.getAttribute(`data-${name}`) ?? null;
+}

@@ -1,0 +1,229 @@
+// Folds the event log into a model. No DOM and no clock: live, simulated and recorded logs fold alike.
+
+import { LEVEL_STEP_MS, emptyModel, emptyTurn, hasWords } from "./model.js";
+
+/** @import { Entry, Model, Reply, Request, Span } from "./model.js" */
+
+const SEAMLESS_MS = 60; // chunks this close together are one stretch of voice
+
+/**
+ * The conversation as it stood at `untilMs`.
+ * @param {Entry[]} entries
+ */
+export function fold(entries, untilMs = Infinity) {
+  const model = emptyModel();
+  for (const entry of entries) if (entry.t_ms <= untilMs) add(model, entry);
+  return model;
+}
+
+/**
+ * @param {Model} model
+ * @param {Entry} entry
+ */
+export function add(model, entry) {
+  model.lastMs = entry.t_ms;
+  if (Object.hasOwn(STEPS, entry.type)) STEPS[entry.type](model, entry);
+}
+
+/** @type {Record<string, (model: Model, entry: Entry) => void>} */
+const STEPS = {
+  ready(model, { language, settings }) {
+    Object.assign(model, { language, mode: settings.mode });
+  },
+  settings_changed(model, { settings }) {
+    model.mode = settings.mode;
+  },
+  levels(model, { source, at_ms, step_ms, levels }) {
+    const track = source === "user" ? model.levels.user : model.levels.agent;
+    const first = Math.round(at_ms / LEVEL_STEP_MS);
+    for (let step = 0; step * LEVEL_STEP_MS < levels.length * step_ms; step++) {
+      track[first + step] = levels[Math.floor((step * LEVEL_STEP_MS) / step_ms)];
+    }
+  },
+
+  speech_started(model, { stretch: id, at_ms }) {
+    const stretch = { id, fromMs: at_ms, toMs: null, text: "", final: false, aside: null };
+    model.stretches.set(id, stretch);
+    model.turns[model.turns.length - 1].stretches.push(stretch);
+    close(model.waits.at(-1), at_ms);
+  },
+  speech_ended(model, { stretch, at_ms }) {
+    close(known(model.stretches, stretch), at_ms);
+  },
+  transcript(model, { stretch: id, text, final, aside }) {
+    const stretch = Object.assign(known(model.stretches, id), { text, final, aside });
+    // Sound without words makes no turn, so the wait that followed it was none.
+    if (final && !hasWords(stretch)) model.waits = model.waits.filter((wait) => wait.fromMs !== stretch.toMs);
+  },
+  wait_started(model, { from_ms, until_ms, cue }) {
+    while ((model.waits.at(-1)?.fromMs ?? -Infinity) >= from_ms) model.waits.pop();
+    close(model.waits.at(-1), from_ms);
+    model.waits.push({ fromMs: from_ms, toMs: null, untilMs: until_ms, cue, confirmed: false });
+  },
+
+  draft_started(model, entry) {
+    const number = model.drafts.length + 1;
+    const draft = { number, fromMs: entry.t_ms, toMs: null, words: entry.text, discard: null };
+    model.drafts.push(Object.assign(openReply(model, entry), { draft }));
+  },
+  draft_kept(model, { reply, t_ms }) {
+    close(known(model.replies, reply).draft, t_ms);
+  },
+  draft_discarded(model, { reply, reason, words, t_ms }) {
+    const { draft } = known(model.replies, reply);
+    if (draft) Object.assign(draft, { toMs: t_ms, discard: { reason, words } });
+  },
+  turn_confirmed(model, entry) {
+    const reply = model.replies.get(entry.reply) ?? openReply(model, entry);
+    Object.assign(reply, { confirmedMs: entry.t_ms, gap: { fromMs: entry.end_ms, toMs: null } });
+    Object.assign(reply.turn, { text: entry.text, reply, mode: model.mode });
+    model.turns.push(emptyTurn(entry.turn + 1));
+    const wait = model.waits.at(-1);
+    if (wait) Object.assign(wait, { toMs: entry.t_ms, confirmed: true });
+  },
+  turn_continued(model, { turn: number }) {
+    const turn = Object.assign(model.turns[number - 1], { text: null, reply: null });
+    for (const later of model.turns.splice(number)) turn.stretches.push(...later.stretches);
+  },
+
+  llm_requested(model, entry) {
+    model.llm.set(entry.request, openRequest(model, entry));
+  },
+  llm_token(model, { request: id, text }) {
+    const request = known(model.llm, id);
+    const { reply } = request;
+    // Spaced as the server spaces it, because `word_played` counts characters of this text.
+    reply.text += request.text ? text : (reply.text && text.trim() ? " " : "") + text.trimStart();
+    request.text += request.text ? text : text.trimStart();
+  },
+  llm_ended(model, entry) {
+    closeRequest(known(model.llm, entry.request), entry);
+  },
+  tts_requested(model, entry) {
+    model.tts.set(entry.request, openRequest(model, entry));
+  },
+  tts_ended(model, entry) {
+    closeRequest(known(model.tts, entry.request), entry);
+  },
+
+  tool_proposed(model, { call: id, reply: replyId, name, arguments: values, t_ms }) {
+    const text = `${name}(${Object.values(values).map((value) => JSON.stringify(value)).join(", ")})`;
+    const reply = known(model.replies, replyId);
+    model.calls.set(id, { id, reply, text, fromMs: t_ms, toMs: null, run: null, status: "held" });
+  },
+  tool_started(model, { call, t_ms }) {
+    Object.assign(known(model.calls, call), { status: "run", toMs: t_ms, run: { fromMs: t_ms, toMs: null } });
+  },
+  tool_shared(model, { call, t_ms }) {
+    Object.assign(known(model.calls, call), { status: "shared", toMs: t_ms });
+  },
+  tool_finished(model, { call: id, failed, t_ms }) {
+    const call = Object.assign(known(model.calls, id), { status: failed ? "failed" : "run" });
+    if (call.run) call.run.toMs = t_ms;
+  },
+  tool_discarded(model, { call, t_ms }) {
+    Object.assign(known(model.calls, call), { status: "discarded", toMs: t_ms });
+  },
+
+  playback(model, { reply: id, action, t_ms }) {
+    const reply = known(model.replies, id);
+    const paused = reply.pauses.at(-1)?.toMs === null;
+    if (action === "pause") {
+      close(reply.voice.at(-1), t_ms);
+      reply.pauses.push({ fromMs: t_ms, toMs: null });
+    } else if (paused && (action === "resume" || action === "duck")) {
+      close(reply.pauses.at(-1), t_ms);
+      if (reply.inChunk) reply.voice.push({ fromMs: t_ms, toMs: null });
+    }
+  },
+  chunk_started(model, { reply: id, request, at_ms }) {
+    const reply = Object.assign(known(model.replies, id), { inChunk: true });
+    known(model.tts, request).sounded = true;
+    close(reply.gap, at_ms);
+    // A report of audio that was already on its way can come after a pause.
+    const pause = reply.pauses.at(-1);
+    const toMs = pause?.toMs === null ? Math.max(at_ms, pause.fromMs) : null;
+    const last = reply.voice.at(-1);
+    if (last && at_ms - (last.toMs ?? at_ms) < SEAMLESS_MS) last.toMs = toMs;
+    else reply.voice.push({ fromMs: at_ms, toMs });
+  },
+  word_played(model, { reply, characters }) {
+    known(model.replies, reply).heardCharacters = characters;
+  },
+  chunk_finished(model, { reply: id, t_ms }) {
+    const reply = Object.assign(known(model.replies, id), { inChunk: false });
+    close(reply.voice.at(-1), t_ms);
+  },
+  reply_finished(model, { reply: id, text, heard, outcome, t_ms }) {
+    const reply = known(model.replies, id);
+    Object.assign(reply, { text, heardCharacters: [...heard].length, end: { atMs: t_ms, outcome } });
+    close(reply.voice.at(-1), t_ms);
+    close(reply.pauses.at(-1), t_ms);
+    if (!reply.voice.length) reply.gap = null;
+  },
+
+  ledger(model, { turn, total }) {
+    model.turns[turn.turn - 1].figures = turn;
+    model.total = total;
+  },
+};
+
+/**
+ * @template T
+ * @param {Map<number, T>} things
+ * @param {number} id
+ */
+function known(things, id) {
+  const thing = things.get(id);
+  if (!thing) throw new Error(`The log refers to ${id} before introducing it`);
+  return thing;
+}
+
+/**
+ * @param {Span | null | undefined} span
+ * @param {number} atMs
+ */
+function close(span, atMs) {
+  if (span) span.toMs ??= Math.max(span.fromMs, atMs);
+}
+
+/**
+ * @param {Model} model
+ * @param {Entry} entry
+ */
+function openReply(model, { reply: id, turn }) {
+  /** @type {Reply} */
+  const reply = {
+    id,
+    turn: model.turns[turn - 1],
+    draft: null,
+    text: "",
+    heardCharacters: 0,
+    confirmedMs: null,
+    gap: null,
+    voice: [],
+    pauses: [],
+    inChunk: false,
+    end: null,
+  };
+  model.replies.set(id, reply);
+  return reply;
+}
+
+/**
+ * @param {Model} model
+ * @param {Entry} entry
+ * @returns {Request}
+ */
+function openRequest(model, { request: id, reply: replyId, text = "", hidden, t_ms }) {
+  const reply = known(model.replies, replyId);
+  return { id, reply, fromMs: t_ms, toMs: null, text, hidden, failed: false, sounded: false };
+}
+
+/**
+ * @param {Request} request
+ * @param {Entry} entry
+ */
+function closeRequest(request, { outcome, t_ms }) {
+  Object.assign(request, { toMs: t_ms, failed: outcome === "failed" });
+}

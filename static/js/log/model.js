@@ -1,0 +1,119 @@
+// What the page knows about a conversation, and the questions that it asks of it. Times are the log's.
+
+/**
+ * @typedef {{type: string, seq: number, t_ms: number} & Record<string, any>} Entry see docs/protocol.md
+ * @typedef {{fromMs: number, toMs: number | null}} Span `toMs` is null while it lasts
+ * @typedef {"hidden" | "played" | "discarded"} State
+ *
+ * @typedef {Span & {id: number, text: string, final: boolean, aside: string | null}} Stretch
+ * @typedef {Span & {untilMs: number, cue: string | null, confirmed: boolean}} Wait
+ * @typedef {Span & {id: number, reply: Reply, text: string, hidden: boolean, failed: boolean, sounded: boolean}} Request
+ *
+ * @typedef {object} Figures a `ledger` event's, for one turn or for all
+ * @property {number | null} gap_ms
+ * @property {number} saved_ms
+ * @property {number} used_requests
+ * @property {number} wasted_requests
+ * @property {number} wasted_tokens
+ * @property {number} wasted_tts_characters
+ *
+ * @typedef {object} Turn
+ * @property {number} number
+ * @property {Stretch[]} stretches
+ * @property {string | null} text once it is confirmed
+ * @property {Reply | null} reply once it is confirmed
+ * @property {string} mode
+ * @property {Figures | null} figures
+ *
+ * @typedef {object} Draft from its start to its being kept or discarded
+ * @property {number} number
+ * @property {number} fromMs
+ * @property {number | null} toMs
+ * @property {string} words what it was made from
+ * @property {{reason: string, words: string} | null} discard
+ *
+ * @typedef {object} Reply
+ * @property {number} id
+ * @property {Turn} turn
+ * @property {Draft | null} draft
+ * @property {string} text
+ * @property {number} heardCharacters
+ * @property {number | null} confirmedMs
+ * @property {Span | null} gap
+ * @property {Span[]} voice
+ * @property {Span[]} pauses
+ * @property {boolean} inChunk
+ * @property {{atMs: number, outcome: string} | null} end
+ *
+ * @typedef {object} Call from its being proposed to its start or discard
+ * @property {number} id
+ * @property {Reply} reply
+ * @property {string} text
+ * @property {number} fromMs
+ * @property {number | null} toMs
+ * @property {Span | null} run
+ * @property {"held" | "run" | "shared" | "failed" | "discarded"} status
+ *
+ * @typedef {ReturnType<typeof emptyModel>} Model
+ */
+
+export const LEVEL_STEP_MS = 20;
+
+export function emptyModel() {
+  return {
+    language: "en",
+    mode: "",
+    lastMs: 0,
+    /** Loudness from 0 to 100 at each step. A simulated conversation has none. */
+    levels: { user: /** @type {number[]} */ ([]), agent: /** @type {number[]} */ ([]) },
+    /** The last one is open: it collects what the user says next. */
+    turns: [emptyTurn(1)],
+    stretches: /** @type {Map<number, Stretch>} */ (new Map()),
+    waits: /** @type {Wait[]} */ ([]),
+    replies: /** @type {Map<number, Reply>} */ (new Map()),
+    drafts: /** @type {(Reply & {draft: Draft})[]} */ ([]),
+    llm: /** @type {Map<number, Request>} */ (new Map()),
+    tts: /** @type {Map<number, Request>} */ (new Map()),
+    calls: /** @type {Map<number, Call>} */ (new Map()),
+    total: /** @type {Figures | null} */ (null),
+  };
+}
+
+/**
+ * @param {number} number
+ * @returns {Turn}
+ */
+export function emptyTurn(number) {
+  return { number, stretches: [], text: null, reply: null, mode: "", figures: null };
+}
+
+/** @param {Stretch} stretch */
+export const hasWords = (stretch) => !stretch.aside && /[\p{L}\p{N}]/u.test(stretch.text);
+
+/**
+ * @param {Model} model
+ * @param {Turn} turn
+ */
+export function wordsOf(model, turn) {
+  const texts = turn.stretches.filter(hasWords).map((stretch) => stretch.text.trim());
+  return turn.text ?? texts.join(model.language === "zh" ? "" : " ");
+}
+
+/**
+ * A confirmed reply counts as played from the start, unless it ends without a sound.
+ * @param {Reply} reply
+ * @returns {State}
+ */
+export function stateOf(reply) {
+  if (reply.draft?.discard || (reply.end && !reply.voice.length)) return "discarded";
+  return reply.confirmedMs === null ? "hidden" : "played";
+}
+
+/**
+ * A reply's text in two parts: what has been heard, and the rest.
+ * @param {Reply} reply
+ */
+export function heardAndRest(reply) {
+  const characters = [...reply.text];
+  return [characters.slice(0, reply.heardCharacters).join(""), characters.slice(reply.heardCharacters).join("")];
+}

@@ -1,0 +1,51 @@
+// The log's terms in the visitor's language, so that the timeline and the panels use one word for one thing.
+
+import { _ } from "../i18n.js";
+import { stateOf } from "./model.js";
+
+/** @import { Reply } from "./model.js" */
+
+/** @type {Record<string, string>} */
+export const WORDS = {
+  hidden: _("hidden"),
+  kept: _("kept"),
+  played: _("played"),
+  discarded: _("discarded"),
+  failed: _("failed"),
+  held: _("held"),
+  run: _("run"),
+  shared: _("result shared"),
+  noise: _("noise"),
+  murmur: _("murmur"),
+  echo: _("echo"),
+};
+
+/** @type {Record<string, string>} */
+export const MODES = { off: _("Off"), llm: "LLM", "llm-tts": "LLM+TTS" };
+
+/** @type {Record<string, string>} */
+export const REASONS = {
+  words_changed: _("The words changed."),
+  history_changed: _("The history changed."),
+  tools_changed: _("The tools changed."),
+  settings_changed: _("The settings changed."),
+  documents_changed: _("The documents changed."),
+  failed: _("Its request failed."),
+  closed: _("The conversation ended."),
+};
+
+/** @param {Reply} reply */
+export function fateOf(reply) {
+  const state = stateOf(reply);
+  if (state !== "played" || reply.voice.length) return WORDS[state];
+  return reply.draft ? WORDS.kept : "";
+}
+
+/** @param {Reply} reply */
+export function titleOf(reply) {
+  const fate = fateOf(reply);
+  return reply.draft ? _("Draft %(number)s %(fate)s", { number: reply.draft.number, fate }) : fate;
+}
+
+/** @param {string} text */
+export const quoted = (text) => (text.trim() ? `“${text.trim()}”` : "");

@@ -1,0 +1,48 @@
+// How one transcript became another, word by word. For display only: the server decides what counts as a change.
+
+/** @typedef {{change: "same" | "removed" | "added", text: string}} Piece */
+
+// A Chinese character or a word, with the punctuation and space that follow it.
+const WORD = /(?:\p{Script=Han}|[^\s\p{Script=Han}，。、；！？]+)[\s，。、；！？]*/gu;
+
+/** @param {string} word */
+const plain = (word) => word.normalize("NFKC").toLowerCase().replace(/^["“]+|[\s.,;:!?"”…。、]+$/g, "");
+
+/**
+ * @param {string} before
+ * @param {string} after
+ * @returns {Piece[]}
+ */
+export function diffWords(before, after) {
+  const [old, now] = [before, after].map((text) => text.match(WORD) ?? []);
+  const [oldPlain, nowPlain] = [old.map(plain), now.map(plain)];
+
+  // shared[i][j]: the length of the longest common subsequence of old[i:] and now[j:]
+  const shared = Array.from({ length: old.length + 1 }, () => new Uint16Array(now.length + 1));
+  for (let i = old.length - 1; i >= 0; i--) {
+    for (let j = now.length - 1; j >= 0; j--) {
+      shared[i][j] = oldPlain[i] === nowPlain[j] ? shared[i + 1][j + 1] + 1 : Math.max(shared[i + 1][j], shared[i][j + 1]);
+    }
+  }
+
+  /** @type {Piece[]} */
+  const pieces = [];
+  /** @type {(change: Piece["change"], text: string) => void} */
+  const emit = (change, text) => {
+    const last = pieces.at(-1);
+    if (last?.change === change) last.text += text;
+    else pieces.push({ change, text });
+  };
+  let [i, j] = [0, 0];
+  while (i < old.length || j < now.length) {
+    if (oldPlain[i] === nowPlain[j]) {
+      emit("same", now[j++]);
+      i++;
+    } else if (j === now.length || (i < old.length && shared[i + 1][j] >= shared[i][j + 1])) {
+      emit("removed", old[i++]);
+    } else {
+      emit("added", now[j++]);
+    }
+  }
+  return pieces;
+}

@@ -1,0 +1,61 @@
+// One draft, close up: what it was made from, what became of it, and what it would have said.
+
+import { h } from "../dom.js";
+import { _ } from "../i18n.js";
+import { stateOf, wordsOf } from "../log/model.js";
+import { REASONS, quoted, titleOf } from "../log/wording.js";
+import { diffWords } from "./diff.js";
+
+/** @import { Draft, Model, Reply } from "../log/model.js" */
+
+const TAGS = { same: "span", removed: "del", added: "ins" };
+
+/**
+ * @param {Model} model
+ * @param {Reply & {draft: Draft}} reply
+ */
+export function inspector(model, reply) {
+  const state = stateOf(reply);
+  const calls = [...model.calls.values()].filter((call) => call.reply === reply).map((call) => call.text);
+  const said = [...calls, quoted(reply.text)].join(" ").trim();
+  const saidLabel = { hidden: _("Would say"), discarded: _("Would have said"), played: _("Said") }[state];
+  const audible = state === "discarded" && /[\p{L}\p{N}]/u.test(reply.text);
+  return [
+    h("p", {}, h("strong", { class: `chip ${state}` }, titleOf(reply)), " ", explain(reply)),
+    h(
+      "dl",
+      {},
+      h("dt", {}, _("Made from")),
+      h("dd", {}, reply.draft.words),
+      h("dt", {}, reply.turn.text === null ? _("Words so far") : _("Final words")),
+      h("dd", { class: "diff" }, ...changes(model, reply).map(({ change, text }) => h(TAGS[change], {}, text))),
+      h("dt", {}, saidLabel),
+      h(
+        "dd",
+        { class: "said" },
+        audible && h("button", { type: "button", class: "small", "data-hear": reply.text }, _("Hear it")),
+        h("span", {}, said || _("Nothing: it had not written a word.")),
+      ),
+    ),
+  ];
+}
+
+/** @param {Reply & {draft: Draft}} reply */
+function explain(reply) {
+  const { discard } = reply.draft;
+  if (discard) return REASONS[discard.reason] ?? discard.reason;
+  if (reply.confirmedMs === null) return _("Nobody hears it until the turn is confirmed.");
+  if (stateOf(reply) === "played") return _("The guess was right.");
+  return reply.end?.outcome === "failed" ? REASONS.failed : _("It was kept, but you went on before it played.");
+}
+
+/**
+ * @param {Model} model
+ * @param {Reply & {draft: Draft}} reply
+ */
+function changes(model, { draft, turn }) {
+  const words = wordsOf(model, turn);
+  // The server found these the same, whatever their spelling.
+  const kept = turn.reply?.draft === draft;
+  return diffWords(kept ? words : draft.words, words);
+}

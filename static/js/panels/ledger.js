@@ -1,0 +1,35 @@
+// What speculation saved and wasted. Every figure is the server's, from a `ledger` event.
+
+import { h } from "../dom.js";
+import { _, figure, milliseconds } from "../i18n.js";
+import { MODES } from "../log/wording.js";
+
+/** @import { Figures, Model } from "../log/model.js" */
+
+/** @type {[id: string, name: string, read: (figures: Figures) => string][]} */
+const ROWS = [
+  ["gap", _("Gap"), ({ gap_ms }) => (gap_ms === null ? "–" : milliseconds(gap_ms))],
+  ["saved", _("Saved (estimate)"), ({ saved_ms }) => (saved_ms ? `≈ ${milliseconds(saved_ms)}` : "0")],
+  ["requests", _("Requests used / wasted"), (all) => `${figure(all.used_requests)} / ${figure(all.wasted_requests)}`],
+  ["tokens", _("Tokens wasted"), (all) => figure(all.wasted_tokens)],
+  ["characters", _("TTS characters wasted"), (all) => figure(all.wasted_tts_characters)],
+];
+
+/** @param {Model} model */
+export function ledger({ turns, total }) {
+  if (!total) return [];
+  const newestFirst = turns.toReversed().flatMap(({ number, mode, figures }) => {
+    return figures ? [{ name: _("Turn %(number)s", { number }), detail: MODES[mode], figures }] : [];
+  });
+  const columns = [{ name: _("Total"), detail: _("median gap"), figures: total }, ...newestFirst];
+  const heads = columns.map(({ name, detail }) => h("th", { key: name, scope: "col" }, name, h("small", {}, detail)));
+  const rows = ROWS.map(([id, name, read]) =>
+    h(
+      "tr",
+      { class: id },
+      h("th", { scope: "row" }, name),
+      ...columns.map((column) => h("td", { key: column.name }, read(column.figures))),
+    ),
+  );
+  return [h("table", {}, h("thead", {}, h("tr", {}, h("td"), ...heads)), h("tbody", {}, ...rows))];
+}

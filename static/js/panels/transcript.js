@@ -1,0 +1,30 @@
+// The conversation as text. What was never heard of a reply is struck out.
+
+import { h } from "../dom.js";
+import { _ } from "../i18n.js";
+import { heardAndRest, wordsOf } from "../log/model.js";
+
+/** @param {import("../log/model.js").Model} model */
+export function transcript(model) {
+  return model.turns.flatMap((turn) => {
+    const { number, reply } = turn;
+    const words = wordsOf(model, turn);
+    const lines = words ? [line(`you ${number}`, "you", _("You"), h("span", { class: reply ? null : "pending" }, words))] : [];
+    if (reply?.text) {
+      const [heard, rest] = heardAndRest(reply);
+      const unheard = reply.end ? h("del", {}, rest) : h("span", { class: "pending" }, rest);
+      lines.push(line(`agent ${number}`, "agent", _("Agent"), h("span", {}, heard, rest && unheard)));
+    }
+    return lines;
+  });
+}
+
+/**
+ * @param {string} key
+ * @param {string} kind
+ * @param {string} speaker
+ * @param {import("../dom.js").Shape} words
+ */
+function line(key, kind, speaker, words) {
+  return h("p", { key, class: kind }, h("strong", {}, speaker), words);
+}

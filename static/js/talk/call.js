@@ -1,0 +1,120 @@
+// One live conversation: the talk socket, with sound going in and coming out. See docs/protocol.md.
+
+import { Input } from "../audio/input.js";
+import { Speaker } from "../audio/speaker.js";
+
+/**
+ * @import { Entry } from "../log/model.js"
+ * @typedef {{persona: string, language: string, settings: Record<string, string | number>}} Choices
+ * @typedef {{onEntry: (entry: Entry) => void, onLost: () => void}} Listener
+ */
+
+export class Call {
+  input = new Input();
+  /** @type {"connecting" | "live" | "ended"} */
+  state = "connecting";
+  #speaker = new Speaker();
+  /** @type {WebSocket | null} */
+  #socket = null;
+  #clockOffsetMs = -Infinity;
+  #listener;
+
+  /**
+   * Call it after a click, or the browser will keep it silent.
+   * @param {Choices} choices
+   * @param {Listener} listener
+   */
+  constructor(choices, listener) {
+    this.choices = choices;
+    this.#listener = listener;
+    /** Settles when the call is live, or has ended without having been. */
+    this.connected = this.#connect().catch((error) => {
+      if (this.state === "ended") return; // closing the audio rejects whatever it was loading
+      this.end();
+      throw error;
+    });
+  }
+
+  /** The log's time. */
+  get nowMs() {
+    return Math.max(0, performance.now() + this.#clockOffsetMs);
+  }
+
+  /** @param {AudioBuffer} clip */
+  async play(clip) {
+    await this.connected;
+    if (this.state === "live") this.input.play(clip);
+  }
+
+  /** @param {Choices} choices */
+  change(choices) {
+    const changed = JSON.stringify(choices.settings) !== JSON.stringify(this.choices.settings);
+    this.choices = choices;
+    if (changed) this.#control({ type: "settings", ...choices.settings });
+  }
+
+  end() {
+    if (this.state === "ended") return;
+    this.state = "ended";
+    this.#socket?.close();
+    this.input.close();
+    this.#speaker.close();
+  }
+
+  async #connect() {
+    await Promise.all([
+      this.input.open(
+        (pcm) => this.#send(pcm),
+        () => this.#control({ type: "microphone_off" }),
+      ),
+      this.#speaker.open((reply, position_ms) => this.#control({ type: "played", reply, position_ms })),
+    ]);
+    if (this.state === "ended") return;
+    const asked = this.choices;
+    const socket = (this.#socket = new WebSocket(address(asked)));
+    socket.binaryType = "arraybuffer";
+    await new Promise((settle) => {
+      socket.onmessage = ({ data }) => {
+        this.#receive(data);
+        if (this.state === "live") settle(null);
+      };
+      socket.onclose = () => {
+        if (this.state !== "ended") this.#listener.onLost();
+        this.end();
+        settle(null);
+      };
+    });
+    if (this.choices !== asked) this.#control({ type: "settings", ...this.choices.settings });
+  }
+
+  /** @param {ArrayBuffer | string} data */
+  #receive(data) {
+    if (typeof data !== "string") return this.#speaker.play(data);
+    /** @type {Entry} */
+    const entry = JSON.parse(data);
+    if (entry.type === "ready") this.state = "live";
+    if (entry.type === "playback") this.#speaker.obey(entry.action, entry.reply);
+    // The event that was least delayed tells the server's time best.
+    this.#clockOffsetMs = Math.max(this.#clockOffsetMs, entry.t_ms - performance.now());
+    this.#listener.onEntry(entry);
+  }
+
+  /** @param {object} message */
+  #control(message) {
+    this.#send(JSON.stringify(message));
+  }
+
+  /** @param {ArrayBuffer | string} data */
+  #send(data) {
+    if (this.state === "live" && this.#socket?.readyState === WebSocket.OPEN) this.#socket.send(data);
+  }
+}
+
+/** @param {Choices} choices */
+function address({ persona, language, settings }) {
+  const url = new URL("/ws/talk/", location.href.replace(/^http/, "ws"));
+  for (const [name, value] of Object.entries({ ...settings, persona, language, playback_reports: "on" })) {
+    url.searchParams.set(name, value);
+  }
+  return url;
+}

@@ -1,0 +1,26 @@
+// The settings form. The server checks it through htmx, and only what it has checked reaches the socket.
+
+import { find } from "../dom.js";
+import { figure } from "../i18n.js";
+
+/** @import { Choices } from "./call.js" */
+
+/** @returns {Choices} */
+export function checkedChoices() {
+  return JSON.parse(find(document, "#checked", HTMLElement).dataset.choices ?? "");
+}
+
+/** @param {(choices: Choices) => void} onChange */
+export function watchControls(onChange) {
+  document.body.addEventListener("choices-checked", () => onChange(checkedChoices()));
+  const [more, moreButton] = [find(document, "#more", HTMLElement), find(document, "#more-button", HTMLElement)];
+  moreButton.addEventListener("click", () => {
+    more.hidden = !more.hidden;
+    moreButton.ariaExpanded = String(!more.hidden);
+  });
+  document.body.addEventListener("input", ({ target }) => {
+    if (target instanceof HTMLInputElement && target.type === "range") {
+      find(document, `output[for=${target.id}] span`, HTMLElement).textContent = figure(target.valueAsNumber);
+    }
+  });
+}

@@ -1,0 +1,159 @@
+// The Talk page: connects its buttons to a call, and the call to the board.
+
+import { decodeClip, openMicrophone } from "../audio/sources.js";
+import { Board } from "../board.js";
+import { dataAt, find } from "../dom.js";
+import { _ } from "../i18n.js";
+import { Problem } from "../problem.js";
+import { Call } from "./call.js";
+import { checkedChoices, watchControls } from "./controls.js";
+import { watchForFiles } from "./files.js";
+import { NO_SERVER, fetchBlob, sayAloud } from "./requests.js";
+
+const INSECURE = _("Browsers allow live audio only on localhost or over HTTPS. Open this page at localhost, or serve it over HTTPS.");
+const LOST = _("The connection to the server was lost. Check that it is running, then press Talk to start again.");
+
+const talkButton = find(document, "#talk", HTMLButtonElement);
+const stopButton = find(document, "#stop", HTMLButtonElement);
+const status = find(document, "#status", HTMLElement);
+const notice = find(document, "#notice", HTMLElement);
+const board = new Board(find(document, ".board", HTMLElement), (text, language) => attempt(() => hear(text, language)));
+
+/** @type {Call | null} */
+let call = null;
+
+/** @param {string} message */
+function tell(message) {
+  find(notice, "[role=alert]", HTMLElement).textContent = message;
+  notice.classList.toggle("shown", Boolean(message));
+}
+
+/** @param {() => Promise<void>} action */
+async function attempt(action) {
+  tell("");
+  try {
+    await action();
+  } catch (error) {
+    const detail = error instanceof Error ? error.message : String(error);
+    tell(error instanceof Problem ? detail : _("Something went wrong: %(detail)s Reload the page and try again.", { detail }));
+  }
+  showState();
+}
+
+function showState() {
+  const focused = document.activeElement;
+  const listening = call?.input.listening ?? false;
+  const ready = document.querySelector("#models[data-ready]") !== null;
+  for (const button of document.querySelectorAll("button.starts")) button.toggleAttribute("disabled", !ready);
+  talkButton.hidden = listening;
+  stopButton.hidden = !call;
+  if (focused === talkButton && listening) stopButton.focus();
+  if (focused === stopButton && !call) talkButton.focus();
+  status.textContent = call?.state === "connecting" ? _("Connecting…") : listening ? _("Listening") : "";
+}
+
+/** The call that is under way, or a new one. */
+function currentCall() {
+  if (call) return call;
+  if (!isSecureContext) throw new Problem(INSECURE);
+  let refused = false;
+  const started = new Call(checkedChoices(), {
+    onEntry(entry) {
+      if (entry.type === "ready") board.reset();
+      if (entry.type === "tool_finished") document.body.dispatchEvent(new Event("tool-finished"));
+      if (entry.type === "error") tell(_("The agent reports: %(message)s", { message: entry.message }));
+      if (started.state === "live") board.add(entry);
+      else refused = true;
+    },
+    onLost() {
+      if (!refused) tell(LOST);
+      stop();
+    },
+  });
+  call = started;
+  showState();
+  requestAnimationFrame(function draw() {
+    if (started.state === "live") board.draw({ nowMs: started.nowMs, running: true });
+    if (started.state !== "ended") requestAnimationFrame(draw);
+    else if (call === started) stop();
+  });
+  return started;
+}
+
+/** Ends the call and leaves its conversation on the page. */
+function stop() {
+  if (call?.state === "live") board.draw({ nowMs: call.nowMs, running: false });
+  call?.end();
+  call = null;
+  showState();
+}
+
+async function talk() {
+  if (!isSecureContext) throw new Problem(INSECURE);
+  // Asked for first, so that a refusal leaves the last conversation on the page.
+  const stream = await openMicrophone();
+  const current = currentCall();
+  current.input.listen(stream);
+  stream.getAudioTracks()[0].addEventListener("ended", () => {
+    current.input.stopListening();
+    tell(_("The microphone was disconnected. Plug it in and press Talk again."));
+    showState();
+  });
+  await current.connected;
+}
+
+/** @param {string} url */
+async function playSample(url) {
+  const current = currentCall();
+  await current.play(await decodeClip(await fetchBlob(url)));
+}
+
+/** @param {File} file */
+async function playFile(file) {
+  const clip = await decodeClip(file);
+  // A drop does not count as a click, and until there has been one the browser keeps the page silent.
+  if (!navigator.userActivation.hasBeenActive) {
+    tell(_("Click anywhere on the page to play the file."));
+    await new Promise((clicked) => addEventListener("click", clicked, { once: true }));
+    tell("");
+  }
+  await currentCall().play(clip);
+}
+
+/**
+ * @param {string} text
+ * @param {string} language
+ */
+async function hear(text, language) {
+  // The agent must not take a discarded draft for the user's next turn.
+  const unmute = call?.input.mute();
+  await sayAloud(text, language).finally(unmute);
+}
+
+talkButton.addEventListener("click", () => attempt(talk));
+stopButton.addEventListener("click", stop);
+find(notice, "button", HTMLButtonElement).addEventListener("click", () => tell(""));
+document.addEventListener("click", (event) => {
+  const url = dataAt(event, "sample");
+  if (url) void attempt(() => playSample(url));
+});
+watchForFiles((file) => attempt(() => playFile(file)));
+watchControls((choices) => {
+  if (!call) return;
+  if (choices.persona === call.choices.persona && choices.language === call.choices.language) {
+    call.change(choices);
+    return;
+  }
+  const carryOn = call.input.listening && choices.language === call.choices.language;
+  stop();
+  board.reset();
+  // Another language may first need its models.
+  if (carryOn) void attempt(talk);
+});
+document.body.addEventListener("htmx:afterSettle", showState);
+for (const failure of ["htmx:sendError", "htmx:responseError"]) {
+  document.body.addEventListener(failure, () => tell(NO_SERVER));
+}
+
+if (!isSecureContext) tell(INSECURE);
+showState();

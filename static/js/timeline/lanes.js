@@ -1,0 +1,187 @@
+// What each lane of the timeline says about the model.
+
+import { _, milliseconds } from "../i18n.js";
+import { hasWords, heardAndRest, stateOf } from "../log/model.js";
+import { WORDS, fateOf, quoted, titleOf } from "../log/wording.js";
+
+/**
+ * @import { Model, Reply, Request, State } from "../log/model.js"
+ * @import { Pen } from "./pen.js"
+ * @typedef {{id: string, name: string, draw: (pen: Pen, model: Model) => void}} Lane
+ */
+
+const UNHEARD_MS = 900; // what was never played has no length, so it gets a token one
+
+/**
+ * @param {Model} model
+ * @returns {Lane[]}
+ */
+export function lanesOf(model) {
+  return [
+    { id: "you", name: _("You"), draw: drawSpeech },
+    { id: "turn", name: _("Turn"), draw: drawWaits },
+    { id: "llm", name: "LLM", draw: drawWriting },
+    { id: "tts", name: "TTS", draw: drawSynthesis },
+    ...(model.calls.size ? [{ id: "tool", name: _("Tool"), draw: drawCalls }] : []),
+    { id: "agent", name: _("Agent"), draw: drawReplies },
+  ];
+}
+
+/** @type {Lane["draw"]} */
+function drawSpeech(pen, model) {
+  for (const stretch of model.stretches.values()) {
+    if (!pen.sees(stretch)) continue;
+    const aside = stretch.aside ?? (stretch.final && !hasWords(stretch) ? "noise" : null);
+    pen.bar(`speech ${stretch.id}`, stretch, aside ? "aside" : "speech");
+    pen.caption(stretch, {
+      key: `words ${stretch.id}`,
+      heads: aside ? [WORDS[aside]] : [],
+      text: stretch.text,
+      kind: aside ? "aside" : stretch.final ? "final" : "interim",
+    });
+  }
+  pen.waveform("microphone", { fromMs: 0, toMs: null }, model.levels.user, "speech");
+}
+
+/** @type {Lane["draw"]} */
+function drawWaits(pen, model) {
+  model.waits.forEach((wait, index) => {
+    const nextMs = model.waits[index + 1]?.fromMs ?? Infinity;
+    const track = { fromMs: wait.fromMs, toMs: Math.min(wait.untilMs, nextMs) };
+    if (!pen.sees(track) && !pen.sees(wait)) return;
+    const cutShort = wait.toMs !== null && !wait.confirmed;
+    const length = milliseconds(wait.untilMs - wait.fromMs);
+    const reason = wait.cue ? _("%(cue)s sounds unfinished", { cue: quoted(wait.cue) }) : "";
+    pen.bar(`track ${wait.fromMs}`, track, "track");
+    pen.bar(`wait ${wait.fromMs}`, wait, cutShort ? "wait cut-short" : "wait");
+    pen.caption(track, {
+      key: `wait ${wait.fromMs}`,
+      heads: [_("wait %(length)s", { length }), _("wait")],
+      text: reason || (cutShort ? _("you went on") : ""),
+      kind: "wait",
+    });
+  });
+  for (const { id, turn, confirmedMs, draft } of model.replies.values()) {
+    if (confirmedMs === null || !pen.sees({ fromMs: confirmedMs, toMs: confirmedMs })) continue;
+    const savedMs = draft && turn.reply?.id === id ? turn.figures?.saved_ms : 0;
+    pen.note(confirmedMs, {
+      key: `confirmed ${id}`,
+      heads: [_("confirmed")],
+      text: savedMs ? _("saved ≈ %(time)s", { time: milliseconds(savedMs) }) : "",
+      kind: "confirmed",
+      limit: pen.x(model.waits.find((wait) => wait.fromMs > confirmedMs)?.fromMs ?? Infinity),
+    });
+  }
+}
+
+/** @type {Lane["draw"]} */
+function drawWriting(pen, model) {
+  for (const request of model.llm.values()) {
+    if (!pen.sees(lifeOf(request, pen))) continue;
+    const { reply, failed } = request;
+    const heads = failed ? [WORDS.failed] : [request.hidden ? titleOf(reply) : fateOf(reply), fateOf(reply)];
+    drawRequest(pen, request, failed ? "discarded" : stateOf(reply), heads);
+  }
+}
+
+/** @type {Lane["draw"]} */
+function drawSynthesis(pen, model) {
+  /** @type {Request | undefined} */
+  let previous;
+  for (const request of model.tts.values()) {
+    const { reply, failed, sounded } = request;
+    if (pen.sees(lifeOf(request, pen))) {
+      const lost = failed || (reply.end && !sounded);
+      const fate = lost ? WORDS[failed ? "failed" : "discarded"] : fateOf(reply);
+      // A reply's chunks come close together, so only the first, and the first that was lost, has a caption.
+      const captioned = previous?.reply !== reply || (lost && previous.sounded);
+      drawRequest(pen, request, lost ? "discarded" : stateOf(reply), captioned ? [fate] : null);
+    }
+    previous = request;
+  }
+}
+
+/**
+ * A hidden request lives until its draft's verdict, even if its work is done.
+ * @param {Request} request
+ * @param {Pen} pen
+ */
+function lifeOf({ fromMs, toMs, hidden, reply }, { frame: { nowMs } }) {
+  return { fromMs, toMs: Math.max(toMs ?? nowMs, hidden ? (reply.draft?.toMs ?? nowMs) : 0) };
+}
+
+/**
+ * @param {Pen} pen
+ * @param {Request} request
+ * @param {State} state
+ * @param {string[] | null} heads
+ */
+function drawRequest(pen, request, state, heads) {
+  const key = `request ${request.id}`;
+  const life = lifeOf(request, pen);
+  const draft = request.hidden ? request.reply.draft : null;
+  pen.thread(key, { fromMs: request.toMs ?? life.toMs, toMs: life.toMs }, state);
+  pen.bar(key, request, state);
+  if (draft?.toMs != null) pen.badge(`verdict ${request.id}`, draft.toMs, draft.discard ? "discarded" : "played");
+  if (heads) pen.caption(life, { key, heads, text: quoted(request.text), kind: state, draft: draft?.number });
+}
+
+/** @type {Lane["draw"]} */
+function drawCalls(pen, model) {
+  for (const call of model.calls.values()) {
+    const key = `call ${call.id}`;
+    const lost = call.status === "discarded" || call.status === "failed";
+    const state = lost ? "discarded" : call.status === "held" ? "hidden" : "played";
+    const wasHeld = call.status === "run" && call.toMs !== call.fromMs;
+    pen.bar(key, call, call.status === "discarded" ? "discarded" : "hidden");
+    if (call.run) pen.bar(`run ${call.id}`, call.run, state);
+    if (call.status === "discarded" && call.toMs !== null) pen.badge(`verdict ${call.id}`, call.toMs, state);
+    pen.caption(
+      { fromMs: call.fromMs, toMs: (call.run ?? call).toMs },
+      { key, heads: [...(wasHeld ? [_("held, then run")] : []), WORDS[call.status]], text: call.text, kind: state },
+    );
+  }
+}
+
+/** @type {Lane["draw"]} */
+function drawReplies(pen, model) {
+  for (const reply of model.replies.values()) {
+    const { id, gap, voice, pauses, end } = reply;
+    if (!gap || !pen.sees({ fromMs: gap.fromMs, toMs: end && end.atMs + UNHEARD_MS })) continue;
+    drawGap(pen, reply);
+    for (const span of voice) {
+      pen.bar(`voice ${id} ${span.fromMs}`, span, "played");
+      pen.waveform(`voice ${id} ${span.fromMs}`, span, model.levels.agent, "voice");
+    }
+    if (gap.toMs === null) continue;
+    for (const pause of pauses.filter(({ fromMs }) => fromMs >= voice[0].fromMs)) {
+      const key = `pause ${id} ${pause.fromMs}`;
+      pen.bar(key, pause, "track");
+      pen.note(pause.fromMs, { key, heads: [_("paused")], text: "", kind: "aside", limit: pen.x(pause.toMs) });
+    }
+    const [heard, rest] = heardAndRest(reply);
+    const spoken = { fromMs: gap.toMs, toMs: end && end.atMs };
+    pen.caption(spoken, { key: `heard ${id}`, heads: [], text: heard, kind: "final" });
+    if (end && rest.trim()) {
+      const [key, unheard] = [`unheard ${id}`, { fromMs: end.atMs, toMs: end.atMs + UNHEARD_MS }];
+      pen.bar(key, unheard, "discarded");
+      pen.caption(unheard, { key, heads: [WORDS.discarded], text: quoted(rest), kind: "discarded" });
+    }
+  }
+}
+
+/**
+ * @param {Pen} pen
+ * @param {Reply} reply
+ */
+function drawGap(pen, { id, gap, turn }) {
+  if (!gap) return;
+  const gapMs = turn.figures?.gap_ms;
+  const head = gapMs == null ? _("gap") : _("gap %(length)s", { length: milliseconds(gapMs) });
+  const { em, measure } = pen.frame;
+  const [start, end, width] = [pen.x(gap.fromMs), pen.x(gap.toMs), measure(head, true)];
+  // Centred on the arrow if it fits. If not, it sticks out to the left, clear of the reply's words.
+  const x = Math.min((start + end - width) / 2, end - width - 0.5 * em);
+  pen.arrow(`gap ${id}`, gap);
+  pen.caption(gap, { key: `gap ${id}`, x, heads: [head], text: "", kind: "gap" });
+}

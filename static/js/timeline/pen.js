@@ -1,0 +1,211 @@
+// The marks that a lane is drawn with. A pen turns times into pixels, and skips what is out of view.
+
+import { h } from "../dom.js";
+import { LEVEL_STEP_MS } from "../log/model.js";
+import { placeLabels } from "./labels.js";
+
+/**
+ * @import { Shape } from "../dom.js"
+ * @import { Span, State } from "../log/model.js"
+ * @import { Label, Measure } from "./labels.js"
+ *
+ * @typedef {object} Frame where and when a timeline is drawn
+ * @property {string} id unique on the page, for its patterns
+ * @property {number} left pixels
+ * @property {number} right
+ * @property {number} em the size of its type, which sets every other size
+ * @property {Measure} measure
+ * @property {number} fromMs
+ * @property {number} spanMs
+ * @property {number} nowMs
+ * @property {boolean} running whether time is passing
+ */
+
+export const LANE_EM = 2.95;
+const CAPTION_BASELINE_EM = 1.15;
+const BAR_MIDDLE_EM = 2.1;
+const BAR_EM = 1.2;
+const RIPPLE_MS = 700;
+
+/**
+ * @param {Frame} frame
+ * @param {number} ms
+ */
+export function xAt({ left, right, fromMs, spanMs }, ms) {
+  return Math.round((left + ((ms - fromMs) / spanMs) * (right - left)) * 10) / 10;
+}
+
+/**
+ * @param {Frame} frame
+ * @param {Span} span
+ */
+export function inView(frame, { fromMs, toMs }) {
+  return fromMs <= frame.fromMs + frame.spanMs && (toMs ?? frame.nowMs) >= frame.fromMs;
+}
+
+export class Pen {
+  /** @type {Shape[]} */ #marks = [];
+  /** @type {Shape[]} */ #badges = [];
+  /** @type {Label[]} */ #captions = [];
+  /** @type {Label[]} */ #notes = [];
+  #top;
+  #middle;
+
+  /**
+   * @param {Frame} frame
+   * @param {number} top
+   */
+  constructor(frame, top) {
+    this.frame = frame;
+    this.#top = top;
+    this.#middle = top + BAR_MIDDLE_EM * frame.em;
+  }
+
+  /** @param {number | null} ms null is now */
+  x(ms) {
+    return xAt(this.frame, ms ?? this.frame.nowMs);
+  }
+
+  /** @param {Span} span */
+  sees(span) {
+    return inView(this.frame, span);
+  }
+
+  /**
+   * @param {string} key
+   * @param {Span} span
+   * @param {string} kind
+   */
+  bar(key, span, kind) {
+    if (!this.sees(span)) return;
+    const { em, id } = this.frame;
+    const [x, end] = this.#ends(span);
+    const height = BAR_EM * em;
+    const box = { x, y: this.#middle - height / 2, width: Math.max(end - x, 0.2 * em), height, rx: 0.2 * em };
+    const patterned = kind === "hidden" || kind === "discarded";
+    const pattern = patterned && h("rect", { ...box, fill: `url(#${id}-${kind})` });
+    this.#marks.push(h("g", { key, class: `bar ${kind}` }, h("rect", { ...box, class: "body" }), pattern));
+  }
+
+  /**
+   * Finished work that is waiting for its verdict.
+   * @param {string} key
+   * @param {Span} span
+   * @param {State} state
+   */
+  thread(key, span, state) {
+    if (!this.sees(span)) return;
+    const [x, end] = this.#ends(span);
+    if (end > x) this.#marks.push(h("path", { key, class: `thread ${state}`, d: `M${x} ${this.#middle}H${end}` }));
+  }
+
+  /**
+   * A tick or a cross at the moment of a verdict.
+   * @param {string} key
+   * @param {number} atMs
+   * @param {State} state
+   */
+  badge(key, atMs, state) {
+    if (!this.sees({ fromMs: atMs, toMs: atMs })) return;
+    const { em, nowMs, running } = this.frame;
+    const age = (nowMs - atMs) / RIPPLE_MS;
+    const transform = `translate(${this.x(atMs)} ${this.#middle}) scale(${em / 20})`;
+    this.#badges.push(
+      h(
+        "g",
+        { key, class: `badge ${state}`, transform },
+        h("circle", { r: 14 }),
+        h("path", { d: state === "discarded" ? "M-5-5 5 5M5-5-5 5" : "M-6 0-2 5 6-5" }),
+        running && age < 1 && h("circle", { class: "ripple", r: 14 + 30 * age, opacity: 1 - age }),
+      ),
+    );
+  }
+
+  /**
+   * @param {string} key
+   * @param {Span} span
+   */
+  arrow(key, span) {
+    if (!this.sees(span)) return;
+    const [x, end] = this.#ends(span);
+    const tip = Math.min(0.45 * this.frame.em, (end - x) / 3);
+    const y = this.#middle;
+    const tips = `M${x + tip} ${y - tip}L${x} ${y}l${tip} ${tip}M${end - tip} ${y - tip}L${end} ${y}l${-tip} ${tip}`;
+    this.#marks.push(h("path", { key, class: "arrow", d: `M${x} ${y}H${end}${tips}` }));
+  }
+
+  /**
+   * @param {string} key
+   * @param {Span} span
+   * @param {number[]} levels
+   * @param {string} kind
+   */
+  waveform(key, span, levels, kind) {
+    if (!levels.length || !this.sees(span)) return;
+    const { em, left, right, fromMs, spanMs, nowMs } = this.frame;
+    // Strokes stand at fixed times, so that they do not shimmer as the view moves.
+    const stride = Math.ceil((0.22 * em * spanMs) / (right - left) / LEVEL_STEP_MS);
+    const first = Math.ceil(Math.max(span.fromMs, fromMs) / LEVEL_STEP_MS / stride) * stride;
+    const last = Math.min(span.toMs ?? nowMs, fromMs + spanMs) / LEVEL_STEP_MS;
+    let d = "";
+    for (let step = first; step + stride / 2 < last; step += stride) {
+      const level = levels.slice(step, step + stride).reduce((one, other) => Math.max(one, other), -1);
+      const height = Math.round((level / 100) ** 2 * BAR_EM * em * 0.9);
+      const x = this.x((step + stride / 2) * LEVEL_STEP_MS);
+      if (level >= 0) d += `M${x} ${this.#middle - height / 2}v${height}`;
+    }
+    this.#marks.push(h("path", { key, class: `waveform ${kind}`, d }));
+  }
+
+  /**
+   * Words above the bars. They stay at the left edge while any of their span is in view.
+   * @param {Span} span
+   * @param {Omit<Label, "x"> & {x?: number}} label
+   */
+  caption(span, label) {
+    if (this.sees(span)) this.#captions.push({ x: this.x(span.fromMs), ...label });
+  }
+
+  /**
+   * Words in line with the bars.
+   * @param {number} atMs
+   * @param {Omit<Label, "x">} label
+   */
+  note(atMs, label) {
+    if (this.sees({ fromMs: atMs, toMs: atMs })) this.#notes.push({ x: this.x(atMs) + 0.4 * this.frame.em, ...label });
+  }
+
+  shapes() {
+    const { em } = this.frame;
+    return [
+      ...this.#marks,
+      ...this.#badges,
+      ...this.#write(this.#captions, this.#top + CAPTION_BASELINE_EM * em),
+      ...this.#write(this.#notes, this.#middle + 0.35 * em),
+    ];
+  }
+
+  /**
+   * @param {Label[]} labels
+   * @param {number} y
+   */
+  #write(labels, y) {
+    return placeLabels(labels, this.frame).map(({ key, x, textX, head, text, kind, draft }) =>
+      h(
+        "text",
+        { key, y, class: `label ${kind}`, "data-draft": draft },
+        head && h("tspan", { key: "head", x, class: "head" }, head),
+        text && h("tspan", { key: "words", x: textX, class: "words" }, text),
+      ),
+    );
+  }
+
+  /**
+   * Cut a little outside the view, since a span can be many screens long.
+   * @param {Span} span
+   */
+  #ends(span) {
+    const { left, right, em } = this.frame;
+    return [Math.max(this.x(span.fromMs), left - 2 * em), Math.min(this.x(span.toMs), right + 2 * em)];
+  }
+}

@@ -1,0 +1,137 @@
+// The whole picture of a model in a window of time, as plain data. No DOM, so it can be tested and exported.
+
+import { h } from "../dom.js";
+import { stateOf } from "../log/model.js";
+import { titleOf } from "../log/wording.js";
+import { lanesOf } from "./lanes.js";
+import { LANE_EM, Pen, inView, xAt } from "./pen.js";
+
+/**
+ * @import { Model } from "../log/model.js"
+ * @import { Frame } from "./pen.js"
+ * @typedef {Omit<Frame, "left" | "right"> & {width: number, selected: number | null}} View
+ */
+
+const GUTTER_EM = 3.7;
+const AXIS_EM = 1.2;
+const TICK_STEPS_MS = [100, 250, 500, 1000, 2000, 5000, 10_000, 30_000, 60_000];
+
+/**
+ * @param {Model} model
+ * @param {View} view
+ */
+export function scene(model, view) {
+  const { id, em, width } = view;
+  const frame = { ...view, left: GUTTER_EM * em, right: width };
+  const lanes = lanesOf(model);
+  const laneHeight = LANE_EM * em;
+  const bottom = lanes.length * laneHeight;
+  const height = bottom + AXIS_EM * em;
+  const plot = h("rect", { x: frame.left - 2, width: Math.max(0, width - frame.left + 2), height });
+  const names = lanes.map((lane, index) =>
+    h(
+      "g",
+      { key: lane.id },
+      h("text", { class: "lane-name", y: (index + 0.62) * laneHeight }, lane.name),
+      h("path", { class: "rule", d: `M0 ${(index + 1) * laneHeight}H${width}` }),
+    ),
+  );
+  const contents = lanes.map((lane, index) => {
+    const pen = new Pen(frame, index * laneHeight);
+    lane.draw(pen, model);
+    return h("g", { key: lane.id, "data-lane": lane.id }, ...pen.shapes());
+  });
+  const nowLine = view.running && h("path", { class: "now", d: `M${xAt(frame, view.nowMs)} 0V${bottom}` });
+  const shapes = [
+    h("defs", {}, h("clipPath", { id: `${id}-plot` }, plot), ...patterns(frame)),
+    h("g", {}, ...names),
+    h(
+      "g",
+      { "clip-path": `url(#${id}-plot)` },
+      h("g", { "aria-hidden": "true" }, ...ticks(frame, bottom)),
+      h("g", {}, ...waitBands(model, frame, 1.5 * laneHeight, bottom)),
+      h("g", {}, ...draftButtons(model, frame, view.selected, 2 * laneHeight, 2 * laneHeight)),
+      h("g", { class: "lanes" }, ...contents),
+      nowLine,
+    ),
+  ];
+  return { height, shapes, plotLeft: frame.left };
+}
+
+/** @param {Frame} frame */
+function patterns({ id, em }) {
+  const tile = { width: 0.5 * em, height: 0.5 * em, viewBox: "0 0 10 10", patternUnits: "userSpaceOnUse" };
+  return [
+    h("pattern", { id: `${id}-hidden`, ...tile }, h("circle", { class: "dots", cx: 5, cy: 5, r: 2 })),
+    h("pattern", { id: `${id}-discarded`, ...tile }, h("path", { class: "hatch", d: "M0 0 10 10M10 0 0 10" })),
+  ];
+}
+
+/**
+ * @param {Frame} frame
+ * @param {number} bottom
+ */
+function ticks(frame, bottom) {
+  const { em, left, right, fromMs, spanMs } = frame;
+  const stepMs = TICK_STEPS_MS.find((ms) => (ms / spanMs) * (right - left) >= 3.2 * em) ?? spanMs;
+  const shapes = [];
+  for (let ms = Math.max(0, Math.ceil(fromMs / stepMs) * stepMs); ms < fromMs + spanMs; ms += stepMs) {
+    const x = xAt(frame, ms);
+    const line = h("path", { class: "tick", d: `M${x} 0V${bottom + 0.9 * em}` });
+    const number = h("text", { class: "time", x: x + 0.25 * em, y: bottom + 0.9 * em }, `${ms / 1000} s`);
+    shapes.push(h("g", { key: ms }, line, x + 2 * em < right && number));
+  }
+  return shapes;
+}
+
+/**
+ * Each wait shades the lanes below it: whatever is drawn in the shade was done while the agent had to wait anyway.
+ * @param {Model} model
+ * @param {Frame} frame
+ * @param {number} top
+ * @param {number} bottom
+ */
+function waitBands(model, frame, top, bottom) {
+  return model.waits
+    .filter((wait) => inView(frame, wait))
+    .map((wait) => {
+      const [x, end] = [xAt(frame, wait.fromMs), xAt(frame, wait.toMs ?? frame.nowMs)];
+      return h(
+        "g",
+        { key: wait.fromMs },
+        h("rect", { class: "wait-band", x, y: top, width: Math.max(0, end - x), height: bottom - top }),
+        wait.confirmed && h("path", { class: "confirmation", d: `M${end} ${top}V${bottom}` }),
+      );
+    });
+}
+
+/**
+ * @param {Model} model
+ * @param {Frame} frame
+ * @param {number | null} selected
+ * @param {number} top
+ * @param {number} height
+ */
+function draftButtons(model, frame, selected, top, height) {
+  const { em, nowMs } = frame;
+  return model.drafts
+    .filter((reply) => inView(frame, reply.draft))
+    .map((reply) => {
+      const { number, fromMs, toMs } = reply.draft;
+      const x = xAt(frame, fromMs) - 0.35 * em;
+      return h("rect", {
+        key: number,
+        class: `draft ${stateOf(reply)}`,
+        x,
+        y: top + 0.1 * em,
+        width: Math.max(0, xAt(frame, toMs ?? nowMs) - x) + em,
+        height: height - 0.12 * em,
+        rx: 0.35 * em,
+        role: "button",
+        tabindex: 0,
+        "aria-label": titleOf(reply),
+        "aria-pressed": String(number === selected),
+        "data-draft": number,
+      });
+    });
+}
