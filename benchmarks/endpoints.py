@@ -14,9 +14,10 @@ from typing import Any
 
 from agent.engines.local_llm import DEFAULT_MODEL, LocalModel
 from agent.engines.protocols import Chat, Job
+from agent.personas.assistant import PERSONA
 from agent.runtime.scheduler import Scheduler
 from agent.text.chat import Message
-from agent.text.cues import unfinished_cue
+from agent.text.cues import UNLIKELY_END, left_open, unfinished_cue
 
 
 def show(name: str, items: list[dict[str, Any]], long_waits: list[bool]) -> None:
@@ -29,9 +30,13 @@ def show(name: str, items: list[dict[str, Any]], long_waits: list[bool]) -> None
         print(f"{name}, {language}: {', '.join(shares)}")
 
 
-async def end_probabilities(texts: list[str]) -> list[float]:
+async def end_probabilities(items: list[dict[str, Any]]) -> list[float]:
+    """As in the first turn of a live conversation with the assistant."""
     model = LocalModel.load(DEFAULT_MODEL, Scheduler())
-    return [await model.end_probability(Chat((Message("user", text),)), Job()) for text in texts]
+    chats = (
+        Chat((*PERSONA.opening(item["lang"]), Message("user", left_open(item["text"])))) for item in items
+    )
+    return [await model.end_probability(chat, Job()) for chat in chats]
 
 
 def main() -> None:
@@ -45,8 +50,8 @@ def main() -> None:
     cued = [unfinished_cue(item["text"]) is not None for item in items]
     show("cues", items, cued)
     if options.model:
-        probabilities = asyncio.run(end_probabilities([item["text"] for item in items]))
-        for threshold in (0.01, 0.03, 0.1, 0.2):
+        probabilities = asyncio.run(end_probabilities(items))
+        for threshold in (UNLIKELY_END / 10, UNLIKELY_END, UNLIKELY_END * 10):
             either = [cue or p < threshold for cue, p in zip(cued, probabilities, strict=True)]
             show(f"cues or an end probability under {threshold}", items, either)
 

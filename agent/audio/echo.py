@@ -1,53 +1,63 @@
-"""How loud the agent's own voice should be in the microphone, learnt while it speaks."""
+"""How loud the agent's own voice should be in the microphone, learnt while it speaks.
+
+Echo is the played loudness, some delay later and some decibels down. For every possible delay, the coupling
+is a low quantile of heard minus played. The user's voice can only add to what is heard, so it hardly moves
+that quantile, and at a wrong delay the quantile soon sinks out of the way.
+"""
 
 from collections import deque
-from statistics import median
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import NDArray
 
 from agent.audio.levels import SILENCE_DB
+from agent.audio.voice_activity import FRAME_MS
 
-LONGEST_DELAY_MS = 450  # from the speaker, through the room and the browser, back to here
+DELAYS = 50  # frames: from the speaker, through the room and the browser, back to here
 MARGIN_DB = 6
 FIRST_GUESS_DB = -10  # of the coupling: loud speakers, until the room has been heard
-WINDOW_MS = 500
-LEARN_EVERY_MS = 100
-_AUDIBLE_DB = -45
+_MEMORY_FRAMES, _FEWEST_FRAMES = 400, 6
+_QUANTILE = 0.2
+_LOUD_DB = -30
+_JITTER_FRAMES = 3
+_REVERBERATION_DB_A_FRAME = 1.5
 
 
 class EchoModel:
     def __init__(self) -> None:
-        self._played: deque[tuple[int, float]] = deque()
-        self._heard: deque[tuple[int, float]] = deque()
-        self._couplings: deque[float] = deque(maxlen=40)
-        self._learnt_ms = 0
+        self._played: dict[int, float] = {}  # by frame of the conversation's clock
+        self._heard: deque[float] = deque(maxlen=2 * _JITTER_FRAMES + 1)
+        self._differences = np.full((_MEMORY_FRAMES, DELAYS), np.inf)
+        self._couplings = np.full(DELAYS, float(FIRST_GUESS_DB))
+        self._frames_learnt = 0
+        self._echo_db = SILENCE_DB
 
-    def play(self, now_ms: int, db: float) -> None:
-        _remember(self._played, now_ms, db, WINDOW_MS + LONGEST_DELAY_MS)
+    def play(self, at_ms: int, levels: Sequence[float]) -> None:
+        """The loudness of each frame that plays from `at_ms` on."""
+        first = at_ms // FRAME_MS
+        self._played = {frame: db for frame, db in self._played.items() if frame > first - 2 * DELAYS}
+        self._played.update(enumerate(levels, first))
 
-    def hear(self, now_ms: int, db: float) -> None:
-        _remember(self._heard, now_ms, db, WINDOW_MS)
-        if now_ms < self._learnt_ms + LEARN_EVERY_MS:
+    def hear(self, at_ms: int, db: float) -> float:
+        """Learn from one frame of the microphone, and say up to what loudness it may be echo."""
+        self._heard.append(db)
+        frame = at_ms // FRAME_MS
+        self._echo_db = max(SILENCE_DB, self._echo_db - _REVERBERATION_DB_A_FRAME)
+        if self._played and frame - DELAYS - _JITTER_FRAMES < max(self._played):
+            ages = range(-_JITTER_FRAMES, DELAYS + _JITTER_FRAMES)
+            played = np.array([self._played.get(frame - age, SILENCE_DB) for age in ages])
+            self._learn(played[2 * _JITTER_FRAMES :])  # centred on the frames in `_heard`
+            about = np.lib.stride_tricks.sliding_window_view(played, 2 * _JITTER_FRAMES + 1).max(axis=1)
+            self._echo_db = max(self._echo_db, float((about + self._couplings).max()))
+        return self._echo_db + MARGIN_DB
+
+    def _learn(self, played: NDArray[np.float64]) -> None:
+        if played.max() < _LOUD_DB:
             return
-        # Only sound that was played long enough ago is sure to have come back.
-        settled_db = _loudest(self._played, now_ms - WINDOW_MS - 100, now_ms - LONGEST_DELAY_MS)
-        if settled_db > _AUDIBLE_DB:
-            self._learnt_ms = now_ms
-            played_db = _loudest(self._played, now_ms - WINDOW_MS - LONGEST_DELAY_MS, now_ms)
-            self._couplings.append(_loudest(self._heard, now_ms - WINDOW_MS, now_ms) - played_db)
-
-    def ceiling_db(self, now_ms: int) -> float:
-        """Sound up to this loud may be echo."""
-        played_db = _loudest(self._played, now_ms - LONGEST_DELAY_MS, now_ms)
-        if played_db == SILENCE_DB:
-            return SILENCE_DB
-        # The median forgets the moments when the user spoke too.
-        return played_db + (median(self._couplings) if self._couplings else FIRST_GUESS_DB) + MARGIN_DB
-
-
-def _remember(levels: deque[tuple[int, float]], now_ms: int, db: float, for_ms: int) -> None:
-    levels.append((now_ms, db))
-    while levels[0][0] < now_ms - for_ms:
-        levels.popleft()
-
-
-def _loudest(levels: deque[tuple[int, float]], from_ms: int, until_ms: int) -> float:
-    return max((db for ms, db in levels if from_ms <= ms <= until_ms), default=SILENCE_DB)
+        row = np.where(played > _LOUD_DB, max(self._heard) - played, np.inf)
+        self._differences[self._frames_learnt % _MEMORY_FRAMES] = row
+        self._frames_learnt += 1
+        counts = np.isfinite(self._differences).sum(axis=0)
+        quantiles = np.sort(self._differences, axis=0)[(counts * _QUANTILE).astype(int), np.arange(DELAYS)]
+        self._couplings = np.where(counts >= _FEWEST_FRAMES, quantiles, FIRST_GUESS_DB)

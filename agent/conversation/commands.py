@@ -57,6 +57,13 @@ class RunTool:
 
 
 @dataclass(frozen=True)
+class EstimateEnd:
+    """Nothing waits for the answer, and a driver without a local model gives none."""
+
+    words: str
+
+
+@dataclass(frozen=True)
 class AbandonTranscript:
     stretch: int
 
@@ -69,4 +76,5 @@ class SetAlarm:
     heard_ms: int | None
 
 
-Command = Generate | Synthesise | Promote | Cancel | Play | Playback | RunTool | AbandonTranscript | SetAlarm
+Request = Generate | Synthesise | Promote | Cancel | EstimateEnd | AbandonTranscript
+Command = Request | Play | Playback | RunTool | SetAlarm

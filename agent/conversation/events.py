@@ -33,6 +33,14 @@ class TranscriptFailed:
     message: str
 
 
+@dataclass(frozen=True)
+class EndEstimated:
+    """How likely the language model finds it that a message ends after these words."""
+
+    words: str
+    probability: float
+
+
 # From the language model, the voice and the speaker. A chunk is known by its voice request.
 
 
@@ -127,4 +135,4 @@ Hearing = SpeechStarted | SpeechEnded | Transcript | TranscriptFailed
 Playing = ChunkStarted | WordPlayed | ChunkFinished
 Result = Token | CallProposed | AudioReady | RequestFinished | RequestFailed | Playing
 Change = SettingsChanged | NoteAdded | ToolsChanged | DocumentsChanged
-Event = Hearing | Result | Change | ToolFinished | AlarmRang | Closed
+Event = Hearing | EndEstimated | Result | Change | ToolFinished | AlarmRang | Closed

@@ -52,6 +52,8 @@ class Conversation:
     def _receive(self, event: events.Event) -> None:
         if isinstance(event, events.Hearing):
             self.turn.hear(event, over=self.reply.speaker if self.reply else None)
+        elif isinstance(event, events.EndEstimated):
+            self.turn.wait.receive(event)
         elif isinstance(event, events.Result):
             for reply in self._replies():  # a stale result matches no request of theirs
                 reply.receive(event)

@@ -1,25 +1,16 @@
 """Rule 2: what the user has said so far, and whether they have finished."""
 
-from dataclasses import dataclass
-
 from agent.conversation.commands import AbandonTranscript
 from agent.conversation.events import Hearing, SpeechEnded, SpeechStarted, Transcript, TranscriptFailed
 from agent.conversation.outbox import Outbox
 from agent.conversation.overlap import Stretch, aside_in
 from agent.conversation.settings import Settings
 from agent.conversation.speaker import Speaker
-from agent.text.cues import unfinished_cue
+from agent.conversation.wait import Wait
 from agent.text.words import has_words, join
 
 FINAL_DEADLINE_MS = 3000
 NO_TRANSCRIPT = "The recogniser gave no transcript within 3 s. Please say that again."
-
-
-@dataclass(frozen=True)
-class Wait:
-    from_ms: int
-    until_ms: int
-    cue: str | None  # the words that made it longer
 
 
 class Turn:
@@ -29,7 +20,7 @@ class Turn:
         self.drafts = 0
         self._out = out
         self._language = language
-        self._wait: Wait | None = None
+        self.wait = Wait(out, number)
 
     @property
     def words(self) -> str:
@@ -75,21 +66,8 @@ class Turn:
             self.drafts = 0
 
     def is_over(self, settings: Settings) -> bool:
-        wait = self._wait_under(settings)
-        if wait and wait != self._wait:
-            self._out.log("wait_started", turn=self.number, **vars(wait))
-        self._wait = wait
-        return wait is not None and self._out.heard.reached(wait.until_ms) and self.transcribed
-
-    def _wait_under(self, settings: Settings) -> Wait | None:
-        end_ms = self.speech_end_ms
-        if end_ms is None:
-            return None
-        cue = (
-            unfinished_cue(self.words) if settings.turn_detection != "silence" and self.transcribed else None
-        )
-        wait_ms = max(settings.wait_ms, settings.max_wait_ms) if cue else settings.wait_ms
-        return Wait(end_ms, end_ms + wait_ms, cue)
+        words = self.words if self.transcribed else None
+        return self.wait.has_passed(self.speech_end_ms, words, settings) and self.transcribed
 
     def _transcribe(self, stretch: Stretch, text: str, final: bool) -> None:
         aside = aside_in(text, stretch, final)

@@ -44,6 +44,9 @@ class FormFiller:
     async def prepare(self, chat: Chat, job: Job) -> None:
         await self.model.prepare(_without_tools(chat), job)
 
+    async def end_probability(self, chat: Chat, job: Job) -> float:
+        return await self.model.end_probability(_without_tools(chat), job)
+
     async def _call_or_question(self, request: Request, chat: Chat, job: Job) -> str | ToolCall:
         if missing := request.missing:
             return question_for(missing, chat.language)

@@ -74,6 +74,9 @@ class LanguageModel(Protocol):
     async def prepare(self, chat: Chat, job: Job) -> None:
         """Get ready for a request that starts like `chat`. It never changes what is generated."""
 
+    async def end_probability(self, chat: Chat, job: Job) -> float | None:
+        """How likely it is that the user's last message ends as it stands. None if it cannot tell."""
+
 
 @dataclass(frozen=True)
 class Sound:

@@ -16,7 +16,7 @@ _MISSPELT_LETTERS, _MISSPELT_LIKENESS = 7, 0.85
 
 @dataclass(frozen=True, eq=False)
 class Menu(Slot):
-    """`items` maps each value to other ways of saying it. `not_before` are words that give it another sense."""
+    """`items` maps each value to other ways of saying it. Words in `not_before` give it another sense."""
 
     items: Mapping[str, Sequence[str]]
     not_before: Sequence[str] = ()

@@ -11,8 +11,8 @@ from agent.text.chat import Message
 from agent.text.words import LANGUAGES, has_chinese
 
 _INQUIRY = re.compile(
-    r"^\W*(?:(?:and|so|hi|hello|ok|okay)\W+)*(?:what(?! about)|how(?! about)|why|when|where|which|who|is|are|was"
-    r"|does|did|do (?:you|i)|have you)\b(?!.*\b(?:i'd like|i want|i'll|can i|possible)\b)"
+    r"^\W*(?:(?:and|so|hi|hello|ok|okay)\W+)*(?:what(?! about)|how(?! about)|why|when|where|which|who"
+    r"|is|are|was|does|did|do (?:you|i)|have you)\b(?!.*\b(?:i'd like|i want|i'll|can i|possible)\b)"
     r"|多少钱|什么|哪|怎么|有.*吗|了吗|有没有"
 )
 _GIVING_UP = re.compile(
@@ -23,7 +23,8 @@ _CORRECTION = re.compile(
 )
 _NEGATION = re.compile(
     r"(?:\b(?:no|not|without|don't|never|instead of|hold the)"
-    r"(?: (?:want|need|like|to|a|an|any|the|my|for|at|by|on|add))* |(?:不要|不加|不用|不是|不想|别|无|不)加?)$"
+    r"(?: (?:want|need|like|to|a|an|any|the|my|for|at|by|on|add))* "
+    r"|(?:不要|不加|不用|不是|不想|别|无|不)加?)$"
 )
 _GENERIC_QUESTION = {"en": "What {} would you like?", "zh": "请问{}是什么？"}
 

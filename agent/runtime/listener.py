@@ -77,11 +77,10 @@ class Listener:
         return max(0, self._time_of(frame))
 
     def _hear_frame(self, frame: Samples) -> None:
-        now_ms, db = self._driver.now_ms(), decibels(frame)
-        self._waveform.add(self._lags_ms[-1] + self._activity.frames_heard * FRAME_MS, db)
-        self.echo.hear(now_ms, db)
+        at_ms, db = min(self._lags_ms) + self._activity.frames_heard * FRAME_MS, decibels(frame)
+        self._waveform.add(at_ms, db)
         was_silent = self._activity.stretch is None
-        if not (stretch := self._activity.hear(frame, db, self.echo.ceiling_db(now_ms))):
+        if not (stretch := self._activity.hear(frame, db, self.echo.hear(at_ms, db))):
             return
         if was_silent:
             self._stretches += 1

@@ -10,6 +10,7 @@ import numpy as np
 from agent.audio.echo import EchoModel
 from agent.audio.levels import decibels
 from agent.audio.pcm import SPEAKING_RATE, Samples, to_pcm
+from agent.audio.voice_activity import FRAME_MS
 from agent.engines.protocols import Sound
 from agent.runtime.driver import Driver
 from agent.runtime.playhead import Playhead
@@ -84,8 +85,9 @@ class Player:
         self._take_sounds()
         if not self._paused:
             self._send_ahead()
-            # A little more than is playing, because reports of the position lag.
-            self._echo.play(now_ms, self._loudest(self._position_ms, self._position_ms + 80))
+            # Some of what is about to play too, because reports of the position lag.
+            soon = range(self._position_ms, self._position_ms + 120, FRAME_MS)
+            self._echo.play(self._moved_ms, [self._level_at(ms) for ms in soon])
         for event in self._playhead.reach(self._position_ms, now_ms):
             self._driver.feed(event)
 
@@ -95,14 +97,12 @@ class Player:
         elif not self._reports or now_ms - self._moved_ms > SILENT_CLIENT_MS:
             self._position_ms = min(self._sent_ms, self._position_ms + now_ms - self._moved_ms)
             self._reports, self._moved_ms = False, now_ms
-        while self._drawn_ms + 10 <= self._position_ms:
-            at_ms = now_ms - (self._position_ms - self._drawn_ms)
-            self._waveform.add(at_ms, self._loudest(self._drawn_ms, self._drawn_ms + 10))
-            self._drawn_ms += 10
+        while self._drawn_ms + FRAME_MS <= self._position_ms:
+            self._waveform.add(now_ms - (self._position_ms - self._drawn_ms), self._level_at(self._drawn_ms))
+            self._drawn_ms += FRAME_MS
 
-    def _loudest(self, from_ms: int, until_ms: int) -> float:
-        frames = (self._audio[ms * _PER_MS : (ms + 10) * _PER_MS] for ms in range(from_ms, until_ms, 10))
-        return max(map(decibels, frames))
+    def _level_at(self, ms: int) -> float:
+        return decibels(self._audio[ms * _PER_MS : (ms + FRAME_MS) * _PER_MS])
 
     def _send_ahead(self) -> None:
         until_ms = min(self._position_ms + AHEAD_MS, self._length_ms)

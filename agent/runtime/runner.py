@@ -19,6 +19,7 @@ from agent.runtime.player import Clip, Player
 from agent.runtime.tasks import Tasks, explain
 from agent.runtime.tool_calls import run_call
 from agent.text.chat import Message, ToolCall
+from agent.text.cues import left_open
 from agent.text.speakable import speakable
 
 _PROMOTED = {Priority.DRAFT: Priority.CONFIRMED, Priority.DRAFT_VOICE: Priority.VOICE}
@@ -114,6 +115,8 @@ class Runner(Driver):
                 self._player.queue(self._clips[command.request])
             case commands.RunTool():
                 self._tasks.start(command.run, self._run_tool(command))
+            case commands.EstimateEnd():
+                self._tasks.start("estimate", self._estimate_end(command.words))
             case commands.AbandonTranscript():
                 self._listener.tasks.cancel(command.stretch)
             case commands.SetAlarm():
@@ -163,6 +166,15 @@ class Runner(Driver):
     async def _run_tool(self, command: commands.RunTool) -> None:
         result = await run_call(command.call, self._persona.tools, self._desk)
         self.feed(events.ToolFinished(command.run, result.text, result.failed))
+
+    async def _estimate_end(self, words: str) -> None:
+        chat = self._chat((*self.machine.history.messages(), Message("user", left_open(words))))
+        probability = None
+        with suppress(Exception):  # the cues alone will do
+            # It goes before the draft, which then finds these words already read.
+            probability = await self._engines.llm.end_probability(chat, Job(Priority.CONFIRMED))
+        if probability is not None:
+            self.feed(events.EndEstimated(words, probability))
 
     def _read_ahead(self) -> None:
         """Let the model read what is known so far. It writes nothing, and it helps every mode alike."""

@@ -1,6 +1,7 @@
 """One thread for all local models, so that the most urgent request has every core."""
 
 import asyncio
+import atexit
 import contextlib
 import threading
 from collections.abc import AsyncGenerator, Callable, Generator
@@ -27,7 +28,10 @@ class Scheduler:
     def __init__(self) -> None:
         self._waiting: list[_Work] = []
         self._changed = threading.Condition()
+        self._in_a_pass = threading.Lock()
         threading.Thread(target=self._serve, name="models", daemon=True).start()
+        # Python kills the thread at exit, and in mid-pass that would abort the process.
+        atexit.register(self._in_a_pass.acquire, timeout=10)
 
     @property
     def idle(self) -> bool:
@@ -58,7 +62,9 @@ class Scheduler:
             with self._changed:
                 self._changed.wait_for(lambda: self._waiting)
                 work = min(self._waiting, key=lambda work: -1 if work.cancelled else work.job.priority)
-            if not self._step(work):
+            with self._in_a_pass:
+                has_more = self._step(work)
+            if not has_more:
                 with self._changed:
                     self._waiting.remove(work)
 

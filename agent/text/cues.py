@@ -7,6 +7,8 @@ import re
 
 from agent.text.words import comparable, has_words
 
+UNLIKELY_END = 0.001  # of the local model's probability that the message ends; see benchmarks/endpoints.py
+
 
 def _any_of(words: str) -> str:
     return "(?:" + "|".join(words.split()) + ")"
@@ -58,8 +60,8 @@ _CHINESE_COMPLETE = re.compile("(?:不[要想是用能会需]+|没有|[重主]�
 _CHINESE = re.compile(
     _any_of(
         "然后 那个 这个 就是 还有 而且 但是 可是 因为 所以 如果 或者 还是 以及 关于 比如 的话 呃 额 "
-        "我想 我要 想要 需要 请问 帮我 给我 我的 我们 一个 一张 一杯 一些 如何 是否 能否 怎么 可不可以 能不能 "
-        "知道 了解 告诉我 问一下 和 跟 把 被 从 在 给 向 是 想 要 请 帮 我 有 能"
+        "我想 我要 想要 需要 请问 帮我 给我 我的 我们 一个 一张 一杯 一些 如何 是否 能否 怎么 可不可以 "
+        "能不能 知道 了解 告诉我 问一下 和 跟 把 被 从 在 给 向 是 想 要 请 帮 我 有 能"
     )
     + "$"
 )
@@ -73,3 +75,12 @@ def unfinished_cue(text: str) -> str | None:
         return None
     cue = _ENGLISH.search(spaced) or _CHINESE.search(joined)
     return cue[0] if cue else None
+
+
+def last_word(text: str) -> str:
+    return next(word for word in reversed(comparable(text)) if has_words(word))
+
+
+def left_open(text: str) -> str:
+    """`text` without the closing mark that a recogniser gave it."""
+    return text.rstrip(" .,;:!?…-—。，、；：！？")

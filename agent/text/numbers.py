@@ -7,11 +7,11 @@ _SMALL = (
     "seventeen eighteen nineteen"
 )
 _TENS = "twenty thirty forty fifty sixty seventy eighty ninety"
-_VALUES = {word: n for n, word in enumerate(_SMALL.split())} | {
-    w: 10 * n for n, w in enumerate(_TENS.split(), 2)
-}
+_VALUES = {word: value for value, word in enumerate(_SMALL.split())}
+_VALUES |= {word: 10 * tens for tens, word in enumerate(_TENS.split(), 2)}
 _ENGLISH = re.compile(
-    rf"\b(?:(?:{'|'.join(_TENS.split())})(?: (?:{'|'.join(_SMALL.split()[1:10])}))?|{'|'.join(_SMALL.split())})\b"
+    rf"\b(?:(?:{'|'.join(_TENS.split())})(?: (?:{'|'.join(_SMALL.split()[1:10])}))?"
+    rf"|{'|'.join(_SMALL.split())})\b"
 )
 _DIGITS = {digit: n for n, digit in enumerate("一二三四五六七八九", 1)} | {"两": 2}
 # 一下, 一起 and 一些 are no numbers, and neither is a day of the week.

@@ -12,9 +12,9 @@ HAN = "\u3007\u3400-\u9fff\uf900-\ufaff\U00020000-\U0003134f"
 _LETTER = rf"[^\W_{HAN}]"
 
 # Chinese sentence marks go before full-width forms are folded, so that "1，5" cannot become "1,5".
-_FOLDED = {
+_FOLDED: dict[int, str] = {
     **{code: chr(code - 0xFEE0) for code in range(0xFF01, 0xFF5F)},
-    **str.maketrans("￠￡￥’‘ʼ−", "¢£¥'''-"),
+    **dict(zip(map(ord, "￠￡￥’‘ʼ−"), "¢£¥'''-", strict=True)),
     **dict.fromkeys(map(ord, "，。、；！？"), " "),
 }
 _TOKEN = re.compile(

@@ -4,7 +4,7 @@ from agent.models.progress import Progress
 
 
 class TerminalProgress:
-    """A line for each stage of each model. A download's line is rewritten, or in a log, repeated by tenths."""
+    """A line for each model, rewritten as it goes. In a log file, a line for each stage and tenth."""
 
     def __init__(self) -> None:
         self._last: tuple[str, str, int] | None = None

@@ -73,13 +73,13 @@ def _bars(events: list[Entry]) -> Iterator[Bar]:
         match entry["type"]:
             case "speech_started":
                 ended = first(seq, ("speech_ended",), stretch=entry["stretch"])
-                yield "You", entry["at_ms"], ended.get("at_ms", ended["t_ms"]), SPEECH
+                yield "You", entry["at_ms"], _when(ended), SPEECH
             case "wait_started":
                 ended = first(seq, ("speech_started", "turn_confirmed"))
                 yield (
                     "Turn",
                     entry["from_ms"],
-                    min(entry["until_ms"], ended.get("at_ms", ended["t_ms"])),
+                    min(entry["until_ms"], _when(ended)),
                     WAIT,
                 )
             case "turn_confirmed":
@@ -93,3 +93,7 @@ def _bars(events: list[Entry]) -> Iterator[Bar]:
             case "chunk_started":
                 ended = first(seq, ("chunk_finished", "reply_finished"), reply=entry["reply"])
                 yield "Agent", entry["at_ms"], ended["t_ms"], PLAYED
+
+
+def _when(entry: Entry) -> int:
+    return int(entry["at_ms" if "at_ms" in entry else "t_ms"])
