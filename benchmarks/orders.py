@@ -1,6 +1,6 @@
 """How well the cafe takes spoken orders.
 
-python manage.py replay --persona cafe --json FOLDER/*.flac | python -m benchmarks.orders FOLDER/manifest.jsonl
+python manage.py replay --persona cafe --json SET/*.flac | python -m benchmarks.orders SET/manifest.jsonl
 
 Each line of the manifest has `file` and `slots`, with `coffeeDrink` and perhaps `size` and `roast`.
 A clip's order is the last one that was placed.

@@ -59,7 +59,9 @@ MILKS = in_any_amount(
 SUGARS = in_any_amount({"sugar": ["糖"], "brown sugar": ["红糖"], "sweetener": ["代糖"]})
 
 
-@cued_by("order", "cup", "drink", "i'd like", "i want", "can i", "may i", "杯", "点单", "我要", "想喝")
+@cued_by(
+    "order", "another", "cup", "drink", "i'd like", "i want", "can i", "may i", "杯", "点单", "我要", "想喝"
+)
 def place_order(
     desk: Desk,
     drink: Annotated[str, DRINKS],

@@ -7,7 +7,7 @@ from typing import Any
 
 from agent.personas.slots import Mention, normalised
 from agent.personas.tools import Parameter, Tool
-from agent.text.chat import Message
+from agent.text.chat import Message, ToolCall
 from agent.text.words import LANGUAGES, has_chinese
 
 _INQUIRY = re.compile(
@@ -52,9 +52,10 @@ def read_request(messages: Sequence[Message], tools: Sequence[Tool]) -> Request 
     pending: Request | None = None
     latest: Request | None = None
     asked: Parameter | None = None
+    last_call: ToolCall | None = None
     for message in messages:
         if message.call:
-            pending = asked = None
+            pending, asked, last_call = None, None, message.call
         elif message.role == "assistant":
             missing = pending.missing if pending else None
             questions = [question_for(missing, language) for language in LANGUAGES] if missing else []
@@ -63,13 +64,17 @@ def read_request(messages: Sequence[Message], tools: Sequence[Tool]) -> Request 
             text = normalised(message.text)
             if giving_up := list(_GIVING_UP.finditer(text)):
                 pending, text = None, text[giving_up[-1].end() :]
-            latest = None if _INQUIRY.search(text) else _request_in(text, tools, pending, asked)
+            latest = None if _INQUIRY.search(text) else _request_in(text, tools, pending, asked, last_call)
             pending = latest or pending
     return latest
 
 
 def _request_in(
-    text: str, tools: Sequence[Tool], pending: Request | None, asked: Parameter | None
+    text: str,
+    tools: Sequence[Tool],
+    pending: Request | None,
+    asked: Parameter | None,
+    last_call: ToolCall | None,
 ) -> Request | None:
     requests = {tool: Request(tool, _values(text, tool, asked)) for tool in tools}
     cued = sorted(
@@ -86,9 +91,17 @@ def _request_in(
         first = requests[tools[cued[0][1]]]
         takes_back = len(cued) > 1 and not tools[cued[-1][1]].parameters
         return None if takes_back else first
-    # "A large latte" has no cue, but says all that its tool needs.
-    whole = (r for r in requests.values() if not r.missing and any(p.required for p in r.tool.parameters))
-    return next(whole, None)
+    return next((request for request in requests.values() if _needs_no_cue(request, text, last_call)), None)
+
+
+def _needs_no_cue(request: Request, text: str, last_call: ToolCall | None) -> bool:
+    if not request.values or request.missing:
+        return False
+    if not any(parameter.required for parameter in request.tool.parameters):
+        return last_call is not None and _CORRECTION.match(text) is not None  # "No, four people."
+    # "A large latte" says all that its tool needs, unless it only repeats what has just been done.
+    done = last_call.arguments if last_call else {}
+    return any(said != [done.get(name)] for name, said in request.values.items())
 
 
 def _cue_place(tool: Tool, text: str) -> int | None:

@@ -149,4 +149,4 @@ class Count(Slot):
             r"(?:\b(?:for|of|make it|make that|we are|we're|be|it to)[ ,.]+|改成|改为)$",
             text[: number.start()],
         )
-        return not self.people or bool(led or re.match(_PEOPLE + "(?![位座桌包靠])", text[number.end() :]))
+        return not self.people or bool(led or re.match(f"(?!个[位座桌包靠]){_PEOPLE}", text[number.end() :]))

@@ -34,8 +34,8 @@ class Scheduler:
         atexit.register(self._in_a_pass.acquire, timeout=10)
 
     @property
-    def idle(self) -> bool:
-        return not self._waiting
+    def waiting(self) -> int:
+        return len(self._waiting)
 
     async def run(self, steps: Generator[T | None], job: Job) -> AsyncGenerator[T]:
         loop = asyncio.get_running_loop()

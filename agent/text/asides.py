@@ -17,7 +17,7 @@ def _spoken(text: str) -> str:
 
 
 def is_murmur(text: str) -> bool:
-    return _MURMUR.fullmatch(_spoken(text)) is not None
+    return _spoken(text) != "uh uh " and _MURMUR.fullmatch(_spoken(text)) is not None  # that one means no
 
 
 def is_echo(text: str, played: str, *, fewest_words: int = 2) -> bool:

@@ -1,0 +1,153 @@
+"""The corners of the rules that the scenario files leave out."""
+
+import pytest
+
+from agent.conversation import events
+from agent.conversation.commands import EstimateEnd
+from agent.conversation.machine import Conversation
+from agent.conversation.settings import Settings
+from agent.errors import AgentError
+from tests.scripting import converse, heard, of, said
+
+ASK = said(0, 1500, "When are you open?")
+LONG = "We open at noon and close at ten on every day of the week."
+BOOK = [{"say": "It is booked.", "tool": {"name": "book", "arguments": {"people": 2}}}]
+
+
+@pytest.mark.parametrize("mode", ["llm", "llm-tts"])
+@pytest.mark.parametrize("first_token_ms", [50, 250, 400, 900])
+def test_the_ledgers_saving_is_the_difference_from_off(mode, first_token_ms):
+    timing = {"first_token_ms": first_token_ms, "final_ms": 100}
+    off, on = (converse(ASK, timing=timing, settings={"mode": m})["turns"][0] for m in ("off", mode))
+    assert on["saved_ms"] == off["gap_ms"] - on["gap_ms"] > 0
+
+
+def test_the_ledger_counts_a_discarded_draft_as_waste():
+    timing = {"first_token_ms": 100, "tts_ms": 50}
+    report = converse(ASK, said(1900, 2500, "On Sunday."), say="At noon today.", timing=timing)
+    total = of(report, "ledger")[-1]["total"]
+    assert (total["wasted_requests"], total["wasted_tokens"], total["wasted_tts_characters"]) == (1, 3, 14)
+    assert (total["used_requests"], total["used_tokens"], total["used_tts_characters"]) == (1, 3, 14)
+
+
+def test_a_failed_request_is_retried_once_and_then_reported():
+    assert heard(converse(ASK, settings={"mode": "off"}, failing_requests=[1])) == ["Let me check."]
+    report = converse(ASK, said(9000, 9500, "Hello?"), settings={"mode": "off"}, failing_requests=[1, 2])
+    assert heard(report) == ["", "Let me check."]
+    assert report["errors"] == ["The scenario makes this request fail."]
+
+
+def test_a_kept_draft_that_fails_is_retried():
+    report = converse(ASK, timing={"first_token_ms": 900}, failing_requests=[1])
+    assert (heard(report), report["drafts_kept"], report["errors"]) == (["Let me check."], 1, [])
+
+
+@pytest.mark.parametrize(
+    ("timing", "say", "cause"),
+    [
+        ({"first_token_ms": 99_000}, "Hi.", "sent nothing"),
+        ({"tts_ms": 99_000}, "Hi.", "voice"),
+        ({}, "…", "empty"),
+    ],
+)
+def test_no_failure_ends_in_dead_air(timing, say, cause):
+    report = converse(ASK, timing=timing, say=say)
+    assert cause in report["errors"][0]
+    assert of(report, "reply_finished")[0]["t_ms"] < 45_000
+
+
+def test_a_reply_is_still_shown_when_the_voice_fails():
+    (turn,) = converse(ASK, timing={"tts_ms": 99_000})["turns"]
+    assert (turn["reply"], turn["heard"], turn["gap_ms"]) == ("Let me check.", "", None)
+
+
+def test_speech_with_no_transcript_at_all_is_reported():
+    assert "no transcript" in converse(said(0, 900, "", final_ms=None))["errors"][0]
+
+
+def test_a_tool_that_hangs_gets_a_failure_and_later_its_real_result():
+    report = converse(ASK, replies=BOOK, timing={"tool_ms": 60_000})
+    assert [(run["failed"], run["t_ms"]) for run in of(report, "tool_finished")] == [
+        (True, 12_000),
+        (False, 62_000),
+    ]
+    assert len(report["tools_run"]) == 1
+    assert [line["text"] for line in report["history"] if line["role"] == "tool"] == ["done"]
+
+
+def test_an_equal_call_runs_again_once_its_outcome_was_heard():
+    assert len(converse(ASK, said(9000, 9500, "Again."), replies=BOOK)["tools_run"]) == 2
+
+
+def test_an_equal_call_shares_an_outcome_that_was_talked_over():
+    report = converse(ASK, said(2900, 3500, "Please do it."), replies=BOOK)
+    assert (len(report["tools_run"]), len(of(report, "tool_shared"))) == (1, 1)
+
+
+def steering(report):
+    return [(event["action"], event["t_ms"]) for event in of(report, "playback")][1:]
+
+
+def test_a_click_only_lowers_the_volume():
+    assert steering(converse(ASK, said(3000, 3100, ""), say=LONG)) == [("duck", 3000), ("resume", 3100)]
+
+
+def test_a_cough_pauses_and_resumes_within_700_ms_even_if_its_transcript_is_late():
+    report = converse(ASK, said(3000, 3400, "", final_ms=2000), say=LONG)
+    assert steering(report) == [("duck", 3000), ("pause", 3150), ("resume", 4100)]
+    assert heard(report) == [LONG]
+
+
+def test_endless_noise_does_not_pause_a_reply_for_ever():
+    report = converse(ASK, said(3000, 90_000, ""), say=LONG)
+    assert heard(report) == [LONG]
+    assert of(report, "reply_finished")[0]["t_ms"] < 20_000
+
+
+def test_a_murmur_over_a_closing_question_is_an_answer():
+    report = converse(ASK, said(3100, 3400, "Mm-hm."), say="At noon. Shall I book a table for you?")
+    assert [turn["text"] for turn in report["turns"]] == ["When are you open?", "Mm-hm."]
+
+
+def test_a_murmur_before_the_closing_question_is_not():
+    assert len(converse(ASK, said(2400, 2700, "Mm-hm."), say=f"{LONG} Shall I book?")["turns"]) == 1
+
+
+def test_the_first_echoed_word_of_an_interim_does_not_end_the_reply():
+    echo = said(3000, 3600, "open at noon", interims=[{"at_ms": 3200, "text": "open"}])
+    assert heard(converse(ASK, echo, say=LONG)) == [LONG]
+
+
+def test_the_model_can_lengthen_the_wait_for_these_words_only():
+    def confirmed_by(until_ms, estimate):
+        machine = Conversation(Settings(mode="off"))
+        machine.handle(events.SpeechStarted(1, 0), 0, 0)
+        machine.handle(events.SpeechEnded(1, 1000), 1000, 1000)
+        assert EstimateEnd("Book a large") in machine.handle(
+            events.Transcript(1, "Book a large", True), 1100, 1100
+        )
+        machine.handle(estimate, 1200, 1200)
+        machine.handle(events.AlarmRang(), until_ms, until_ms)
+        return machine.reply is not None
+
+    assert confirmed_by(1500, events.EndEstimated("Book a large", 0.5))
+    assert confirmed_by(1500, events.EndEstimated("Book a", 0.0))
+    assert not confirmed_by(2499, events.EndEstimated("Book a large", 0.0))
+    assert confirmed_by(2500, events.EndEstimated("Book a large", 0.0))
+
+
+@pytest.mark.parametrize(
+    "changes",
+    [
+        {"mode": "on"},
+        {"mode": []},
+        {"wait_ms": -1},
+        {"wait_ms": "soon"},
+        {"wait_ms": True},
+        {"wait_ms": 1e99},
+        {"x": 1},
+    ],
+)
+def test_a_bad_setting_is_refused_by_name(changes):
+    with pytest.raises(AgentError, match=next(iter(changes))):
+        Settings().changed(changes)

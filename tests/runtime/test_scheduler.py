@@ -1,0 +1,59 @@
+import asyncio
+import threading
+from contextlib import aclosing
+
+import pytest
+
+from agent.engines.protocols import Job, Priority
+from agent.runtime.scheduler import Scheduler
+
+
+async def drain(scheduler, steps, job):
+    return [result async for result in scheduler.run(steps, job)]
+
+
+async def test_urgent_work_cuts_in_between_passes_and_a_kept_draft_moves_up():
+    scheduler, order, in_a_pass, go_on = Scheduler(), [], threading.Event(), threading.Event()
+
+    def steps(name):
+        for _ in range(2):
+            order.append(name)
+            in_a_pass.set()
+            go_on.wait()
+            yield
+
+    jobs = {name: Job(Priority[name]) for name in ("INTERIM", "DRAFT", "DRAFT_VOICE", "FINAL")}
+    tasks = []
+    for name, job in jobs.items():
+        tasks.append(asyncio.create_task(drain(scheduler, steps(name), job)))
+        await asyncio.to_thread(in_a_pass.wait)
+    jobs["DRAFT"].priority = Priority.CONFIRMED
+    go_on.set()
+    await asyncio.gather(*tasks)
+    assert order == ["INTERIM", "FINAL", "FINAL", "DRAFT", "DRAFT", "DRAFT_VOICE", "DRAFT_VOICE", "INTERIM"]
+
+
+async def test_cancelled_work_stops_after_the_pass_that_is_running():
+    passes, go_on, closed = [], threading.Event(), threading.Event()
+
+    def steps():
+        try:
+            yield "first"
+            while True:
+                passes.append(go_on.wait())
+                yield
+        finally:
+            closed.set()
+
+    async with aclosing(Scheduler().run(steps(), Job())) as results:
+        assert await anext(results) == "first"
+    go_on.set()
+    assert await asyncio.to_thread(closed.wait, 30)
+    assert len(passes) <= 1
+
+
+async def test_a_failure_reaches_its_caller_and_spares_the_others():
+    scheduler = Scheduler()
+    with pytest.raises(ZeroDivisionError):
+        await drain(scheduler, (1 / n for n in [0]), Job())
+    assert await drain(scheduler, (n for n in [1, None, 2]), Job()) == [1, 2]

@@ -1,0 +1,58 @@
+import json
+import os
+import socket
+import subprocess
+
+from tests.calling import QUESTION, calling
+from tests.serving import MANAGE, ROOT, free_port, get, serve
+
+WRONG_GUESS = ROOT / "tests" / "scenarios" / "speculation" / "wrong-guess.json"
+ASCII_LOCALE = {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
+
+
+def manage(*arguments, **environment):
+    command = [*MANAGE, *map(str, arguments)]
+    done = subprocess.run(command, capture_output=True, encoding="utf-8", env=os.environ | environment)
+    assert "Traceback" not in done.stderr
+    return done
+
+
+def test_simulate_draws_a_timeline_in_any_locale():
+    done = manage("simulate", WRONG_GUESS, ROOT / "tests/scenarios/text/chunks-zh.json", **ASCII_LOCALE)
+    llm_lane = next(line for line in done.stdout.splitlines() if line.startswith("LLM"))
+    assert 0 < llm_lane.index("╳") < llm_lane.index("▒")
+    assert "gap 600 ms" in done.stdout and "好的" in done.stdout and "Simulated" in done.stdout
+
+
+def test_a_bad_file_gets_one_line_and_the_others_are_still_done():
+    done = manage("simulate", "absent.json", WRONG_GUESS, "--mode", "off", "--json")
+    assert (done.returncode, done.stderr.count("\n")) == (1, 1) and "absent.json" in done.stderr
+    assert json.loads(done.stdout)["turns"][0]["gap_ms"] == 1100
+
+
+def test_transcribe_and_replay_work_offline_once_the_models_are_there(engines):
+    offline = {"HF_ENDPOINT": f"http://127.0.0.1:{free_port()}"}
+    done = manage("transcribe", QUESTION, WRONG_GUESS, "--json", **offline)
+    assert json.loads(done.stdout)["text"] == "What is the capital of France?"
+    assert done.returncode == 1 and "wrong-guess.json" in done.stderr
+    done = manage("replay", QUESTION, "--json", **offline)
+    assert done.returncode == 0 and "Paris" in json.loads(done.stdout)["turns"][0]["heard"]
+
+
+def test_a_port_in_use_is_named_with_the_fix():
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        done = manage("demo", "--no-browser", "--port", taken.getsockname()[1])
+    assert done.returncode == 1 and "is in use" in done.stderr and "--port" in done.stderr
+
+
+async def test_the_page_is_served_when_a_download_fails(tmp_path):
+    no_hub = {"HF_ENDPOINT": f"http://127.0.0.1:{free_port()}", "SPECDEMO_CACHE": str(tmp_path / "cache")}
+    with serve(tmp_path, until="/", **no_hub) as server:
+        async with calling(server) as call:
+            assert "whisper-base" in (await call.until("error"))["message"]
+        assert (get(f"{server}/")[0], get(f"{server}/healthz")[0]) == (200, 503)
+
+
+def test_the_habitual_runserver_works(tmp_path):
+    with serve(tmp_path, command=("runserver", "--noreload")) as server:
+        assert get(f"{server}/static/samples/manifest.jsonl")[0] == 200
