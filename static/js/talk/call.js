@@ -9,6 +9,13 @@ import { Speaker } from "../audio/speaker.js";
  * @typedef {{onEntry: (entry: Entry) => void, onLost: () => void}} Listener
  */
 
+/**
+ * Settings can change in mid-conversation. The persona and the language cannot.
+ * @param {Choices} one
+ * @param {Choices} other
+ */
+export const samePartner = (one, other) => one.persona === other.persona && one.language === other.language;
+
 export class Call {
   input = new Input();
   /** @type {"connecting" | "live" | "ended"} */
@@ -46,11 +53,10 @@ export class Call {
     if (this.state === "live") this.input.play(clip);
   }
 
-  /** @param {Choices} choices */
-  change(choices) {
-    const changed = JSON.stringify(choices.settings) !== JSON.stringify(this.choices.settings);
-    this.choices = choices;
-    if (changed) this.#control({ type: "settings", ...choices.settings });
+  /** @param {Choices["settings"]} settings */
+  change(settings) {
+    this.choices = { ...this.choices, settings };
+    this.#control({ type: "settings", ...settings });
   }
 
   end() {

@@ -10,9 +10,14 @@ export function checkedChoices() {
   return JSON.parse(find(document, "#checked", HTMLElement).dataset.choices ?? "");
 }
 
-/** @param {(choices: Choices) => void} onChange */
+/** @param {(choices: Choices, before: Choices) => void} onChange */
 export function watchControls(onChange) {
-  document.body.addEventListener("choices-checked", () => onChange(checkedChoices()));
+  let choices = checkedChoices();
+  document.body.addEventListener("choices-checked", () => {
+    const before = choices;
+    choices = checkedChoices();
+    onChange(choices, before);
+  });
   const [more, moreButton] = [find(document, "#more", HTMLElement), find(document, "#more-button", HTMLElement)];
   moreButton.addEventListener("click", () => {
     more.hidden = !more.hidden;

@@ -5,11 +5,12 @@ import { Board } from "../board.js";
 import { dataAt, find } from "../dom.js";
 import { _ } from "../i18n.js";
 import { Problem } from "../problem.js";
-import { Call } from "./call.js";
+import { Call, samePartner } from "./call.js";
 import { checkedChoices, watchControls } from "./controls.js";
 import { watchForFiles } from "./files.js";
 import { NO_SERVER, fetchBlob, sayAloud } from "./requests.js";
 
+const TICK_MS = 1000 / 25; // fewer frames than the screen could show, because the models share this processor
 const INSECURE = _("Browsers allow live audio only on localhost or over HTTPS. Open this page at localhost, or serve it over HTTPS.");
 const LOST = _("The connection to the server was lost. Check that it is running, then press Talk to start again.");
 
@@ -21,6 +22,8 @@ const board = new Board(find(document, ".board", HTMLElement), (text, language) 
 
 /** @type {Call | null} */
 let call = null;
+/** @type {ReturnType<typeof setInterval> | undefined} */
+let ticker;
 
 /** @param {string} message */
 function tell(message) {
@@ -43,8 +46,9 @@ async function attempt(action) {
 function showState() {
   const focused = document.activeElement;
   const listening = call?.input.listening ?? false;
-  const ready = document.querySelector("#models[data-ready]") !== null;
-  for (const button of document.querySelectorAll("button.starts")) button.toggleAttribute("disabled", !ready);
+  const models = find(document, "#models", HTMLElement).dataset;
+  disable("button.starts", !("ready" in models));
+  disable("[data-sample]", "loading" in models); // they are in English, so they need no other language's models
   talkButton.hidden = listening;
   stopButton.hidden = !call;
   if (focused === talkButton && listening) stopButton.focus();
@@ -52,14 +56,26 @@ function showState() {
   status.textContent = call?.state === "connecting" ? _("Connecting…") : listening ? _("Listening") : "";
 }
 
-/** The call that is under way, or a new one. */
-function currentCall() {
-  if (call) return call;
+/**
+ * @param {string} selector
+ * @param {boolean} disabled
+ */
+function disable(selector, disabled) {
+  for (const button of document.querySelectorAll(selector)) button.toggleAttribute("disabled", disabled);
+}
+
+/** The call that is under way, or a new one if that is with someone else. */
+function currentCall(choices = checkedChoices()) {
+  if (call && samePartner(call.choices, choices)) return call;
   if (!isSecureContext) throw new Problem(INSECURE);
+  stop();
   let refused = false;
-  const started = new Call(checkedChoices(), {
+  const started = new Call(choices, {
     onEntry(entry) {
-      if (entry.type === "ready") board.reset();
+      if (entry.type === "ready") {
+        board.reset();
+        showState();
+      }
       if (entry.type === "tool_finished") document.body.dispatchEvent(new Event("tool-finished"));
       if (entry.type === "error") tell(_("The agent reports: %(message)s", { message: entry.message }));
       if (started.state === "live") board.add(entry);
@@ -72,17 +88,17 @@ function currentCall() {
   });
   call = started;
   showState();
-  requestAnimationFrame(function draw() {
+  ticker = setInterval(() => {
     if (started.state === "live") board.draw({ nowMs: started.nowMs, running: true });
-    if (started.state !== "ended") requestAnimationFrame(draw);
-    else if (call === started) stop();
-  });
+    if (started.state === "ended") stop();
+  }, TICK_MS);
   return started;
 }
 
 /** Ends the call and leaves its conversation on the page. */
 function stop() {
   if (call?.state === "live") board.draw({ nowMs: call.nowMs, running: false });
+  clearInterval(ticker);
   call?.end();
   call = null;
   showState();
@@ -102,9 +118,12 @@ async function talk() {
   await current.connected;
 }
 
-/** @param {string} url */
-async function playSample(url) {
-  const current = currentCall();
+/**
+ * @param {string} url
+ * @param {string} persona the one that the sample's words are meant for
+ */
+async function playSample(url, persona) {
+  const current = currentCall({ ...checkedChoices(), persona, language: "en" });
   await current.play(await decodeClip(await fetchBlob(url)));
 }
 
@@ -134,20 +153,16 @@ talkButton.addEventListener("click", () => attempt(talk));
 stopButton.addEventListener("click", stop);
 find(notice, "button", HTMLButtonElement).addEventListener("click", () => tell(""));
 document.addEventListener("click", (event) => {
-  const url = dataAt(event, "sample");
-  if (url) void attempt(() => playSample(url));
+  const [url, persona] = [dataAt(event, "sample"), dataAt(event, "persona")];
+  if (url && persona) void attempt(() => playSample(url, persona));
 });
 watchForFiles((file) => attempt(() => playFile(file)));
-watchControls((choices) => {
-  if (!call) return;
-  if (choices.persona === call.choices.persona && choices.language === call.choices.language) {
-    call.change(choices);
-    return;
-  }
-  const carryOn = call.input.listening && choices.language === call.choices.language;
+watchControls((choices, before) => {
+  if (samePartner(choices, before)) return call?.change(choices.settings);
+  // Another language may first need its models.
+  const carryOn = call?.input.listening && choices.language === before.language;
   stop();
   board.reset();
-  // Another language may first need its models.
   if (carryOn) void attempt(talk);
 });
 document.body.addEventListener("htmx:afterSettle", showState);

@@ -120,7 +120,8 @@ function drawRequest(pen, request, state, heads) {
   const key = `request ${request.id}`;
   const life = lifeOf(request, pen);
   const draft = request.hidden ? request.reply.draft : null;
-  pen.thread(key, { fromMs: request.toMs ?? life.toMs, toMs: life.toMs }, state);
+  // Thick while it works, thin while the finished work waits for its verdict.
+  if (request.toMs !== null && request.toMs < life.toMs) pen.bar(`life ${request.id}`, life, state, 0.45);
   pen.bar(key, request, state);
   if (draft?.toMs != null) pen.badge(`verdict ${request.id}`, draft.toMs, draft.discard ? "discarded" : "played");
   if (heads) pen.caption(life, { key, heads, text: quoted(request.text), kind: state, draft: draft?.number });

@@ -22,6 +22,7 @@ import { placeLabels } from "./labels.js";
  */
 
 export const LANE_EM = 2.95;
+export const CAPTION_EM = 1.5;
 const CAPTION_BASELINE_EM = 1.15;
 const BAR_MIDDLE_EM = 2.1;
 const BAR_EM = 1.2;
@@ -76,27 +77,15 @@ export class Pen {
    * @param {Span} span
    * @param {string} kind
    */
-  bar(key, span, kind) {
+  bar(key, span, kind, thickness = 1) {
     if (!this.sees(span)) return;
     const { em, id } = this.frame;
     const [x, end] = this.#ends(span);
-    const height = BAR_EM * em;
+    const height = thickness * BAR_EM * em;
     const box = { x, y: this.#middle - height / 2, width: Math.max(end - x, 0.2 * em), height, rx: 0.2 * em };
     const patterned = kind === "hidden" || kind === "discarded";
     const pattern = patterned && h("rect", { ...box, fill: `url(#${id}-${kind})` });
     this.#marks.push(h("g", { key, class: `bar ${kind}` }, h("rect", { ...box, class: "body" }), pattern));
-  }
-
-  /**
-   * Finished work that is waiting for its verdict.
-   * @param {string} key
-   * @param {Span} span
-   * @param {State} state
-   */
-  thread(key, span, state) {
-    if (!this.sees(span)) return;
-    const [x, end] = this.#ends(span);
-    if (end > x) this.#marks.push(h("path", { key, class: `thread ${state}`, d: `M${x} ${this.#middle}H${end}` }));
   }
 
   /**

@@ -4,7 +4,7 @@ import { h } from "../dom.js";
 import { stateOf } from "../log/model.js";
 import { titleOf } from "../log/wording.js";
 import { lanesOf } from "./lanes.js";
-import { LANE_EM, Pen, inView, xAt } from "./pen.js";
+import { CAPTION_EM, LANE_EM, Pen, inView, xAt } from "./pen.js";
 
 /**
  * @import { Model } from "../log/model.js"
@@ -49,7 +49,7 @@ export function scene(model, view) {
       "g",
       { "clip-path": `url(#${id}-plot)` },
       h("g", { "aria-hidden": "true" }, ...ticks(frame, bottom)),
-      h("g", {}, ...waitBands(model, frame, 1.5 * laneHeight, bottom)),
+      h("g", {}, ...waitBands(model, frame, lanes.length)),
       h("g", {}, ...draftButtons(model, frame, view.selected, 2 * laneHeight, 2 * laneHeight)),
       h("g", { class: "lanes" }, ...contents),
       nowLine,
@@ -73,7 +73,7 @@ function patterns({ id, em }) {
  */
 function ticks(frame, bottom) {
   const { em, left, right, fromMs, spanMs } = frame;
-  const stepMs = TICK_STEPS_MS.find((ms) => (ms / spanMs) * (right - left) >= 3.2 * em) ?? spanMs;
+  const stepMs = TICK_STEPS_MS.find((ms) => (ms / spanMs) * (right - left) >= 4.8 * em) ?? spanMs;
   const shapes = [];
   for (let ms = Math.max(0, Math.ceil(fromMs / stepMs) * stepMs); ms < fromMs + spanMs; ms += stepMs) {
     const x = xAt(frame, ms);
@@ -88,10 +88,13 @@ function ticks(frame, bottom) {
  * Each wait shades the lanes below it: whatever is drawn in the shade was done while the agent had to wait anyway.
  * @param {Model} model
  * @param {Frame} frame
- * @param {number} top
- * @param {number} bottom
+ * @param {number} laneCount
  */
-function waitBands(model, frame, top, bottom) {
+function waitBands(model, frame, laneCount) {
+  const { em } = frame;
+  const [top, bottom] = [(LANE_EM + CAPTION_EM) * em, laneCount * LANE_EM * em];
+  // The line of confirmation leaves out the rows of words, so that it strikes none of them through.
+  const dashes = `${(LANE_EM - CAPTION_EM) * em} ${CAPTION_EM * em}`;
   return model.waits
     .filter((wait) => inView(frame, wait))
     .map((wait) => {
@@ -100,7 +103,7 @@ function waitBands(model, frame, top, bottom) {
         "g",
         { key: wait.fromMs },
         h("rect", { class: "wait-band", x, y: top, width: Math.max(0, end - x), height: bottom - top }),
-        wait.confirmed && h("path", { class: "confirmation", d: `M${end} ${top}V${bottom}` }),
+        wait.confirmed && h("path", { class: "confirmation", d: `M${end} ${top}V${bottom}`, "stroke-dasharray": dashes }),
       );
     });
 }

@@ -1,0 +1,149 @@
+"""The whole product: Chromium, the server and the real local models."""
+
+import json
+import re
+
+from playwright.sync_api import expect
+
+from tests.browser.chromium import SAMPLES
+
+
+class Traffic:
+    """What the talk socket has carried."""
+
+    def __init__(self, page):
+        self.entries, self.audio, self.controls, self.frame_sizes, self.addresses = [], b"", [], set(), []
+        page.on("websocket", self._watch)
+
+    def of_type(self, kind):
+        return [entry for entry in self.entries if entry["type"] == kind]
+
+    def _watch(self, socket):
+        self.addresses.append(socket.url)
+        socket.on("framereceived", self._received)
+        socket.on("framesent", self._sent)
+
+    def _received(self, frame):
+        if isinstance(frame, bytes):
+            self.audio += frame
+        else:
+            self.entries.append(json.loads(frame))
+
+    def _sent(self, frame):
+        if isinstance(frame, bytes):
+            self.frame_sizes.add(len(frame))
+        else:
+            self.controls.append(json.loads(frame))
+
+
+def button(page, name):
+    return page.get_by_role("button", name=name, exact=True)
+
+
+def expect_checked(page, text):
+    expect(page.locator("#checked")).to_have_attribute("data-choices", re.compile(re.escape(text)))
+
+
+def choose_a_long_wait(page):
+    button(page, "More").click()
+    page.get_by_label("Wait", exact=True).fill("4000")
+    expect_checked(page, '"wait_ms": 4000')
+
+
+def expect_replies_heard(page, count):
+    expect(page.locator(".transcript .agent")).to_have_count(count)
+    expect(page.locator(".transcript .pending")).to_have_count(0)
+
+
+def test_a_pause_discards_a_draft_the_next_is_played_and_off_makes_none(page):
+    traffic = Traffic(page)
+    page.goto("/")
+    choose_a_long_wait(page)
+    button(page, "Talk").click()
+
+    expect(page.locator(".draft.discarded").first).to_be_visible()
+    expect(page.locator(".draft.played")).to_be_visible()
+    expect_replies_heard(page, 1)
+    expect(page.locator(".inspector ins")).to_contain_text("window")
+    assert traffic.frame_sizes == {640}
+    assert any(traffic.audio)
+    positions = [control["position_ms"] for control in traffic.controls if control["type"] == "played"]
+    assert positions == sorted(positions)
+    assert positions[0] < 20 and positions[-1] > len(traffic.audio) / 48 - 500
+    gap_ms = traffic.of_type("ledger")[-1]["turn"]["gap_ms"]
+    expect(page.locator(".label.gap")).to_have_text(f"gap {gap_ms:,} ms")
+
+    drafts = len(traffic.of_type("draft_started"))
+    page.get_by_label("Off").check()
+    expect_checked(page, '"mode": "off"')
+    button(page, "A question").click()
+    expect(page.locator(".transcript .you").last).to_contain_text("France")
+    expect(page.locator(".ledger thead")).to_contain_text("Turn 2Off")
+    expect(page.locator(".draft")).to_have_count(0)
+    assert len(traffic.of_type("draft_started")) == drafts
+    assert len(traffic.addresses) == 1
+
+    button(page, "Stop").click()
+    expect(button(page, "Talk")).to_be_focused()
+    expect(page.locator(".transcript .you")).to_have_count(2)
+
+
+def test_a_sample_needs_no_microphone_and_its_booking_appears(page):
+    page.add_init_script("navigator.mediaDevices.getUserMedia = () => { throw new Error('asked') }")
+    traffic = Traffic(page)
+    page.goto("/")
+    expect(page.locator("#rows")).to_be_empty()
+    button(page, "With a pause").click()
+
+    expect(page.locator("#rows")).to_contain_text("Booking")
+    expect(page.locator("[data-lane=tool]")).to_contain_text("book_table")
+    expect_replies_heard(page, 1)
+    assert {"type": "microphone_off"} in traffic.controls
+
+
+def test_a_chosen_file_is_heard_and_another_persona_starts_afresh(page):
+    traffic = Traffic(page)
+    page.goto("/")
+    button(page, "More").click()
+    with page.expect_file_chooser() as chooser:
+        button(page, "Choose a file…").click()
+    chooser.value.set_files(SAMPLES / "question.wav")
+    expect(page.locator(".transcript .you")).to_contain_text("France")
+
+    page.get_by_label("Agent", exact=True).select_option("cafe")
+    expect(page.locator("#try-saying")).to_contain_text("latte")
+    expect(page.locator(".transcript .you")).to_have_count(0)
+    button(page, "Talk").click()
+    expect(page.locator("#status")).to_have_text("Listening")
+    assert "persona=cafe" in traffic.addresses[-1]
+
+
+def test_presets_move_the_sliders_and_choices_are_remembered(page):
+    page.goto("/")
+    button(page, "More").click()
+    expect(button(page, "Classroom")).to_have_attribute("aria-pressed", "true")
+    button(page, "Typical agent").click()
+    expect(page.get_by_label("Wait", exact=True)).to_have_value("500")
+
+    page.get_by_label("Add LLM delay").press("ArrowRight")
+    expect(button(page, "Typical agent")).to_have_attribute("aria-pressed", "false")
+    expect(page.get_by_label("Add LLM delay")).to_be_focused()
+    expect(page.locator("output[for=id_llm_delay_ms]")).to_have_text("50 ms")
+    page.reload()
+    expect(page.get_by_label("Wait", exact=True)).to_have_value("500")
+    expect(page.get_by_label("Add LLM delay")).to_have_value("50")
+
+
+def test_choosing_chinese_offers_its_models_or_english_meanwhile(page):
+    page.goto("/")
+    button(page, "中文").click()
+    expect(page.locator("html")).to_have_attribute("lang", "zh-hans")
+    expect(page.locator(".lane-name").first).to_have_text("你")
+    expect(page.locator("#id_language")).to_have_value("zh")
+    expect(page.locator("#models")).to_contain_text("不会说这种语言")
+    expect(button(page, "说话")).to_be_disabled()
+
+    button(page, "先用英语对话").click()
+    expect(button(page, "说话")).to_be_enabled()
+    expect(page.locator("#models")).to_be_hidden()
+    expect(page.locator("#id_language")).to_have_value("en")

@@ -1,0 +1,137 @@
+// The scripts that need no browser. Run with `npm test`.
+
+import assert from "node:assert/strict";
+import { test } from "node:test";
+
+import { PlaybackQueue } from "../../static/js/audio/playback-queue.js";
+import { Resampler } from "../../static/js/audio/resampler.js";
+import { fold } from "../../static/js/log/fold.js";
+import { diffWords } from "../../static/js/panels/diff.js";
+import { scene } from "../../static/js/timeline/scene.js";
+import { followedMs } from "../../static/js/timeline/viewport.js";
+
+/**
+ * One second of a tone, resampled to 16 kHz in a worklet's blocks.
+ * @param {number} hertz
+ * @param {number} rate
+ */
+function resampledTone(hertz, rate) {
+  const tone = Float32Array.from({ length: rate }, (_unused, index) => Math.sin((2 * Math.PI * hertz * index) / rate));
+  const resampler = new Resampler(rate, 16_000);
+  /** @type {number[]} */
+  const output = [];
+  for (let start = 0; start < rate; start += 128) {
+    resampler.push(tone.subarray(start, start + 128), (sample) => output.push(sample));
+  }
+  return output;
+}
+
+for (const rate of [8000, 16_000, 44_100, 48_000, 96_000]) {
+  test(`speech keeps its pitch and loudness from ${rate} Hz`, () => {
+    const output = resampledTone(1000, rate);
+    assert.ok(output.length > 15_950 && output.length <= 16_000);
+    const errors = output.map((sample, index) => Math.abs(sample - Math.sin((2 * Math.PI * index) / 16)));
+    assert.ok(Math.max(...errors.slice(100)) < 0.01);
+  });
+}
+
+test("sound above 8 kHz does not fold down into speech", () => {
+  for (const rate of [44_100, 48_000]) assert.ok(Math.max(...resampledTone(9000, rate).slice(100)) < 0.001);
+});
+
+/** @param {number} samples */
+const halfScale = (samples) => new Int16Array(samples).fill(16_384).buffer;
+
+/**
+ * @param {PlaybackQueue} queue
+ * @param {number} samples
+ */
+function take(queue, samples) {
+  const output = new Float32Array(samples);
+  return [...output.subarray(0, queue.fill(output))];
+}
+
+test("frames play back to back, and running dry plays nothing", () => {
+  const queue = new PlaybackQueue();
+  queue.obey("start", 1);
+  for (const samples of [3, 0, 2]) queue.add(halfScale(samples));
+  assert.deepEqual(take(queue, 8), [0.5, 0.5, 0.5, 0.5, 0.5]);
+  assert.equal(queue.played, 5);
+});
+
+test("a reply can be ducked, paused, resumed and flushed", () => {
+  const queue = new PlaybackQueue();
+  queue.obey("start", 1);
+  queue.add(halfScale(10_000));
+  queue.obey("duck", 1);
+  assert.equal(take(queue, 500).at(-1)?.toFixed(2), "0.15");
+  queue.obey("pause", 1);
+  assert.ok(take(queue, 500).length < 100);
+  assert.deepEqual(take(queue, 500), []);
+  queue.obey("resume", 1);
+  assert.equal(take(queue, 500).at(-1), 0.5);
+  queue.obey("flush", 1);
+  assert.deepEqual(take(queue, 500), []);
+});
+
+test("a pause before the start holds that reply and no other", () => {
+  const queue = new PlaybackQueue();
+  queue.obey("pause", 1);
+  const lengths = [1, 2].map((reply) => {
+    queue.obey("start", reply);
+    queue.add(halfScale(10));
+    return take(queue, 10).length;
+  });
+  assert.deepEqual(lengths, [0, 10]);
+});
+
+/**
+ * @param {string} before
+ * @param {string} after
+ */
+const marked = (before, after) =>
+  diffWords(before, after)
+    .map(({ change, text }) => ({ same: text, added: `[+${text}]`, removed: `[-${text}]` })[change])
+    .join("");
+
+test("a diff marks words, not case or punctuation", () => {
+  assert.equal(marked("Book for two.", "book for two at 8"), "book for two [+at 8]");
+  assert.equal(marked("add 1.5 cups", "add 15 cups"), "add [-1.5 ][+15 ]cups");
+  assert.equal(marked("订两人桌。", "订四人桌，8点"), "订[-两][+四]人桌，[+8点]");
+  assert.equal(marked("", ""), "");
+});
+
+/**
+ * A second of speech every ten.
+ * @param {string[]} texts
+ */
+function speech(texts) {
+  const entries = texts.flatMap((text, stretch) => {
+    const [at_ms, end_ms, turn] = [10_000 * stretch, 10_000 * stretch + 1000, stretch + 1];
+    const heard = [
+      { type: "speech_started", t_ms: at_ms, stretch, at_ms },
+      { type: "speech_ended", t_ms: end_ms, stretch, at_ms: end_ms },
+      { type: "transcript", t_ms: end_ms, stretch, text, final: true, aside: null },
+      { type: "from_a_later_version", t_ms: end_ms },
+    ];
+    const answered = [
+      { type: "turn_confirmed", t_ms: end_ms + 500, turn, reply: turn, text, end_ms },
+      { type: "reply_finished", t_ms: end_ms + 900, reply: turn, text: "", heard: "", outcome: "failed" },
+    ];
+    return text ? [...heard, ...answered] : heard;
+  });
+  return fold(entries.map((entry, seq) => ({ ...entry, seq })));
+}
+
+test("the view moves to new words, but not for silence or noise", () => {
+  const resting = followedMs(speech(["Hello"]), 2000, 8000);
+  assert.equal(followedMs(speech(["Hello", ""]), 60_000, 8000), resting);
+  assert.equal(followedMs(speech(["Hello", "Again"]), 60_000, 8000), resting + 10_000);
+});
+
+test("a long conversation draws no more than a short one", () => {
+  const view = { id: "t", width: 1200, em: 20, fromMs: 9000, spanMs: 8000, nowMs: 2e6, running: false, selected: null };
+  const drawn = (/** @type {number} */ turns) =>
+    scene(speech(Array(turns).fill("Hello")), { ...view, measure: (text) => 10 * text.length });
+  assert.deepEqual(drawn(180), drawn(3));
+});
