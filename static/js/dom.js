@@ -26,7 +26,8 @@ const keys = new WeakMap();
 export function patch(parent, children) {
   const existing = new Map([...parent.childNodes].map((node) => [keys.get(node), node]));
   const nodes = children.map((child, index) => {
-    const key = typeof child === "string" ? `${index}` : `${child.tag} ${child.attributes.key ?? `#${index}`}`;
+    const key =
+      typeof child === "string" ? `${index}` : `${child.tag} ${child.attributes.key ?? `#${index}`}`;
     const node = existing.get(key) ?? create(parent, child);
     keys.set(node, key);
     update(node, child);

@@ -1,5 +1,7 @@
+from contextlib import suppress
+
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import Error, expect, sync_playwright
 
 from tests.browser.chromium import launch, microphone_arguments, write_slow_speaker
 
@@ -36,8 +38,9 @@ def page(browser, server):
         base_url=server, viewport={"width": 1280, "height": 720}, locale="en"
     ) as context:
         context.set_default_timeout(PATIENCE_MS)
-        # Chromium takes a page that came through a route for a remote one.
-        context.grant_permissions(["local-network-access"])
+        # Chromium takes a page that came through a route for a remote one. Older ones lack this.
+        with suppress(Error):
+            context.grant_permissions(["local-network-access"])
         page = context.new_page()
         page.route(f"{server}/", add_policy)
         page.on("pageerror", lambda error: faults.append(error.stack))

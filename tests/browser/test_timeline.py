@@ -82,7 +82,7 @@ def test_an_interruption_shows_the_pause_the_murmur_the_noise_and_the_unheard_re
     show(page, logs.interruption())
     stop_and_rewind(page)
     expect(lane(page, "you").locator(".head")).to_have_text(["murmur", "noise"])
-    expect(lane(page, "agent").locator(".bar.track")).to_have_count(2)
+    expect(lane(page, "agent").locator(".bar.track")).to_have_count(1)
     expect(lane(page, "agent").locator(".bar.discarded")).to_have_count(1)
     expect(lane(page, "turn").locator(".bar.wait")).to_have_count(2)
     expect(page.locator(".transcript del")).to_contain_text("the order was finished.")

@@ -8,7 +8,7 @@ import { Resampler } from "../../static/js/audio/resampler.js";
 import { fold } from "../../static/js/log/fold.js";
 import { diffWords } from "../../static/js/panels/diff.js";
 import { scene } from "../../static/js/timeline/scene.js";
-import { followedMs } from "../../static/js/timeline/viewport.js";
+import { followedWindow } from "../../static/js/timeline/viewport.js";
 
 /**
  * One second of a tone, resampled to 16 kHz in a worklet's blocks.
@@ -16,7 +16,9 @@ import { followedMs } from "../../static/js/timeline/viewport.js";
  * @param {number} rate
  */
 function resampledTone(hertz, rate) {
-  const tone = Float32Array.from({ length: rate }, (_unused, index) => Math.sin((2 * Math.PI * hertz * index) / rate));
+  const tone = Float32Array.from({ length: rate }, (_unused, index) =>
+    Math.sin((2 * Math.PI * hertz * index) / rate),
+  );
   const resampler = new Resampler(rate, 16_000);
   /** @type {number[]} */
   const output = [];
@@ -123,14 +125,35 @@ function speech(texts) {
   return fold(entries.map((entry, seq) => ({ ...entry, seq })));
 }
 
+const WIDTHS = { shortestMs: 8000, longestMs: 12_000 };
+
 test("the view moves to new words, but not for silence or noise", () => {
-  const resting = followedMs(speech(["Hello"]), 2000, 8000);
-  assert.equal(followedMs(speech(["Hello", ""]), 60_000, 8000), resting);
-  assert.equal(followedMs(speech(["Hello", "Again"]), 60_000, 8000), resting + 10_000);
+  const resting = followedWindow(speech(["Hello"]), 2000, WIDTHS);
+  assert.deepEqual(followedWindow(speech(["Hello", ""]), 60_000, WIDTHS), resting);
+  assert.equal(followedWindow(speech(["Hello", "Again"]), 60_000, WIDTHS).fromMs, resting.fromMs + 10_000);
+});
+
+test("a long turn first widens the view, and then scrolls it", () => {
+  const model = fold([
+    { type: "speech_started", seq: 0, t_ms: 0, stretch: 1, at_ms: 0 },
+    { type: "transcript", seq: 1, t_ms: 600, stretch: 1, text: "So", final: false, aside: null },
+  ]);
+  const [wide, scrolled] = [9000, 30_000].map((nowMs) => followedWindow(model, nowMs, WIDTHS));
+  assert.ok(wide.fromMs < 0 && wide.fromMs + wide.spanMs > 9000);
+  assert.ok(scrolled.spanMs === 12_000 && scrolled.fromMs + scrolled.spanMs > 30_000);
 });
 
 test("a long conversation draws no more than a short one", () => {
-  const view = { id: "t", width: 1200, em: 20, fromMs: 9000, spanMs: 8000, nowMs: 2e6, running: false, selected: null };
+  const view = {
+    id: "t",
+    width: 1200,
+    em: 20,
+    fromMs: 9000,
+    spanMs: 8000,
+    nowMs: 2e6,
+    running: false,
+    selected: null,
+  };
   const drawn = (/** @type {number} */ turns) =>
     scene(speech(Array(turns).fill("Hello")), { ...view, measure: (text) => 10 * text.length });
   assert.deepEqual(drawn(180), drawn(3));

@@ -20,7 +20,9 @@ export class Resampler {
     const cutoff = PASSBAND * Math.min(1, toRate / fromRate);
     this.#step = fromRate / toRate;
     this.#reach = Math.ceil(ZERO_CROSSINGS / cutoff);
-    this.#kernels = Array.from({ length: PHASES }, (_unused, phase) => kernel(cutoff, this.#reach, phase / PHASES));
+    this.#kernels = Array.from({ length: PHASES }, (_unused, phase) =>
+      kernel(cutoff, this.#reach, phase / PHASES),
+    );
     this.#held = new Float32Array(4 * this.#reach);
     this.#heldLength = this.#position = this.#reach;
   }

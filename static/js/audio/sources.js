@@ -20,11 +20,15 @@ function microphoneAdvice(errorName) {
   switch (errorName) {
     case "NotAllowedError":
     case "SecurityError":
-      return _("The microphone was refused. Allow it in the address bar and press Talk again, or play a sample.");
+      return _(
+        "The microphone was refused. Allow it in the address bar and press Talk again, or play a sample.",
+      );
     case "NotFoundError":
       return _("No microphone was found. Plug one in and press Talk again, or play a sample.");
     default:
-      return _("The microphone would not start. Close other programs that use it and press Talk again, or play a sample.");
+      return _(
+        "The microphone would not start. Close other programs that use it and press Talk again, or play a sample.",
+      );
   }
 }
 
@@ -41,7 +45,9 @@ export async function decodeClip(file) {
   try {
     clip = await new OfflineAudioContext(1, 1, 48_000).decodeAudioData(await file.arrayBuffer());
   } catch (error) {
-    const advice = _("That file is not audio that this browser can read. Choose a WAV, MP3, FLAC or Ogg file.");
+    const advice = _(
+      "That file is not audio that this browser can read. Choose a WAV, MP3, FLAC or Ogg file.",
+    );
     throw new Problem(advice, { cause: error });
   }
   if (clip.duration > LONGEST_MINUTES * 60) throw tooLong;

@@ -107,7 +107,9 @@ const STEPS = {
   },
 
   tool_proposed(model, { call: id, reply: replyId, name, arguments: values, t_ms }) {
-    const text = `${name}(${Object.values(values).map((value) => JSON.stringify(value)).join(", ")})`;
+    const text = `${name}(${Object.values(values)
+      .map((value) => JSON.stringify(value))
+      .join(", ")})`;
     const reply = known(model.replies, replyId);
     model.calls.set(id, { id, reply, text, fromMs: t_ms, toMs: null, run: null, status: "held" });
   },

@@ -115,5 +115,8 @@ export function stateOf(reply) {
  */
 export function heardAndRest(reply) {
   const characters = [...reply.text];
-  return [characters.slice(0, reply.heardCharacters).join(""), characters.slice(reply.heardCharacters).join("")];
+  return [
+    characters.slice(0, reply.heardCharacters).join(""),
+    characters.slice(reply.heardCharacters).join(""),
+  ];
 }

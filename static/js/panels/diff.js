@@ -6,7 +6,11 @@
 const WORD = /(?:\p{Script=Han}|[^\s\p{Script=Han}，。、；！？]+)[\s，。、；！？]*/gu;
 
 /** @param {string} word */
-const plain = (word) => word.normalize("NFKC").toLowerCase().replace(/^["“]+|[\s.,;:!?"”…。、]+$/g, "");
+const plain = (word) =>
+  word
+    .normalize("NFKC")
+    .toLowerCase()
+    .replace(/^["“]+|[\s.,;:!?"”…。、]+$/g, "");
 
 /**
  * @param {string} before
@@ -21,7 +25,8 @@ export function diffWords(before, after) {
   const shared = Array.from({ length: old.length + 1 }, () => new Uint16Array(now.length + 1));
   for (let i = old.length - 1; i >= 0; i--) {
     for (let j = now.length - 1; j >= 0; j--) {
-      shared[i][j] = oldPlain[i] === nowPlain[j] ? shared[i + 1][j + 1] + 1 : Math.max(shared[i + 1][j], shared[i][j + 1]);
+      shared[i][j] =
+        oldPlain[i] === nowPlain[j] ? shared[i + 1][j + 1] + 1 : Math.max(shared[i + 1][j], shared[i][j + 1]);
     }
   }
 

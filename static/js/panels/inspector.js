@@ -28,7 +28,11 @@ export function inspector(model, reply) {
       h("dt", {}, _("Made from")),
       h("dd", {}, reply.draft.words),
       h("dt", {}, reply.turn.text === null ? _("Words so far") : _("Final words")),
-      h("dd", { class: "diff" }, ...changes(model, reply).map(({ change, text }) => h(TAGS[change], {}, text))),
+      h(
+        "dd",
+        { class: "diff" },
+        ...changes(model, reply).map(({ change, text }) => h(TAGS[change], {}, text)),
+      ),
       h("dt", {}, saidLabel),
       h(
         "dd",
@@ -46,7 +50,9 @@ function explain(reply) {
   if (discard) return REASONS[discard.reason] ?? discard.reason;
   if (reply.confirmedMs === null) return _("Nobody hears it until the turn is confirmed.");
   if (stateOf(reply) === "played") return _("The guess was right.");
-  return reply.end?.outcome === "failed" ? REASONS.failed : _("It was kept, but you went on before it played.");
+  return reply.end?.outcome === "failed"
+    ? REASONS.failed
+    : _("It was kept, but you went on before it played.");
 }
 
 /**

@@ -10,7 +10,11 @@ import { MODES } from "../log/wording.js";
 const ROWS = [
   ["gap", _("Gap"), ({ gap_ms }) => (gap_ms === null ? "–" : milliseconds(gap_ms))],
   ["saved", _("Saved (estimate)"), ({ saved_ms }) => (saved_ms ? `≈ ${milliseconds(saved_ms)}` : "0")],
-  ["requests", _("Requests used / wasted"), (all) => `${figure(all.used_requests)} / ${figure(all.wasted_requests)}`],
+  [
+    "requests",
+    _("Requests used / wasted"),
+    (all) => `${figure(all.used_requests)} / ${figure(all.wasted_requests)}`,
+  ],
   ["tokens", _("Tokens wasted"), (all) => figure(all.wasted_tokens)],
   ["characters", _("TTS characters wasted"), (all) => figure(all.wasted_tts_characters)],
 ];
@@ -22,7 +26,9 @@ export function ledger({ turns, total }) {
     return figures ? [{ name: _("Turn %(number)s", { number }), detail: MODES[mode], figures }] : [];
   });
   const columns = [{ name: _("Total"), detail: _("median gap"), figures: total }, ...newestFirst];
-  const heads = columns.map(({ name, detail }) => h("th", { key: name, scope: "col" }, name, h("small", {}, detail)));
+  const heads = columns.map(({ name, detail }) =>
+    h("th", { key: name, scope: "col" }, name, h("small", {}, detail)),
+  );
   const rows = ROWS.map(([id, name, read]) =>
     h(
       "tr",

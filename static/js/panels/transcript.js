@@ -9,7 +9,9 @@ export function transcript(model) {
   return model.turns.flatMap((turn) => {
     const { number, reply } = turn;
     const words = wordsOf(model, turn);
-    const lines = words ? [line(`you ${number}`, "you", _("You"), h("span", { class: reply ? null : "pending" }, words))] : [];
+    const lines = words
+      ? [line(`you ${number}`, "you", _("You"), h("span", { class: reply ? null : "pending" }, words))]
+      : [];
     if (reply?.text) {
       const [heard, rest] = heardAndRest(reply);
       const unheard = reply.end ? h("del", {}, rest) : h("span", { class: "pending" }, rest);

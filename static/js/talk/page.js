@@ -11,14 +11,20 @@ import { watchForFiles } from "./files.js";
 import { NO_SERVER, fetchBlob, sayAloud } from "./requests.js";
 
 const TICK_MS = 1000 / 25; // fewer frames than the screen could show, because the models share this processor
-const INSECURE = _("Browsers allow live audio only on localhost or over HTTPS. Open this page at localhost, or serve it over HTTPS.");
-const LOST = _("The connection to the server was lost. Check that it is running, then press Talk to start again.");
+const INSECURE = _(
+  "Browsers allow live audio only on localhost or over HTTPS. Open this page at localhost, or serve it over HTTPS.",
+);
+const LOST = _(
+  "The connection to the server was lost. Check that it is running, then press Talk to start again.",
+);
 
 const talkButton = find(document, "#talk", HTMLButtonElement);
 const stopButton = find(document, "#stop", HTMLButtonElement);
 const status = find(document, "#status", HTMLElement);
 const notice = find(document, "#notice", HTMLElement);
-const board = new Board(find(document, ".board", HTMLElement), (text, language) => attempt(() => hear(text, language)));
+const board = new Board(find(document, ".board", HTMLElement), (text, language) =>
+  attempt(() => hear(text, language)),
+);
 
 /** @type {Call | null} */
 let call = null;
@@ -38,7 +44,11 @@ async function attempt(action) {
     await action();
   } catch (error) {
     const detail = error instanceof Error ? error.message : String(error);
-    tell(error instanceof Problem ? detail : _("Something went wrong: %(detail)s Reload the page and try again.", { detail }));
+    tell(
+      error instanceof Problem
+        ? detail
+        : _("Something went wrong: %(detail)s Reload the page and try again.", { detail }),
+    );
   }
   showState();
 }

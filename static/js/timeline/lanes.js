@@ -32,7 +32,11 @@ function drawSpeech(pen, model) {
   for (const stretch of model.stretches.values()) {
     if (!pen.sees(stretch)) continue;
     const aside = stretch.aside ?? (stretch.final && !hasWords(stretch) ? "noise" : null);
-    pen.bar(`speech ${stretch.id}`, stretch, aside ? "aside" : "speech");
+    pen.bar(
+      `speech ${stretch.id}`,
+      stretch,
+      aside ? "aside" : model.levels.user.length ? "speech" : "speech plain",
+    );
     pen.caption(stretch, {
       key: `words ${stretch.id}`,
       heads: aside ? [WORDS[aside]] : [],
@@ -79,8 +83,8 @@ function drawWriting(pen, model) {
   for (const request of model.llm.values()) {
     if (!pen.sees(lifeOf(request, pen))) continue;
     const { reply, failed } = request;
-    const heads = failed ? [WORDS.failed] : [request.hidden ? titleOf(reply) : fateOf(reply), fateOf(reply)];
-    drawRequest(pen, request, failed ? "discarded" : stateOf(reply), heads);
+    if (failed) drawRequest(pen, request, "discarded", [WORDS.failed]);
+    else drawRequest(pen, request, stateOf(reply), request.hidden ? [titleOf(reply), fateOf(reply)] : []);
   }
 }
 
@@ -92,7 +96,11 @@ function drawSynthesis(pen, model) {
     const { reply, failed, sounded } = request;
     if (pen.sees(lifeOf(request, pen))) {
       const lost = failed || (reply.end && !sounded);
-      const fate = lost ? WORDS[failed ? "failed" : "discarded"] : fateOf(reply);
+      const fate = lost
+        ? WORDS[failed ? "failed" : "discarded"]
+        : request.hidden || sounded
+          ? fateOf(reply)
+          : "";
       // A reply's chunks come close together, so only the first, and the first that was lost, has a caption.
       const captioned = previous?.reply !== reply || (lost && previous.sounded);
       drawRequest(pen, request, lost ? "discarded" : stateOf(reply), captioned ? [fate] : null);
@@ -123,7 +131,8 @@ function drawRequest(pen, request, state, heads) {
   // Thick while it works, thin while the finished work waits for its verdict.
   if (request.toMs !== null && request.toMs < life.toMs) pen.bar(`life ${request.id}`, life, state, 0.45);
   pen.bar(key, request, state);
-  if (draft?.toMs != null) pen.badge(`verdict ${request.id}`, draft.toMs, draft.discard ? "discarded" : "played");
+  if (draft?.toMs != null)
+    pen.badge(`verdict ${request.id}`, draft.toMs, draft.discard ? "discarded" : "played");
   if (heads) pen.caption(life, { key, heads, text: quoted(request.text), kind: state, draft: draft?.number });
 }
 
@@ -139,7 +148,12 @@ function drawCalls(pen, model) {
     if (call.status === "discarded" && call.toMs !== null) pen.badge(`verdict ${call.id}`, call.toMs, state);
     pen.caption(
       { fromMs: call.fromMs, toMs: (call.run ?? call).toMs },
-      { key, heads: [...(wasHeld ? [_("held, then run")] : []), WORDS[call.status]], text: call.text, kind: state },
+      {
+        key,
+        heads: [...(wasHeld ? [_("held, then run")] : []), WORDS[call.status]],
+        text: call.text,
+        kind: state,
+      },
     );
   }
 }
@@ -155,17 +169,29 @@ function drawReplies(pen, model) {
       pen.waveform(`voice ${id} ${span.fromMs}`, span, model.levels.agent, "voice");
     }
     if (gap.toMs === null) continue;
-    for (const pause of pauses.filter(({ fromMs }) => fromMs >= voice[0].fromMs)) {
+    const [heard, rest] = heardAndRest(reply);
+    const cutMs = end && rest.trim() ? (voice[voice.length - 1].toMs ?? end.atMs) : Infinity;
+    for (const pause of pauses.filter(({ fromMs }) => fromMs >= voice[0].fromMs && fromMs < cutMs)) {
       const key = `pause ${id} ${pause.fromMs}`;
       pen.bar(key, pause, "track");
-      pen.note(pause.fromMs, { key, heads: [_("paused")], text: "", kind: "aside", limit: pen.x(pause.toMs) });
+      pen.note(pause.fromMs, {
+        key,
+        heads: [_("paused"), "II"],
+        text: "",
+        kind: "aside",
+        limit: pen.x(pause.toMs),
+      });
     }
-    const [heard, rest] = heardAndRest(reply);
     const spoken = { fromMs: gap.toMs, toMs: end && end.atMs };
     pen.caption(spoken, { key: `heard ${id}`, heads: [], text: heard, kind: "final" });
-    if (end && rest.trim()) {
-      const [key, unheard] = [`unheard ${id}`, { fromMs: end.atMs, toMs: end.atMs + UNHEARD_MS }];
+    if (cutMs < Infinity) {
+      const nextGapMs = model.turns[reply.turn.number].reply?.gap?.fromMs ?? Infinity;
+      const [key, unheard] = [
+        `unheard ${id}`,
+        { fromMs: cutMs, toMs: Math.min(cutMs + UNHEARD_MS, nextGapMs) },
+      ];
       pen.bar(key, unheard, "discarded");
+      pen.badge(key, cutMs, "discarded");
       pen.caption(unheard, { key, heads: [WORDS.discarded], text: quoted(rest), kind: "discarded" });
     }
   }

@@ -102,7 +102,7 @@ export class Pen {
     this.#badges.push(
       h(
         "g",
-        { key, class: `badge ${state}`, transform },
+        { key: `${key} badge`, class: `badge ${state}`, transform },
         h("circle", { r: 14 }),
         h("path", { d: state === "discarded" ? "M-5-5 5 5M5-5-5 5" : "M-6 0-2 5 6-5" }),
         running && age < 1 && h("circle", { class: "ripple", r: 14 + 30 * age, opacity: 1 - age }),
@@ -161,7 +161,8 @@ export class Pen {
    * @param {Omit<Label, "x">} label
    */
   note(atMs, label) {
-    if (this.sees({ fromMs: atMs, toMs: atMs })) this.#notes.push({ x: this.x(atMs) + 0.4 * this.frame.em, ...label });
+    if (this.sees({ fromMs: atMs, toMs: atMs }))
+      this.#notes.push({ x: this.x(atMs) + 0.4 * this.frame.em, ...label });
   }
 
   shapes() {

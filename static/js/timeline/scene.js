@@ -63,7 +63,11 @@ function patterns({ id, em }) {
   const tile = { width: 0.5 * em, height: 0.5 * em, viewBox: "0 0 10 10", patternUnits: "userSpaceOnUse" };
   return [
     h("pattern", { id: `${id}-hidden`, ...tile }, h("circle", { class: "dots", cx: 5, cy: 5, r: 2 })),
-    h("pattern", { id: `${id}-discarded`, ...tile }, h("path", { class: "hatch", d: "M0 0 10 10M10 0 0 10" })),
+    h(
+      "pattern",
+      { id: `${id}-discarded`, ...tile },
+      h("path", { class: "hatch", d: "M0 0 10 10M10 0 0 10" }),
+    ),
   ];
 }
 
@@ -103,7 +107,8 @@ function waitBands(model, frame, laneCount) {
         "g",
         { key: wait.fromMs },
         h("rect", { class: "wait-band", x, y: top, width: Math.max(0, end - x), height: bottom - top }),
-        wait.confirmed && h("path", { class: "confirmation", d: `M${end} ${top}V${bottom}`, "stroke-dasharray": dashes }),
+        wait.confirmed &&
+          h("path", { class: "confirmation", d: `M${end} ${top}V${bottom}`, "stroke-dasharray": dashes }),
       );
     });
 }

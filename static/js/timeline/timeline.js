@@ -39,7 +39,13 @@ export class Timeline {
     };
     this.#svg.addEventListener("click", select);
     this.#svg.addEventListener("keydown", (event) => ["Enter", " "].includes(event.key) && select(event));
-    listenForGestures(root, surface, this.viewport, (x) => this.#placeOf(x), () => this.#redraw());
+    listenForGestures(
+      root,
+      surface,
+      this.viewport,
+      (x) => this.#placeOf(x),
+      () => this.#redraw(),
+    );
     new ResizeObserver(() => this.#redraw()).observe(surface);
   }
 

@@ -11,28 +11,31 @@ const GLIDE_MS = 110;
 const LEAD_IN = 0.04;
 const AHEAD = 0.08;
 const OF_REPLY = 0.15;
+const FAR = 0.012; // nearer than this it steps, so that steady scrolling asks for no extra frames
 
 /**
- * Where the window starts when it follows. It holds still on the latest turn, which is easier to read than a
- * moving picture, and scrolls only to keep that turn's speech, wait and first sound in view. Silence, noise and
+ * The window that follows. It holds still on the latest turn, which is easier to read than a moving picture.
+ * To keep that turn's speech, wait and first sound in view it widens, and only then scrolls. Silence, noise and
  * the rest of a long reply move nothing.
  * @param {Model} model
  * @param {number} nowMs
- * @param {number} spanMs
+ * @param {{shortestMs: number, longestMs: number}} widths
  */
-export function followedMs(model, nowMs, spanMs) {
+export function followedWindow(model, nowMs, { shortestMs, longestMs }) {
   const turn = model.turns.findLast(({ stretches }) => stretches.some(hasWords));
   const first = turn?.stretches.find(hasWords);
-  if (!turn || !first) return Math.max(0, nowMs - (1 - AHEAD) * spanMs);
+  if (!turn || !first) return { fromMs: Math.max(0, nowMs - (1 - AHEAD) * shortestMs), spanMs: shortestMs };
   const answeredMs = turn.reply?.gap?.toMs ?? turn.reply?.end?.atMs ?? Infinity;
-  const frontMs = Math.min(nowMs, answeredMs + OF_REPLY * spanMs);
-  return Math.max(first.fromMs - LEAD_IN * spanMs, frontMs - (1 - AHEAD) * spanMs);
+  const frontMs = Math.min(nowMs, answeredMs + OF_REPLY * shortestMs);
+  const spanMs = Math.max(shortestMs, Math.min((frontMs - first.fromMs) / (1 - LEAD_IN - AHEAD), longestMs));
+  return { fromMs: Math.max(first.fromMs - LEAD_IN * spanMs, frontMs - (1 - AHEAD) * spanMs), spanMs };
 }
 
 export class Viewport {
   fromMs = 0;
   spanMs = 8000;
   following = true;
+  #widths = { shortestMs: this.spanMs, longestMs: 1.5 * this.spanMs }; // until the user zooms
 
   /**
    * Glide towards the followed window. Returns whether there is further to go.
@@ -45,11 +48,12 @@ export class Viewport {
       this.fromMs = Math.max(-this.spanMs / 2, Math.min(this.fromMs, nowMs - LEAD_IN * this.spanMs));
       return false;
     }
-    const targetMs = followedMs(model, nowMs, this.spanMs);
-    const remainingMs = (targetMs - this.fromMs) * Math.exp(-elapsedMs / GLIDE_MS);
-    const moving = Math.abs(remainingMs) > this.spanMs / 2000;
-    this.fromMs = moving ? targetMs - remainingMs : targetMs;
-    return moving;
+    const { fromMs, spanMs } = followedWindow(model, nowMs, this.#widths);
+    const far = Math.abs(fromMs - this.fromMs) + Math.abs(spanMs - this.spanMs) > FAR * spanMs;
+    const remaining = far ? Math.exp(-elapsedMs / GLIDE_MS) : 0;
+    this.fromMs = fromMs + remaining * (this.fromMs - fromMs);
+    this.spanMs = spanMs + remaining * (this.spanMs - spanMs);
+    return remaining > 0;
   }
 
   /** @param {number} share of the window; negative goes back */
@@ -66,5 +70,6 @@ export class Viewport {
     const spanMs = Math.max(SHORTEST_MS, Math.min(this.spanMs / factor, LONGEST_MS));
     this.fromMs += about * (this.spanMs - spanMs);
     this.spanMs = spanMs;
+    this.#widths = { shortestMs: spanMs, longestMs: spanMs };
   }
 }
