@@ -11,9 +11,9 @@ from agent.conversation.events import SettingsChanged
 from agent.conversation.log import Entry
 from agent.conversation.settings import Settings
 from agent.errors import AgentError
+from agent.runtime.catalogue import Selection
 from agent.runtime.fields import Fields
 from agent.runtime.runner import Runner
-from agent.runtime.shelf import Selection
 from agent.runtime.tasks import Tasks
 from specdemo.engines import shelf
 from specdemo.personas import persona_named
@@ -73,7 +73,7 @@ class TalkConsumer(AsyncWebsocketConsumer):  # type: ignore[misc]
     async def _start_runner(self, query: dict[str, str]) -> Runner:
         persona = persona_named(query.pop("persona", "assistant"))
         selection = Selection(
-            **{name: query.pop(name) for name in ("language", "stt", "llm", "tts") if name in query}
+            **{name: query.pop(name) for name in ("language", "stt", "llm", "tts", "voice") if name in query}
         )
         playback_reports = query.pop("playback_reports", "off") == "on"
         settings = Settings().changed(query)

@@ -1,9 +1,11 @@
 import os
 from pathlib import Path
 
+from specdemo.env_file import read_env_file
 from specdemo.home import data_folder, secret_key
 
 BASE_DIR = Path(__file__).resolve().parent.parent
+read_env_file(BASE_DIR / ".env")
 HOME = data_folder()
 
 SECRET_KEY = secret_key(HOME)

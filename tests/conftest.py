@@ -15,6 +15,7 @@ for name in [name for name in os.environ if name.startswith(("SPECDEMO_", "OPENA
     if name not in ("SPECDEMO_CACHE", "SPECDEMO_CHROMIUM"):
         del os.environ[name]
 HOME = os.environ["SPECDEMO_HOME"] = tempfile.mkdtemp(prefix="specdemo-test-")
+os.environ["SPECDEMO_ENV_FILE"] = os.devnull
 os.environ["DJANGO_SETTINGS_MODULE"] = "specdemo.settings"
 django.setup()
 
@@ -36,7 +37,7 @@ def server(tmp_path_factory):
 @pytest.fixture(scope="session")
 def engines():
     """The real local engines, in this process."""
-    from agent.runtime.shelf import Selection
+    from agent.runtime.catalogue import Selection
     from specdemo.engines import shelf
 
     with ThreadPoolExecutor() as pool:  # this thread may already have a loop

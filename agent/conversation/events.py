@@ -72,6 +72,7 @@ class RequestFinished:
 class RequestFailed:
     request: int
     message: str
+    retry_after_ms: int | None = None  # if the service is limiting requests
 
 
 @dataclass(frozen=True)

@@ -5,9 +5,12 @@ from statistics import median
 from typing import Any
 
 from agent.conversation.log import Entry
+from agent.conversation.settings import PRICES
 
 # After these, the figures are worth showing again.
-MILESTONES = frozenset({"turn_confirmed", "draft_discarded", "chunk_started", "reply_finished"})
+MILESTONES = frozenset(
+    {"turn_confirmed", "draft_discarded", "llm_requested", "chunk_started", "reply_finished"}
+)
 COUNTS = ("requests", "tokens", "tts_characters")
 
 
@@ -23,6 +26,14 @@ class _Account:
     gap_ms: int | None = None
     wasted: bool = False
     counts: dict[str, int] = field(default_factory=lambda: dict.fromkeys(COUNTS, 0))
+    usages: dict[int, dict[str, Any]] = field(default_factory=dict)  # what each LLM request was billed for
+
+    def billed(self, name: str) -> int:
+        return sum(usage[name] for usage in self.usages.values())
+
+    def cost(self, prices: list[float]) -> float:
+        amounts = (self.billed("prompt_tokens"), self.billed("tokens"), self.counts["tts_characters"])
+        return sum(amount * price for amount, price in zip(amounts, prices, strict=True)) / 1e6
 
     @property
     def saved_ms(self) -> int:
@@ -40,9 +51,14 @@ class Ledger:
         self._replies: dict[int, _Account] = {}
         self._requests: dict[int, _Account] = {}
         self._turns: dict[int, list[_Account]] = {}
+        self._prices = [0.0] * len(PRICES)
 
     def add(self, entry: Entry) -> None:
         match entry["type"]:
+            case "ready" | "settings_changed":
+                self._prices = [entry["settings"][name] for name in PRICES]
+            case "trace" if entry["kind"] == "usage":
+                self._requests[entry["request"]].usages[entry["request"]].update(entry["details"])
             case "draft_started":
                 self._open(entry).drafted_ms = entry["t_ms"]
             case "draft_ready":
@@ -55,8 +71,11 @@ class Ledger:
             case "llm_requested":
                 account = self._requests[entry["request"]] = self._replies[entry["reply"]]
                 account.counts["requests"] += 1
+                account.usages[entry["request"]] = {"prompt_tokens": 0, "tokens": 0, "estimated": True}
             case "llm_token":
-                self._requests[entry["request"]].counts["tokens"] += 1
+                account = self._requests[entry["request"]]
+                account.counts["tokens"] += 1
+                account.usages[entry["request"]]["tokens"] += 1
             case "tts_requested":
                 self._replies[entry["reply"]].counts["tts_characters"] += len(entry["text"])
             case "chunk_started" if (account := self._replies[entry["reply"]]).gap_ms is None:
@@ -68,11 +87,11 @@ class Ledger:
         return self._replies[reply].turn
 
     def turn(self, number: int) -> dict[str, Any]:
-        return {"turn": number, **_figures(self._turns[number])}
+        return {"turn": number, **_figures(self._turns[number], self._prices)}
 
     def total(self) -> dict[str, Any]:
         """The gap is the median over the turns; everything else is a sum."""
-        return _figures(list(self._replies.values()))
+        return _figures(list(self._replies.values()), self._prices)
 
     def _open(self, entry: Entry) -> _Account:
         account = self._replies[entry["reply"]] = _Account(entry["turn"])
@@ -80,7 +99,7 @@ class Ledger:
         return account
 
 
-def _figures(accounts: list[_Account]) -> dict[str, Any]:
+def _figures(accounts: list[_Account], prices: list[float]) -> dict[str, Any]:
     gaps = [account.gap_ms for account in accounts if account.gap_ms is not None]
     wasted = [account for account in accounts if account.wasted]
     used = [account for account in accounts if account.confirmed_ms is not None and not account.wasted]
@@ -88,6 +107,15 @@ def _figures(accounts: list[_Account]) -> dict[str, Any]:
         "gap_ms": round(median(gaps)) if gaps else None,
         "saved_ms": sum(account.saved_ms for account in accounts),
         "drafts": sum(account.drafted_ms is not None for account in accounts),
-        **{f"used_{name}": sum(account.counts[name] for account in used) for name in COUNTS},
-        **{f"wasted_{name}": sum(account.counts[name] for account in wasted) for name in COUNTS},
+        **{f"used_{name}": amount for name, amount in _spent(used, prices).items()},
+        **{f"wasted_{name}": amount for name, amount in _spent(wasted, prices).items()},
+    }
+
+
+def _spent(accounts: list[_Account], prices: list[float]) -> dict[str, Any]:
+    return {
+        **{name: sum(account.counts[name] for account in accounts) for name in COUNTS},
+        "prompt_tokens": sum(account.billed("prompt_tokens") for account in accounts),
+        "cost": sum(account.cost(prices) for account in accounts) if any(prices) else None,
+        "cost_estimated": any(account.billed("estimated") for account in accounts),
     }

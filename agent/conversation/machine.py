@@ -22,6 +22,8 @@ from agent.conversation.tools import Tools
 from agent.conversation.turn import Turn
 from agent.text.chat import Message
 
+SHORTEST_REST_MS = 30_000
+
 
 class Conversation:
     def __init__(self, settings: Settings, language: str = "en") -> None:
@@ -33,6 +35,7 @@ class Conversation:
         self._drafter = Drafter(self._out, self.context)
         self.turn = self._answered_turn = Turn(self._out, 1, language)
         self.reply: Reply | None = None
+        self._rest_until_ms = 0
         self._closed = False
 
     @property
@@ -57,6 +60,8 @@ class Conversation:
         elif isinstance(event, events.Result):
             for reply in self._replies():  # a stale result matches no request of theirs
                 reply.receive(event)
+            if isinstance(event, events.RequestFailed) and event.retry_after_ms is not None:
+                self._rest(event.retry_after_ms)
         elif isinstance(event, events.Change):
             self.context.apply(event, self._out)
         elif isinstance(event, events.ToolFinished):
@@ -76,7 +81,8 @@ class Conversation:
         if self.turn.is_over(self.context.settings):
             self._confirm()
             self._perform_reply()
-        self._drafter.start(self.turn)
+        if self._out.now.reached(self._rest_until_ms):
+            self._drafter.start(self.turn)
         if self._drafter.draft:
             self._drafter.draft.prepare(with_voice=self.context.settings.mode == "llm-tts")
         self._check_deadlines()  # sets the alarm for requests that have just started
@@ -96,6 +102,16 @@ class Conversation:
         )
         if not kept:
             self.reply.writer.ask(self.history.messages())
+            if turn.transcript_was_late and self.context.settings.mode != "off":
+                self._out.log(
+                    "notice", kind="late_transcript", ms=self._out.now.ms - (turn.speech_end_ms or 0)
+                )
+
+    def _rest(self, retry_after_ms: int) -> None:
+        """Leave what a rate limit allows to the confirmed requests."""
+        rest_ms = max(retry_after_ms, SHORTEST_REST_MS)
+        self._rest_until_ms = self._out.now.ms + rest_ms
+        self._out.log("notice", kind="drafting_rests", ms=rest_ms)
 
     def _perform_reply(self) -> None:
         if reply := self.reply:

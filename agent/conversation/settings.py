@@ -1,6 +1,7 @@
 """What a user can change in mid-conversation."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass, fields, replace
 from typing import Any, Self
 
@@ -17,6 +18,8 @@ RANGES = {
     "max_drafts": (0, 100),
     "llm_delay_ms": (0, 5_000),
 }
+PRICES = ("input_price", "output_price", "tts_price")
+HIGHEST_PRICE = 100_000
 
 
 @dataclass(frozen=True)
@@ -28,6 +31,10 @@ class Settings:
     draft_on: str = "final"
     max_drafts: int = 6
     llm_delay_ms: int = 0  # added before every LLM request, to imitate a distant model
+    # For a million prompt tokens, reply tokens and voice characters, in any one currency.
+    input_price: float = 0
+    output_price: float = 0
+    tts_price: float = 0
 
     def changed(self, changes: Mapping[str, object]) -> Self:
         """A copy with values from outside, which are checked. Numbers may come as text."""
@@ -46,5 +53,10 @@ def _checked(name: str, value: object) -> Any:
         if not (digits.isdecimal() and len(digits) < 10 and lowest <= int(digits) <= highest):
             raise AgentError(f"{name} must be a whole number from {lowest} to {highest}, not {shown}.")
         return int(digits)
+    if name in PRICES:
+        with suppress(ValueError):
+            if 0 <= (price := float(str(value))) <= HIGHEST_PRICE:
+                return price
+        raise AgentError(f"{name} must be a number from 0 to {HIGHEST_PRICE}, not {shown}.")
     known = ", ".join(field.name for field in fields(Settings))
     raise AgentError(f"There is no setting {name[:40]!r}. The settings are {known}.")

@@ -18,6 +18,7 @@ class Turn:
         self.number = number
         self.stretches: list[Stretch] = []
         self.drafts = 0
+        self.transcript_was_late = False  # the wait passed before it came
         self._out = out
         self._language = language
         self.wait = Wait(out, number)
@@ -67,7 +68,10 @@ class Turn:
 
     def is_over(self, settings: Settings) -> bool:
         words = self.words if self.transcribed else None
-        return self.wait.has_passed(self.speech_end_ms, words, settings) and self.transcribed
+        passed = self.wait.has_passed(self.speech_end_ms, words, settings)
+        if not self.transcribed:
+            self.transcript_was_late = passed
+        return passed and self.transcribed
 
     def _transcribe(self, stretch: Stretch, text: str, final: bool) -> None:
         aside = aside_in(text, stretch, final)

@@ -40,7 +40,7 @@ class LocalModel:
         return engine
 
     def generate(self, chat: Chat, job: Job) -> AsyncGenerator[str]:
-        return self._worker.run(self._reply(chat), job)
+        return self._worker.run(self._reply(chat, job), job)
 
     async def prepare(self, chat: Chat, job: Job) -> None:
         """Read the prompt as far as it is certain: to the user's last word, or the start of their turn."""
@@ -67,8 +67,11 @@ class LocalModel:
         (outcome,) = [outcome async for (outcome,) in self._worker.run(announced(), job)]
         return outcome
 
-    def _reply(self, chat: Chat) -> Generator[str | None]:
+    def _reply(self, chat: Chat, job: Job) -> Generator[str | None]:
         prompt = self.tokenizer.prompt(self._fitted(chat.messages, chat.max_tokens))
+        job.trace(
+            "usage", {"prompt_tokens": len(prompt), "estimated": True}
+        )  # a hosted model counts otherwise
         text = TextStream(self.tokenizer)
         with closing(greedy(self.prefixes, prompt, chat.max_tokens, self.tokenizer.stop_tokens)) as tokens:
             for token in tokens:

@@ -55,6 +55,9 @@ class Speech:
 class Recogniser(Protocol):
     gives_interims: bool
 
+    def prepare(self) -> None:
+        """Speech has started, so a request is coming."""
+
     async def transcribe(self, speech: Speech, job: Job) -> str:
         """The words spoken, or "" for sound without words."""
 

@@ -4,7 +4,6 @@ from collections.abc import Generator
 from typing import Self
 
 import numpy as np
-from opencc import OpenCC
 
 from agent.audio.pcm import HEARING_RATE, Samples
 from agent.audio.pieces import split_at_quiet_points
@@ -20,6 +19,7 @@ from agent.models import store
 from agent.models.progress import OnProgress, Progress, ignore_progress
 from agent.models.whisper import Whisper
 from agent.models.whisper_conversion import CHECKPOINT_FILES, RECIPE, convert
+from agent.text.words import simplified
 
 DEFAULT_MODEL = "openai/whisper-base"
 
@@ -37,7 +37,6 @@ class WhisperRecogniser:
     def __init__(self, model: Whisper, worker: Worker) -> None:
         self._model = model
         self._worker = worker
-        self._simplifier = OpenCC("t2s")
 
     @classmethod
     def load(cls, source: str, worker: Worker, on_progress: OnProgress = ignore_progress) -> Self:
@@ -51,10 +50,13 @@ class WhisperRecogniser:
         on_progress(Progress(source, "ready"))
         return cls(model, worker)
 
+    def prepare(self) -> None:
+        """It is warm from the start."""
+
     async def transcribe(self, speech: Speech, job: Job) -> str:
         pieces = [text async for text in self._worker.run(self._steps(speech), job) if text]
         text = _space_in(speech.language).join(pieces)
-        return str(self._simplifier.convert(text)) if speech.language == "zh" else text
+        return simplified(text) if speech.language == "zh" else text
 
     def _steps(self, speech: Speech) -> Generator[str | None]:
         """Yields the text of each piece, and None between passes."""

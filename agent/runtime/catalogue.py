@@ -1,15 +1,37 @@
-"""The engines that can be chosen, and how the environment chooses among them."""
+"""The engines that can be chosen, and how the environment chooses among them. See .env.example."""
 
 import os
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, replace
 
-from agent.engines.protocols import Worker
+from agent.engines.addresses import EDGE_HOST, OPENAI_HOST, host_of
 from agent.errors import AgentError
-from agent.models.progress import OnProgress
+from agent.text.words import LANGUAGES
 
 KINDS = ("stt", "llm", "tts")
-CHOICES = {"stt": ("whisper",), "llm": ("local",), "tts": ("piper",)}  # the first is the default
+LOCAL = {"stt": "whisper", "llm": "local", "tts": "piper"}
+HOSTED = {"stt": "openai", "llm": "openai", "tts": "edge"}
+CHOICES = {kind: (LOCAL[kind], HOSTED[kind]) for kind in KINDS}
+
+EDGE_VOICES = (
+    *("en-US-AriaNeural", "en-US-GuyNeural", "en-GB-SoniaNeural", "en-GB-RyanNeural"),
+    *("zh-CN-XiaoxiaoNeural", "zh-CN-YunxiNeural", "zh-CN-XiaoyiNeural", "zh-CN-YunyangNeural"),
+)
+
+
+@dataclass(frozen=True)
+class Selection:
+    """What a conversation asks for. Whatever is None is as the environment says."""
+
+    language: str = "en"
+    stt: str | None = None
+    llm: str | None = None
+    tts: str | None = None
+    voice: str | None = None  # of edge-tts
+
+    def __post_init__(self) -> None:
+        for name, choices in {"language": LANGUAGES, **CHOICES, "voice": EDGE_VOICES}.items():
+            if getattr(self, name) is not None:
+                _one_of(choices, name, getattr(self, name))
 
 
 @dataclass(frozen=True)
@@ -18,62 +40,77 @@ class Spec:
     choice: str
     model: str
 
+    @property
+    def hosted(self) -> bool:
+        return self.choice == HOSTED[self.kind]
+
 
 @dataclass(frozen=True)
 class _Model:
-    variable: str
+    variable: str | None
     default: str
-    megabytes: int
+    megabytes: int = 0
 
 
 _MODELS = {
-    ("stt", "en"): _Model("SPECDEMO_STT_MODEL", "openai/whisper-base", 290),
-    ("llm", "en"): _Model("SPECDEMO_LLM_MODEL", "HuggingFaceTB/SmolLM2-360M-Instruct", 730),
-    ("tts", "en"): _Model("SPECDEMO_VOICE", "en_US-ljspeech-medium", 65),
-    ("llm", "zh"): _Model("SPECDEMO_LLM_MODEL_ZH", "Qwen/Qwen2.5-0.5B-Instruct", 1000),
-    ("tts", "zh"): _Model("SPECDEMO_VOICE_ZH", "zh_CN-huayan-medium", 65),
+    ("stt", "whisper", "en"): _Model(None, "openai/whisper-base", 290),
+    ("stt", "openai", "en"): _Model("SPECDEMO_OPENAI_STT_MODEL", "gpt-transcribe"),
+    ("llm", "local", "en"): _Model(None, "HuggingFaceTB/SmolLM2-360M-Instruct", 730),
+    ("llm", "local", "zh"): _Model("SPECDEMO_LLM_MODEL_ZH", "Qwen/Qwen2.5-0.5B-Instruct", 1000),
+    ("llm", "openai", "en"): _Model("SPECDEMO_OPENAI_LLM_MODEL", "gpt-5.4-mini"),
+    ("tts", "piper", "en"): _Model(None, "en_US-ljspeech-medium", 65),
+    ("tts", "piper", "zh"): _Model("SPECDEMO_VOICE_ZH", "zh_CN-huayan-medium", 65),
+    ("tts", "edge", "en"): _Model("SPECDEMO_EDGE_VOICE", "en-US-AriaNeural"),
+    ("tts", "edge", "zh"): _Model("SPECDEMO_EDGE_VOICE_ZH", "zh-CN-XiaoxiaoNeural"),
 }
+_MODEL_VARIABLES = {"stt": "SPECDEMO_STT_MODEL", "llm": "SPECDEMO_LLM_MODEL", "tts": "SPECDEMO_VOICE"}
 
 
-def configured(kind: str, choice: str | None = None) -> Spec:
-    variable = f"SPECDEMO_{kind.upper()}"
-    chosen = choice or os.environ.get(variable) or CHOICES[kind][0]
-    if chosen not in CHOICES[kind]:
-        name = kind if choice else variable
-        raise AgentError(f"{name} must be one of {', '.join(CHOICES[kind])}, not {chosen[:40]!r}.")
-    model = _MODELS[kind, "en"]
-    return Spec(kind, chosen, os.environ.get(model.variable) or model.default)
+def variable(name: str | None, default: str = "") -> str:
+    return os.environ.get(name or "", "").strip() or default
+
+
+def default_choice(kind: str) -> str:
+    name = f"SPECDEMO_{kind.upper()}"
+    return _one_of(CHOICES[kind], name, variable(name, LOCAL[kind]))
+
+
+def choose_hosted() -> None:
+    os.environ.update({f"SPECDEMO_{kind.upper()}": choice for kind, choice in HOSTED.items()})
+
+
+def configured(kind: str, selection: Selection) -> Spec:
+    spec, _ = speaker_of("en", Spec(kind, getattr(selection, kind) or default_choice(kind), ""))
+    if spec.choice == "edge" and selection.voice:
+        return replace(spec, model=selection.voice)
+    # A model's name is meant for the engine chosen beside it, not for one chosen on the page.
+    if spec.choice == default_choice(kind):
+        return replace(spec, model=variable(_MODEL_VARIABLES[kind], spec.model))
+    return spec
 
 
 def speaker_of(language: str, instead_of: Spec) -> tuple[Spec, int]:
-    """The model to use when the configured one cannot speak `language`, and its size in megabytes."""
-    model = _MODELS[instead_of.kind, language]
-    chosen = os.environ.get(model.variable) if language != "en" else None
-    return Spec(instead_of.kind, instead_of.choice, chosen or model.default), model.megabytes
+    """The model to use when the configured one cannot speak `language`, and its download in megabytes."""
+    model = _MODELS[instead_of.kind, instead_of.choice, language]
+    return replace(instead_of, model=variable(model.variable, model.default)), model.megabytes
 
 
-# Engines are imported on use: their libraries take seconds to load, and `simulate` needs none of them.
+def address_of(kind: str) -> tuple[str, str, str]:
+    """A hosted engine's address, and the variables for it and for its key. A key goes to no other address."""
+    if kind == "stt" and (url := variable("SPECDEMO_STT_BASE_URL")):
+        return url, "SPECDEMO_STT_BASE_URL", "SPECDEMO_STT_API_KEY"
+    key = "SPECDEMO_STT_API_KEY" if kind == "stt" and variable("SPECDEMO_STT_API_KEY") else "OPENAI_API_KEY"
+    return variable("OPENAI_BASE_URL", f"https://{OPENAI_HOST}/v1"), "OPENAI_BASE_URL", key
 
 
-def is_at_hand(spec: Spec) -> bool:
-    from agent.models import piper_voices, store, tree_model
+def destination(spec: Spec) -> str | None:
+    """The host that this engine sends to, or None for one that runs here."""
+    if not spec.hosted:
+        return None
+    return EDGE_HOST if spec.kind == "tts" else host_of(*address_of(spec.kind)[:2])
 
-    if spec.kind == "tts":
-        return piper_voices.is_at_hand(spec.model)
-    return store.is_fetched(spec.model, tree_model.FILES)
 
-
-def load(spec: Spec, worker: Worker, on_progress: OnProgress) -> Any:
-    """Blocks until the engine is warm."""
-    if spec.kind == "stt":
-        from agent.engines.whisper import WhisperRecogniser
-
-        return WhisperRecogniser.load(spec.model, worker, on_progress)
-    if spec.kind == "llm":
-        from agent.engines.form_filling import FormFiller
-        from agent.engines.local_llm import LocalModel
-
-        return FormFiller(LocalModel.load(spec.model, worker, on_progress))
-    from agent.engines.piper import PiperVoice
-
-    return PiperVoice.load(spec.model, worker, on_progress)
+def _one_of(choices: tuple[str, ...], name: str, value: str) -> str:
+    if value not in choices:
+        raise AgentError(f"{name} must be one of {', '.join(choices)}, not {value[:40]!r}.")
+    return value

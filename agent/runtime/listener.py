@@ -83,6 +83,7 @@ class Listener:
         if not (stretch := self._activity.hear(frame, db, self.echo.hear(at_ms, db))):
             return
         if was_silent:
+            self._recogniser.prepare()
             self._stretches += 1
             self._last_interim, self._next_interim_frame = "", stretch.start_frame + INTERIM_EVERY_FRAMES
             self._driver.feed(events.SpeechStarted(self._stretches, self._date(stretch.start_frame)))

@@ -11,6 +11,7 @@ from agent.conversation import commands, events
 from agent.conversation.log import Entry
 from agent.conversation.settings import Settings
 from agent.engines.protocols import Chat, Engines, Job, Priority
+from agent.errors import RateLimited
 from agent.personas.desk import Desk, MemoryRecords, Records
 from agent.personas.persona import Persona
 from agent.runtime.driver import Driver
@@ -86,7 +87,7 @@ class Runner(Driver):
             self._player.stop()
             self._player = None
         super().log(kind, **fields)
-        if kind in ("transcript", "reply_finished"):
+        if kind in ("speech_started", "transcript", "draft_discarded", "reply_finished"):
             self._read_ahead()
 
     def obey(self, command: commands.Command) -> None:
@@ -136,7 +137,8 @@ class Runner(Driver):
             try:
                 await work()
             except Exception as error:
-                self.feed(events.RequestFailed(request, explain(error, engine)))
+                rest_ms = round(1000 * error.retry_after_s) if isinstance(error, RateLimited) else None
+                self.feed(events.RequestFailed(request, explain(error, engine), rest_ms))
             else:
                 self.feed(events.RequestFinished(request))
             self._jobs.pop(request, None)

@@ -3,6 +3,7 @@
 import asyncio
 import threading
 from concurrent.futures import Future
+from contextlib import nullcontext
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -12,26 +13,12 @@ from agent.audio.pcm import Samples
 from agent.engines.protocols import Engines, Job, Priority
 from agent.errors import AgentError
 from agent.models.progress import OnProgress, Progress, ignore_progress
-from agent.runtime import catalogue
-from agent.runtime.catalogue import KINDS, Spec
+from agent.runtime import catalogue, loading
+from agent.runtime.catalogue import KINDS, Selection, Spec
 from agent.runtime.scheduler import Scheduler
 from agent.runtime.tasks import explain, in_own_thread
 from agent.text.speakable import speakable
 from agent.text.words import LANGUAGES
-
-
-@dataclass(frozen=True)
-class Selection:
-    """An engine that is None is the one that the environment chooses."""
-
-    language: str = "en"
-    stt: str | None = None
-    llm: str | None = None
-    tts: str | None = None
-
-    def __post_init__(self) -> None:
-        if self.language not in LANGUAGES:
-            raise AgentError(f"language must be one of {', '.join(LANGUAGES)}, not {self.language[:40]!r}.")
 
 
 @dataclass(frozen=True)
@@ -49,6 +36,7 @@ class Status:
     progress: list[Progress] = field(default_factory=list)
     errors: list[str] = field(default_factory=list)
     missing: list[Missing] = field(default_factory=list)
+    destinations: dict[str, str] = field(default_factory=dict)  # of the hosted engines, by kind
 
 
 class Shelf:
@@ -65,6 +53,8 @@ class Shelf:
         status, warm = Status(), 0
         for kind in KINDS:
             try:
+                if host := catalogue.destination(catalogue.configured(kind, selection)):
+                    status.destinations[kind] = host
                 found = self._find(kind, selection)
                 if isinstance(found, Missing):
                     status.missing.append(found)
@@ -84,7 +74,7 @@ class Shelf:
 
     def download(self, selection: Selection) -> None:
         for missing in self.status(selection).missing:
-            self._start(Spec(missing.kind, catalogue.CHOICES[missing.kind][0], missing.model))
+            self._start(Spec(missing.kind, catalogue.LOCAL[missing.kind], missing.model))
 
     async def engine(self, kind: str, selection: Selection) -> tuple[Any, Spec]:
         """Waits until it is warm."""
@@ -95,7 +85,7 @@ class Shelf:
         name = "voice" if kind == "tts" else "language model"
         raise AgentError(
             f"The {name} at hand cannot speak this language. Download {found.model} from the page, "
-            "or speak another language."
+            "choose a hosted one, or speak another language."
         )
 
     async def engines(self, selection: Selection) -> Engines:
@@ -110,11 +100,11 @@ class Shelf:
         return np.concatenate([np.zeros(0, np.float32), *[sound.samples async for sound in sounds]])
 
     def _find(self, kind: str, selection: Selection) -> Spec | Missing:
-        spec = self._start(catalogue.configured(kind, getattr(selection, kind)))
+        spec = self._start(catalogue.configured(kind, selection))
         if self._speaks(spec, selection.language):
             return spec
         other, megabytes = catalogue.speaker_of(selection.language, spec)
-        if other not in self._loads and not catalogue.is_at_hand(other):
+        if other not in self._loads and not loading.is_at_hand(other):
             return Missing(kind, other.model, megabytes)
         if not self._speaks(self._start(other), selection.language):
             raise AgentError(f"{other.model} was chosen for {selection.language}, but cannot speak it.")
@@ -141,7 +131,7 @@ class Shelf:
             self.on_progress(named)
 
         try:
-            with self._one_at_a_time:
-                return catalogue.load(spec, self.scheduler, on_progress)
+            with nullcontext() if spec.hosted else self._one_at_a_time:
+                return loading.load(spec, self.scheduler, on_progress)
         except Exception as error:
             raise AgentError(explain(error, f"loading of {spec.model}")) from error

@@ -34,6 +34,10 @@ def _simplifier() -> OpenCC:
     return OpenCC("t2s")
 
 
+def simplified(text: str) -> str:
+    return re.sub(f"[{HAN}]+", lambda run: str(_simplifier().convert(run[0])), text)
+
+
 def has_chinese(text: str) -> bool:
     return re.search(f"[{HAN}]", text) is not None
 
@@ -42,8 +46,7 @@ def has_chinese(text: str) -> bool:
 def comparable(text: str) -> tuple[str, ...]:
     """The words and symbols of `text`, without anything that cannot change its meaning."""
     text = unicodedata.normalize("NFC", text).translate(_FOLDED).casefold()
-    text = re.sub(f"[{HAN}]+", lambda run: str(_simplifier().convert(run[0])), text)
-    return tuple(_TOKEN.findall(text))
+    return tuple(_TOKEN.findall(simplified(text)))
 
 
 def same_words(one: str, other: str) -> bool:
@@ -61,3 +64,9 @@ def join(stretches: Iterable[str], language: str) -> str:
 def word_ends(text: str) -> list[int]:
     """The offset after each spoken word, its punctuation included. A Chinese character is a word."""
     return [word.end() for word in _SPOKEN_WORD.finditer(text) if has_words(word[0])]
+
+
+def estimated_tokens(text: str) -> int:
+    """About four characters make a token, and so does one Chinese character."""
+    chinese = len(re.findall(f"[{HAN}]", text))
+    return chinese + round((len(text) - chinese) / 4)

@@ -7,7 +7,7 @@ from django.shortcuts import render
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST, require_safe
 
-from agent.runtime.shelf import Selection
+from agent.runtime.catalogue import Selection
 from specdemo.engines import shelf
 from specdemo.forms import TalkForm
 

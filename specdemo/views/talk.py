@@ -14,7 +14,7 @@ from django_htmx.http import trigger_client_event
 from agent.audio.files import wav_bytes
 from agent.audio.pcm import SPEAKING_RATE
 from agent.errors import AgentError
-from agent.runtime.shelf import Selection
+from agent.runtime.catalogue import Selection
 from specdemo.engines import shelf
 from specdemo.forms import PRESETS, SayForm, TalkForm
 from specdemo.rows import rows_of

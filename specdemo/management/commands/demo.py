@@ -10,7 +10,7 @@ from django.core.management import call_command
 from django.core.management.base import CommandParser
 
 from agent.errors import AgentError
-from agent.runtime.shelf import Selection
+from agent.runtime.catalogue import Selection, choose_hosted
 from specdemo.engines import shelf
 from specdemo.management.base import AgentCommand
 from specdemo.personas import personas
@@ -25,6 +25,7 @@ class Command(AgentCommand):
         parser.add_argument("--host", default="127.0.0.1")
         parser.add_argument("--port", type=int, default=8000)
         parser.add_argument("--no-browser", action="store_true")
+        parser.add_argument("--hosted", action="store_true", help="OpenAI and edge-tts; downloads no model")
 
     def handle(self, *args: Any, **options: Any) -> None:
         from daphne.endpoints import build_endpoint_description_strings
@@ -34,6 +35,8 @@ class Command(AgentCommand):
 
         host, port = options["host"], options["port"]
         _check_address(host, port)
+        if options["hosted"]:
+            choose_hosted()
         name = "localhost" if host in EVERY_ADDRESS else f"[{host}]" if ":" in host else host
         settings.ALLOWED_HOSTS.append("*" if host in EVERY_ADDRESS else name)
         call_command("migrate", verbosity=0)
@@ -54,7 +57,7 @@ class Command(AgentCommand):
         told: set[str] = set()
         while not (status := shelf.status(Selection())).ready:
             for error in set(status.errors) - told:
-                self.stderr.write(f"{error} The page has a button to try again.")
+                self.stderr.write(error)
             told = set(status.errors)
             time.sleep(0.2)
         self.stdout.write("Ready: press Talk.")

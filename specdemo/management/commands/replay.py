@@ -7,8 +7,8 @@ from django.core.management.base import CommandParser
 from agent.audio.files import read_audio
 from agent.conversation.settings import CHOICES, Settings
 from agent.engines.protocols import Chat, Job
+from agent.runtime.catalogue import Selection
 from agent.runtime.replay import replay
-from agent.runtime.shelf import Selection
 from agent.text.words import LANGUAGES
 from specdemo.engines import shelf
 from specdemo.management.base import FileCommand

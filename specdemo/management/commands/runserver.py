@@ -3,7 +3,7 @@ from typing import Any
 from daphne.management.commands.runserver import Command as DaphneCommand
 from django.core.management import call_command
 
-from agent.runtime.shelf import Selection
+from agent.runtime.catalogue import Selection
 from specdemo.engines import shelf
 from specdemo.management.progress import TerminalProgress
 

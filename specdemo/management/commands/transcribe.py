@@ -7,8 +7,7 @@ from django.core.management.base import CommandParser
 
 from agent.audio.files import read_audio
 from agent.engines.protocols import Job, Priority, Speech
-from agent.runtime.catalogue import CHOICES
-from agent.runtime.shelf import Selection
+from agent.runtime.catalogue import CHOICES, Selection
 from agent.text.words import LANGUAGES
 from specdemo.engines import shelf
 from specdemo.management.base import FileCommand

@@ -1,0 +1,90 @@
+"""Makes an engine from its Spec.
+
+Engines are imported on use: their libraries take seconds to load, and most runs need only some.
+"""
+
+import asyncio
+import json
+from typing import Any
+
+from agent.engines.addresses import host_of
+from agent.engines.protocols import Chat, Job, Worker
+from agent.errors import AgentError
+from agent.models.progress import OnProgress, Progress
+from agent.personas import assistant
+from agent.runtime.catalogue import Spec, address_of, variable
+
+
+def is_at_hand(spec: Spec) -> bool:
+    if spec.hosted:
+        return True
+    from agent.models import piper_voices, store, tree_model
+
+    if spec.kind == "tts":
+        return piper_voices.is_at_hand(spec.model)
+    return store.is_fetched(spec.model, tree_model.FILES)
+
+
+def load(spec: Spec, worker: Worker, on_progress: OnProgress) -> Any:
+    """Blocks until the engine is warm."""
+    if spec.hosted:
+        engine = _hosted(spec)
+        on_progress(Progress(spec.model, "ready"))
+        return engine
+    if spec.kind == "stt":
+        from agent.engines.whisper import WhisperRecogniser
+
+        return WhisperRecogniser.load(spec.model, worker, on_progress)
+    if spec.kind == "llm":
+        from agent.engines.form_filling import FormFiller
+        from agent.engines.local_llm import LocalModel
+
+        llm = FormFiller(LocalModel.load(spec.model, worker, on_progress))
+        # Reading the default prompt takes a second, which the first turn should not pay.
+        asyncio.run(
+            llm.prepare(Chat(assistant.PERSONA.opening("zh" if "zh" in llm.languages else "en")), Job())
+        )
+        return llm
+    from agent.engines.piper import PiperVoice
+
+    return PiperVoice.load(spec.model, worker, on_progress)
+
+
+def _hosted(spec: Spec) -> Any:
+    if spec.kind == "tts":
+        from agent.engines.edge import EdgeVoice
+
+        if proxy := variable("SPECDEMO_EDGE_PROXY"):
+            host_of(proxy, "SPECDEMO_EDGE_PROXY")  # refuses what is no address
+        return EdgeVoice(spec.model, proxy or None, _stall_s())
+    from agent.engines.openai_llm import OpenAIModel
+    from agent.engines.openai_service import Service
+    from agent.engines.openai_stt import OpenAIRecogniser
+
+    url, url_variable, key_variable = address_of(spec.kind)
+    service = Service(
+        url, variable(key_variable), _stall_s(), url_variable=url_variable, key_variable=key_variable
+    )
+    return (
+        OpenAIRecogniser(service, spec.model)
+        if spec.kind == "stt"
+        else OpenAIModel(service, spec.model, _extra_body())
+    )
+
+
+def _stall_s() -> float:
+    try:
+        if 0.1 <= (seconds := float(variable("SPECDEMO_STALL_S", "8"))) <= 15:
+            return seconds
+    except ValueError:
+        pass
+    raise AgentError("SPECDEMO_STALL_S must be a number of seconds from 0.1 to 15.")
+
+
+def _extra_body() -> dict[str, Any]:
+    try:
+        if isinstance(body := json.loads(variable("SPECDEMO_LLM_EXTRA_BODY", "{}")), dict):
+            return body
+    except ValueError:
+        pass
+    raise AgentError('SPECDEMO_LLM_EXTRA_BODY must be a JSON object, such as {"temperature": 0}.')

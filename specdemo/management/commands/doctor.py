@@ -1,0 +1,49 @@
+import asyncio
+from typing import Any
+
+from django.conf import settings
+from django.core.management.base import CommandParser
+
+from agent.audio.files import read_audio
+from agent.runtime import catalogue
+from agent.runtime.catalogue import Selection
+from agent.runtime.checkup import check_llm, check_recogniser, check_voice
+from agent.runtime.tasks import explain
+from agent.text.words import LANGUAGES
+from specdemo.engines import shelf
+from specdemo.management.base import AgentCommand
+
+NAMES = {"stt": "recogniser", "llm": "language model", "tts": "voice"}
+
+
+class Command(AgentCommand):
+    help = "Try each configured engine once, and print its latency or what is wrong."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("--hosted", action="store_true", help="the engines of `demo --hosted`")
+        parser.add_argument("--language", choices=LANGUAGES, default="en")
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        if options["hosted"]:
+            catalogue.choose_hosted()
+        with asyncio.Runner() as loop:
+            well = [loop.run(self._check(kind, options["language"])) for kind in NAMES]
+        if not all(well):
+            raise SystemExit(1)
+
+    async def _check(self, kind: str, language: str) -> bool:
+        try:
+            engine, spec = await shelf.engine(kind, Selection(language))
+            if kind == "stt":
+                seen = await check_recogniser(
+                    engine, read_audio(settings.BASE_DIR / "static/samples/question.wav")
+                )
+            else:
+                seen = await (check_llm if kind == "llm" else check_voice)(engine, language)
+        except Exception as error:
+            self.stdout.write(f"FAILED  {NAMES[kind]}: {explain(error, NAMES[kind])}")
+            return False
+        self.stdout.write(
+            f"ok      {NAMES[kind]} {spec.model} ({catalogue.destination(spec) or 'local'}): {seen}"
+        )
+        return True
