@@ -17,7 +17,8 @@ def main() -> None:
     reports = [json.loads(line) for line in sys.stdin]
     drinks = orders = repeated = spoken = right = invented = 0
     for report in reports:
-        said, placed = labels[Path(report["file"]).name], report["tools_run"]
+        said = labels[Path(report["file"]).name]
+        placed = [run for run in report["tools_run"] if run["name"] == "place_order"]
         order = placed[-1]["arguments"] if placed else {}
         orders += bool(placed)
         repeated += len(placed) > 1

@@ -23,6 +23,7 @@ SAMPLES = {
     "question.wav": ["What is the capital of France?"],
     # The comma gives the first phrase the tune of someone who has more to say.
     "pause.wav": ["Book a table for two,", "at 8 pm by the window."],
+    "afterthought.wav": ["What is the tallest mountain,", "on the continent of Africa?"],
 }
 
 

@@ -2,9 +2,11 @@
 
 import asyncio
 import json
+from contextlib import suppress
 from typing import Any
 from urllib.parse import parse_qsl
 
+from autobahn.exception import Disconnected
 from channels.generic.websocket import AsyncWebsocketConsumer
 
 from agent.conversation.events import SettingsChanged
@@ -66,9 +68,12 @@ class TalkConsumer(AsyncWebsocketConsumer):  # type: ignore[misc]
             await self.send(json.dumps({"type": "error", "seq": 0, "t_ms": 0, "message": str(error)}))
             await self.close(REFUSED)
             return
-        while True:
-            frame = await self._outgoing.get()
-            await (self.send(bytes_data=frame) if isinstance(frame, bytes) else self.send(json.dumps(frame)))
+        with suppress(Disconnected):  # the browser can go before Daphne has said so
+            while True:
+                frame = await self._outgoing.get()
+                await (
+                    self.send(bytes_data=frame) if isinstance(frame, bytes) else self.send(json.dumps(frame))
+                )
 
     async def _start_runner(self, query: dict[str, str]) -> Runner:
         persona = persona_named(query.pop("persona", "assistant"))

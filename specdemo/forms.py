@@ -10,7 +10,8 @@ from django.http import HttpRequest, HttpResponse
 from django.utils.translation import get_language
 from django.utils.translation import gettext_lazy as _
 
-from agent.conversation.settings import CHOICES, RANGES, Settings
+from agent.conversation.settings import CHOICES, HIGHEST_PRICE, RANGES, Settings
+from agent.runtime.catalogue import EDGE_VOICES, HOSTED, KINDS, LOCAL, Selection
 from specdemo.personas import personas
 
 if TYPE_CHECKING:
@@ -66,6 +67,24 @@ def _slider(name: str, highest: int, step: int, **options: Any) -> forms.Integer
     )
 
 
+def _engine(
+    kind: str, label: "StrOrPromise", local: "StrOrPromise", hosted: "StrOrPromise"
+) -> forms.ChoiceField:
+    """Blank by default, so that an earlier visit does not override how the server was started."""
+    choices = [("", _("As the server is set")), (LOCAL[kind], local), (HOSTED[kind], hosted)]
+    return forms.ChoiceField(label=label, choices=choices, required=False)
+
+
+class PriceField(forms.FloatField):
+    def __init__(self, label: "StrOrPromise", help_text: "StrOrPromise") -> None:
+        super().__init__(
+            label=label, help_text=help_text, min_value=0, max_value=HIGHEST_PRICE, required=False
+        )
+
+    def clean(self, value: Any) -> Any:
+        return super().clean(value) or 0
+
+
 class TalkForm(forms.Form):
     mode = _choice("mode", label=_("Speculation"), widget=forms.RadioSelect)
     wait_ms = _slider("wait_ms", 4000, 50, label=_("Wait"), help_text=_("The silence that ends your turn."))
@@ -88,6 +107,20 @@ class TalkForm(forms.Form):
         choices=SPOKEN_LANGUAGES.items(),
         help_text=_("A change starts a new conversation."),
     )
+    stt = _engine("stt", _("Recogniser"), _("Local: Whisper"), _("Hosted: transcription API"))
+    llm = _engine("llm", _("Language model"), _("Local"), _("Hosted: OpenAI-compatible"))
+    tts = _engine("tts", _("Voice"), _("Local: Piper"), _("Hosted: edge-tts"))
+    voice = forms.ChoiceField(
+        label=_("edge-tts voice"),
+        choices=[
+            ("", _("To suit the language")),
+            *((name, name.removesuffix("Neural")) for name in EDGE_VOICES),
+        ],
+        required=False,
+    )
+    input_price = PriceField(_("Prompt price"), _("For a million tokens, in any currency."))
+    output_price = PriceField(_("Reply price"), _("For a million tokens, in any currency."))
+    tts_price = PriceField(_("Voice price"), _("For a million characters."))
 
     def __init__(self, values: Mapping[str, object]) -> None:
         super().__init__(values)
@@ -118,7 +151,16 @@ class TalkForm(forms.Form):
     def socket_choices(self) -> dict[str, Any]:
         chosen = self.cleaned_data
         settings = {field.name: chosen[field.name] for field in fields(Settings) if field.name in chosen}
-        return {"persona": chosen["persona"], "language": chosen["language"], "settings": settings}
+        partner = {"persona": chosen["persona"], "language": chosen["language"], "engines": self._engines}
+        return {**partner, "settings": settings}
+
+    @property
+    def selection(self) -> Selection:
+        return Selection(self.cleaned_data["language"], **self._engines)
+
+    @property
+    def _engines(self) -> dict[str, str]:
+        return {name: self.cleaned_data[name] for name in (*KINDS, "voice") if self.cleaned_data[name]}
 
     @property
     def preset(self) -> str | None:

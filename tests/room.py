@@ -73,3 +73,22 @@ class Room:
             await asyncio.sleep(((self._heard + FRAME) / PER_MS - self.runner.now_ms()) / 1000)
             self._heard += FRAME
             self.runner.hear(to_pcm(self._air[self._heard - FRAME : self._heard]))
+
+
+STORY = (
+    "The old lighthouse keeper climbed the stairs every evening at dusk, and he watched the fishing boats "
+    "come home across the bay. His lamp never failed them in forty years of storms."
+)
+
+
+class Storyteller:
+    """Scripted, so that the reply is long enough to talk over. The recogniser and the voice are real."""
+
+    async def generate(self, chat, job):
+        yield STORY
+
+    async def prepare(self, chat, job):
+        pass
+
+    async def end_probability(self, chat, job):
+        return None

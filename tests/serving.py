@@ -32,14 +32,16 @@ def get(url):
 
 
 @contextmanager
-def serve(folder, *, command=("demo", "--no-browser", "--port"), until="/healthz", **environment):
+def serve(
+    folder, *, command=("demo", "--no-browser", "--port"), until="/healthz", manage=MANAGE, **environment
+):
     """Yields the server's address once `until` answers 200. Its output is in folder/server.log."""
     port, log = free_port(), folder / "server.log"
     url = f"http://127.0.0.1:{port}"
     environment = {**os.environ, "SPECDEMO_HOME": str(folder), **environment}
     with log.open("wb") as output:
         process = subprocess.Popen(
-            [*MANAGE, *command, str(port)], env=environment, stdout=output, stderr=output
+            [*manage, *command, str(port)], env=environment, stdout=output, stderr=output
         )
     try:
         deadline = time.monotonic() + 550  # a first start downloads the models
@@ -50,3 +52,10 @@ def serve(folder, *, command=("demo", "--no-browser", "--port"), until="/healthz
     finally:
         process.terminate()
         process.wait(30)
+
+
+def manage_with_edge_at(url):
+    """Like MANAGE, with the real edge-tts client pointed at a loopback server."""
+    path = f"import sys; sys.path.insert(0, {str(ROOT)!r})"
+    edge = f"import edge_tts; edge_tts.communicate.WSS_URL = {url!r}"
+    return [sys.executable, "-c", f"{path}; {edge}; from specdemo.cli import main; main()"]

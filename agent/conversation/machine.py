@@ -93,6 +93,7 @@ class Conversation:
         self.history.add(Message("user", turn.words))
         kept = self._drafter.keep()
         self.reply = kept or Reply(self._out)
+        self.reply.words_were_lost = turn.lost_words
         self._out.log(
             "turn_confirmed",
             turn=turn.number,
@@ -116,7 +117,7 @@ class Conversation:
     def _perform_reply(self) -> None:
         if reply := self.reply:
             reply.speaker.set_volume(volume_under(self.turn.stretches, reply.speaker, self._out))
-            reply.perform(self.history, self._tools)
+            reply.perform(self.history, self._tools, user_may_go_on=bool(self.turn.stretches))
             if reply.is_over:
                 self._finish_reply("failed" if reply.failure else "played")
 

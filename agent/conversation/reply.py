@@ -10,6 +10,8 @@ from agent.text.chat import Message
 from agent.text.chunks import sentence_ends
 
 MOST_TOOL_ROUNDS = 4
+NEVER_ANSWERED = "The language model kept calling tools and never answered."
+WORDS_LOST = "Some of your words were lost, so nothing was done. Please say that again."
 
 
 class Reply:
@@ -17,6 +19,7 @@ class Reply:
         self.id = out.new_id()
         self.writer = Writer(out, self.id)
         self.speaker = Speaker(out, self.id)
+        self.words_were_lost = False  # so its calls may be what the user had just taken back
         self._out = out
         self._awaited: list[ToolRun] = []
         self._answered: list[tuple[ToolRun, int]] = []  # with where in the text each outcome is told
@@ -63,12 +66,11 @@ class Reply:
         self.writer.promote()
         self.speaker.promote()
 
-    def perform(self, history: History, tools: Tools) -> None:
+    def perform(self, history: History, tools: Tools, *, user_may_go_on: bool) -> None:
         """What a confirmed reply does."""
         if self.failure and not self._retried and not self.speaker.queued_any:
             self._retry(history)
-        held = self.speaker.volume == Volume.PAUSED
-        if self.writer.calls and not self.writer.request and not held:
+        if self.writer.calls and not self.writer.request and not user_may_go_on:
             self._run_tools(tools)
         if self._awaited and all(run.result for run in self._awaited):
             self._answered += [(run, len(self.writer.text)) for run in self._awaited]
@@ -76,7 +78,7 @@ class Reply:
             self.writer.ask(history.messages())
         self._cut_chunks()
         self.speaker.synthesise(hidden=False)
-        if not held:
+        if self.speaker.volume != Volume.PAUSED:
             self.speaker.play()
 
     def stop(self) -> None:
@@ -108,9 +110,9 @@ class Reply:
 
     def _run_tools(self, tools: Tools) -> None:
         self._tool_rounds += 1
-        if self._tool_rounds > MOST_TOOL_ROUNDS:
+        if self.words_were_lost or self._tool_rounds > MOST_TOOL_ROUNDS:
             self._retried = True
-            self.writer.fail("The language model kept calling tools and never answered.")
+            self.writer.fail(WORDS_LOST if self.words_were_lost else NEVER_ANSWERED)
             return
         self._awaited = [tools.run(call_id, call) for call_id, call in self.writer.calls.items()]
         self.writer.calls = {}

@@ -154,6 +154,7 @@ class Speaker:
     def _fail(self, message: str) -> None:
         self.failure = message
         if self._synthesising and self._synthesising.request:
+            self._synthesising.ready = self._synthesising.queued  # its audio goes with the request
             self._out.send(Cancel(self._synthesising.request))
         self._end_request("failed")
 

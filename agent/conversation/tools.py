@@ -23,7 +23,8 @@ class Tools:
             self._out.log("tool_shared", call=call_id, run=run.id)
         else:
             run = ToolRun(call_id, call, self._out.now.ms + TOOL_DEADLINE_MS)
-            self._shareable.append(run)
+            # This call may undo a finished one: after book and cancel, booking again is a new act.
+            self._shareable = [*(other for other in self._shareable if other.running), run]
             self._out.log("tool_started", call=call_id, name=call.name, arguments=call.arguments)
             self._out.send(RunTool(run.id, call))
         self._history.add(run)

@@ -18,6 +18,7 @@ class Turn:
         self.number = number
         self.stretches: list[Stretch] = []
         self.drafts = 0
+        self.lost_words = False  # a stretch got no transcript at all
         self.transcript_was_late = False  # the wait passed before it came
         self._out = out
         self._language = language
@@ -51,7 +52,7 @@ class Turn:
                 self._transcribe(stretch, event.text, event.final)
             case TranscriptFailed() if stretch and not stretch.final:
                 self._out.log("error", message=event.message)
-                self._transcribe(stretch, stretch.text, final=True)
+                self._do_without_final(stretch)
 
     def tidy(self) -> None:
         """Give up on overdue finals, and forget sound that had no words."""
@@ -61,10 +62,10 @@ class Turn:
                 self._out.send(AbandonTranscript(stretch.id))
                 if not stretch.has_transcript:
                     self._out.log("error", message=NO_TRANSCRIPT)
-                self._transcribe(stretch, stretch.text, final=True)
+                self._do_without_final(stretch)
         self.stretches = [s for s in self.stretches if s.text or not s.final or s.end_ms is None]
         if not self.stretches:
-            self.drafts = 0
+            self.drafts, self.lost_words = 0, False
 
     def is_over(self, settings: Settings) -> bool:
         words = self.words if self.transcribed else None
@@ -72,6 +73,10 @@ class Turn:
         if not self.transcribed:
             self.transcript_was_late = passed
         return passed and self.transcribed
+
+    def _do_without_final(self, stretch: Stretch) -> None:
+        self.lost_words |= not stretch.has_transcript
+        self._transcribe(stretch, stretch.text, final=True)
 
     def _transcribe(self, stretch: Stretch, text: str, final: bool) -> None:
         aside = aside_in(text, stretch, final)

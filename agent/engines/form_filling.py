@@ -13,12 +13,13 @@ from typing import Any
 
 from agent.engines.local_llm import LocalModel
 from agent.engines.protocols import Chat, Job
-from agent.personas.requests import Request, question_for, read_request
+from agent.personas.requests import Request, read_request
 from agent.text.chat import STILL_RUNNING, Message, ToolCall
+from agent.text.words import has_chinese
 
 _DONE = {"en": "Done.", "zh": "好了。"}
 _WORKING = {"en": "I am still working on that.", "zh": "还在处理，请稍等。"}
-_FAILED = {"en": "Sorry, I could not do that. {}", "zh": "抱歉，这件事没能办成。"}
+_FAILED = {"en": "Sorry, I could not do that. {}", "zh": "抱歉，这件事没能办成。{}"}
 _NOTING = {"en": "So the {} is", "zh": "所以{}是"}
 
 
@@ -48,8 +49,8 @@ class FormFiller:
         return await self.model.end_probability(_without_tools(chat), job)
 
     async def _call_or_question(self, request: Request, chat: Chat, job: Job) -> str | ToolCall:
-        if missing := request.missing:
-            return question_for(missing, chat.language)
+        if question := request.question(chat.language):
+            return question
         arguments = {name: await self._choose(name, said, chat, job) for name, said in request.values.items()}
         return ToolCall(request.tool.name, arguments)
 
@@ -63,7 +64,7 @@ class FormFiller:
 
 def _outcome(result: Message, language: str) -> str:
     if result.failed:
-        return _FAILED[language].format(result.text)
+        return _FAILED[language].format(result.text if language == "en" or has_chinese(result.text) else "")
     return _WORKING[language] if result.text == STILL_RUNNING else result.text or _DONE[language]
 
 

@@ -1,3 +1,4 @@
+from dataclasses import replace
 from typing import Annotated
 
 from agent.personas.desk import Desk
@@ -57,29 +58,82 @@ MILKS = in_any_amount(
     }
 )
 SUGARS = in_any_amount({"sugar": ["糖"], "brown sugar": ["红糖"], "sweetener": ["代糖"]})
+MENUS = {"size": SIZES, "roast": ROASTS, "shots": SHOTS, "drink": DRINKS, "milk": MILKS, "sugar": SUGARS}
+Drink, Size, Roast = Annotated[str, DRINKS], Annotated[str, SIZES], Annotated[str, ROASTS]
+Shots, Milk, Sugar = Annotated[str, SHOTS], Annotated[str, MILKS], Annotated[str, SUGARS]
 
 
 @cued_by(
-    "order", "another", "cup", "drink", "i'd like", "i want", "can i", "may i", "杯", "点单", "我要", "想喝"
+    *(
+        "order",
+        "another",
+        "i'd like",
+        "i would like",
+        "i want",
+        "i'll have",
+        "i get",
+        "can i have",
+        "may i have",
+        "give me",
+    ),
+    *("get me", "make me", "brew", "1杯", "点单", "我要", "想喝", "给我"),
+    nouns=["my order", "the order"],
+    ask={"en": "Shall I order that?", "zh": "要为您下单吗？"},
 )
 def place_order(
     desk: Desk,
-    drink: Annotated[str, DRINKS],
-    size: Annotated[str, SIZES] | None = None,
-    roast: Annotated[str, ROASTS] | None = None,
-    shots: Annotated[str, SHOTS] | None = None,
-    milk: Annotated[str, MILKS] | None = None,
-    sugar: Annotated[str, SUGARS] | None = None,
+    drink: Drink,
+    size: Size | None = None,
+    roast: Roast | None = None,
+    shots: Shots | None = None,
+    milk: Milk | None = None,
+    sugar: Sugar | None = None,
 ) -> str:
     """Order one drink. Leave out whatever the customer did not say."""
-    order = {"drink": drink, "size": size, "roast": roast, "shots": shots, "milk": milk, "sugar": sugar}
-    desk.records.add("order", {name: value for name, value in order.items() if value})
-    parts = ((SIZES, size), (ROASTS, roast), (SHOTS, shots), (DRINKS, drink))
-    cup = [menu.name(item, desk.language) for menu, item in parts if item]
-    extras = [menu.name(item, desk.language) for menu, item in ((MILKS, milk), (SUGARS, sugar)) if item]
+    order = desk.records.add("order", _given(size, roast, shots, drink, milk, sugar))
+    return desk.say("Coming right up: ", "好的，") + _read_back(desk, order.details)
+
+
+@cued_by(
+    *("change", "make it", "make that", "instead", "改", "换"),
+    ask={"en": "What would you like to change?", "zh": "您想怎么改？"},
+)
+def change_order(
+    desk: Desk,
+    drink: Drink | None = None,
+    size: Size | None = None,
+    roast: Roast | None = None,
+    shots: Shots | None = None,
+    milk: Milk | None = None,
+    sugar: Sugar | None = None,
+) -> str:
+    """Change the latest order. Give only what changes."""
+    if not (order := desk.records.latest("order")):
+        return desk.say("You have no order to change.", "您还没有点单。")
+    details = order.details | _given(size, roast, shots, drink, milk, sugar)
+    desk.records.save(replace(order, details=details))
+    return desk.say("I have changed that: ", "改好了，") + _read_back(desk, details)
+
+
+@cued_by("cancel", "取消", ask={"en": "Shall I cancel your order?", "zh": "要取消订单吗？"})
+def cancel_order(desk: Desk) -> str:
+    """Cancel the latest order."""
+    if not (order := desk.records.latest("order")):
+        return desk.say("You have no order to cancel.", "您还没有点单。")
+    desk.records.save(replace(order, cancelled=True))
+    return desk.say("Your order is cancelled.", "您的订单已取消。")
+
+
+def _given(*values: str | None) -> dict[str, str]:
+    return {name: value for name, value in zip(MENUS, values, strict=True) if value}
+
+
+def _read_back(desk: Desk, details: dict[str, str]) -> str:
+    names = {name: menu.name(details[name], desk.language) for name, menu in MENUS.items() if name in details}
+    extras = [names.pop(name) for name in ("milk", "sugar") if name in names]
     return desk.say(
-        f"Coming right up: one {' '.join(cup)}{' with ' if extras else ''}{' and '.join(extras)}.",
-        f"好的，一份{''.join(cup)}{'，加' if extras else ''}{'和'.join(extras)}。",
+        f"one {' '.join(names.values())}{' with ' if extras else ''}{' and '.join(extras)}.",
+        f"一份{''.join(names.values())}{'，加' if extras else ''}{'和'.join(extras)}。",
     )
 
 
@@ -127,5 +181,5 @@ PERSONA = Persona(
         ],
         "zh": ["拿铁", "卡布奇诺", "美式", "摩卡", "浓缩", "大杯", "中杯", "豆奶"],
     },
-    functions=[place_order],
+    functions=[place_order, change_order, cancel_order],
 )

@@ -26,7 +26,8 @@ class Menu(Slot):
 
     def checked(self, value: Any) -> str:
         if (item := self._phrases.get(normalised(str(value)).strip())) is None:
-            raise ValueError(f"one of {', '.join(self.items)}")
+            names = "、".join(self.name(item, "zh") for item in self.items)
+            raise ValueError(f"one of {', '.join(self.items)}", f"{names}之一")
         return item
 
     def name(self, item: str, language: str) -> str:

@@ -1,133 +1,129 @@
-"""Reads, from the user's own words, which tool they are asking for and with what values."""
+"""Reads, from the user's own words, which tool they are asking for. In doubt, the agent asks."""
 
-import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import pairwise
 from typing import Any
 
-from agent.personas.slots import Mention, normalised
+from agent.personas import phrasing
+from agent.personas.said import Values, says_nothing_else, values_in
+from agent.personas.slots import normalised
 from agent.personas.tools import Parameter, Tool
-from agent.text.chat import Message, ToolCall
-from agent.text.words import LANGUAGES, has_chinese
+from agent.text.chat import Message
+from agent.text.words import LANGUAGES
 
-_INQUIRY = re.compile(
-    r"^\W*(?:(?:and|so|hi|hello|ok|okay)\W+)*(?:what(?! about)|how(?! about)|why|when|where|which|who"
-    r"|is|are|was|does|did|do (?:you|i)|have you)\b(?!.*\b(?:i'd like|i want|i'll|can i|possible)\b)"
-    r"|多少钱|什么|哪|怎么|有.*吗|了吗|有没有"
-)
-_GIVING_UP = re.compile(
-    r"\b(?:never ?mind|forget (?:it|that)|no,? thanks|no,? thank you)\b|算了|不用了|不要了"
-)
-_CORRECTION = re.compile(
-    r"\b(?:no|sorry|actually|i mean|make it|make that|instead|rather|wait|to)\b|不|改|换|还是"
-)
-_NEGATION = re.compile(
-    r"(?:\b(?:no|not|without|don't|never|instead of|hold the)"
-    r"(?: (?:want|need|like|to|a|an|any|the|my|for|at|by|on|add))* "
-    r"|(?:不要|不加|不用|不是|不想|别|无|不)加?)$"
-)
-_GENERIC_QUESTION = {"en": "What {} would you like?", "zh": "请问{}是什么？"}
+_WHICH_VALUE = {"en": "What {} would you like?", "zh": "请问{}是什么？"}
+_GO_AHEAD = {"en": "Shall I go ahead?", "zh": "要现在办理吗？"}
 
 
 @dataclass(frozen=True)
 class Request:
     tool: Tool
-    values: dict[str, list[Any]]  # by parameter: the values that were said and not taken back
+    values: Values
+    sure: bool = True
+    topic: Parameter | None = None  # named without a value, as in "change the time"
 
     @property
     def missing(self) -> Parameter | None:
-        """What to ask for next. A tool that has parameters is not called with none."""
-        unsaid = [parameter for parameter in self.tool.parameters if parameter.name not in self.values]
-        return next((parameter for parameter in unsaid if parameter.required or not self.values), None)
+        wanted = (p for p in self.tool.parameters if p.required or (p is self.topic and not self.values))
+        return next((parameter for parameter in wanted if parameter.name not in self.values), None)
 
-
-def question_for(parameter: Parameter, language: str) -> str:
-    return parameter.slot.ask.get(language) or _GENERIC_QUESTION[language].format(
-        parameter.name.replace("_", " ")
-    )
+    def question(self, language: str) -> str | None:
+        """What must be answered before the tool is called."""
+        if missing := self.missing:
+            return missing.slot.ask.get(language) or _WHICH_VALUE[language].format(
+                missing.name.replace("_", " ")
+            )
+        if self.sure and (self.values or not self.tool.parameters):
+            return None
+        return self.tool.cues.ask.get(language) or _GO_AHEAD[language]
 
 
 def read_request(messages: Sequence[Message], tools: Sequence[Tool]) -> Request | None:
     """The request that the last message makes or adds to. It can span turns, until a call completes it."""
-    pending: Request | None = None
-    latest: Request | None = None
-    asked: Parameter | None = None
-    last_call: ToolCall | None = None
-    for message in messages:
-        if message.call:
-            pending, asked, last_call = None, None, message.call
-        elif message.role == "assistant":
-            missing = pending.missing if pending else None
-            questions = [question_for(missing, language) for language in LANGUAGES] if missing else []
-            asked = missing if any(question.startswith(message.text) for question in questions) else None
+    reader, start = _Reader(tools), 0
+    for index, (message, result) in enumerate(pairwise(messages)):
+        if message.call and not result.failed:
+            start = index
+            reader.done = reader.done | message.call.arguments if message.call.arguments else {}
+    latest = None
+    for message in messages[start:] if tools else ():
+        if message.role == "assistant" and not message.call:
+            reader.hear_agent(message.text)
         elif message.role == "user" and not message.example:
-            text = normalised(message.text)
-            if giving_up := list(_GIVING_UP.finditer(text)):
-                pending, text = None, text[giving_up[-1].end() :]
-            latest = None if _INQUIRY.search(text) else _request_in(text, tools, pending, asked, last_call)
-            pending = latest or pending
+            latest = reader.hear_user(normalised(message.text))
     return latest
 
 
-def _request_in(
-    text: str,
-    tools: Sequence[Tool],
-    pending: Request | None,
-    asked: Parameter | None,
-    last_call: ToolCall | None,
-) -> Request | None:
-    requests = {tool: Request(tool, _values(text, tool, asked)) for tool in tools}
-    cued = sorted(
-        (place, index) for index, tool in enumerate(tools) if (place := _cue_place(tool, text)) is not None
-    )
-    if pending and (values := requests[pending.tool].values):
-        return Request(pending.tool, pending.values | values)
-    if pending and cued and tools[cued[0][1]] is pending.tool:
-        return pending
-    if pending and cued and not tools[cued[0][1]].parameters:
-        return None  # "cancel that" drops the unfinished request; it does not undo an earlier one
-    if cued:
-        # The first cue names the act: "cancel my table". Later ones only correct it: "book ... make it four".
-        first = requests[tools[cued[0][1]]]
-        takes_back = len(cued) > 1 and not tools[cued[-1][1]].parameters
-        return None if takes_back else first
-    return next((request for request in requests.values() if _needs_no_cue(request, text, last_call)), None)
+class _Reader:
+    def __init__(self, tools: Sequence[Tool]) -> None:
+        self.done: dict[str, Any] = {}  # the arguments of what has been done, and not undone
+        self._tools = tools
+        self._pending: Request | None = None
+        self._asked = False  # the agent's last line was the pending request's question
 
+    def hear_agent(self, text: str) -> None:
+        questions = (self._pending.question(language) for language in LANGUAGES) if self._pending else ()
+        self._asked = any(question and question.startswith(text) for question in questions)
 
-def _needs_no_cue(request: Request, text: str, last_call: ToolCall | None) -> bool:
-    if not request.values or request.missing:
-        return False
-    if not any(parameter.required for parameter in request.tool.parameters):
-        return last_call is not None and _CORRECTION.match(text) is not None  # "No, four people."
-    # "A large latte" says all that its tool needs, unless it only repeats what has just been done.
-    done = last_call.arguments if last_call else {}
-    return any(said != [done.get(name)] for name, said in request.values.items())
+    def hear_user(self, text: str) -> Request | None:
+        if giving_up := list(phrasing.GIVES_UP.finditer(text)):
+            self._pending, text = None, text[giving_up[-1].end() :]
+        request = None if phrasing.ASKS_ABOUT.search(text) else self._request_in(text)
+        if request or (self._pending and not self._pending.missing):  # an offer stands for one turn only
+            self._pending = request
+        self._asked = False
+        return request
 
+    def _request_in(self, text: str) -> Request | None:
+        pending = self._pending
+        asked = pending.missing if pending and self._asked else None
+        said = {tool: Request(tool, values_in(text, tool, asked)) for tool in self._tools}
+        nouns = {tool: phrasing.places_of(tool.cues.nouns, text) for tool in self._tools}
+        rest = phrasing.blanked(text, [place for places in nouns.values() for place in places])
+        verbs = [(place, tool) for tool in self._tools for place in phrasing.places_of(tool.cues.verbs, rest)]
+        cued = [tool for _, tool in sorted(verbs, key=lambda verb: verb[0])]
 
-def _cue_place(tool: Tool, text: str) -> int | None:
-    cues = "|".join(re.escape(cue) if has_chinese(cue) else rf"\b{re.escape(cue)}\b" for cue in tool.cues)
-    place = found.start() if cues and (found := re.search(cues, text)) else None
-    return None if place is None or _NEGATION.search(text[:place]) else place
+        # "... no, cancel that" drops what is being asked for. It does not undo an earlier request.
+        if cued and not cued[-1].parameters and (said[cued[0]].values or (pending and pending.values)):
+            return None
+        if pending and (added := self._added_to(pending, said[pending.tool].values, text)):
+            return added
+        if cued:  # the first verb names the act, and later ones only correct it: "book ... make it four"
+            return self._asked_for(said[cued[0]], text)
+        if self.done and phrasing.AMENDS.search(text):
+            return next(
+                (request for request in said.values() if request.tool.amends and request.values), None
+            )
+        hinted = (self._hinted(request, bool(nouns[tool]), text) for tool, request in said.items())
+        return next(filter(None, hinted), None)
 
+    def _added_to(self, pending: Request, values: Values, text: str) -> Request | None:
+        agrees = self._asked and not pending.missing and phrasing.AGREES.search(text) and not pending.sure
+        if agrees or (values and (pending.missing or pending.sure)):
+            return Request(pending.tool, pending.values | values, sure=pending.sure or bool(agrees))
+        return None
 
-def _values(text: str, tool: Tool, asked: Parameter | None) -> dict[str, list[Any]]:
-    values = {}
-    for parameter in tool.parameters:
-        mentions = [m for m in parameter.slot.mentions(text) if not _NEGATION.search(text[: m.start])]
-        meant = [m for m in mentions if m.sure or parameter is asked or _corrects(m, mentions, text)]
-        if standing := _not_corrected(meant, text):
-            values[parameter.name] = list(dict.fromkeys(mention.value for mention in standing))
-    return values
+    @staticmethod
+    def _asked_for(request: Request, text: str) -> Request:
+        tool = request.tool
+        if tool.amends:
+            return replace(
+                request, topic=next((p for p in tool.parameters if phrasing.places_of([p.name], text)), None)
+            )
+        doubt = phrasing.ASKS_WHETHER.search(text) or (not tool.parameters and phrasing.SUPPOSES.search(text))
+        return replace(request, sure=not doubt)
 
-
-def _corrects(mention: Mention, mentions: list[Mention], text: str) -> bool:
-    """As the bare "four" does in "for two, no, four"."""
-    before = [other for other in mentions if other.sure and other.end <= mention.start]
-    between = text[before[-1].end : mention.start].strip(" ,.，。") if before else ""
-    return _CORRECTION.fullmatch(between) is not None
-
-
-def _not_corrected(mentions: list[Mention], text: str) -> list[Mention]:
-    return [
-        m for m in mentions if m is mentions[-1] or not _CORRECTION.search(text[m.end : mentions[-1].start])
-    ]
+    def _hinted(self, request: Request, by_noun: bool, text: str) -> Request | None:
+        """A request with no verb, like "A table for two" or "A large latte"."""
+        whole = request.values and not request.missing and not request.tool.amends
+        only_repeats = all(said == [self.done.get(name)] for name, said in request.values.items())
+        inquires = phrasing.ASKS_WHETHER.search(text)
+        if (
+            not (by_noun or (whole and not inquires))
+            or (self.done and only_repeats)
+            or not request.tool.parameters
+        ):
+            return None
+        plain = by_noun or len(request.values) > 1 or says_nothing_else(text, request.tool)
+        return replace(request, sure=plain and not inquires and not self.done)

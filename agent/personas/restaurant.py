@@ -20,7 +20,11 @@ Time = Annotated[str, ClockTime(ask={"en": "What time would you like?", "zh": "�
 Seating = Annotated[str, SEATS]
 
 
-@cued_by("book", "reserve", "reservation", "table", "订", "预约", "桌")
+@cued_by(
+    *("book", "reserve", "订", "预约"),
+    nouns=["table", "reservation", "桌", "位子", "订的", "的预订", "的预约"],
+    ask={"en": "Shall I book that?", "zh": "要为您订吗？"},
+)
 def book_table(desk: Desk, people: People, time: Time, seating: Seating | None = None) -> str:
     """Book a new table."""
     details = {"people": people, "time": time} | ({"seating": seating} if seating else {})
@@ -28,7 +32,10 @@ def book_table(desk: Desk, people: People, time: Time, seating: Seating | None =
     return desk.say("Your table is booked, ", "订好了，") + _read_back(desk, details)
 
 
-@cued_by("change", "move", "make it", "make that", "instead", "actually", "改", "换")
+@cued_by(
+    *("change", "move", "make it", "make that", "instead", "改", "换"),
+    ask={"en": "What would you like to change?", "zh": "您想怎么改？"},
+)
 def change_booking(
     desk: Desk, people: People | None = None, time: Time | None = None, seating: Seating | None = None
 ) -> str:
@@ -41,7 +48,7 @@ def change_booking(
     return desk.say("Your booking is changed, ", "改好了，") + _read_back(desk, details)
 
 
-@cued_by("cancel", "取消", "退订")
+@cued_by("cancel", "取消", "退订", ask={"en": "Shall I cancel your booking?", "zh": "要取消预订吗？"})
 def cancel_booking(desk: Desk) -> str:
     """Cancel the latest booking."""
     if not (booking := desk.records.latest("booking")):

@@ -32,7 +32,7 @@ class Slot(ABC):
 
     @abstractmethod
     def checked(self, value: Any) -> Any:
-        """The value as the tool gets it. A ValueError says what it must be."""
+        """The value as the tool gets it. A ValueError says what it must be, in English and in Chinese."""
 
     @abstractmethod
     def mentions(self, text: str) -> list[Mention]: ...
@@ -46,7 +46,7 @@ class Text(Slot):
 
     def checked(self, value: Any) -> str:
         if not isinstance(value, str):
-            raise ValueError("text")
+            raise ValueError("text", "文字")
         return value
 
     def mentions(self, text: str) -> list[Mention]:
@@ -67,6 +67,10 @@ _TIME = re.compile(
     re.VERBOSE,
 )
 _PEOPLE = r" ?(?:people|persons?|guests?|adults?|of us|个|位|人)"
+_DURATION = r" ?(?:second|sec\b|moment|minute|hour|分钟|个?小时|秒)"
+_FAMILY = re.compile(
+    r"(\d{1,3}) ?(?:adults?|个大人)[ ,，]*(?:and |和)?(\d{1,3}) ?(?:child|kid|个小孩|个孩子)"
+)
 _MINUTES_PAST = {"half past": 30, "quarter past": 15, "quarter to": -15}
 
 
@@ -79,14 +83,21 @@ class ClockTime(Slot):
     def checked(self, value: Any) -> str:
         found = self.mentions(normalised(str(value)))
         if len(found) != 1:
-            raise ValueError("a time of day")
+            raise ValueError("a time of day", "一个时间")
         return str(found[0].value)
 
     def mentions(self, text: str) -> list[Mention]:
         found = []
         for time in _TIME.finditer(text):
             marks = time.group("noon", "lead", "day_part", "fraction", "dian", "oclock", "half_day")
-            if not re.match(_PEOPLE, text[time.end() :]):
+            # "For four tonight" is a party, and "by 15 minutes" a length of time.
+            party = text[: time.start("hour")].endswith("for ") and time["half_day"] in (
+                "tonight",
+                "this evening",
+            )
+            if not (party and not time["minute"]) and not re.match(
+                f"{_PEOPLE}|{_DURATION}", text[time.end() :]
+            ):
                 found.append(
                     Mention(_time_of(time), time.start(), time.end(), any(marks) or time["mark"] == ":")
                 )
@@ -133,15 +144,20 @@ class Count(Slot):
     def checked(self, value: Any) -> int:
         digits = normalised(str(value)).removesuffix(".0")
         if not (digits.isdecimal() and len(digits) < 12 and self.lowest <= int(digits) <= self.highest):
-            raise ValueError(f"a number from {self.lowest} to {self.highest}")
+            raise ValueError(
+                f"a number from {self.lowest} to {self.highest}", f"{self.lowest}到{self.highest}之间的数"
+            )
         return int(digits)
 
     def mentions(self, text: str) -> list[Mention]:
+        if self.people and (family := _FAMILY.search(text)):
+            return [Mention(int(family[1]) + int(family[2]), *family.span())]
         times = [time for time in ClockTime().mentions(text) if time.sure]
         return [
             Mention(int(number[0]), number.start(), number.end(), self._is_meant(text, number))
             for number in re.finditer(r"(?<![\d.:$])\d{1,9}(?!\d|[.:]\d|st|nd|rd|th|[号日月])", text)
             if not any(time.start <= number.start() < time.end for time in times)
+            and not (self.people and re.match(_DURATION, text[number.end() :]))
         ]
 
     def _is_meant(self, text: str, number: re.Match[str]) -> bool:

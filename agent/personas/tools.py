@@ -3,8 +3,8 @@
 import inspect
 import types
 import typing
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import Annotated, Any, Literal, TypeVar
 
 from agent.errors import AgentError
@@ -15,11 +15,21 @@ from agent.personas.slots import Count, Slot, Text
 F = TypeVar("F", bound=Callable[..., Any])
 
 
-def cued_by(*phrases: str) -> Callable[[F], F]:
-    """Name the words that ask for this tool, which the small local model needs. Hosted models do not."""
+@dataclass(frozen=True)
+class Cues:
+    verbs: Sequence[str]
+    nouns: Sequence[str] = ()
+    ask: Mapping[str, str] = field(default_factory=dict)
+
+
+def cued_by(*verbs: str, nouns: Sequence[str] = (), ask: Mapping[str, str] | None = None) -> Callable[[F], F]:
+    """How people ask for this tool, which the small local model needs to be told. Hosted models do not.
+
+    `nouns` only hint at it. `ask` is its question, by language, for when the request is in doubt.
+    """
 
     def mark(function: F) -> F:
-        function.__dict__["cues"] = phrases
+        function.__dict__["cues"] = Cues(verbs, nouns, ask or {})
         return function
 
     return mark
@@ -36,7 +46,7 @@ class Tool:
     def __init__(self, function: Callable[..., Any]) -> None:
         self.name = function.__name__
         self.description = inspect.getdoc(function) or ""
-        self.cues: tuple[str, ...] = getattr(function, "cues", (self.name.replace("_", " "),))
+        self.cues: Cues = getattr(function, "cues", Cues([self.name.replace("_", " ")]))
         self.parameters: list[Parameter] = []
         self._function = function
         self._desk_parameters: list[str] = []
@@ -50,6 +60,11 @@ class Tool:
                 raise AgentError(
                     f"Give {name} of {self.name} a type: int, str, a Literal of texts, or a Slot."
                 )
+
+    @property
+    def amends(self) -> bool:
+        """All of its parameters are optional, as when it changes something that exists."""
+        return bool(self.parameters) and not any(parameter.required for parameter in self.parameters)
 
     @property
     def schema(self) -> dict[str, Any]:
@@ -69,7 +84,10 @@ class Tool:
                 try:
                     checked[parameter.name] = parameter.slot.checked(given[parameter.name])
                 except ValueError as wanted:
-                    raise AgentError(f"The {parameter.name} must be {wanted}.") from None
+                    en, zh = wanted.args
+                    raise AgentError(
+                        desk.say(f"The {parameter.name} must be {en}.", f"只能是{zh}。")
+                    ) from None
             elif parameter.required:
                 raise AgentError(f"{self.name} needs the {parameter.name}.")
         return self._function(**checked)

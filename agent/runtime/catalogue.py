@@ -97,10 +97,9 @@ def speaker_of(language: str, instead_of: Spec) -> tuple[Spec, int]:
 
 def address_of(kind: str) -> tuple[str, str, str]:
     """A hosted engine's address, and the variables for it and for its key. A key goes to no other address."""
-    if kind == "stt" and (url := variable("SPECDEMO_STT_BASE_URL")):
-        return url, "SPECDEMO_STT_BASE_URL", "SPECDEMO_STT_API_KEY"
-    key = "SPECDEMO_STT_API_KEY" if kind == "stt" and variable("SPECDEMO_STT_API_KEY") else "OPENAI_API_KEY"
-    return variable("OPENAI_BASE_URL", f"https://{OPENAI_HOST}/v1"), "OPENAI_BASE_URL", key
+    own = ("SPECDEMO_STT_BASE_URL", "SPECDEMO_STT_API_KEY")
+    url, key = own if kind == "stt" and any(map(variable, own)) else ("OPENAI_BASE_URL", "OPENAI_API_KEY")
+    return variable(url, f"https://{OPENAI_HOST}/v1"), url, key
 
 
 def destination(spec: Spec) -> str | None:

@@ -60,8 +60,9 @@ class Player:
         self.advance()
 
     def set_paused(self, paused: bool) -> None:
-        self.advance()
-        self._paused, self._moved_ms = paused, self._driver.now_ms()
+        now_ms = self._driver.now_ms()
+        self._move(now_ms)
+        self._paused, self._moved_ms = paused, now_ms
 
     def report(self, position_ms: float) -> None:
         if self._reports and round(position_ms) > self._position_ms:

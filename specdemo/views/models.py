@@ -35,12 +35,12 @@ def retry(request: HttpRequest) -> HttpResponse:
 
 @require_POST
 def download(request: HttpRequest) -> HttpResponse:
-    shelf.download(_selection(request))
+    shelf.download(TalkForm.remembered(request).selection)
     return _panel(request)
 
 
 def readiness(request: HttpRequest) -> dict[str, Any]:
-    selection = _selection(request)
+    selection = TalkForm.remembered(request).selection
     status = shelf.status(selection)
     unfinished = sum(step.stage != "ready" for step in status.progress)
     # A model that has failed stays unfinished, and one that has just finished may not be warm yet.
@@ -50,7 +50,3 @@ def readiness(request: HttpRequest) -> dict[str, Any]:
 
 def _panel(request: HttpRequest) -> HttpResponse:
     return render(request, "talk/models.html", readiness(request))
-
-
-def _selection(request: HttpRequest) -> Selection:
-    return Selection(language=TalkForm.remembered(request).cleaned_data["language"])

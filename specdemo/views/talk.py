@@ -14,7 +14,6 @@ from django_htmx.http import trigger_client_event
 from agent.audio.files import wav_bytes
 from agent.audio.pcm import SPEAKING_RATE
 from agent.errors import AgentError
-from agent.runtime.catalogue import Selection
 from specdemo.engines import shelf
 from specdemo.forms import PRESETS, SayForm, TalkForm
 from specdemo.rows import rows_of
@@ -70,10 +69,9 @@ async def say(request: HttpRequest) -> HttpResponse:
     form = SayForm(request.POST)
     if not form.is_valid():
         return _refusal(_("That text is empty or too long to say."), 400)
+    selection = TalkForm.remembered(request, language=form.cleaned_data["language"]).selection
     try:
-        samples = await shelf.speak(
-            form.cleaned_data["text"], Selection(language=form.cleaned_data["language"])
-        )
+        samples = await shelf.speak(form.cleaned_data["text"], selection)
     except AgentError as error:
         return _refusal(str(error), 503)
     return HttpResponse(wav_bytes(samples, SPEAKING_RATE), content_type="audio/wav")

@@ -93,7 +93,8 @@ def test_a_sample_needs_no_microphone_and_its_booking_appears(page):
     traffic = Traffic(page)
     page.goto("/")
     expect(page.locator("#rows")).to_be_empty()
-    button(page, "With a pause").click()
+    button(page, "More").click()
+    button(page, "A booking").click()
 
     expect(page.locator("#rows")).to_contain_text("Booking")
     expect(page.locator("[data-lane=tool]")).to_contain_text("book_table")

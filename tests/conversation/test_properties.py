@@ -30,7 +30,7 @@ class World(Driver):
         self.entries = []
         super().__init__(first_settings, "en", self.entries.append)
         self.ms = self.stretches = 0
-        self.speaking = False
+        self.speaking, self.cancelled = False, set()
         self.generations, self.syntheses, self.open, self.runs = {}, {}, set(), []
         self.to_play, self.paused, self.played = [], False, {}
 
@@ -61,9 +61,10 @@ class World(Driver):
                 assert not command.hidden or self.settings.mode == "llm-tts"
             case commands.Cancel():
                 self.open.discard(command.request)
+                self.cancelled.add(command.request)
             case commands.Play(reply=reply, request=request):
                 owner = next(e["reply"] for e in self.of("tts_requested") if e["request"] == request)
-                assert reply == owner == self.live_reply()
+                assert reply == owner == self.live_reply() and request not in self.cancelled
                 text = self.syntheses[request].text
                 words = [events.WordPlayed(request, end) for end in word_ends(text)]
                 marks = [events.ChunkStarted(request, self.ms), *words, events.ChunkFinished(request)]
@@ -113,7 +114,9 @@ class World(Driver):
             case "voice" if self.syntheses:
                 request = one(self.syntheses) if pick > 4 else max(self.syntheses)
                 self.feed(events.AudioReady(request))
-                if pick != 1:
+                if pick == 2:
+                    self.end(events.RequestFailed(request, "halfway"))
+                elif pick != 1:
                     self.end(events.RequestFinished(request))
             case "fail" if self.generations:
                 self.end(events.RequestFailed(one(sorted([*self.generations, *self.syntheses])), "broken"))
@@ -159,6 +162,7 @@ PHRASES = [
     "say time",
     "say answer voice",
     "say call time",
+    "say time write write voice play speak voice say",
     "tool answer voice play",
     "say time answer voice play",
 ]

@@ -151,3 +151,19 @@ def test_the_model_can_lengthen_the_wait_for_these_words_only():
 def test_a_bad_setting_is_refused_by_name(changes):
     with pytest.raises(AgentError, match=next(iter(changes))):
         Settings().changed(changes)
+
+
+def test_an_unheard_outcome_is_not_shared_once_another_call_may_have_undone_it():
+    replies = [*BOOK, {"when": "cancel", "say": "Gone.", "tool": {"name": "cancel"}}]
+    report = converse(ASK, said(2900, 3500, "Cancel that."), said(9000, 9500, "Book it."), replies=replies)
+    assert [run["name"] for run in report["tools_run"]] == ["book", "cancel", "book"]
+
+
+def test_no_tool_runs_when_a_stretch_that_may_have_been_a_correction_was_lost():
+    report = converse(ASK, said(1800, 2500, "", final_ms=None), replies=BOOK)
+    assert not report["tools_run"] and "nothing was done" in report["errors"][-1]
+
+
+def test_a_tool_stays_held_however_long_the_user_goes_on():
+    report = converse(ASK, said(2050, 20_000, "and so on"), replies=BOOK, timing={"first_token_ms": 700})
+    assert [run["t_ms"] > 20_000 for run in report["tools_run"]] == [True]

@@ -49,7 +49,7 @@ def letters(text):
 
 async def test_the_bundled_samples_say_what_their_manifest_says(recogniser):
     entries = list(map(json.loads, (SAMPLES / "manifest.jsonl").read_text(encoding="utf-8").splitlines()))
-    assert [entry["file"] for entry in entries] == ["question.wav", "pause.wav"]
+    assert [entry["file"] for entry in entries] == ["question.wav", "pause.wav", "afterthought.wav"]
     for entry in entries:
         text = await recogniser.transcribe(Speech(read_audio(SAMPLES / entry["file"])), Job())
         assert letters(text) == letters(entry["text"])

@@ -48,11 +48,77 @@ async def talk(engines, name, *turns, language="en"):
         (["Book a table for two at 8 pm, no, cancel that."], None),
         (["Book a table for two", "Never mind.", "At 8 pm"], None),
         (["Book a table for two"], None),
+        (["Book a table for four tonight"], None),
+        (["Book a table for two", "Hold on one second."], None),
+        (["Book a table at 8 pm", "One moment please."], None),
+        (["订两个人的位子，安静一点的"], None),
+        (["Is there a table for two at 8 pm?"], None),
+        (["Is there a table for two at 8 pm?", "Yes please."], {"people": 2, "time": "8 pm"}),
+        (["A table for 90 at 8 pm", "Sorry, for nine."], {"people": 9, "time": "8 pm"}),
+        (["订两位，七点零五分"], {"people": 2, "time": "7:05"}),
+        (
+            ["Book for two adults and two children at 6 pm, away from the window"],
+            {"people": 4, "time": "6 pm"},
+        ),
     ],
 )
 async def test_bookings(engines, turns, booking):
     records, _ = await talk(engines, "restaurant", *turns)
     assert records == ([booking] if booking else [])
+
+
+@pytest.mark.parametrize(
+    ("turns", "change"),
+    [
+        *[
+            ([turn], {})
+            for turn in (
+                *("Can I cancel later if I need to?", "I won't need to cancel.", "可以取消吗？", "改晚一点"),
+                *("Great, a table for two at 8 pm, thank you.", "Actually we'll be 10 minutes late."),
+                *("Could you move it by 15 minutes?", "Actually, can I park outside?"),
+            )
+        ],
+        (["Can I cancel for free?", "No.", "Yes, I see."], {}),
+        (["Can I cancel my booking?", "Yes."], None),
+        (["I have a reservation, I need to cancel it."], None),
+        (["我想把订的桌子取消"], None),
+        (["Great, thanks for the table.", "Cancel my booking."], None),
+        (["About my reservation, change it to 9 pm."], {"time": "9 pm"}),
+        (["我的预订要改成晚上九点"], {"time": "9 pm"}),
+        (["No, for four at 9 pm."], {"people": 4, "time": "9 pm"}),
+        (["Sorry, I meant for four at 8 pm."], {"people": 4}),
+        (["I'd like to change the time.", "Nine."], {"time": "9:00"}),
+    ],
+)
+async def test_what_follows_a_booking(engines, turns, change):
+    records, _ = await talk(engines, "restaurant", "Book a table for two at 8 pm.", *turns)
+    assert records == ([] if change is None else [{"people": 2, "time": "8 pm"} | change])
+
+
+@pytest.mark.parametrize(
+    ("turns", "orders"),
+    [
+        *[
+            ([turn], [])
+            for turn in (
+                *("Thanks, I love coffee.", "Can I ask how much a latte is?", "I can't drink coffee."),
+                *("拿铁好喝吗？", "这杯拿铁很好喝，谢谢", "我不喝咖啡"),
+            )
+        ],
+        *[
+            ([turn], [{"drink": "latte"}])
+            for turn in ("A latte, please.", "I want a latte with no milk or sugar", "我要拿铁，不要放糖")
+        ],
+        (["I want a latte, sugar free"], [{"drink": "latte"}]),
+        (["A latte.", "Actually make that a small latte."], [{"drink": "latte", "size": "small"}]),
+        (["A latte.", "No, I said a mocha."], [{"drink": "mocha"}]),
+        (["A latte.", "With soy milk."], [{"drink": "latte", "milk": "soy milk"}]),
+        (["A latte.", "Another latte."], [{"drink": "latte"}] * 2),
+        (["A latte.", "Cancel my order."], []),
+    ],
+)
+async def test_what_is_and_is_not_an_order(engines, turns, orders):
+    assert (await talk(engines, "cafe", *turns))[0] == orders
 
 
 async def test_chinese_bookings_and_orders(engines):

@@ -11,25 +11,7 @@ from agent.engines.protocols import Chat, Job
 from agent.personas.registry import BUILT_IN
 from agent.text.chat import Message
 from specdemo.engines import shelf
-from tests.room import Room, spoken
-
-STORY = (
-    "The old lighthouse keeper climbed the stairs every evening at dusk, and he watched the fishing boats "
-    "come home across the bay. His lamp never failed them in forty years of storms."
-)
-
-
-class Storyteller:
-    """Scripted, so that the reply is long enough to talk over. The recogniser and the voice are real."""
-
-    async def generate(self, chat, job):
-        yield STORY
-
-    async def prepare(self, chat, job):
-        pass
-
-    async def end_probability(self, chat, job):
-        return None
+from tests.room import STORY, Room, Storyteller, spoken
 
 
 async def test_the_reply_and_its_audio_are_the_same_in_every_mode(engines):

@@ -72,6 +72,15 @@ def test_numbers():
     assert with_digits("周五十二位，二十五号，问一下两点") == "周五12位，25号，问一下2点"
 
 
+def test_a_bit_is_not_one_oclock():
+    assert [with_digits(text) for text in ("晚一点", "下午一点", "一点半", "十一点")] == [
+        "晚一点",
+        "下午1点",
+        "1点半",
+        "11点",
+    ]
+
+
 def test_markdown_and_emoji_are_not_spoken_and_words_keep_their_places():
     text = "## **Hot** tip 😀: see [the *menu*](http://x.y/z), `snake_case`, 2 * 3\n- one"
     assert speakable(text).split() == [

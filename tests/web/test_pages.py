@@ -22,6 +22,9 @@ CHOSEN = {
     "max_drafts": 3,
     "turn_detection": "silence",
     "draft_on": "interim",
+    "input_price": 0.25,
+    "output_price": 2,
+    "tts_price": 0,
 }
 FORM = {**CHOSEN, "persona": "cafe", "language": "en"}
 
@@ -46,7 +49,12 @@ def test_a_first_visit_opens_on_the_classroom_preset(client):
 
 def test_checked_settings_are_announced_and_remembered(client):
     assert "choices-checked" in client.post("/settings/", FORM).headers["HX-Trigger-After-Swap"]
-    assert choices(client.get("/")) == {"persona": "cafe", "language": "en", "settings": CHOSEN}
+    assert choices(client.get("/")) == {
+        "persona": "cafe",
+        "language": "en",
+        "engines": {},
+        "settings": CHOSEN,
+    }
 
 
 def test_a_preset_changes_only_its_own_settings(client):
@@ -76,7 +84,7 @@ def test_the_interface_language_also_chooses_the_spoken_one(client):
     client.post("/settings/", FORM)
     response = client.post("/language/", {"language": "zh-hans", "next": "/"}, follow=True)
     assert "推测生成" in response.text
-    assert choices(response) == {"persona": "cafe", "language": "zh", "settings": CHOSEN}
+    assert choices(response) == {"persona": "cafe", "language": "zh", "engines": {}, "settings": CHOSEN}
 
 
 def test_progress_shows_sizes_and_polls_until_the_models_are_ready(client, status):

@@ -16,6 +16,8 @@
  * @property {number} wasted_requests
  * @property {number} wasted_tokens
  * @property {number} wasted_tts_characters
+ * @property {number | null} wasted_cost null while no price is set
+ * @property {boolean} wasted_cost_estimated
  *
  * @typedef {object} Turn
  * @property {number} number

@@ -1,6 +1,6 @@
 // The log's terms in the visitor's language, so that the timeline and the panels use one word for one thing.
 
-import { _ } from "../i18n.js";
+import { _, milliseconds } from "../i18n.js";
 import { stateOf } from "./model.js";
 
 /** @import { Reply } from "./model.js" */
@@ -32,6 +32,19 @@ export const REASONS = {
   documents_changed: _("The documents changed."),
   failed: _("Its request failed."),
   closed: _("The conversation ended."),
+};
+
+/** @type {Record<string, (ms: number) => string>} */
+export const NOTICES = {
+  late_transcript: (ms) =>
+    _(
+      "The transcript came %(time)s after you stopped, when the wait was over, so speculation saved nothing. Try a longer wait or a faster recogniser.",
+      { time: milliseconds(ms) },
+    ),
+  drafting_rests: (ms) =>
+    _("The service is limiting requests, so drafting rests for %(seconds)s s.", {
+      seconds: Math.ceil(ms / 1000),
+    }),
 };
 
 /** @param {Reply} reply */

@@ -6,10 +6,19 @@ import { MODES } from "../log/wording.js";
 
 /** @import { Figures, Model } from "../log/model.js" */
 
+const money = new Intl.NumberFormat("en", { maximumSignificantDigits: 3 });
+
+/** @param {Figures} figures */
+function wastedCost({ wasted_cost, wasted_cost_estimated }) {
+  if (wasted_cost === null) return "–";
+  return `${wasted_cost && wasted_cost_estimated ? "≈ " : ""}${money.format(wasted_cost)}`;
+}
+
 /** @type {[id: string, name: string, read: (figures: Figures) => string][]} */
 const ROWS = [
   ["gap", _("Gap"), ({ gap_ms }) => (gap_ms === null ? "–" : milliseconds(gap_ms))],
   ["saved", _("Saved (estimate)"), ({ saved_ms }) => (saved_ms ? `≈ ${milliseconds(saved_ms)}` : "0")],
+  ["cost", _("Cost of the waste"), wastedCost],
   [
     "requests",
     _("Requests used / wasted"),
@@ -29,7 +38,7 @@ export function ledger({ turns, total }) {
   const heads = columns.map(({ name, detail }) =>
     h("th", { key: name, scope: "col" }, name, h("small", {}, detail)),
   );
-  const rows = ROWS.map(([id, name, read]) =>
+  const rows = ROWS.filter(([id]) => id !== "cost" || total.wasted_cost !== null).map(([id, name, read]) =>
     h(
       "tr",
       { class: id },

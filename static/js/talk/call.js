@@ -5,16 +5,20 @@ import { Speaker } from "../audio/speaker.js";
 
 /**
  * @import { Entry } from "../log/model.js"
- * @typedef {{persona: string, language: string, settings: Record<string, string | number>}} Choices
+ * @typedef {{persona: string, language: string, engines: Record<string, string>}} Partner
+ * @typedef {Partner & {settings: Record<string, string | number>}} Choices
  * @typedef {{onEntry: (entry: Entry) => void, onLost: () => void}} Listener
  */
 
 /**
- * Settings can change in mid-conversation. The persona and the language cannot.
+ * Settings can change in mid-conversation. The persona, the language and the engines cannot.
  * @param {Choices} one
  * @param {Choices} other
  */
-export const samePartner = (one, other) => one.persona === other.persona && one.language === other.language;
+export const samePartner = (one, other) =>
+  one.persona === other.persona &&
+  one.language === other.language &&
+  JSON.stringify(one.engines) === JSON.stringify(other.engines);
 
 export class Call {
   input = new Input();
@@ -117,9 +121,15 @@ export class Call {
 }
 
 /** @param {Choices} choices */
-function address({ persona, language, settings }) {
+function address({ persona, language, engines, settings }) {
   const url = new URL("/ws/talk/", location.href.replace(/^http/, "ws"));
-  for (const [name, value] of Object.entries({ ...settings, persona, language, playback_reports: "on" })) {
+  for (const [name, value] of Object.entries({
+    ...settings,
+    ...engines,
+    persona,
+    language,
+    playback_reports: "on",
+  })) {
     url.searchParams.set(name, value);
   }
   return url;

@@ -4,6 +4,7 @@ import { decodeClip, openMicrophone } from "../audio/sources.js";
 import { Board } from "../board.js";
 import { dataAt, find } from "../dom.js";
 import { _ } from "../i18n.js";
+import { NOTICES } from "../log/wording.js";
 import { Problem } from "../problem.js";
 import { Call, samePartner } from "./call.js";
 import { checkedChoices, watchControls } from "./controls.js";
@@ -88,6 +89,7 @@ function currentCall(choices = checkedChoices()) {
       }
       if (entry.type === "tool_finished") document.body.dispatchEvent(new Event("tool-finished"));
       if (entry.type === "error") tell(_("The agent reports: %(message)s", { message: entry.message }));
+      if (entry.type === "notice") tell(NOTICES[entry.kind](entry.ms));
       if (started.state === "live") board.add(entry);
       else refused = true;
     },

@@ -1,0 +1,51 @@
+"""A hosted model chosen on the page, beside the local recogniser and voice."""
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.serving import serve
+from tests.stand_ins import KEY, refuses, says, stand_in
+
+
+@pytest.fixture(scope="module")
+def service():
+    with stand_in() as service:
+        yield service
+
+
+@pytest.fixture(scope="module")
+def server(service, tmp_path_factory):
+    with serve(tmp_path_factory.mktemp("hosted"), OPENAI_BASE_URL=service.url, OPENAI_API_KEY=KEY) as url:
+        yield url
+
+
+def choose_the_hosted_model(page, service):
+    page.goto("/")
+    expect(page.locator("#destinations")).to_be_hidden()
+    page.get_by_role("button", name="More").click()
+    page.get_by_label("Wait", exact=True).fill("4000")
+    page.get_by_text("Engines and prices").click()
+    page.get_by_label("Prompt price").fill("1000")
+    page.get_by_label("Prompt price").blur()
+    page.get_by_label("Language model").select_option("openai")
+    expect(page.locator("#destinations")).to_have_text(
+        f"Your words go to 127.0.0.1:{service.port}, for drafts too."
+    )
+
+
+def test_the_page_says_where_words_go_and_what_the_waste_cost(page, service):
+    service.chat = [says("Everest."), says("Kilimanjaro.")]
+    choose_the_hosted_model(page, service)
+    assert not service.keys
+    page.get_by_role("button", name="Talk", exact=True).click()
+    expect(page.locator(".transcript .agent")).to_contain_text("Kilimanjaro.")
+    expect(page.locator("tr.cost td").first).to_have_text("1")  # the server counted 1,000 prompt tokens
+    assert KEY not in page.content()
+
+
+def test_the_page_says_when_drafting_rests(page, service):
+    service.chat = [refuses(429, Retry_After="0"), says("Paris.")]
+    choose_the_hosted_model(page, service)
+    page.get_by_role("button", name="A question").click()
+    expect(page.locator("#notice")).to_contain_text("drafting rests for 30 s")
+    expect(page.locator(".transcript .agent")).to_contain_text("Paris.")
