@@ -16,8 +16,8 @@ from agent.audio.voice_activity import FRAME_MS
 
 DELAYS = 50  # frames: from the speaker, through the room and the browser, back to here
 MARGIN_DB = 6
-FIRST_GUESS_DB = -10  # of the coupling: loud speakers, until the room has been heard
-_MEMORY_FRAMES, _FEWEST_FRAMES = 400, 6
+FIRST_GUESS_DB = -18  # of the coupling. Any higher, and a user would be missed over the first words
+_MEMORY_FRAMES, _FEWEST_FRAMES = 400, 40
 _QUANTILE = 0.2
 _LOUD_DB = -30
 _JITTER_FRAMES = 3
@@ -60,4 +60,5 @@ class EchoModel:
         self._frames_learnt += 1
         counts = np.isfinite(self._differences).sum(axis=0)
         quantiles = np.sort(self._differences, axis=0)[(counts * _QUANTILE).astype(int), np.arange(DELAYS)]
-        self._couplings = np.where(counts >= _FEWEST_FRAMES, quantiles, FIRST_GUESS_DB)
+        # A few loud frames may be the user, who must not be learnt as echo. Quiet ones can only be the room.
+        self._couplings = np.where(counts >= _FEWEST_FRAMES, quantiles, np.minimum(quantiles, FIRST_GUESS_DB))

@@ -17,7 +17,8 @@ _SENTENCE_END = re.compile(
 )
 _CLAUSE_END = re.compile(r"[,;:](?=\s+[^\s\d])|[，；：、](?=\D)")
 _PHRASE_START = re.compile(
-    r"(?<=[a-z])(?= (?:and|but|or|so|because|that|which|when|where|while|if|with|for|from|in|on|at|by) )"
+    r"(?<=[a-z])(?= (?:and|but|or|so|because|that|which|when|where|while|if|with|for|from|in|on|at|by"
+    r"|is|are|was|were) )"
 )
 # These lead into a name or a number, so no sentence ends with them.
 _TITLE = re.compile(r"\b(?:mrs?|ms|dr|prof|st|mt|vs|e\.g|i\.e|fig|approx|rev|gen|sgt|capt)\.$", re.I)
