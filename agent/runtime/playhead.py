@@ -5,6 +5,8 @@ from collections.abc import Iterable
 
 from agent.conversation.events import ChunkFinished, ChunkStarted, Playing, WordPlayed
 
+_SLACK_MS = 100
+
 
 class Playhead:
     def __init__(self) -> None:
@@ -21,8 +23,8 @@ class Playhead:
         self._marks.extend((start_ms + ms, WordPlayed(request, characters)) for characters, ms in word_ends)
 
     def end_chunk(self, request: int, at_ms: float) -> None:
-        # A voice may date its last word after the end of its audio.
-        self._marks = deque((min(ms, at_ms), event) for ms, event in self._marks)
+        # A voice may date its last word a little after its audio. Any later, and the audio was cut short.
+        self._marks = deque((min(ms, at_ms), event) for ms, event in self._marks if ms < at_ms + _SLACK_MS)
         self._marks.append((at_ms, ChunkFinished(request)))
 
     def reach(self, position_ms: float, now_ms: int) -> list[Playing]:

@@ -39,8 +39,8 @@ def download(request: HttpRequest) -> HttpResponse:
     return _panel(request)
 
 
-def readiness(request: HttpRequest) -> dict[str, Any]:
-    selection = TalkForm.remembered(request).selection
+def readiness(form: TalkForm) -> dict[str, Any]:
+    selection = form.selection
     status = shelf.status(selection)
     unfinished = sum(step.stage != "ready" for step in status.progress)
     # A model that has failed stays unfinished, and one that has just finished may not be warm yet.
@@ -49,4 +49,4 @@ def readiness(request: HttpRequest) -> dict[str, Any]:
 
 
 def _panel(request: HttpRequest) -> HttpResponse:
-    return render(request, "talk/models.html", readiness(request))
+    return render(request, "talk/models.html", readiness(TalkForm.remembered(request)))

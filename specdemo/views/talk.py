@@ -38,8 +38,8 @@ ROW_LABELS = {
 @require_safe
 @never_cache
 def page(request: HttpRequest) -> HttpResponse:
-    controls = _controls(TalkForm.remembered(request))
-    return render(request, "talk/page.html", {**controls, **_rows(request), **readiness(request)})
+    form = TalkForm.remembered(request)
+    return render(request, "talk/page.html", {**_controls(form), **_rows(request), **readiness(form)})
 
 
 @require_POST
@@ -52,7 +52,7 @@ def check_settings(request: HttpRequest) -> HttpResponse:
         return render(
             request, "talk/controls.html", {**_controls(TalkForm.remembered(request)), "errors": errors}
         )
-    response = render(request, "talk/controls.html", _controls(form))
+    response = render(request, "talk/checked.html", {**_controls(form), **readiness(form)})
     form.remember(response)
     return trigger_client_event(response, "choices-checked", after="swap")
 

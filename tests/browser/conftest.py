@@ -5,7 +5,7 @@ from playwright.sync_api import Error, expect, sync_playwright
 
 from tests.browser.chromium import launch, microphone_arguments, write_slow_speaker
 
-PATIENCE_MS = 90_000  # nothing here is timed: a slow processor only makes it take longer
+PATIENCE_MS = 60_000  # nothing here is timed: a slow processor only makes it take longer
 expect.set_options(timeout=PATIENCE_MS)
 
 

@@ -63,7 +63,12 @@ def test_an_env_file_reads_the_same_however_it_was_saved(tmp_path, environment, 
     text = 'A=a$b\n\n# note\nexport B = "two words"\nBODY={"x": {"y": false}}\nKEPT=file\nEMPTY=\n'
     (tmp_path / ".env").write_text(text, encoding=encoding, newline="\r\n")
     read_env_file(tmp_path / ".env")
-    assert environment == {"KEPT": "real", "A": "a$b", "B": "two words", "BODY": '{"x": {"y": false}}'}
+    assert {name: value for name, value in environment.items() if "PYTEST" not in name} == {
+        "KEPT": "real",
+        "A": "a$b",
+        "B": "two words",
+        "BODY": '{"x": {"y": false}}',
+    }
 
 
 def test_a_bad_line_is_named_by_its_number_and_never_shown(tmp_path, environment):
