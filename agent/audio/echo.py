@@ -15,13 +15,13 @@ from agent.audio.levels import SILENCE_DB
 from agent.audio.voice_activity import FRAME_MS
 
 DELAYS = 50  # frames: from the speaker, through the room and the browser, back to here
-MARGIN_DB = 6
+MARGIN_DB = 5
 FIRST_GUESS_DB = -18  # of the coupling. Any higher, and a user would be missed over the first words
-_MEMORY_FRAMES, _FEWEST_FRAMES = 400, 40
+_MEMORY_FRAMES, _FEWEST_FRAMES = 400, 100
 _QUANTILE = 0.2
 _LOUD_DB = -30
 _JITTER_FRAMES = 3
-_REVERBERATION_DB_A_FRAME = 1.5
+_REVERBERATION_DB_A_FRAME = 2
 
 
 class EchoModel:

@@ -59,8 +59,12 @@ MILKS = in_any_amount(
 )
 SUGARS = in_any_amount({"sugar": ["糖"], "brown sugar": ["红糖"], "sweetener": ["代糖"]})
 MENUS = {"size": SIZES, "roast": ROASTS, "shots": SHOTS, "drink": DRINKS, "milk": MILKS, "sugar": SUGARS}
-Drink, Size, Roast = Annotated[str, DRINKS], Annotated[str, SIZES], Annotated[str, ROASTS]
-Shots, Milk, Sugar = Annotated[str, SHOTS], Annotated[str, MILKS], Annotated[str, SUGARS]
+Drink = Annotated[str, DRINKS]
+Size = Annotated[str, SIZES]
+Roast = Annotated[str, ROASTS]
+Shots = Annotated[str, SHOTS]
+Milk = Annotated[str, MILKS]
+Sugar = Annotated[str, SUGARS]
 
 
 @cued_by(

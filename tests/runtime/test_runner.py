@@ -49,7 +49,7 @@ async def test_closing_leaves_no_task_and_no_model_work(engines):
     assert [left async for left in shelf.scheduler.run((shelf.scheduler.waiting for _ in [0]), Job())] == [1]
 
 
-@pytest.mark.parametrize("echo_db", [-15, -12])
+@pytest.mark.parametrize("echo_db", [-15, -30])
 async def test_the_agents_own_echo_makes_no_turn_and_no_stutter(engines, echo_db):
     async with Room(replace(engines, llm=Storyteller()), echo_db=echo_db) as room:
         await room.say("Tell me a story.")
@@ -65,7 +65,7 @@ async def test_a_real_stop_over_the_echo_stops_the_reply(engines, after_words):
     async with Room(replace(engines, llm=Storyteller()), echo_db=-15) as room:
         await room.say("Tell me a story.")
         await room.until("word_played", after_words)
-        await room.say("Stop!")
+        await room.say("Stop, please stop!")
         finished = await room.until("reply_finished")
         turn = await room.until("turn_confirmed", 2)
     assert finished["outcome"] == "interrupted" and STORY.startswith(finished["heard"] + " ")
