@@ -3,7 +3,7 @@
 import pytest
 
 from agent.conversation import events
-from agent.conversation.commands import EstimateEnd
+from agent.conversation.commands import EstimateEnd, Generate, Play, Synthesise
 from agent.conversation.machine import Conversation
 from agent.conversation.settings import Settings
 from agent.errors import AgentError
@@ -167,3 +167,24 @@ def test_no_tool_runs_when_a_stretch_that_may_have_been_a_correction_was_lost():
 def test_a_tool_stays_held_however_long_the_user_goes_on():
     report = converse(ASK, said(2050, 20_000, "and so on"), replies=BOOK, timing={"first_token_ms": 700})
     assert [run["t_ms"] > 20_000 for run in report["tools_run"]] == [True]
+
+
+def test_a_chunk_that_fails_during_a_pause_is_not_played_afterwards():
+    machine, outputs = Conversation(Settings(mode="off", wait_ms=0, turn_detection="silence")), []
+
+    def feed(ms, *happenings):
+        for event in happenings:
+            outputs.extend(machine.handle(event, ms, ms))
+
+    def last(kind):
+        return [output.request for output in outputs if isinstance(output, kind)][-1]
+
+    feed(900, events.SpeechStarted(1, 0), events.SpeechEnded(1, 900), events.Transcript(1, "Hi.", True))
+    feed(1000, events.Token(last(Generate), "One. Two."), events.RequestFinished(last(Generate)))
+    first = last(Synthesise)
+    feed(1100, events.AudioReady(first), events.RequestFinished(first), events.ChunkStarted(first, 1100))
+    feed(1400, events.SpeechStarted(2, 1200), events.AudioReady(last(Synthesise)))
+    feed(1500, events.RequestFailed(last(Synthesise), "It stopped halfway."))
+    feed(1600, events.SpeechEnded(2, 1500), events.Transcript(2, "", True), events.ChunkFinished(first))
+    assert last(Play) == first != last(Synthesise)
+    assert machine.idle
