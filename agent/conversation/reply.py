@@ -53,7 +53,7 @@ class Reply:
         self.speaker.check_deadline()
 
     def prepare(self, *, with_voice: bool) -> None:
-        """All that a hidden reply may do. Neither the speaker, the tools nor the history is in reach."""
+        """All that a hidden reply may do. It plays nothing, and is handed no tools and no history."""
         self._cut_chunks()
         if with_voice:
             self.speaker.synthesise(hidden=True)

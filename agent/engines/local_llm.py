@@ -6,6 +6,7 @@ from contextlib import closing
 from typing import TypeVar
 
 from agent.engines.protocols import Chat, Job, Worker
+from agent.models import defaults
 from agent.models.context import fit
 from agent.models.decoding import greedy
 from agent.models.prefix_cache import PrefixCache
@@ -18,7 +19,7 @@ from agent.text.chat import Message
 
 T = TypeVar("T")
 
-DEFAULT_MODEL = "HuggingFaceTB/SmolLM2-360M-Instruct"
+DEFAULT_MODEL = defaults.LANGUAGE_MODEL
 CLOSING_MARKS = ".?!。？！"
 HEADROOM = 32  # tokens: enough for the end of a turn and its reply's first chunk
 

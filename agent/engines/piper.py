@@ -11,10 +11,10 @@ from agent.audio.pcm import SPEAKING_RATE, Samples, resample
 from agent.engines.pronunciation import as_spoken
 from agent.engines.protocols import Job, Sound, Worker
 from agent.errors import AgentError
-from agent.models import piper_voices
+from agent.models import defaults, piper_voices
 from agent.models.progress import OnProgress, Progress, ignore_progress
 
-DEFAULT_VOICE = "en_US-ljspeech-medium"
+DEFAULT_VOICE = defaults.VOICE
 
 _MAX_PHONEMES = 200  # about 12 s. It bounds the memory of a pass, and the time for which it holds the cores.
 _SPEECH_RMS = 0.12

@@ -15,13 +15,13 @@ from agent.engines.hallucinations import (
     voicing_of,
 )
 from agent.engines.protocols import Job, Speech, Worker
-from agent.models import store
+from agent.models import defaults, store
 from agent.models.progress import OnProgress, Progress, ignore_progress
 from agent.models.whisper import Whisper
 from agent.models.whisper_conversion import CHECKPOINT_FILES, RECIPE, convert
 from agent.text.words import simplified
 
-DEFAULT_MODEL = "openai/whisper-base"
+DEFAULT_MODEL = defaults.RECOGNISER
 
 _PIECE_SECONDS = 15  # of a long recording: given several sentences at once, Whisper skips some
 _MAX_TOKENS_PER_SECOND = 12  # more than the fastest Mandarin needs: what reaches it is a loop

@@ -4,19 +4,18 @@ A token's logits are the same, bit for bit, however it was reached: alone or in 
 read in any pieces. That is why a kept draft is the very reply that an ordinary request would have got.
 """
 
-import os
 from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 
 import numpy as np
-import onnxruntime
 
 from agent.errors import AgentError
 from agent.models import store
 from agent.models.checkpoint import Architecture, Floats
 from agent.models.kv_cache import ROOM_STEP, Cache, CacheMemory, LastPass, bytes_per_token
 from agent.models.progress import OnProgress, ignore_progress
+from agent.models.sessions import open_session
 from agent.models.tree import Tree
 
 FILES = ("config.json", "*.safetensors", "tokenizer.json", "tokenizer_config.json|chat_template.jinja")
@@ -53,7 +52,7 @@ class TreeModel:
         try:
             embeddings = np.memmap(folder / "embeddings.f16", np.float16, "r")
             self._embeddings = embeddings.reshape(self.architecture.vocabulary, -1)
-            self._session = _open_session(folder / "model.onnx")
+            self._session = open_session(folder / "model.onnx")
         except Exception as error:  # the runtime's errors have no base class of their own
             raise AgentError(f"The model in {folder} does not load: delete that folder.") from error
         # The warm-up finds out whether this machine's kernels round a lone row differently, as x86's
@@ -115,14 +114,3 @@ class TreeModel:
 
     def _padded(self, rows: Sequence[int]) -> list[int]:
         return list(rows) * (2 if self._pads_lone_rows and len(rows) == 1 else 1)
-
-
-def _open_session(path: Path) -> onnxruntime.InferenceSession:
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    options = onnxruntime.SessionOptions()
-    # On a large machine half of the cores are hyperthreads, and past eight the memory is the limit.
-    options.intra_op_num_threads = max(min(cores, 4), min(cores // 2, 8))
-    # Threads spin between the operators of a pass, but leave the cores to the other models after it.
-    options.add_session_config_entry("session.force_spinning_stop", "1")
-    options.enable_mem_pattern = False  # it would keep a plan for every pair of width and room
-    return onnxruntime.InferenceSession(str(path), options, providers=["CPUExecutionProvider"])

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 from agent.engines.addresses import EDGE_HOST, OPENAI_HOST, host_of
 from agent.errors import AgentError
+from agent.models import defaults
 from agent.text.words import LANGUAGES
 
 KINDS = ("stt", "llm", "tts")
@@ -53,12 +54,12 @@ class _Model:
 
 
 _MODELS = {
-    ("stt", "whisper", "en"): _Model(None, "openai/whisper-base", 290),
+    ("stt", "whisper", "en"): _Model(None, defaults.RECOGNISER, 290),
     ("stt", "openai", "en"): _Model("SPECDEMO_OPENAI_STT_MODEL", "gpt-transcribe"),
-    ("llm", "local", "en"): _Model(None, "HuggingFaceTB/SmolLM2-360M-Instruct", 730),
+    ("llm", "local", "en"): _Model(None, defaults.LANGUAGE_MODEL, 730),
     ("llm", "local", "zh"): _Model("SPECDEMO_LLM_MODEL_ZH", "Qwen/Qwen2.5-0.5B-Instruct", 1000),
     ("llm", "openai", "en"): _Model("SPECDEMO_OPENAI_LLM_MODEL", "gpt-5.4-mini"),
-    ("tts", "piper", "en"): _Model(None, "en_US-ljspeech-medium", 65),
+    ("tts", "piper", "en"): _Model(None, defaults.VOICE, 65),
     ("tts", "piper", "zh"): _Model("SPECDEMO_VOICE_ZH", "zh_CN-huayan-medium", 65),
     ("tts", "edge", "en"): _Model("SPECDEMO_EDGE_VOICE", "en-US-AriaNeural"),
     ("tts", "edge", "zh"): _Model("SPECDEMO_EDGE_VOICE_ZH", "zh-CN-XiaoxiaoNeural"),

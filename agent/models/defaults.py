@@ -1,0 +1,5 @@
+"""The default models' names, apart from the engines so that reading them loads no library."""
+
+RECOGNISER = "openai/whisper-base"
+LANGUAGE_MODEL = "HuggingFaceTB/SmolLM2-360M-Instruct"
+VOICE = "en_US-ljspeech-medium"
