@@ -1,4 +1,4 @@
-from django.urls import path
+from django.urls import include, path
 from django.views.i18n import JavaScriptCatalog
 
 from specdemo.views import language, models, talk
@@ -11,6 +11,9 @@ urlpatterns = [
     path("models/", models.progress, name="models"),
     path("models/retry/", models.retry, name="retry"),
     path("models/download/", models.download, name="download"),
+    path("lessons/", include("specdemo.lessons.urls")),
+    path("compare/", include("specdemo.compare.urls")),
+    path("recordings/", include("specdemo.recordings.urls")),
     path("healthz", models.health, name="health"),
     path("language/", language.switch, name="language"),
     path("catalogue.js", JavaScriptCatalog.as_view(packages=["specdemo"]), name="catalogue"),

@@ -34,6 +34,10 @@ export class Board {
     });
   }
 
+  get viewport() {
+    return this.#timeline.viewport;
+  }
+
   /** Start over, with nothing or with the fold of a log. */
   reset(model = emptyModel()) {
     this.model = model;
@@ -41,6 +45,18 @@ export class Board {
     this.#panelsStale = true;
     this.#timeline.viewport.following = true;
     this.draw({ nowMs: model.lastMs, running: false });
+  }
+
+  /**
+   * Another moment of the same log. The view and the picked draft stay.
+   * @param {import("./log/model.js").Model} model
+   * @param {{nowMs: number, running: boolean}} moment
+   */
+  show(model, moment) {
+    this.model = model;
+    this.#panelsStale = true;
+    if (this.#picked !== null && this.#picked > model.drafts.length) this.#picked = null;
+    this.draw(moment);
   }
 
   /** @param {import("./log/model.js").Entry} entry shown at the next `draw` */

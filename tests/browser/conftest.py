@@ -1,3 +1,4 @@
+import re
 from contextlib import suppress
 
 import pytest
@@ -27,12 +28,15 @@ def browser(playwright, tmp_path_factory):
 @pytest.fixture
 def page(browser, server):
     """Under a strict Content-Security-Policy. Any breach of it, or any script error, fails the test."""
-    policy = "default-src 'self'; media-src blob:"
+    policy = "default-src 'self'; media-src 'self' blob:; img-src 'self' blob:"
     faults = []
 
     def add_policy(route):
+        if route.request.resource_type != "document" or route.request.method != "GET":
+            return route.fallback()
         response = route.fetch()
-        route.fulfill(response=response, headers={**response.headers, "content-security-policy": policy})
+        headers = {**response.headers, "content-security-policy": policy}
+        return route.fulfill(response=response, headers=headers)
 
     with browser.new_context(
         base_url=server, viewport={"width": 1280, "height": 720}, locale="en"
@@ -42,7 +46,7 @@ def page(browser, server):
         with suppress(Error):
             context.grant_permissions(["local-network-access"])
         page = context.new_page()
-        page.route(f"{server}/", add_policy)
+        page.route(re.compile(f"{re.escape(server)}/(?!static/)"), add_policy)
         page.on("pageerror", lambda error: faults.append(error.stack))
         page.on("console", lambda line: "Content Security Policy" in line.text and faults.append(line.text))
         yield page

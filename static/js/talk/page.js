@@ -5,11 +5,12 @@ import { Board } from "../board.js";
 import { dataAt, find } from "../dom.js";
 import { _ } from "../i18n.js";
 import { NOTICES } from "../log/wording.js";
+import { explainFailure, tell } from "../notice.js";
 import { Problem } from "../problem.js";
+import { fetchBlob, sayAloud } from "../requests.js";
 import { Call, samePartner } from "./call.js";
 import { checkedChoices, watchControls } from "./controls.js";
 import { watchForFiles } from "./files.js";
-import { NO_SERVER, fetchBlob, sayAloud } from "./requests.js";
 
 const TICK_MS = 1000 / 25; // fewer frames than the screen could show, because the models share this processor
 const INSECURE = _(
@@ -22,7 +23,6 @@ const LOST = _(
 const talkButton = find(document, "#talk", HTMLButtonElement);
 const stopButton = find(document, "#stop", HTMLButtonElement);
 const status = find(document, "#status", HTMLElement);
-const notice = find(document, "#notice", HTMLElement);
 const board = new Board(find(document, ".board", HTMLElement), (text, language) =>
   attempt(() => hear(text, language)),
 );
@@ -32,27 +32,8 @@ let call = null;
 /** @type {ReturnType<typeof setInterval> | undefined} */
 let ticker;
 
-/** @param {string} message */
-function tell(message) {
-  find(notice, "[role=alert]", HTMLElement).textContent = message;
-  notice.classList.toggle("shown", Boolean(message));
-}
-
 /** @param {() => Promise<void>} action */
-async function attempt(action) {
-  tell("");
-  try {
-    await action();
-  } catch (error) {
-    const detail = error instanceof Error ? error.message : String(error);
-    tell(
-      error instanceof Problem
-        ? detail
-        : _("Something went wrong: %(detail)s Reload the page and try again.", { detail }),
-    );
-  }
-  showState();
-}
+const attempt = (action) => explainFailure(action).then(showState);
 
 function showState() {
   const focused = document.activeElement;
@@ -163,7 +144,6 @@ async function hear(text, language) {
 
 talkButton.addEventListener("click", () => attempt(talk));
 stopButton.addEventListener("click", stop);
-find(notice, "button", HTMLButtonElement).addEventListener("click", () => tell(""));
 document.addEventListener("click", (event) => {
   const [url, persona] = [dataAt(event, "sample"), dataAt(event, "persona")];
   if (url && persona) void attempt(() => playSample(url, persona));
@@ -178,9 +158,6 @@ watchControls((choices, before) => {
   if (carryOn) void attempt(talk);
 });
 document.body.addEventListener("htmx:afterSettle", showState);
-for (const failure of ["htmx:sendError", "htmx:responseError"]) {
-  document.body.addEventListener(failure, () => tell(NO_SERVER));
-}
 
 if (!isSecureContext) tell(INSECURE);
 showState();

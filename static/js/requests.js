@@ -1,8 +1,8 @@
 // What the page fetches besides the socket and htmx.
 
-import { find } from "../dom.js";
-import { _ } from "../i18n.js";
-import { Problem } from "../problem.js";
+import { find } from "./dom.js";
+import { _ } from "./i18n.js";
+import { Problem } from "./problem.js";
 
 export const NO_SERVER = _("The server did not answer. Check that it is running, then reload the page.");
 

@@ -1,0 +1,126 @@
+// Plays a finished log: templates/parts/player.html. It says what moment to show, and draws none of it.
+
+import { dataAt, find } from "../dom.js";
+import { _, milliseconds } from "../i18n.js";
+import { Reel } from "./reel.js";
+import { Soundtrack } from "./soundtrack.js";
+
+/** @import { Entry, Model } from "../log/model.js" */
+
+const SLOW_SPEED = 0.25;
+/** @type {Record<string, string>} */
+const KEYS = { " ": "toggle", ArrowLeft: "previous", ArrowRight: "next", Home: "start", End: "end" };
+
+export class Player {
+  reel = new Reel([]);
+  playing = false;
+  #soundtrack = new Soundtrack();
+  #speed = 1;
+  #started = { clockMs: 0, logMs: 0 };
+  #frame = 0;
+  #root;
+  #scrubber;
+  #onMove;
+
+  /** @type {Record<string, () => void>} */
+  #actions = {
+    toggle: () => (this.playing ? this.pause() : this.play()),
+    previous: () => this.seek(this.reel.previousStopMs),
+    next: () => this.seek(this.reel.nextStopMs),
+    start: () => this.seek(0),
+    end: () => this.seek(Infinity),
+    slow: () => {
+      this.#speed = this.#speed === 1 ? SLOW_SPEED : 1;
+      if (this.playing) this.play();
+      else this.#show();
+    },
+  };
+
+  /**
+   * @param {HTMLElement} root
+   * @param {(model: Model, moment: {nowMs: number, running: boolean}) => void} onMove `running` until the end
+   */
+  constructor(root, onMove) {
+    this.#root = root;
+    this.#onMove = onMove;
+    this.#scrubber = find(root, "input", HTMLInputElement);
+    this.#scrubber.addEventListener("input", () => this.seek(this.#scrubber.valueAsNumber));
+    root.addEventListener("click", (event) => this.#actions[dataAt(event, "play") ?? ""]?.());
+  }
+
+  /** Takes the page's keys, before the timeline does, except where a control needs them. */
+  takeKeys() {
+    const onKey = (/** @type {KeyboardEvent} */ event) => {
+      const target = /** @type {Element} */ (event.target);
+      const busy =
+        event.key === " "
+          ? "input, select, textarea, button, summary, [data-draft]"
+          : "input, select, textarea";
+      if (target !== this.#scrubber && target.closest(busy)) return;
+      if (!KEYS[event.key] || event.ctrlKey || event.metaKey || event.altKey || !this.#root.offsetParent)
+        return;
+      event.preventDefault();
+      this.#actions[KEYS[event.key]]();
+    };
+    addEventListener("keydown", onKey, { capture: true });
+  }
+
+  /**
+   * @param {Entry[]} entries
+   * @param {number} [atMs] Infinity for the end
+   */
+  load(entries, atMs = 0) {
+    this.reel = new Reel(entries);
+    this.#soundtrack.cues = [];
+    this.seek(atMs);
+  }
+
+  /** @param {import("./soundtrack.js").Cue[]} cues heard at full speed only */
+  setSound(cues) {
+    this.#soundtrack.cues = cues;
+    if (this.playing) this.play();
+  }
+
+  /** @param {number} ms */
+  seek(ms) {
+    this.reel.windTo(ms);
+    this.pause();
+  }
+
+  play() {
+    this.#halt();
+    if (this.reel.nowMs >= this.reel.endMs) this.reel.windTo(0);
+    this.playing = true;
+    this.#started = { clockMs: performance.now(), logMs: this.reel.nowMs };
+    if (this.#speed === 1) this.#soundtrack.play(this.reel.nowMs);
+    this.#advance();
+  }
+
+  pause() {
+    this.#halt();
+    this.#show();
+  }
+
+  #halt() {
+    this.playing = false;
+    cancelAnimationFrame(this.#frame);
+    this.#soundtrack.stop();
+  }
+
+  #advance() {
+    this.reel.windTo(this.#started.logMs + this.#speed * (performance.now() - this.#started.clockMs));
+    this.playing = this.reel.nowMs < this.reel.endMs;
+    if (this.playing) this.#frame = requestAnimationFrame(() => this.#advance());
+    this.#show();
+  }
+
+  #show() {
+    const { model, nowMs, endMs } = this.reel;
+    const position = milliseconds(Math.round(nowMs));
+    Object.assign(this.#scrubber, { max: endMs, value: nowMs, ariaValueText: position });
+    find(this.#root, "output", HTMLElement).textContent = position;
+    find(this.#root, "[data-play=toggle]", HTMLElement).textContent = this.playing ? _("Pause") : _("Play");
+    find(this.#root, "[data-play=slow]", HTMLElement).ariaPressed = String(this.#speed !== 1);
+    this.#onMove(model, { nowMs, running: nowMs < endMs });
+  }
+}

@@ -1,0 +1,38 @@
+// Sounds at their places in a log's time.
+
+/** @typedef {{atMs: number, buffer: AudioBuffer, untilMs?: number}} Cue `untilMs` cuts it short */
+
+export class Soundtrack {
+  /** @type {Cue[]} */
+  cues = [];
+  /** @type {AudioContext | null} */
+  #context = null;
+  /** @type {AudioBufferSourceNode[]} */
+  #sources = [];
+
+  /** @param {number} fromMs */
+  play(fromMs) {
+    this.stop();
+    if (!this.cues.length) return;
+    const context = (this.#context ??= new AudioContext()); // only now, since it needs a click first
+    void context.resume();
+    for (const { atMs, buffer, untilMs = atMs + 1000 * buffer.duration } of this.cues) {
+      const startMs = Math.max(atMs, fromMs);
+      if (untilMs <= startMs) continue;
+      const source = new AudioBufferSourceNode(context, { buffer });
+      source.connect(context.destination);
+      const when = context.currentTime + (startMs - fromMs) / 1000;
+      source.start(when, (startMs - atMs) / 1000, (untilMs - startMs) / 1000);
+      this.#sources.push(source);
+    }
+  }
+
+  stop() {
+    for (const source of this.#sources.splice(0)) source.stop();
+  }
+}
+
+/** @param {Blob} sound */
+export async function decodeSound(sound) {
+  return new OfflineAudioContext(1, 1, 24_000).decodeAudioData(await sound.arrayBuffer());
+}
