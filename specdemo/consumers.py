@@ -17,24 +17,29 @@ from agent.runtime.catalogue import Selection
 from agent.runtime.fields import Fields
 from agent.runtime.runner import Runner
 from agent.runtime.tasks import Tasks
+from agent.runtime.typist import Typist
 from specdemo.engines import shelf
 from specdemo.personas import persona_named
 from specdemo.rows import DatabaseRecords
 from specdemo.visitors import visitor_from
 
 REFUSED = 4400
+INPUTS = ("spoken", "typed")
 _LARGEST_NUMBER = 10**9
 
 
 class TalkConsumer(AsyncWebsocketConsumer):  # type: ignore[misc]
     async def __call__(self, *arguments: Any) -> None:
         self._runner: Runner | None = None
+        self._typist: Typist | None = None
         self._tasks = Tasks()
         self._outgoing: asyncio.Queue[Entry | bytes] = asyncio.Queue()
         try:
             await super().__call__(*arguments)
         finally:  # not in disconnect(), which an exception skips
             await self._tasks.close()
+            if self._typist:
+                self._typist.close()
             if self._runner:
                 await self._runner.close()
 
@@ -51,7 +56,9 @@ class TalkConsumer(AsyncWebsocketConsumer):  # type: ignore[misc]
             return
         try:
             if text_data is not None:
-                _control(self._runner, text_data)
+                _control(self._runner, self._typist, text_data)
+            elif self._typist:
+                raise AgentError("A typed conversation takes no audio. Connect without input=typed.")
             elif bytes_data and len(bytes_data) % 2:
                 raise AgentError("An audio frame had an odd number of bytes. Send 16-bit mono PCM at 16 kHz.")
             elif bytes_data:
@@ -81,9 +88,10 @@ class TalkConsumer(AsyncWebsocketConsumer):  # type: ignore[misc]
             **{name: query.pop(name) for name in ("language", "stt", "llm", "tts", "voice") if name in query}
         )
         playback_reports = query.pop("playback_reports", "off") == "on"
+        typed = Fields({"input": query.pop("input", "spoken")}).choice("input", INPUTS) == "typed"
         settings = Settings().changed(query)
-        return Runner(
-            await shelf.engines(selection),
+        runner = Runner(
+            await shelf.engines(selection, typed=typed),
             persona,
             settings,
             language=selection.language,
@@ -92,9 +100,11 @@ class TalkConsumer(AsyncWebsocketConsumer):  # type: ignore[misc]
             on_entry=self._outgoing.put_nowait,
             on_audio=self._outgoing.put_nowait,
         )
+        self._typist = Typist(runner) if typed else None
+        return runner
 
 
-def _control(runner: Runner, text: str) -> None:
+def _control(runner: Runner, typist: Typist | None, text: str) -> None:
     try:
         control = Fields(json.loads(text))
     except (ValueError, RecursionError):
@@ -106,7 +116,13 @@ def _control(runner: Runner, text: str) -> None:
             runner.played(
                 control.whole("reply", _LARGEST_NUMBER), control.number("position_ms", _LARGEST_NUMBER)
             )
+        case "typed" if typist:
+            typist.type(control.whole("erase", _LARGEST_NUMBER), control.text("text"))
+        case "typed":
+            raise AgentError("A spoken conversation takes no typing. Connect with input=typed.")
+        case "microphone_off" if typist:
+            typist.pause()
         case "microphone_off":
             runner.microphone_off()
         case _:
-            raise AgentError("A control's type must be settings, played or microphone_off.")
+            raise AgentError("A control's type must be settings, played, typed or microphone_off.")

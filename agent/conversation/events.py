@@ -34,6 +34,14 @@ class TranscriptFailed:
 
 
 @dataclass(frozen=True)
+class Corrected:
+    """New words for a stretch that was already final. Typed words can be taken back."""
+
+    stretch: int
+    text: str
+
+
+@dataclass(frozen=True)
 class EndEstimated:
     """How likely the language model finds it that a message ends after these words."""
 
@@ -132,7 +140,7 @@ class Closed:
     pass
 
 
-Hearing = SpeechStarted | SpeechEnded | Transcript | TranscriptFailed
+Hearing = SpeechStarted | SpeechEnded | Transcript | TranscriptFailed | Corrected
 Playing = ChunkStarted | WordPlayed | ChunkFinished
 Result = Token | CallProposed | AudioReady | RequestFinished | RequestFailed | Playing
 Change = SettingsChanged | NoteAdded | ToolsChanged | DocumentsChanged

@@ -1,7 +1,7 @@
 """Rule 2: what the user has said so far, and whether they have finished."""
 
 from agent.conversation.commands import AbandonTranscript
-from agent.conversation.events import Hearing, SpeechEnded, SpeechStarted, Transcript, TranscriptFailed
+from agent.conversation.events import Corrected, Hearing, SpeechEnded, SpeechStarted, Transcript, TranscriptFailed
 from agent.conversation.outbox import Outbox
 from agent.conversation.overlap import Stretch, aside_in
 from agent.conversation.settings import Settings
@@ -50,6 +50,8 @@ class Turn:
                 self._out.log("speech_ended", stretch=event.stretch, at_ms=event.at_ms)
             case Transcript() if stretch and not stretch.final:
                 self._transcribe(stretch, event.text, event.final)
+            case Corrected() if stretch and stretch.final:
+                self._transcribe(stretch, event.text, final=True)
             case TranscriptFailed() if stretch and not stretch.final:
                 self._out.log("error", message=event.message)
                 self._do_without_final(stretch)

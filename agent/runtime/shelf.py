@@ -17,6 +17,7 @@ from agent.runtime import catalogue, loading
 from agent.runtime.catalogue import KINDS, Selection, Spec
 from agent.runtime.scheduler import Scheduler
 from agent.runtime.tasks import explain, in_own_thread
+from agent.runtime.typist import NoRecogniser
 from agent.text.speakable import speakable
 from agent.text.words import LANGUAGES
 
@@ -88,10 +89,10 @@ class Shelf:
             "choose a hosted one, or speak another language."
         )
 
-    async def engines(self, selection: Selection) -> Engines:
-        found = {kind: await self.engine(kind, selection) for kind in KINDS}
+    async def engines(self, selection: Selection, *, typed: bool = False) -> Engines:
+        found = {kind: await self.engine(kind, selection) for kind in KINDS if not (typed and kind == "stt")}
         names = {kind: spec.model for kind, (_, spec) in found.items()}
-        return Engines(found["stt"][0], found["llm"][0], found["tts"][0], names)
+        return Engines(NoRecogniser() if typed else found["stt"][0], found["llm"][0], found["tts"][0], names)
 
     async def speak(self, text: str, selection: Selection) -> Samples:
         """Speech outside any conversation, which gives way to all of them."""
