@@ -9,8 +9,17 @@ from django.urls import path, re_path
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "specdemo.settings")
 pages = get_asgi_application()  # sets Django up, which the imports below need
 
+from specdemo.compare import routing as compare  # noqa: E402
 from specdemo.consumers import TalkConsumer  # noqa: E402
 from specdemo.origin import same_origin_only  # noqa: E402
+from specdemo.watch.consumers import WatchConsumer  # noqa: E402
 
-sockets = URLRouter([path("ws/talk/", TalkConsumer.as_asgi()), re_path("", WebsocketDenier.as_asgi())])
+sockets = URLRouter(
+    [
+        path("ws/talk/", TalkConsumer.as_asgi()),
+        path("ws/watch/<slug:token>/", WatchConsumer.as_asgi()),
+        *compare.websocket_urlpatterns,
+        re_path("", WebsocketDenier.as_asgi()),
+    ]
+)
 application = ProtocolTypeRouter({"http": pages, "websocket": same_origin_only(CookieMiddleware(sockets))})

@@ -22,6 +22,7 @@ from specdemo.engines import shelf
 from specdemo.personas import persona_named
 from specdemo.rows import DatabaseRecords
 from specdemo.visitors import visitor_from
+from specdemo.watch.broadcast import Broadcast
 
 REFUSED = 4400
 INPUTS = ("spoken", "typed")
@@ -42,6 +43,7 @@ class TalkConsumer(AsyncWebsocketConsumer):  # type: ignore[misc]
                 self._typist.close()
             if self._runner:
                 await self._runner.close()
+                await self._broadcast.send_news(live=False)
 
     async def dispatch(self, message: dict[str, Any]) -> None:
         # Channels would first wait for the one sync thread, so any slow query would stall the audio.
@@ -49,6 +51,8 @@ class TalkConsumer(AsyncWebsocketConsumer):  # type: ignore[misc]
 
     async def connect(self) -> None:
         await self.accept()
+        self._visitor = visitor_from(self.scope["cookies"])
+        self._broadcast = Broadcast(self.channel_layer, self.channel_name, self._visitor)
         self._tasks.start("conversation", self._converse())
 
     async def receive(self, text_data: str | None = None, bytes_data: bytes | None = None) -> None:
@@ -66,6 +70,13 @@ class TalkConsumer(AsyncWebsocketConsumer):  # type: ignore[misc]
         except AgentError as error:
             self._runner.log("error", message=str(error))
 
+    async def watch_catch_up(self, request: dict[str, Any]) -> None:
+        await self._broadcast.catch_up(request)
+
+    def _send_entry(self, entry: Entry) -> None:
+        self._outgoing.put_nowait(entry)
+        self._broadcast.log.append(entry)
+
     async def _converse(self) -> None:
         try:
             self._runner = await self._start_runner(
@@ -75,6 +86,7 @@ class TalkConsumer(AsyncWebsocketConsumer):  # type: ignore[misc]
             await self.send(json.dumps({"type": "error", "seq": 0, "t_ms": 0, "message": str(error)}))
             await self.close(REFUSED)
             return
+        self._tasks.start("broadcast", self._broadcast.run(self._runner.now_ms))
         with suppress(Disconnected):  # the browser can go before Daphne has said so
             while True:
                 frame = await self._outgoing.get()
@@ -95,9 +107,9 @@ class TalkConsumer(AsyncWebsocketConsumer):  # type: ignore[misc]
             persona,
             settings,
             language=selection.language,
-            records=DatabaseRecords(visitor_from(self.scope["cookies"])),
+            records=DatabaseRecords(self._visitor),
             playback_reports=playback_reports,
-            on_entry=self._outgoing.put_nowait,
+            on_entry=self._send_entry,
             on_audio=self._outgoing.put_nowait,
         )
         self._typist = Typist(runner) if typed else None

@@ -1,4 +1,7 @@
+import uuid
+
 from django.db import models
+from django.urls import reverse
 
 
 class Row(models.Model):
@@ -16,3 +19,32 @@ class Row(models.Model):
     @property
     def number(self) -> int:
         return int(self.pk)
+
+
+class Recording(models.Model):
+    """A conversation that someone chose to keep. Only the browser that saved or imported it can reach it."""
+
+    id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
+    visitor = models.CharField(max_length=32, db_index=True)
+    name = models.CharField(max_length=100)
+    recorded = models.DateTimeField()
+    created = models.DateTimeField(auto_now_add=True)
+    # What the list shows, so that it reads no log.
+    duration_ms = models.PositiveIntegerField()
+    turns = models.PositiveIntegerField()
+    simulated = models.BooleanField()
+    has_sound = models.BooleanField()
+
+    log = models.BinaryField()  # JSON, as it is sent to the page
+    sound = models.BinaryField()
+
+    class Meta:
+        ordering = ["-created"]
+
+    def get_absolute_url(self) -> str:
+        return reverse("recordings:replay", args=[self.pk])
+
+    @property
+    def duration(self) -> str:
+        minutes, seconds = divmod(round(self.duration_ms / 1000), 60)
+        return f"{minutes}:{seconds:02}"

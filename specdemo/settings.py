@@ -19,6 +19,7 @@ ALLOWED_HOSTS = [
 
 INSTALLED_APPS = [
     "specdemo",
+    "specdemo.watch",
     "daphne",
     "django.contrib.staticfiles",
     "django_htmx",
@@ -35,6 +36,7 @@ MIDDLEWARE = [
 ]
 ROOT_URLCONF = "specdemo.urls"
 ASGI_APPLICATION = "specdemo.asgi.application"
+CHANNEL_LAYERS = {"default": {"BACKEND": "channels.layers.InMemoryChannelLayer"}}
 TEMPLATES = [
     {
         "BACKEND": "django.template.backends.django.DjangoTemplates",
@@ -48,7 +50,8 @@ DATABASES = {
     "default": {
         "ENGINE": "django.db.backends.sqlite3",
         "NAME": HOME / "specdemo.sqlite3",
-        "OPTIONS": {"transaction_mode": "IMMEDIATE"},
+        # Without secure_delete, the words of a deleted recording would stay in the file's free pages.
+        "OPTIONS": {"transaction_mode": "IMMEDIATE", "init_command": "PRAGMA secure_delete = ON"},
     }
 }
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"

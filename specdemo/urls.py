@@ -14,6 +14,7 @@ urlpatterns = [
     path("lessons/", include("specdemo.lessons.urls")),
     path("compare/", include("specdemo.compare.urls")),
     path("recordings/", include("specdemo.recordings.urls")),
+    path("watch/", include("specdemo.watch.urls")),
     path("healthz", models.health, name="health"),
     path("language/", language.switch, name="language"),
     path("catalogue.js", JavaScriptCatalog.as_view(packages=["specdemo"]), name="catalogue"),

@@ -5,6 +5,7 @@ export class Input {
   #context = new AudioContext({ latencyHint: "interactive" });
   #mixer = new GainNode(this.#context, { channelCount: 1, channelCountMode: "explicit" });
   #microphoneGain = new GainNode(this.#context);
+  #gate = new GainNode(this.#context);
   /** @type {MediaStreamAudioSourceNode | null} */
   #microphone = null;
   /** @type {AudioBufferSourceNode | null} */
@@ -19,7 +20,11 @@ export class Input {
     await this.#context.audioWorklet.addModule(new URL("capture-worklet.js", import.meta.url));
     const capture = new AudioWorkletNode(this.#context, "capture");
     // It outputs nothing, but some browsers run only the nodes that lead to the speaker.
-    this.#microphoneGain.connect(this.#mixer).connect(capture).connect(this.#context.destination);
+    this.#microphoneGain
+      .connect(this.#gate)
+      .connect(this.#mixer)
+      .connect(capture)
+      .connect(this.#context.destination);
     let wasSounding = false;
     capture.port.onmessage = ({ data }) => {
       const sounding = Boolean(this.#microphone ?? this.#clip);
@@ -32,6 +37,11 @@ export class Input {
 
   get listening() {
     return this.#microphone !== null;
+  }
+
+  /** @param {boolean} open closed, the microphone sends silence */
+  set gate(open) {
+    this.#gate.gain.value = Number(open);
   }
 
   /** @param {MediaStream} mediaStream */

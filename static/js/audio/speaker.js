@@ -7,17 +7,24 @@ export class Speaker {
   /** @type {MessagePort | null} */
   #port = null;
 
-  /** @param {(reply: number, positionMs: number) => void} onPlayed */
-  async open(onPlayed) {
+  /**
+   * @param {(reply: number, positionMs: number) => void} onPlayed
+   * @param {(pcm: ArrayBuffer, latencyMs: number) => void} onFrame what it plays, in the microphone's format
+   */
+  async open(onPlayed, onFrame) {
     const context = this.#context;
     await context.audioWorklet.addModule(new URL("playback-worklet.js", import.meta.url));
+    await context.audioWorklet.addModule(new URL("capture-worklet.js", import.meta.url));
     const node = new AudioWorkletNode(context, "playback", { numberOfInputs: 0, outputChannelCount: [1] });
     node.connect(context.destination);
+    const capture = new AudioWorkletNode(context, "capture");
+    node.connect(capture).connect(context.destination);
+    const latencyMs = () => 1000 * (context.baseLatency + (context.outputLatency || 0));
+    capture.port.onmessage = ({ data }) => onFrame(data, latencyMs());
     this.#port = node.port;
     this.#port.onmessage = ({ data }) => {
       // Samples that have left the worklet have not yet left the speaker, and the gap ends only when they do.
-      const latencyS = context.baseLatency + (context.outputLatency || 0);
-      setTimeout(() => onPlayed(data.reply, data.positionMs), 1000 * latencyS);
+      setTimeout(() => onPlayed(data.reply, data.positionMs), latencyMs());
     };
     await context.resume();
   }

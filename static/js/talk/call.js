@@ -2,26 +2,29 @@
 
 import { Input } from "../audio/input.js";
 import { Speaker } from "../audio/speaker.js";
+import { Tape } from "./tape.js";
 
 /**
  * @import { Entry } from "../log/model.js"
- * @typedef {{persona: string, language: string, engines: Record<string, string>}} Partner
+ * @typedef {{persona: string, language: string, engines: Record<string, string>, typed?: boolean}} Partner
  * @typedef {Partner & {settings: Record<string, string | number>}} Choices
  * @typedef {{onEntry: (entry: Entry) => void, onLost: () => void}} Listener
  */
 
 /**
- * Settings can change in mid-conversation. The persona, the language and the engines cannot.
+ * Settings can change in mid-conversation. The persona, the language, the engines and the input cannot.
  * @param {Choices} one
  * @param {Choices} other
  */
 export const samePartner = (one, other) =>
   one.persona === other.persona &&
   one.language === other.language &&
+  one.typed === other.typed &&
   JSON.stringify(one.engines) === JSON.stringify(other.engines);
 
 export class Call {
   input = new Input();
+  tape = new Tape();
   /** @type {"connecting" | "live" | "ended"} */
   state = "connecting";
   #speaker = new Speaker();
@@ -57,6 +60,20 @@ export class Call {
     if (this.state === "live") this.input.play(clip);
   }
 
+  /**
+   * @param {number} erase characters at the end
+   * @param {string} text
+   */
+  async type(erase, text) {
+    await this.connected;
+    this.#control({ type: "typed", erase, text });
+  }
+
+  async stopTyping() {
+    await this.connected;
+    this.#control({ type: "microphone_off" });
+  }
+
   /** @param {Choices["settings"]} settings */
   change(settings) {
     this.choices = { ...this.choices, settings };
@@ -74,10 +91,16 @@ export class Call {
   async #connect() {
     await Promise.all([
       this.input.open(
-        (pcm) => this.#send(pcm),
+        (pcm) => {
+          if (this.state === "live") this.tape.user.add(pcm, this.nowMs);
+          this.#send(pcm);
+        },
         () => this.#control({ type: "microphone_off" }),
       ),
-      this.#speaker.open((reply, position_ms) => this.#control({ type: "played", reply, position_ms })),
+      this.#speaker.open(
+        (reply, position_ms) => this.#control({ type: "played", reply, position_ms }),
+        (pcm, latencyMs) => this.tape.agent.add(pcm, this.nowMs + latencyMs),
+      ),
     ]);
     if (this.state === "ended") return;
     const asked = this.choices;
@@ -106,6 +129,7 @@ export class Call {
     if (entry.type === "playback") this.#speaker.obey(entry.action, entry.reply);
     // The event that was least delayed tells the server's time best.
     this.#clockOffsetMs = Math.max(this.#clockOffsetMs, entry.t_ms - performance.now());
+    this.tape.entries.push(entry);
     this.#listener.onEntry(entry);
   }
 
@@ -121,13 +145,14 @@ export class Call {
 }
 
 /** @param {Choices} choices */
-function address({ persona, language, engines, settings }) {
+function address({ persona, language, engines, settings, typed }) {
   const url = new URL("/ws/talk/", location.href.replace(/^http/, "ws"));
   for (const [name, value] of Object.entries({
     ...settings,
     ...engines,
     persona,
     language,
+    input: typed ? "typed" : "spoken",
     playback_reports: "on",
   })) {
     url.searchParams.set(name, value);

@@ -7,10 +7,14 @@ import { _ } from "../i18n.js";
 import { NOTICES } from "../log/wording.js";
 import { explainFailure, tell } from "../notice.js";
 import { Problem } from "../problem.js";
+import { watchSaving } from "../recordings/save.js";
 import { fetchBlob, sayAloud } from "../requests.js";
 import { Call, samePartner } from "./call.js";
 import { checkedChoices, watchControls } from "./controls.js";
 import { watchForFiles } from "./files.js";
+import { compareTurn, lastTurn } from "./last-turn.js";
+import { watchPresenter, watchPushToTalk } from "./presenter.js";
+import { Keyboard, forTyping } from "./typing.js";
 
 const TICK_MS = 1000 / 25; // fewer frames than the screen could show, because the models share this processor
 const INSECURE = _(
@@ -22,13 +26,18 @@ const LOST = _(
 
 const talkButton = find(document, "#talk", HTMLButtonElement);
 const stopButton = find(document, "#stop", HTMLButtonElement);
+const compareButton = find(document, "#compare-turn", HTMLButtonElement);
 const status = find(document, "#status", HTMLElement);
 const board = new Board(find(document, ".board", HTMLElement), (text, language) =>
   attempt(() => hear(text, language)),
 );
+const keyboard = new Keyboard((use) => attempt(() => use(currentCall(forTyping(checkedChoices())))));
 
 /** @type {Call | null} */
 let call = null;
+/** @type {Call | null} the one on the board, which may have ended */
+let shown = null;
+let microphoneOpen = true;
 /** @type {ReturnType<typeof setInterval> | undefined} */
 let ticker;
 
@@ -43,6 +52,8 @@ function showState() {
   disable("[data-sample]", "loading" in models); // they are in English, so they need no other language's models
   talkButton.hidden = listening;
   stopButton.hidden = !call;
+  find(document, "#afterwards", HTMLElement).hidden = !shown;
+  compareButton.disabled = Boolean(shown?.choices.typed) || !lastTurn(board.model);
   if (focused === talkButton && listening) stopButton.focus();
   if (focused === stopButton && !call) talkButton.focus();
   status.textContent = call?.state === "connecting" ? _("Connecting…") : listening ? _("Listening") : "";
@@ -65,14 +76,16 @@ function currentCall(choices = checkedChoices()) {
   const started = new Call(choices, {
     onEntry(entry) {
       if (entry.type === "ready") {
+        shown = started;
         board.reset();
-        showState();
       }
       if (entry.type === "tool_finished") document.body.dispatchEvent(new Event("tool-finished"));
       if (entry.type === "error") tell(_("The agent reports: %(message)s", { message: entry.message }));
       if (entry.type === "notice") tell(NOTICES[entry.kind](entry.ms));
       if (started.state === "live") board.add(entry);
       else refused = true;
+      if (started.choices.typed) keyboard.follow(entry);
+      if (["ready", "turn_confirmed"].includes(entry.type)) showState();
     },
     onLost() {
       if (!refused) tell(LOST);
@@ -80,6 +93,7 @@ function currentCall(choices = checkedChoices()) {
     },
   });
   call = started;
+  started.input.gate = microphoneOpen;
   showState();
   ticker = setInterval(() => {
     if (started.state === "live") board.draw({ nowMs: started.nowMs, running: true });
@@ -94,6 +108,7 @@ function stop() {
   clearInterval(ticker);
   call?.end();
   call = null;
+  keyboard.forget();
   showState();
 }
 
@@ -148,11 +163,23 @@ document.addEventListener("click", (event) => {
   const [url, persona] = [dataAt(event, "sample"), dataAt(event, "persona")];
   if (url && persona) void attempt(() => playSample(url, persona));
 });
+compareButton.addEventListener("click", () => {
+  const [from, turn] = [shown, lastTurn(board.model)];
+  if (from && turn) void attempt(() => compareTurn(from, turn));
+});
+watchSaving(() => shown?.tape ?? null);
+watchPresenter(() => (talkButton.hidden ? stopButton : talkButton).click());
+watchPushToTalk((open) => {
+  microphoneOpen = open;
+  if (call) call.input.gate = open;
+});
 watchForFiles((file) => attempt(() => playFile(file)));
 watchControls((choices, before) => {
-  if (samePartner(choices, before)) return call?.change(choices.settings);
+  const { settings } = call?.choices.typed ? forTyping(choices) : choices;
+  if (samePartner(choices, before)) return call?.change(settings);
   // Another language may first need its models.
   const carryOn = call?.input.listening && choices.language === before.language;
+  shown = null;
   stop();
   board.reset();
   if (carryOn) void attempt(talk);

@@ -3,11 +3,11 @@
 import { dataAt, find, patch } from "../dom.js";
 import { emptyModel } from "../log/model.js";
 import { listenForGestures } from "./gestures.js";
+import { rulerFor } from "./ruler.js";
 import { scene } from "./scene.js";
 import { Viewport } from "./viewport.js";
 
 const reducedMotion = matchMedia("(prefers-reduced-motion: reduce)");
-const ruler = /** @type {CanvasRenderingContext2D} */ (document.createElement("canvas").getContext("2d"));
 let timelines = 0;
 
 export class Timeline {
@@ -72,19 +72,14 @@ export class Timeline {
   }
 
   #draw() {
-    const { fontSize, fontFamily } = getComputedStyle(this.#svg);
     const { fromMs, spanMs, following } = this.viewport;
     const { height, shapes, plotLeft } = scene(this.#model, {
       ...this.#moment,
       id: this.#id,
       width: this.#svg.getBoundingClientRect().width,
-      em: parseFloat(fontSize),
+      ...rulerFor(this.#svg),
       fromMs,
       spanMs,
-      measure(text, bold) {
-        ruler.font = `${bold ? 700 : 400} ${fontSize} ${fontFamily}`;
-        return ruler.measureText(text).width;
-      },
     });
     this.#plotLeft = plotLeft;
     this.#svg.setAttribute("height", String(Math.ceil(height)));

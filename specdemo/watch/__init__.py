@@ -1,0 +1,1 @@
+"""The watch link: an audience follows one browser's conversations, read-only."""

@@ -1,0 +1,47 @@
+"""The address at which an audience can reach this server."""
+
+import ipaddress
+from contextlib import suppress
+
+import ifaddr
+from django.conf import settings
+from django.http import HttpRequest
+from django.http.request import split_domain_port
+
+_VIRTUAL = (
+    "docker",
+    "br-",
+    "veth",
+    "virbr",
+    "vmnet",
+    "bridge",
+    "utun",
+    "tun",
+    "Hyper-V",
+    "VirtualBox",
+    "VMware",
+)
+
+
+def origin_for_audience(request: HttpRequest) -> tuple[str, bool]:
+    """The origin, and whether other computers can reach it.
+
+    A presenter uses localhost even when serving a room, since the microphone needs that or HTTPS.
+    """
+    host, port = split_domain_port(request.get_host())
+    if _is_loopback(host) and "*" in settings.ALLOWED_HOSTS:
+        host = _own_address() or host
+    return f"{request.scheme}://{host}{f':{port}' if port else ''}", not _is_loopback(host)
+
+
+def _is_loopback(host: str) -> bool:
+    with suppress(ValueError):
+        return ipaddress.ip_address(host.strip("[]")).is_loopback
+    return host == "localhost"
+
+
+def _own_address() -> str | None:
+    """This computer's address on its local network."""
+    adapters = (adapter for adapter in ifaddr.get_adapters() if not adapter.nice_name.startswith(_VIRTUAL))
+    addresses = [ipaddress.ip_address(ip.ip) for adapter in adapters for ip in adapter.ips if ip.is_IPv4]
+    return next((str(found) for found in addresses if not (found.is_loopback or found.is_link_local)), None)

@@ -1,0 +1,67 @@
+import io
+
+import segno
+from channels.layers import get_channel_layer
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import render
+from django.urls import reverse
+from django.views.decorators.cache import never_cache
+from django.views.decorators.http import require_POST, require_safe
+
+from specdemo.watch.address import origin_for_audience
+from specdemo.watch.broadcast import watchers_of
+from specdemo.watch.models import Link
+
+
+@require_safe
+@never_cache
+async def sharing(request: HttpRequest) -> HttpResponse:
+    return _panel(request, await _own_link(request))
+
+
+@require_POST
+async def share(request: HttpRequest) -> HttpResponse:
+    link, _ = await Link.objects.aget_or_create(visitor=_visitor(request))
+    return _panel(request, link)
+
+
+@require_POST
+async def revoke(request: HttpRequest) -> HttpResponse:
+    await Link.objects.filter(visitor=_visitor(request)).adelete()
+    await get_channel_layer().group_send(watchers_of(_visitor(request)), {"type": "watch.revoked"})
+    return _panel(request, None)
+
+
+@require_safe
+@never_cache
+async def page(request: HttpRequest, token: str) -> HttpResponse:
+    known = await Link.objects.filter(token=token).aexists()
+    return render(request, "watch/page.html", {"known": known}, status=200 if known else 404)
+
+
+@require_safe
+@never_cache
+async def qr_code(request: HttpRequest, token: str) -> HttpResponse:
+    if not (link := await Link.objects.filter(token=token).afirst()):
+        raise Http404
+    picture = io.BytesIO()
+    segno.make_qr(_address(request, link)).save(picture, kind="svg", light="white", omitsize=True)
+    return HttpResponse(picture.getvalue(), content_type="image/svg+xml")
+
+
+def _visitor(request: HttpRequest) -> str:
+    return str(request.visitor)  # type: ignore[attr-defined]
+
+
+async def _own_link(request: HttpRequest) -> Link | None:
+    return await Link.objects.filter(visitor=_visitor(request)).afirst()
+
+
+def _address(request: HttpRequest, link: Link) -> str:
+    return origin_for_audience(request)[0] + reverse("watch:page", args=[link.token])
+
+
+def _panel(request: HttpRequest, link: Link | None) -> HttpResponse:
+    address = _address(request, link) if link else None
+    context = {"link": link, "address": address, "reachable": origin_for_audience(request)[1]}
+    return render(request, "watch/sharing.html", context)

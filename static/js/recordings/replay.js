@@ -1,0 +1,51 @@
+// Replays one recording: templates/recordings/replay.html.
+
+import { Board } from "../board.js";
+import { dataAt, find } from "../dom.js";
+import { explainFailure } from "../notice.js";
+import { Player } from "../replay/player.js";
+import { decodeSound } from "../replay/soundtrack.js";
+import { fetchBlob, sayAloud } from "../requests.js";
+import { pngOf, svgOf } from "../timeline/picture.js";
+import { showLocalTimes } from "./dates.js";
+
+const about = find(document, ".recording", HTMLElement);
+const turns = find(document, "#turns", HTMLSelectElement);
+const board = new Board(find(document, ".board", HTMLElement), (text, language) =>
+  explainFailure(() => sayAloud(text, language)),
+);
+const player = new Player(find(document, ".player", HTMLElement), (model, moment) =>
+  board.show(model, moment),
+);
+
+async function load() {
+  const { events = "", sound } = about.dataset;
+  player.load(JSON.parse(await (await fetchBlob(events)).text()), Infinity);
+  player.takeKeys();
+  for (const { number, text, stretches } of player.reel.model.turns) {
+    if (text) turns.add(new Option(`${number}. ${text}`, String(stretches[0]?.fromMs ?? 0)));
+  }
+  if (sound) player.setSound([{ atMs: 0, buffer: await decodeSound(await fetchBlob(sound)) }]);
+}
+
+/** @param {string} kind */
+async function download(kind) {
+  const note = about.querySelector(".facts strong")?.textContent ?? "";
+  const { fromMs, spanMs } = board.viewport;
+  const svg = svgOf(board.model, { fromMs, spanMs, nowMs: player.reel.nowMs }, note);
+  const href = URL.createObjectURL(kind === "png" ? await pngOf(svg) : svg);
+  Object.assign(document.createElement("a"), { href, download: `${about.dataset.stem}.${kind}` }).click();
+}
+
+about.addEventListener("click", (event) => {
+  const kind = dataAt(event, "picture");
+  if (kind) void explainFailure(() => download(kind));
+});
+turns.addEventListener("change", () => {
+  if (!turns.value) return;
+  board.viewport.following = true;
+  player.seek(Number(turns.value));
+  player.play();
+});
+showLocalTimes();
+void explainFailure(load);

@@ -1,0 +1,99 @@
+// The timeline as a file for slides. Slide programs know little CSS, so every style becomes an attribute.
+
+import { h, patch } from "../dom.js";
+import { _ } from "../i18n.js";
+import { Pen } from "./pen.js";
+import { rulerFor } from "./ruler.js";
+import { scene } from "./scene.js";
+
+const WIDTH = 1600;
+const MARGIN = 24;
+const LEGEND_EM = 3;
+const PNG_SCALE = 2;
+const PAINT = [
+  "fill",
+  "fill-opacity",
+  "stroke",
+  "stroke-width",
+  "stroke-dasharray",
+  "stroke-linecap",
+  "opacity",
+];
+const TYPE = ["font-size", "font-weight", "font-style"];
+
+/**
+ * @param {import("../log/model.js").Model} model
+ * @param {{fromMs: number, spanMs: number, nowMs: number}} window
+ * @param {string} note such as that it is simulated
+ */
+export function svgOf(model, window, note) {
+  const easel = Object.assign(document.createElement("div"), { className: "surface easel" });
+  const svg = easel.appendChild(document.createElementNS("http://www.w3.org/2000/svg", "svg"));
+  document.body.append(easel);
+  try {
+    const view = { ...window, ...rulerFor(svg), id: "picture", width: WIDTH, running: false, selected: null };
+    const { height, shapes } = scene(model, view);
+    const size = { width: WIDTH + 2 * MARGIN, height: Math.ceil(height + LEGEND_EM * view.em) + 2 * MARGIN };
+    patch(svg, [
+      h("rect", { class: "paper", ...size }),
+      h("g", { transform: `translate(${MARGIN} ${MARGIN})` }, ...shapes, ...legend(view, height, note)),
+    ]);
+    for (const button of svg.querySelectorAll("[role=button]")) button.remove();
+    stylesToAttributes(svg);
+    const whole = {
+      ...size,
+      viewBox: `0 0 ${size.width} ${size.height}`,
+      "font-family": getComputedStyle(svg).fontFamily,
+    };
+    for (const [name, value] of Object.entries(whole)) svg.setAttribute(name, String(value));
+    const text = new XMLSerializer().serializeToString(svg);
+    // XML cannot hold these at all, and a transcript might.
+    return new Blob([text.replace(/(?![\t\n\r])[\p{Cc}\p{Cs}\uFFFE\uFFFF]/gu, " ")], {
+      type: "image/svg+xml",
+    });
+  } finally {
+    easel.remove();
+  }
+}
+
+/**
+ * @param {Blob} svg
+ * @returns {Promise<Blob>}
+ */
+export async function pngOf(svg) {
+  const image = Object.assign(new Image(), { src: URL.createObjectURL(svg) });
+  await image.decode();
+  const canvas = new OffscreenCanvas(PNG_SCALE * image.width, PNG_SCALE * image.height);
+  canvas.getContext("2d")?.drawImage(image, 0, 0, canvas.width, canvas.height);
+  URL.revokeObjectURL(image.src);
+  return canvas.convertToBlob();
+}
+
+/**
+ * Drawn like a lane whose time is counted in ems.
+ * @param {Omit<import("./pen.js").Frame, "left" | "right">} view
+ * @param {number} top
+ * @param {string} note
+ */
+function legend(view, top, note) {
+  const pen = new Pen({ ...view, left: 0, right: WIDTH, fromMs: 0, spanMs: WIDTH / view.em }, top);
+  const names = { hidden: _("hidden"), discarded: _("discarded"), played: _("played") };
+  Object.entries(names).forEach(([state, name], index) => {
+    const span = { fromMs: 9 * index, toMs: 9 * index + 2 };
+    pen.bar(state, span, state);
+    pen.note(span.toMs, { key: `${state} name`, heads: [name], text: "", kind: state });
+  });
+  if (note) pen.note(28, { key: "note", heads: [note], text: "", kind: "aside" });
+  return pen.shapes();
+}
+
+/** @param {SVGSVGElement} svg */
+function stylesToAttributes(svg) {
+  for (const element of svg.querySelectorAll("rect, circle, path, text, tspan")) {
+    const style = getComputedStyle(element);
+    for (const name of element instanceof SVGTextContentElement ? [...PAINT, ...TYPE] : PAINT) {
+      const value = style.getPropertyValue(name);
+      if (!value.startsWith("url")) element.setAttribute(name, value.replaceAll("px", ""));
+    }
+  }
+}

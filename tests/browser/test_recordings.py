@@ -1,0 +1,124 @@
+"""Saving, exporting, importing and replaying, in Chromium."""
+
+import csv
+import io
+import json
+from xml.etree import ElementTree
+
+import numpy as np
+import pytest
+from playwright.sync_api import expect
+
+from agent.audio.files import read_audio
+from agent.audio.pcm import HEARING_RATE
+from agent.runtime.recording.file import read_recording
+from tests.browser.accessibility import serious_faults
+from tests.browser.logs import show, wrong_guess
+from tests.browser.test_talking import button, expect_replies_heard
+from tests.recordings import VERSION_1
+
+MARKUP = '=1+1 <img src=x onerror="alert(1)"> & </text>'
+
+
+def downloaded(page, control):
+    with page.expect_download() as download:
+        control.click()
+    return download.value.path().read_bytes()
+
+
+def import_file(page, content):
+    page.goto("/recordings/")
+    file = {"name": "a.json", "mimeType": "application/json", "buffer": content}
+    page.locator("#import [type=file]").set_input_files(file)
+
+
+def save(page):
+    button(page, "Save").click()
+    page.goto(page.locator("#save a").get_attribute("href"))
+
+
+def test_a_conversation_is_saved_exported_imported_and_replayed_with_its_sound(page):
+    page.goto("/")
+    button(page, "With a pause").click()
+    expect_replies_heard(page, 1)
+    words = page.locator(".transcript .content").text_content()
+    page.get_by_label("with audio").check()
+    save(page)
+    exported = downloaded(page, page.get_by_role("link", name="Export"))
+
+    recording = read_recording(exported)
+    samples = read_audio(io.BytesIO(recording.sound), "sound")
+    starts = {
+        e["type"]: e["at_ms"]
+        for e in reversed(recording.events)
+        if e["type"].endswith("started") and "at_ms" in e
+    }
+    for kind in ("speech_started", "chunk_started"):
+        start = round(starts[kind] * HEARING_RATE / 1000)
+        assert np.abs(samples[start : start + HEARING_RATE]).max() > 0.05, kind
+
+    page.context.clear_cookies()
+    page.goto("/recordings/")
+    expect(page.get_by_text("No recordings yet")).to_be_visible()
+    page.add_init_script("""
+        const start = AudioBufferSourceNode.prototype.start;
+        AudioBufferSourceNode.prototype.start = function (...times) {
+          document.body.dataset.sounded = this.buffer.duration;
+          start.apply(this, times);
+        };""")
+    import_file(page, exported)
+    expect(page.locator(".transcript .content")).to_have_text(words)
+    page.keyboard.press("Home")
+    expect(page.locator(".transcript .you")).to_have_count(0)
+    page.keyboard.press("Space")
+    expect(page.locator(".draft.played")).to_be_visible()
+    sounded_s = float(page.locator("[data-sounded]").get_attribute("data-sounded"))
+    assert sounded_s == pytest.approx(len(samples) / HEARING_RATE, abs=0.1)
+    assert downloaded(page, page.get_by_role("link", name="Export")) == exported
+
+
+def test_words_stay_text_on_the_page_and_in_every_export(page):
+    show(page, wrong_guess(first=MARKUP + "\x01", then="ok"))
+    save(page)
+    expect(page.locator(".recording h2")).to_contain_text(MARKUP)
+    expect(page.locator(".facts")).to_contain_text("no audio")
+    expect(page.locator(".draft.played")).to_be_visible()
+    assert page.locator("main img").count() == 0
+
+    picture = ElementTree.fromstring(downloaded(page, button(page, "Timeline as SVG")))
+    text = "".join(picture.itertext())
+    assert "=1+1 <img" in text and "Simulated" in text and "discarded" in text
+    assert not [shape for shape in picture.iter() if shape.tag.endswith(("img", "script", "style"))]
+    assert downloaded(page, button(page, "Timeline as PNG")).startswith(b"\x89PNG")
+    table = downloaded(page, page.get_by_role("link", name="Turns as CSV")).decode("utf-8-sig")
+    assert next(csv.DictReader(io.StringIO(table)))["text"].startswith("'" + MARKUP)
+
+
+def test_a_recording_is_renamed_and_deleted(page):
+    import_file(page, VERSION_1.read_bytes())
+    expect(page.locator(".draft.played").first).to_be_visible()
+    page.goto("/recordings/")
+    button(page, "Rename").click()
+    page.get_by_role("textbox", name="Name").fill("第一课")
+    page.keyboard.press("Enter")
+    expect(page.get_by_role("link", name="第一课")).to_be_visible()
+    button(page, "Delete").click()
+    button(page, "Delete for good").click()
+    expect(page.get_by_text("No recordings yet")).to_be_visible()
+
+
+def test_a_newer_recording_is_refused_with_the_reason(page):
+    import_file(page, json.dumps(json.loads(VERSION_1.read_bytes()) | {"version": 2}).encode())
+    expect(page.get_by_role("alert")).to_contain_text("version is 2, from a newer version")
+
+
+@pytest.mark.parametrize("language", ["en", "zh-hans"])
+def test_the_recordings_are_accessible(page, server, language):
+    page.context.add_cookies([{"name": "django_language", "value": language, "url": server}])
+    import_file(page, VERSION_1.read_bytes())
+    expect(page.locator(".draft.played").first).to_be_visible()
+    assert serious_faults(page) == []
+    page.goto("/recordings/")
+    assert serious_faults(page) == []
+    page.locator(".tools [popovertarget]").first.click()
+    assert serious_faults(page) == []
