@@ -2,6 +2,7 @@
 
 import asyncio
 import itertools
+from collections.abc import Callable
 from typing import Any
 
 from agent.audio.pcm import HEARING_RATE, Samples, to_pcm
@@ -17,18 +18,37 @@ _FRAME_BYTES = 2 * HEARING_RATE * FRAME_MS // 1000
 
 
 async def replay(
-    audio: Samples, engines: Engines, persona: Persona, settings: Settings, language: str = "en"
+    audio: Samples,
+    engines: Engines,
+    persona: Persona,
+    settings: Settings,
+    language: str = "en",
+    *,
+    on_entry: Callable[[Entry], None] = lambda entry: None,
+    on_audio: Callable[[bytes], None] = lambda pcm: None,
+    whole_reply: bool = True,
 ) -> dict[str, Any]:
-    """The report of a new conversation. Its tools write to scratch records."""
+    """The report of a new conversation. Its tools write to scratch records.
+
+    Without `whole_reply`, it ends at the last reply's first sound, when the gap and the waste are known.
+    """
     entries: list[Entry] = []
-    runner = Runner(
-        engines, persona, settings, language=language, on_entry=entries.append, on_audio=lambda pcm: None
-    )
+
+    def keep(entry: Entry) -> None:
+        entries.append(entry)
+        on_entry(entry)
+
+    def is_answered() -> bool:
+        reply = runner.machine.reply
+        sounding = reply and reply.speaker.started and not runner.machine.turn.stretches
+        return runner.machine.idle or bool(sounding and not whole_reply)
+
+    runner = Runner(engines, persona, settings, language=language, on_entry=keep, on_audio=on_audio)
     pcm = to_pcm(audio)
     try:
         for number in itertools.count(1):
             frame = pcm[(number - 1) * _FRAME_BYTES : number * _FRAME_BYTES]
-            if not frame and runner.machine.idle:
+            if not frame and is_answered():
                 break
             await asyncio.sleep((number * FRAME_MS - runner.now_ms()) / 1000)
             runner.hear(frame.ljust(_FRAME_BYTES, b"\0"))

@@ -1,3 +1,5 @@
-from django.urls import URLPattern
+from django.urls import path
 
-websocket_urlpatterns: list[URLPattern] = []
+from specdemo.compare.consumers import CompareConsumer
+
+websocket_urlpatterns = [path("ws/compare/", CompareConsumer.as_asgi())]

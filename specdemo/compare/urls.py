@@ -1,4 +1,9 @@
-from django.urls import URLPattern
+from django.urls import path
+
+from specdemo.compare import views
 
 app_name = "compare"
-urlpatterns: list[URLPattern] = []
+urlpatterns = [
+    path("", views.page, name="page"),
+    path("models/", views.models, name="models"),
+]

@@ -1,0 +1,45 @@
+"""Puts the engines in the same state before each run of a comparison."""
+
+from collections.abc import Generator
+from contextlib import aclosing
+
+from agent.audio.pcm import Samples
+from agent.engines.protocols import Chat, Engines, Job, LanguageModel, Priority, Speech, Worker
+from agent.errors import AgentError
+from agent.personas.persona import Persona
+from agent.text.chat import Message
+from agent.text.words import has_words
+
+NO_WORDS = "The recogniser heard no words in that audio. Choose a recording of speech."
+
+
+async def warm_up(audio: Samples, engines: Engines, persona: Persona, language: str) -> None:
+    """An uncounted request to each engine, so that the first run pays for nothing that the others get free."""
+    speech = Speech(audio, language, vocabulary=persona.words_to_expect(language))
+    if not has_words(words := await engines.recogniser.transcribe(speech, Job(Priority.FINAL))):
+        raise AgentError(NO_WORDS)
+    chat = Chat((*persona.opening(language), Message("user", words)), tools=persona.tools, language=language)
+    async with aclosing(engines.llm.generate(chat, Job())) as pieces:
+        await anext(pieces, None)  # a call that it proposes is not run
+    async with aclosing(
+        engines.voice.speak("你好。" if language == "zh" else "Hello.", language, Job())
+    ) as sounds:
+        await anext(sounds, None)
+
+
+async def start_afresh(llm: LanguageModel, opening: tuple[Message, ...], worker: Worker) -> None:
+    """Leaves a local model having read the persona's prompt and nothing after it, as before a first turn."""
+    async for _ in worker.run(_forget_after(llm, opening), Job()):
+        pass
+    await llm.prepare(Chat(opening), Job())
+
+
+def _forget_after(llm: LanguageModel, opening: tuple[Message, ...]) -> Generator[None]:
+    from agent.engines.form_filling import FormFiller  # on use, like every engine
+
+    if isinstance(llm, FormFiller):
+        prompt = llm.model.tokenizer.unfinished([*opening, Message("user", "")])
+        for cache in list(llm.model.model.memory.caches):
+            if cache.tokens[: len(prompt)] == prompt:
+                cache.truncate(len(prompt))
+    yield

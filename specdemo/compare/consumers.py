@@ -1,0 +1,130 @@
+"""The compare socket: one utterance in, and its runs out. It lives in memory, and ends with the socket."""
+
+import asyncio
+import json
+from contextlib import suppress
+from dataclasses import asdict, dataclass
+from typing import Any
+from urllib.parse import parse_qsl
+
+from autobahn.exception import Disconnected
+from channels.generic.websocket import AsyncWebsocketConsumer
+from django.conf import settings as site
+from django.utils import translation
+from django.utils.translation import gettext as _
+
+from agent.audio.pcm import HEARING_RATE, Samples, from_pcm
+from agent.conversation.settings import Settings
+from agent.errors import AgentError
+from agent.personas.persona import Persona
+from agent.runtime.catalogue import Selection
+from agent.runtime.comparison import Outcome, outcome_of, runs_for, verdict
+from agent.runtime.fairness import NO_WORDS, start_afresh, warm_up
+from agent.runtime.replay import replay
+from agent.runtime.tasks import Tasks, explain
+from specdemo.compare.forms import SweepForm, problems_in
+from specdemo.compare.plots import sweep_plots
+from specdemo.engines import shelf
+from specdemo.personas import persona_named
+
+LONGEST_S = 31  # a turn of 30 s with its margins, and within the megabyte that a socket's message may have
+
+# Two comparisons at once would slow each other down.
+_one_at_a_time = asyncio.Lock()
+
+
+@dataclass(frozen=True)
+class Plan:
+    persona: Persona
+    selection: Selection
+    runs: list[Settings]
+    is_sweep: bool
+
+
+class CompareConsumer(AsyncWebsocketConsumer):  # type: ignore[misc]
+    async def __call__(self, *arguments: Any) -> None:
+        self._tasks = Tasks()
+        self._outgoing: asyncio.Queue[dict[str, Any] | bytes | None] = asyncio.Queue()
+        try:
+            await super().__call__(*arguments)
+        finally:  # not in disconnect(), which an exception skips
+            await self._tasks.close()
+
+    async def receive(self, text_data: str | None = None, bytes_data: bytes | None = None) -> None:
+        if "send" not in self._tasks:
+            self._tasks.start("send", self._send_all())
+            self._tasks.start("compare", self._compare_or_explain(bytes_data or b""))
+
+    async def _send_all(self) -> None:
+        with suppress(Disconnected):  # the browser can go before Daphne has said so
+            while (frame := await self._outgoing.get()) is not None:
+                await (self.send(None, frame) if isinstance(frame, bytes) else self.send(json.dumps(frame)))
+            await self.close()
+
+    def _tell(self, kind: str, **fields: Any) -> None:
+        self._outgoing.put_nowait({"type": kind, **fields})
+
+    async def _compare_or_explain(self, pcm: bytes) -> None:
+        query = dict(parse_qsl(self.scope["query_string"].decode("latin-1"), keep_blank_values=True))
+        interface = query.pop("interface", None)
+        with translation.override(interface if interface in dict(site.LANGUAGES) else site.LANGUAGE_CODE):
+            try:
+                plan, audio = _plan_from(query), _audio_from(pcm)
+                if _one_at_a_time.locked():
+                    self._tell("queued")
+                async with _one_at_a_time:
+                    await self._compare(audio, plan)
+            except Exception as error:
+                message = explain(error, "comparison")
+                no_words = _("The recogniser heard no words in that audio. Choose a recording of speech.")
+                self._tell("error", message=no_words if message == NO_WORDS else message)
+        self._outgoing.put_nowait(None)
+
+    async def _compare(self, audio: Samples, plan: Plan) -> None:
+        persona, language = plan.persona, plan.selection.language
+        self._tell("warming")
+        engines = await shelf.engines(plan.selection)
+        await warm_up(audio, engines, persona, language)
+        outcomes: list[Outcome] = []
+        for number, settings in enumerate(plan.runs, 1):
+            self._tell("run_started", number=number, of=len(plan.runs), settings=asdict(settings))
+            await start_afresh(engines.llm, persona.opening(language), shelf.scheduler)
+            if plan.is_sweep:
+                report = await replay(audio, engines, persona, settings, language, whole_reply=False)
+            else:
+                report = await replay(
+                    audio,
+                    engines,
+                    persona,
+                    settings,
+                    language,
+                    on_entry=lambda entry: self._tell("event", event=entry),
+                    on_audio=self._outgoing.put_nowait,
+                )
+            outcomes.append(outcome_of(report, settings, outcomes))
+            self._tell("run_finished", outcome=asdict(outcomes[-1]))
+        if plan.is_sweep:
+            self._tell("finished", plots=sweep_plots(outcomes))
+        else:
+            self._tell("finished", verdict=verdict(outcomes))
+
+
+def _plan_from(query: dict[str, str]) -> Plan:
+    persona = persona_named(query.pop("persona", "assistant"))
+    names = [name for name in ("language", "stt", "llm", "tts", "voice") if name in query]
+    selection = Selection(**{name: query.pop(name) for name in names})
+    waits = query.pop("waits", None)
+    settings = Settings().changed(query)
+    if waits is None:
+        return Plan(persona, selection, runs_for(settings, [settings.wait_ms]), is_sweep=False)
+    if not (form := SweepForm({"waits": waits})).is_valid():
+        raise AgentError(problems_in(form))
+    return Plan(persona, selection, runs_for(settings, form.cleaned_data["waits"]), is_sweep=True)
+
+
+def _audio_from(pcm: bytes) -> Samples:
+    if not pcm or len(pcm) % 2:
+        raise AgentError("Send the utterance as one binary message of 16-bit mono PCM at 16 kHz.")
+    if len(pcm) > 2 * HEARING_RATE * LONGEST_S:
+        raise AgentError(f"The utterance is too long. Cut it to {LONGEST_S} seconds or less.")
+    return from_pcm(pcm)

@@ -1,0 +1,41 @@
+import json
+from typing import Any
+
+from django.conf import settings
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
+from django.views.decorators.cache import never_cache
+from django.views.decorators.http import require_safe
+
+from agent.conversation.settings import CHOICES
+from specdemo.compare.consumers import LONGEST_S
+from specdemo.compare.forms import SweepForm
+from specdemo.forms import CHOICE_LABELS, TalkForm
+from specdemo.views.models import readiness
+
+
+@require_safe
+@never_cache
+def page(request: HttpRequest) -> HttpResponse:
+    if getattr(settings, "LESSONS_ONLY", False):
+        return render(request, "compare/lessons_only.html")
+    form = TalkForm.remembered(request)
+    context = {
+        "form": form,
+        "sweep": SweepForm(),
+        "choices": json.dumps(form.socket_choices),
+        "modes": {mode: CHOICE_LABELS[mode] for mode in CHOICES["mode"]},
+        "longest_s": LONGEST_S,
+    }
+    return render(request, "compare/page.html", context | _readiness(request))
+
+
+@require_safe
+@never_cache
+def models(request: HttpRequest) -> HttpResponse:
+    return render(request, "compare/models.html", _readiness(request))
+
+
+def _readiness(request: HttpRequest) -> dict[str, Any]:
+    """For English, which the samples speak. The socket says what another language lacks."""
+    return readiness(TalkForm.remembered(request, language="en"))

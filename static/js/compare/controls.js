@@ -1,0 +1,75 @@
+// The form of templates/compare/controls.html.
+
+import { find } from "../dom.js";
+import { fetchBlob } from "../requests.js";
+import { readUtterance } from "./utterance.js";
+
+const form = find(document, "#compare", HTMLFormElement);
+const longestS = Number(form.dataset.longestS);
+/** @type {Map<string, AudioBuffer>} the user's own, as "turn" and "file" */
+const own = new Map();
+
+const chosen = () => find(form, "[name=utterance]:checked", HTMLInputElement);
+
+/** @param {{persona: string, language: string}} partner */
+function choosePartner(partner) {
+  for (const [name, value] of Object.entries(partner)) {
+    const select = find(form, `[name=${name}]`, HTMLSelectElement);
+    if ([...select.options].some((option) => option.value === value)) select.value = value;
+  }
+}
+
+/** @type {{persona: string, language: string, engines: object, settings: object}} as on the Talk page */
+const { engines, settings, ...talkPartner } = JSON.parse(form.dataset.choices ?? "");
+let turnPartner = talkPartner;
+
+function suitPartner() {
+  const { value, dataset } = chosen();
+  if (dataset.persona) choosePartner({ persona: dataset.persona, language: "en" });
+  else choosePartner(value === "turn" ? turnPartner : talkPartner);
+}
+
+/**
+ * @param {"turn" | "file"} kind
+ * @param {Blob} sound
+ */
+async function offer(kind, sound) {
+  own.set(kind, await readUtterance(sound, longestS));
+  const label = find(form, `#own-${kind}`, HTMLElement);
+  const radio = find(label, "input", HTMLInputElement);
+  label.hidden = false;
+  if (radio.checked) return;
+  radio.checked = true;
+  suitPartner();
+}
+
+/** @param {File} file */
+export async function offerFile(file) {
+  await offer("file", file);
+  find(form, "#own-file span", HTMLElement).textContent = file.name;
+}
+
+/** @param {{sound: Blob, persona: string, language: string}} turn */
+export async function offerTurn({ sound, ...partner }) {
+  turnPartner = partner;
+  await offer("turn", sound);
+}
+
+export async function chosenUtterance() {
+  const { value } = chosen();
+  return own.get(value) ?? readUtterance(await fetchBlob(value), longestS);
+}
+
+/** @returns {Record<string, string>} the socket's query */
+export function chosenSettings() {
+  const fields = new FormData(form);
+  fields.delete("utterance");
+  return { ...engines, ...settings, ...Object.fromEntries(fields), interface: document.documentElement.lang };
+}
+
+form.addEventListener("input", ({ target }) => {
+  if (!(target instanceof HTMLInputElement)) return;
+  if (target.name === "utterance") suitPartner();
+  else find(form, `output[for=${target.id}] span`, HTMLElement).textContent = target.value;
+});
+suitPartner();

@@ -1,0 +1,151 @@
+// The Compare page: starts and stops the runs, and hands what they send to the stack, the tables and the plots.
+
+import { find, patch } from "../dom.js";
+import { _, milliseconds } from "../i18n.js";
+import { MODES } from "../log/wording.js";
+import { explainFailure } from "../notice.js";
+import { watchForFiles } from "../talk/files.js";
+import { chosenSettings, chosenUtterance, offerFile, offerTurn } from "./controls.js";
+import { VERDICTS, figures } from "./figures.js";
+import { runOnServer } from "./socket.js";
+import { Stack } from "./stack.js";
+import { takeHandedOverTurn } from "./utterance.js";
+
+/**
+ * @import { Outcome } from "./figures.js"
+ * @import { Message } from "./socket.js"
+ * @typedef {(utterance: AudioBuffer, signal: AbortSignal) => Promise<string | null>} Work gives its last words
+ */
+
+const results = find(document, "#results", HTMLElement);
+const sweepCard = find(document, "#sweep", HTMLElement);
+const startButton = find(document, "#start", HTMLButtonElement);
+const stopButton = find(document, "#stop", HTMLButtonElement);
+const status = find(document, "#progress p", HTMLElement);
+const bar = find(document, "#progress progress", HTMLProgressElement);
+const stack = new Stack(results);
+
+/** @type {AbortController | null} */
+let running = null;
+let startWhenReady = false;
+
+/** @type {Work} */
+async function compare(utterance, signal) {
+  const settings = chosenSettings();
+  const table = find(results, ".figures", HTMLElement);
+  /** @type {Outcome[]} */
+  const outcomes = [];
+  /** @type {import("./run.js").Run | undefined} */
+  let run;
+  stack.reset({ speechEndMs: 1000 * utterance.duration, gapMs: Number(settings.wait_ms) });
+  patch(table, []);
+  results.hidden = true;
+
+  /** @param {Message} message */
+  function onMessage(message) {
+    showProgress(message);
+    if (message.type === "run_started") {
+      run = stack.runs.get(message.settings.mode);
+      results.hidden = false;
+      find(document, "#invitation", HTMLElement).hidden = true;
+    }
+    if (message.type === "event") run?.add(message.event);
+    if (message.type === "audio") run?.take.hear(message.pcm);
+    if (message.type === "run_finished") {
+      run?.finish(utterance, message.outcome.speech_end_ms);
+      run = undefined;
+      outcomes.push(message.outcome);
+      patch(table, figures(outcomes, { sweep: false }));
+    }
+  }
+
+  const finished = await runOnServer(utterance, settings, onMessage, signal).finally(() => run?.reset());
+  return finished && `${_("Heard: “%(words)s”", { words: outcomes[0].text })} ${VERDICTS[finished.verdict]}`;
+}
+
+/** @type {Work} */
+async function sweep(utterance, signal) {
+  const [table, plots] = [find(sweepCard, ".figures", HTMLElement), find(sweepCard, ".plots", HTMLElement)];
+  const waits = find(sweepCard, "input", HTMLInputElement).value;
+  /** @type {Outcome[]} */
+  const outcomes = [];
+  plots.replaceChildren();
+  table.hidden = true;
+
+  /** @param {Message} message */
+  function onMessage(message) {
+    showProgress(message);
+    if (message.type !== "run_finished") return;
+    outcomes.push(message.outcome);
+    patch(table, figures(outcomes, { sweep: true }));
+    table.hidden = false;
+  }
+
+  const finished = await runOnServer(utterance, { ...chosenSettings(), waits }, onMessage, signal);
+  for (const svg of finished?.plots ?? []) {
+    plots.append(new DOMParser().parseFromString(svg, "image/svg+xml").documentElement);
+  }
+  return finished && _("The sweep is done.");
+}
+
+/** @param {Message} message */
+function showProgress({ type, number, of, settings }) {
+  if (type === "queued") status.textContent = _("Waiting for another comparison to finish…");
+  if (type === "warming") status.textContent = _("Warming up the engines…");
+  if (type !== "run_started") return;
+  Object.assign(bar, { max: of, value: number - 1 });
+  status.textContent = _("Run %(number)s of %(of)s: %(mode)s, wait %(wait)s", {
+    number,
+    of,
+    mode: MODES[settings.mode],
+    wait: milliseconds(settings.wait_ms),
+  });
+}
+
+/** @param {Work} work */
+function start(work) {
+  running?.abort();
+  const mine = (running = new AbortController());
+  stack.pause();
+  bar.removeAttribute("value");
+  showButtons();
+  void explainFailure(async () => {
+    let lastWords = "";
+    try {
+      lastWords = (await work(await chosenUtterance(), mine.signal)) ?? _("Stopped.");
+    } finally {
+      if (running === mine) [running, status.textContent] = [null, lastWords];
+      showButtons();
+    }
+  });
+}
+
+function showButtons() {
+  const loading = Boolean(document.querySelector("#models[data-loading]"));
+  const [shown, other] = running ? [stopButton, startButton] : [startButton, stopButton];
+  const hadFocus = document.activeElement === other;
+  [shown.hidden, other.hidden, bar.hidden] = [false, true, !running];
+  startButton.disabled = find(sweepCard, "button", HTMLButtonElement).disabled = loading;
+  if (hadFocus) shown.focus({ preventScroll: true });
+  if (startWhenReady && !loading) {
+    startWhenReady = false;
+    start(compare);
+  }
+}
+
+for (const [selector, work] of Object.entries({ "#compare": compare, "#sweep form": sweep })) {
+  find(document, selector, HTMLFormElement).addEventListener("submit", (event) => {
+    event.preventDefault();
+    start(work);
+  });
+}
+stopButton.addEventListener("click", () => running?.abort());
+addEventListener("pagehide", () => running?.abort());
+document.body.addEventListener("htmx:afterSettle", showButtons);
+watchForFiles((file) => explainFailure(() => offerFile(file)));
+
+void explainFailure(async () => {
+  const turn = takeHandedOverTurn();
+  if (turn) await offerTurn(turn);
+  startWhenReady = Boolean(turn);
+}).then(showButtons);
