@@ -57,8 +57,9 @@ class Typist:
         self._timer = asyncio.get_running_loop().call_later(PAUSE_MS / 1000, self.pause)
 
     def _unchanged(self, before: str, after: str) -> int:
-        """How many characters stay in their stretches. Those are joined by spaces, so none may split a word."""
-        same = min(len(commonprefix([before, after])), sum(map(len, self._finals.values())))
+        """How many characters stay in their stretches, which spaces join, so none may split a word."""
+        shared = commonprefix([before, after])  # noqa: RUF071 (characters are meant)
+        same = min(len(shared), sum(map(len, self._finals.values())))
         if self._driver.language == "zh" or not after[same : same + 1].strip():
             return same
         return len(_OPEN_WORD.sub("", after[:same]))

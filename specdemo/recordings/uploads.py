@@ -1,4 +1,4 @@
-"""The two ways in: Save on the Talk page, and Import. Each answers with a link, or with the reason in text."""
+"""The two ways in: Save on the Talk page, and Import. Each answers with a link, or with the reason."""
 
 from typing import BinaryIO, cast
 

@@ -43,5 +43,5 @@ def _is_loopback(host: str) -> bool:
 def _own_address() -> str | None:
     """This computer's address on its local network."""
     adapters = (adapter for adapter in ifaddr.get_adapters() if not adapter.nice_name.startswith(_VIRTUAL))
-    addresses = [ipaddress.ip_address(ip.ip) for adapter in adapters for ip in adapter.ips if ip.is_IPv4]
+    addresses = [ipaddress.ip_address(str(ip.ip)) for adapter in adapters for ip in adapter.ips if ip.is_IPv4]
     return next((str(found) for found in addresses if not (found.is_loopback or found.is_link_local)), None)

@@ -1,7 +1,7 @@
 """The talker's side: sends a conversation's log to its group of watchers.
 
-A channel layer drops messages in silence when it is full. So each batch says where it belongs in the log and how
-long the log is, and a watcher that finds a hole asks the talker for what it missed.
+A channel layer drops messages in silence when it is full. So each batch says where it belongs and how long
+the log is, and a watcher that finds a hole asks the talker for what it missed.
 """
 
 import asyncio

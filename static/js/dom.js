@@ -18,6 +18,8 @@ export function h(tag, attributes = {}, ...children) {
 
 /** @type {WeakMap<Node, string>} */
 const keys = new WeakMap();
+/** @type {WeakMap<Node, Child>} */
+const lastDrawn = new WeakMap();
 
 /**
  * @param {Element} parent
@@ -30,7 +32,8 @@ export function patch(parent, children) {
       typeof child === "string" ? `${index}` : `${child.tag} ${child.attributes.key ?? `#${index}`}`;
     const node = existing.get(key) ?? create(parent, child);
     keys.set(node, key);
-    update(node, child);
+    if (lastDrawn.get(node) !== child) update(node, child);
+    lastDrawn.set(node, child);
     return node;
   });
   const wanted = new Set(nodes);

@@ -7,6 +7,7 @@ import { PlaybackQueue } from "../../static/js/audio/playback-queue.js";
 import { Resampler } from "../../static/js/audio/resampler.js";
 import { fold } from "../../static/js/log/fold.js";
 import { diffWords } from "../../static/js/panels/diff.js";
+import { Tape } from "../../static/js/talk/tape.js";
 import { scene } from "../../static/js/timeline/scene.js";
 import { followedWindow } from "../../static/js/timeline/viewport.js";
 
@@ -157,4 +158,26 @@ test("a long conversation draws no more than a short one", () => {
   const drawn = (/** @type {number} */ turns) =>
     scene(speech(Array(turns).fill("Hello")), { ...view, measure: (text) => 10 * text.length });
   assert.deepEqual(drawn(180), drawn(3));
+});
+
+/** @param {Tape} tape */
+async function firstAndLastSoundMs(tape) {
+  const samples = new Int16Array((await tape.sound({ toMs: 3000 }).arrayBuffer()).slice(44));
+  return [samples.findIndex(Boolean) / 16, (samples.findLastIndex(Boolean) + 1) / 16];
+}
+
+const twentyMs = () => new Int16Array(320).fill(1000).buffer;
+
+test("the tape joins frames that come unevenly, with no hole or overlap", async () => {
+  const tape = new Tape();
+  for (const endMs of [1020, 1075, 1076, 1080, 1130]) tape.user.add(twentyMs(), endMs);
+  assert.deepEqual(await firstAndLastSoundMs(tape), [1000, 1100]);
+});
+
+test("the tape moves a burst of delayed frames back to when they were spoken", async () => {
+  const tape = new Tape();
+  for (let count = 0; count < 50; count++) tape.user.add(twentyMs(), 2000);
+  const [firstMs, lastMs] = await firstAndLastSoundMs(tape);
+  assert.equal(lastMs - firstMs, 1000);
+  assert.ok(Math.abs(lastMs - 2000) <= 100, String(lastMs));
 });

@@ -29,7 +29,7 @@ def test_version_1_opens_whole():
     recording = read_recording(content)
     assert recording.events == json.loads(content)["events"]
     assert recording.sound.startswith(b"OggS")
-    assert "table for two" in turns_of(recording.events)[0]["text"]
+    assert "tallest mountain" in turns_of(recording.events)[0]["text"]
     assert read_recording(write_recording(recording)) == recording
 
 

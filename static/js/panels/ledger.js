@@ -6,6 +6,7 @@ import { MODES } from "../log/wording.js";
 
 /** @import { Figures, Model } from "../log/model.js" */
 
+const MOST_TURNS = 20; // a table with a column for every turn of a long talk makes frames late
 const money = new Intl.NumberFormat("en", { maximumSignificantDigits: 3 });
 
 /** @param {Figures} figures */
@@ -31,9 +32,12 @@ const ROWS = [
 /** @param {Model} model */
 export function ledger({ turns, total }) {
   if (!total) return [];
-  const newestFirst = turns.toReversed().flatMap(({ number, mode, figures }) => {
-    return figures ? [{ name: _("Turn %(number)s", { number }), detail: MODES[mode], figures }] : [];
-  });
+  const newestFirst = turns
+    .slice(-MOST_TURNS)
+    .toReversed()
+    .flatMap(({ number, mode, figures }) => {
+      return figures ? [{ name: _("Turn %(number)s", { number }), detail: MODES[mode], figures }] : [];
+    });
   const columns = [{ name: _("Total"), detail: _("median gap"), figures: total }, ...newestFirst];
   const heads = columns.map(({ name, detail }) =>
     h("th", { key: name, scope: "col" }, name, h("small", {}, detail)),
