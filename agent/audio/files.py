@@ -3,7 +3,7 @@
 import io
 import itertools
 import wave
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import BinaryIO
 
@@ -20,16 +20,29 @@ _SELF_CONTAINED = {
     "protocol_whitelist": "none",
 }
 _OPPOSITE_PHASE = -0.5  # a correlation between two channels
+_Mix = Callable[[Iterable[Samples]], Iterator[Samples]]
 
 
 def read_audio(source: Path | BinaryIO, name: str | None = None, max_seconds: float = 3600) -> Samples:
     """The file's first audio track, as mono at HEARING_RATE. `name` is what errors call the file."""
     name = name or (str(source) if isinstance(source, Path) else "The file")
+    return np.concatenate(_open_and_read(source, name, max_seconds, _mix_down))
+
+
+def read_channels(path: Path, max_seconds: float = 3600) -> Samples:
+    """The same, unmixed: a row to a channel."""
+    blocks = _open_and_read(path, str(path), max_seconds, iter)
+    if len({len(block) for block in blocks}) > 1:
+        raise AgentError(f"{path} changes its number of channels midway. Split it there.")
+    return np.concatenate(blocks, axis=1)
+
+
+def _open_and_read(source: Path | BinaryIO, name: str, max_seconds: float, mix: _Mix) -> list[Samples]:
     try:
         if isinstance(source, Path):
             with source.open("rb") as file:
-                return _read(file, name, max_seconds)
-        return _read(source, name, max_seconds)
+                return _read(file, name, max_seconds, mix)
+        return _read(source, name, max_seconds, mix)
     except av.FFmpegError as error:
         raise _not_audio(name) from error
     except FileNotFoundError as error:
@@ -53,7 +66,7 @@ def _not_audio(name: str) -> AgentError:
     return AgentError(f"{name} is not audio, or is damaged. Use a WAV, FLAC, MP3, M4A, Ogg or WebM file.")
 
 
-def _read(file: BinaryIO, name: str, max_seconds: float) -> Samples:
+def _read(file: BinaryIO, name: str, max_seconds: float, mix: _Mix) -> list[Samples]:
     if not file.seekable():  # an M4A file may keep its index at the end
         file = io.BytesIO(file.read())
     if file.seek(0, io.SEEK_END) == 0:
@@ -69,14 +82,14 @@ def _read(file: BinaryIO, name: str, max_seconds: float) -> Samples:
             raise too_long
         # Joined files can change their format midway, and a resampler takes only one.
         for _, frames in itertools.groupby(_frames(container), _format_of):
-            for block in _mix_down(_resample(frames)):
+            for block in mix(_resample(frames)):
                 blocks.append(block)
-                length += len(block)
+                length += block.shape[-1]
                 if length > max_seconds * HEARING_RATE:  # a browser's recording states no duration
                     raise too_long
     if not blocks:
         raise AgentError(f"{name} holds no audio: it is empty or damaged.")
-    return np.concatenate(blocks)
+    return blocks
 
 
 def _frames(container: InputContainer) -> Iterator[av.AudioFrame]:

@@ -14,7 +14,7 @@ NO_WORDS = "The recogniser heard no words in that audio. Choose a recording of s
 
 
 async def warm_up(audio: Samples, engines: Engines, persona: Persona, language: str) -> None:
-    """An uncounted request to each engine, so that the first run pays for nothing that the others get free."""
+    """An uncounted request to each engine, so that the first run finds them as warm as the last."""
     speech = Speech(audio, language, vocabulary=persona.words_to_expect(language))
     if not has_words(words := await engines.recogniser.transcribe(speech, Job(Priority.FINAL))):
         raise AgentError(NO_WORDS)

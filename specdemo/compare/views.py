@@ -1,7 +1,6 @@
 import json
 from typing import Any
 
-from django.conf import settings
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.views.decorators.cache import never_cache
@@ -10,6 +9,7 @@ from django.views.decorators.http import require_safe
 from agent.conversation.settings import CHOICES
 from specdemo.compare.consumers import LONGEST_S
 from specdemo.compare.forms import SweepForm
+from specdemo.engines import shelf
 from specdemo.forms import CHOICE_LABELS, TalkForm
 from specdemo.views.models import readiness
 
@@ -17,7 +17,7 @@ from specdemo.views.models import readiness
 @require_safe
 @never_cache
 def page(request: HttpRequest) -> HttpResponse:
-    if getattr(settings, "LESSONS_ONLY", False):
+    if shelf.lessons_only:
         return render(request, "compare/lessons_only.html")
     form = TalkForm.remembered(request)
     context = {

@@ -95,7 +95,7 @@ def test_the_last_turn_is_compared_and_swept_in_chinese(page, server):
     page.goto("/compare/")
     expect(page.locator("#own-turn input")).to_be_checked()
     expect(page.locator("#results td.reply").first).to_contain_text("Paris")
-    assert page.evaluate("sessionStorage.length") == 0
+    assert page.evaluate("sessionStorage.getItem('turn-to-compare')") is None
     page.locator("#stop").click()
     expect(page.locator("#progress")).to_have_text("已停止。")
 

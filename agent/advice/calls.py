@@ -1,0 +1,120 @@
+"""Finds a caller's turns, and the pauses inside them, in recordings."""
+
+import bisect
+import itertools
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from agent.audio.files import read_channels
+from agent.audio.levels import decibels
+from agent.audio.pcm import Samples
+from agent.audio.voice_activity import FRAME_MS, FRAME_SAMPLES, Stretch, VoiceActivity
+from agent.errors import AgentError
+from agent.text.words import has_words
+
+SUFFIXES = frozenset(
+    {".aac", ".aif", ".aiff", ".amr", ".au", ".caf", ".flac", ".m4a", ".mka", ".mp3", ".mp4", ".oga", ".ogg"}
+    | {".opus", ".wav", ".webm", ".wma"}
+)
+SHORTEST_ANSWER_MS = 500  # less from the other side is an "mm-hm"
+_NO_ECHO_DB = -200
+
+
+@dataclass(frozen=True)
+class Said:
+    """A stretch of the caller's sound. Its text is empty for noise."""
+
+    start_ms: int
+    end_ms: int
+    text: str
+
+
+Turn = tuple[Said, ...]  # it starts and ends with words
+Transcribe = Callable[[Samples], str]
+
+
+def recordings_in(folder: Path) -> list[Path]:
+    if folder.is_file():
+        return [folder]
+    if not folder.is_dir():
+        raise AgentError(f"{folder} does not exist. Give a folder of recordings.")
+    found = [
+        path
+        for path in sorted(folder.rglob("*"))
+        if path.suffix.lower() in SUFFIXES
+        and path.is_file()
+        and not any(part.startswith(".") for part in path.relative_to(folder).parts)
+    ]
+    if not found:
+        raise AgentError(f"{folder} holds no audio files, such as WAV, FLAC, MP3, M4A, Ogg or WebM.")
+    return found
+
+
+def turns_in(path: Path, channel: int | None, turn_gap_ms: int, transcribe: Transcribe | None) -> list[Turn]:
+    """`channel` counts from 1. Without `transcribe`, every sound that is like a voice is taken for words."""
+    sides = [list(_stretches(samples)) for samples in read_channels(path)]
+    if channel and channel > len(sides):
+        raise AgentError(f"{path} has no channel {channel}: it has {len(sides)}, counted from 1.")
+    caller = sides.pop(channel - 1 if channel else max(range(len(sides)), key=lambda n: _length_ms(sides[n])))
+    answers_ms = sorted(ms for side in sides for ms in _answers(side, caller))
+    if answers_ms and not channel:
+        raise AgentError(f"{path} has different speakers on its channels. Name the caller's with --channel.")
+    said = [
+        Said(
+            one.start_frame * FRAME_MS,
+            one.end_frame * FRAME_MS,
+            transcribe(one.samples) if transcribe else "word",
+        )
+        for one in caller
+    ]
+    if not (turns := list(_turns(said, answers_ms, turn_gap_ms))):
+        raise AgentError(f"{path} has no speech{f' on channel {channel}' if channel else ''}.")
+    return turns
+
+
+def pauses_ms(turn: Turn) -> list[int]:
+    words = [said for said in turn if said.text]
+    return [after.start_ms - before.end_ms for before, after in itertools.pairwise(words)]
+
+
+def _stretches(samples: Samples) -> Iterator[Stretch]:
+    """As a live conversation would cut them."""
+    activity = VoiceActivity()
+    for frame in samples[: len(samples) // FRAME_SAMPLES * FRAME_SAMPLES].reshape(-1, FRAME_SAMPLES):
+        if (stretch := activity.hear(frame, decibels(frame), _NO_ECHO_DB)) and stretch.ended:
+            yield stretch
+    if activity.stretch:
+        yield activity.stretch
+
+
+def _length_ms(side: list[Stretch]) -> int:
+    return FRAME_MS * sum(stretch.end_frame - stretch.start_frame for stretch in side)
+
+
+def _answers(other: list[Stretch], caller: list[Stretch]) -> Iterator[int]:
+    """A moment in each of the caller's silences in which the other side spoke at some length."""
+    starts = [0, *(stretch.end_frame for stretch in caller)]
+    ends = [*(stretch.start_frame for stretch in caller), other[-1].end_frame if other else 0]
+    for start, end in zip(starts, ends, strict=True):
+        overlaps = (min(end, stretch.end_frame) - max(start, stretch.start_frame) for stretch in other)
+        if FRAME_MS * max(overlaps, default=0) >= SHORTEST_ANSWER_MS:
+            yield start * FRAME_MS
+
+
+def _turns(sounds: list[Said], answers_ms: list[int], turn_gap_ms: int) -> Iterator[Turn]:
+    turn: list[Said] = []
+    noises: list[Said] = []  # part of the turn only if more of its words follow
+    for said in sounds:
+        if not has_words(said.text):
+            noises.append(replace(said, text=""))
+            continue
+        if turn:
+            end_ms = turn[-1].end_ms
+            answered = bisect.bisect_left(answers_ms, end_ms) < bisect.bisect_left(answers_ms, said.start_ms)
+            if answered or said.start_ms - end_ms >= turn_gap_ms:
+                yield tuple(turn)
+                turn = []
+        turn, noises = [*turn, *noises, said] if turn else [said], []
+    if turn:
+        yield tuple(turn)
