@@ -1,9 +1,10 @@
 """Scenario files: a scripted user and scripted engines. docs/scenarios.md has the format."""
 
 import json
+from collections.abc import Callable
 from dataclasses import dataclass, fields
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from agent.conversation import events
 from agent.conversation.settings import Settings
@@ -13,8 +14,12 @@ from agent.text.chat import ToolCall
 from agent.text.files import read_text
 from agent.text.words import LANGUAGES
 
+T = TypeVar("T")
+
+FORMAT = 1
 LARGEST_FILE_BYTES = 1_000_000
 LATEST_MS = 3_600_000
+LONGEST_PROMPT_TOKENS = 10_000_000
 
 
 @dataclass(frozen=True)
@@ -41,6 +46,8 @@ class ScriptedReply:
     when: str
     say: str
     tool: ToolCall | None = None
+    when_note: str = ""
+    when_tool: str = ""
 
 
 @dataclass(frozen=True)
@@ -58,12 +65,18 @@ class Scenario:
     replies: tuple[ScriptedReply, ...]
     changes: tuple[tuple[int, events.Change | ModeSwitch], ...] = ()
     failing_requests: frozenset[int] = frozenset()
+    prompt_tokens: int = 0
 
 
 def load_scenario(path: Path) -> Scenario:
-    text = read_text(path, LARGEST_FILE_BYTES)
+    return load_json(path, LARGEST_FILE_BYTES, parse_scenario)
+
+
+def load_json(path: Path, largest_bytes: int, parse: Callable[[Any], T]) -> T:
+    """Every refusal starts with the path."""
+    text = read_text(path, largest_bytes)
     try:
-        return parse_scenario(json.loads(text))
+        return parse(json.loads(text))
     except json.JSONDecodeError as error:
         raise AgentError(f"{path}: line {error.lineno} is not valid JSON: {error.msg}.") from None
     except (RecursionError, ValueError):
@@ -73,7 +86,11 @@ def load_scenario(path: Path) -> Scenario:
 
 
 def parse_scenario(data: Any) -> Scenario:
-    top = Fields(data, "", [*(field.name for field in fields(Scenario)), "expect"])
+    given = Fields(data)
+    if "format" in given and (version := given.whole("format", 10**9)) > FORMAT:
+        raise given.error("format", f"is {version}, and this specdemo reads up to {FORMAT}. Update specdemo")
+    allowed = [*(field.name for field in fields(Scenario)), "format", "lesson", "expect"]
+    top = Fields(in_language(data, given.choice("language", LANGUAGES)), "", allowed)
     names = [field.name for field in fields(Timing)]
     given = top.object("timing", names)
     timing = Timing(**{name: given.whole(name, LATEST_MS) for name in names if name in given})
@@ -88,14 +105,28 @@ def parse_scenario(data: Any) -> Scenario:
         settings=Settings().changed(top.object("settings").values),
         timing=timing,
         user=tuple(utterances),
-        replies=tuple(_reply(reply) for reply in top.objects("replies", ["when", "say", "tool"])),
+        replies=tuple(map(_reply, top.objects("replies", [field.name for field in fields(ScriptedReply)]))),
         changes=tuple(
             (change.whole("at_ms", LATEST_MS), event)
             for change in top.objects("changes", ["at_ms", "note", "tools", "mode"], optional=True)
             for event in _changes(change)
         ),
         failing_requests=frozenset(top.list_of("failing_requests", int)),
+        prompt_tokens=top.whole("prompt_tokens", LONGEST_PROMPT_TOKENS) if "prompt_tokens" in top else 0,
     )
+
+
+def is_translated(value: Any) -> bool:
+    """Any value can be given once for each language, as {"en": …, "zh": …}."""
+    return isinstance(value, dict) and bool(value) and set(value) <= set(LANGUAGES)
+
+
+def in_language(value: Any, language: str) -> Any:
+    if is_translated(value):
+        return in_language(value.get(language, next(iter(value.values()))), language)
+    if isinstance(value, dict):
+        return {name: in_language(item, language) for name, item in value.items()}
+    return [in_language(item, language) for item in value] if isinstance(value, list) else value
 
 
 def _utterance(stretch: Fields, timing: Timing) -> Utterance:
@@ -113,7 +144,8 @@ def _utterance(stretch: Fields, timing: Timing) -> Utterance:
 def _reply(reply: Fields) -> ScriptedReply:
     tool = reply.object("tool", ["name", "arguments"])
     call = ToolCall(tool.text("name"), tool.object("arguments").values) if "tool" in reply else None
-    return ScriptedReply(reply.text("when", default=""), reply.text("say"), call)
+    conditions = {name: reply.text(name, default="") for name in ("when", "when_note", "when_tool")}
+    return ScriptedReply(say=reply.text("say"), tool=call, **conditions)
 
 
 def _changes(change: Fields) -> list[events.Change | ModeSwitch]:

@@ -12,10 +12,11 @@ from agent.conversation.log import Entry
 from agent.conversation.report import report
 from agent.runtime.driver import Driver
 from agent.runtime.playhead import Playhead
-from agent.runtime.scenario import ModeSwitch, Scenario
+from agent.runtime.scenario import ModeSwitch, Scenario, ScriptedReply
 from agent.text.words import word_ends
 
 SPEECH, RESULT, ALARM = range(3)  # the order of things that happen at the same time
+Step = tuple[int, int, int, Callable[[], None]]  # time, rank, order of scheduling, action
 
 
 def simulate(scenario: Scenario, mode: str | None = None) -> dict[str, Any]:
@@ -26,12 +27,12 @@ def simulate(scenario: Scenario, mode: str | None = None) -> dict[str, Any]:
 
 class Simulator(Driver):
     def __init__(self, scenario: Scenario) -> None:
-        self._entries: list[Entry] = []
-        super().__init__(scenario.settings, scenario.language, self._entries.append)
+        self.entries: list[Entry] = []
+        super().__init__(scenario.settings, scenario.language, self.entries.append)
         self._scenario = scenario
         self._timing = scenario.timing
         self._now_ms = 0
-        self._agenda: list[tuple[int, int, int, Callable[[], None]]] = []
+        self._agenda: list[Step] = []
         self._order = itertools.count()
         self._alarm_ms: int | None = None
         self._llm_requests = 0
@@ -44,15 +45,28 @@ class Simulator(Driver):
     heard_ms = now_ms
 
     def run(self) -> dict[str, Any]:
+        self.begin()
+        while self.next_ms is not None:
+            self.step()
+        self.feed(events.Closed())
+        return report(self.entries, self.machine.history.messages())
+
+    def begin(self) -> None:
         self.announce(simulated=True, title=self._scenario.title)
         self._schedule_script()
-        while (step := self._next_step()) is not None:
-            at_ms, action = step
-            self._speaker.advance(at_ms - self._now_ms)
-            self._now_ms = at_ms
-            action()
-        self.feed(events.Closed())
-        return report(self._entries, self.machine.history.messages())
+
+    @property
+    def next_ms(self) -> int | None:
+        """When the next thing happens, if anything is left to."""
+        return min(steps)[0] if (steps := self._next_steps()) else None
+
+    def step(self) -> None:
+        at_ms, _, _, action = step = min(self._next_steps())
+        if self._agenda and step is self._agenda[0]:
+            heapq.heappop(self._agenda)
+        self._speaker.advance(at_ms - self._now_ms)
+        self._now_ms = at_ms
+        action()
 
     def obey(self, command: commands.Command) -> None:
         match command:
@@ -75,18 +89,13 @@ class Simulator(Driver):
                 self._alarm_ms = min(times, default=None)
             # A cancelled request's results still arrive, as they can in real life, and are dropped as stale.
 
-    def _next_step(self) -> tuple[int, Callable[[], None]] | None:
-        steps: list[tuple[int, int, int, Callable[[], None]]] = self._agenda[:1]
+    def _next_steps(self) -> list[Step]:
+        steps = self._agenda[:1]
         if (ms_to_mark := self._speaker.ms_to_next_mark) is not None:
             steps.append((self._now_ms + ms_to_mark, RESULT, -1, self._play))
         if self._alarm_ms is not None:
             steps.append((self._alarm_ms, ALARM, 0, partial(self.feed, events.AlarmRang())))
-        if not steps:
-            return None
-        step = min(steps)
-        if self._agenda and step is self._agenda[0]:
-            heapq.heappop(self._agenda)
-        return step[0], step[3]
+        return steps
 
     def _play(self) -> None:
         for event in self._speaker.playhead.reach(self._speaker.position_ms, self._now_ms):
@@ -119,7 +128,11 @@ class Simulator(Driver):
         request, first_ms = command.request, self.settings.llm_delay_ms + self._timing.first_token_ms
         spoken = [message for message in command.messages if message.role != "system"]
         words = next(message.text for message in reversed(spoken) if message.role == "user")
-        reply = next((r for r in self._scenario.replies[::-1] if r.when.casefold() in words.casefold()), None)
+        notes = " ".join(message.text for message in command.messages if message.role == "system")
+        reply = next((r for r in self._scenario.replies[::-1] if self._fits(r, words, notes)), None)
+        if prompt_tokens := self._scenario.prompt_tokens:
+            usage = {"prompt_tokens": prompt_tokens, "estimated": True}
+            self.log("trace", request=request, kind="usage", details=usage)
         if self._llm_requests in self._scenario.failing_requests:
             self._after(first_ms, events.RequestFailed(request, "The scenario makes this request fail."))
         elif reply is None:
@@ -133,6 +146,13 @@ class Simulator(Driver):
             for index, (start, end) in enumerate(itertools.pairwise(cuts)):
                 self._after(first_ms + round(index * spacing_ms), events.Token(request, reply.say[start:end]))
             self._after(first_ms + round((len(cuts) - 2) * spacing_ms), events.RequestFinished(request))
+
+    def _fits(self, reply: ScriptedReply, words: str, notes: str) -> bool:
+        return (
+            reply.when.casefold() in words.casefold()
+            and reply.when_note.casefold() in notes.casefold()
+            and reply.when_tool in ("", *self.machine.context.tools)
+        )
 
 
 class _ScriptedSpeaker:

@@ -15,6 +15,8 @@ from specdemo.forms import TalkForm
 @require_safe
 @never_cache
 def health(request: HttpRequest) -> HttpResponse:
+    if shelf.lessons_only:  # there is nothing to warm
+        return HttpResponse("lessons only", content_type="text/plain")
     ready = shelf.status(Selection()).ready
     return HttpResponse(
         "ready" if ready else "not ready", status=200 if ready else 503, content_type="text/plain"
@@ -45,7 +47,12 @@ def readiness(form: TalkForm) -> dict[str, Any]:
     unfinished = sum(step.stage != "ready" for step in status.progress)
     # A model that has failed stays unfinished, and one that has just finished may not be warm yet.
     loading = unfinished > len(status.errors) or not (status.ready or status.errors or status.missing)
-    return {"status": status, "loading": loading, "spoken_language": selection.language}
+    return {
+        "status": status,
+        "loading": loading,
+        "spoken_language": selection.language,
+        "lessons_only": shelf.lessons_only,
+    }
 
 
 def _panel(request: HttpRequest) -> HttpResponse:

@@ -26,6 +26,7 @@ class Command(AgentCommand):
         parser.add_argument("--port", type=int, default=8000)
         parser.add_argument("--no-browser", action="store_true")
         parser.add_argument("--hosted", action="store_true", help="OpenAI and edge-tts; downloads no model")
+        parser.add_argument("--lessons-only", action="store_true", help="needs no model, key or microphone")
 
     def handle(self, *args: Any, **options: Any) -> None:
         from daphne.endpoints import build_endpoint_description_strings
@@ -35,6 +36,9 @@ class Command(AgentCommand):
 
         host, port = options["host"], options["port"]
         _check_address(host, port)
+        if options["hosted"] and options["lessons_only"]:
+            raise AgentError("--lessons-only uses no engine, so it cannot go with --hosted. Leave one out.")
+        shelf.lessons_only = options["lessons_only"]
         if options["hosted"]:
             choose_hosted()
         name = "localhost" if host in EVERY_ADDRESS else f"[{host}]" if ":" in host else host
@@ -43,7 +47,7 @@ class Command(AgentCommand):
         personas()  # names any persona file that does not load
 
         def on_listening() -> None:
-            url = f"http://{name}:{port}/"
+            url = f"http://{name}:{port}/{'lessons/' if shelf.lessons_only else ''}"
             self.stdout.write(f"specdemo is at {url} (Ctrl+C stops it)")
             self.stdout.flush()
             threading.Thread(target=self._announce_engines, daemon=True).start()
@@ -54,6 +58,10 @@ class Command(AgentCommand):
         Server(application, endpoints, ready_callable=on_listening, verbosity=0).run()
 
     def _announce_engines(self) -> None:
+        if shelf.lessons_only:
+            self.stdout.write("Lessons only: no model is loaded, so talking and comparing are off.")
+            self.stdout.flush()
+            return
         told: set[str] = set()
         while not (status := shelf.status(Selection())).ready:
             for error in set(status.errors) - told:

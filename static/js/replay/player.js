@@ -2,6 +2,7 @@
 
 import { dataAt, find } from "../dom.js";
 import { _, milliseconds } from "../i18n.js";
+import { isPageKey } from "./keys.js";
 import { Reel } from "./reel.js";
 import { Soundtrack } from "./soundtrack.js";
 
@@ -9,11 +10,15 @@ import { Soundtrack } from "./soundtrack.js";
 
 const SLOW_SPEED = 0.25;
 /** @type {Record<string, string>} */
-const KEYS = { " ": "toggle", ArrowLeft: "previous", ArrowRight: "next", Home: "start", End: "end" };
+const KEYS = { " ": "toggle", ArrowLeft: "previous", ArrowRight: "next", Home: "start", End: "end",
+ PageUp: "previous", // a presenter's clicker sends these
+ PageDown: "next" };
 
 export class Player {
   reel = new Reel([]);
   playing = false;
+  /** @type {((direction: number) => void) | null} called for a step past the end (1) or the start (-1) */
+  onOverrun = null;
   #soundtrack = new Soundtrack();
   #speed = 1;
   #started = { clockMs: 0, logMs: 0 };
@@ -25,8 +30,8 @@ export class Player {
   /** @type {Record<string, () => void>} */
   #actions = {
     toggle: () => (this.playing ? this.pause() : this.play()),
-    previous: () => this.seek(this.reel.previousStopMs),
-    next: () => this.seek(this.reel.nextStopMs),
+    previous: () => this.#step(this.reel.previousStopMs, -1),
+    next: () => this.#step(this.reel.nextStopMs, 1),
     start: () => this.seek(0),
     end: () => this.seek(Infinity),
     slow: () => {
@@ -48,17 +53,14 @@ export class Player {
     root.addEventListener("click", (event) => this.#actions[dataAt(event, "play") ?? ""]?.());
   }
 
+  get audible() {
+    return this.playing && this.#speed === 1;
+  }
+
   /** Takes the page's keys, before the timeline does, except where a control needs them. */
   takeKeys() {
     const onKey = (/** @type {KeyboardEvent} */ event) => {
-      const target = /** @type {Element} */ (event.target);
-      const busy =
-        event.key === " "
-          ? "input, select, textarea, button, summary, [data-draft]"
-          : "input, select, textarea";
-      if (target !== this.#scrubber && target.closest(busy)) return;
-      if (!KEYS[event.key] || event.ctrlKey || event.metaKey || event.altKey || !this.#root.offsetParent)
-        return;
+      if (!KEYS[event.key] || !isPageKey(event) || !this.#root.offsetParent) return;
       event.preventDefault();
       this.#actions[KEYS[event.key]]();
     };
@@ -92,13 +94,22 @@ export class Player {
     if (this.reel.nowMs >= this.reel.endMs) this.reel.windTo(0);
     this.playing = true;
     this.#started = { clockMs: performance.now(), logMs: this.reel.nowMs };
-    if (this.#speed === 1) this.#soundtrack.play(this.reel.nowMs);
+    if (this.audible) this.#soundtrack.play(this.reel.nowMs);
     this.#advance();
   }
 
   pause() {
     this.#halt();
     this.#show();
+  }
+
+  /**
+   * @param {number} ms
+   * @param {number} direction
+   */
+  #step(ms, direction) {
+    if (ms === this.reel.nowMs && this.onOverrun) this.onOverrun(direction);
+    else this.seek(ms);
   }
 
   #halt() {

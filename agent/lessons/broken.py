@@ -1,0 +1,87 @@
+"""The machine with one safeguard switched off, to show the bug that the safeguard prevents.
+
+The real machine has no such switches. These subclasses reach into it, and the import contracts in
+pyproject.toml keep them away from every live conversation.
+"""
+
+from agent.conversation import events
+from agent.conversation.draft import Drafter
+from agent.conversation.history import History
+from agent.conversation.ledger import Ledger
+from agent.conversation.log import Entry
+from agent.conversation.machine import Conversation
+from agent.conversation.settings import Settings
+from agent.conversation.tools import Tools
+from agent.conversation.turn import Turn
+
+
+class PlaysEarly(Conversation):
+    """A draft plays as soon as it has audio."""
+
+    def _settle(self) -> None:
+        super()._settle()
+        if draft := self._drafter.draft:
+            draft.speaker.synthesise(hidden=True)
+            draft.speaker.play()
+
+
+class SkipsTheCheck(Conversation):
+    """The first draft is kept, whatever has changed since."""
+
+    def __init__(self, settings: Settings, language: str) -> None:
+        super().__init__(settings, language)
+        self._drafter = _TrustingDrafter(self._out, self.context)
+
+
+class _TrustingDrafter(Drafter):
+    def check(self, turn: Turn) -> None:
+        if self.draft and self.draft.failure:
+            super().check(turn)
+
+
+class RunsToolsEarly(Conversation):
+    """A draft's calls run as soon as they are proposed."""
+
+    def __init__(self, settings: Settings, language: str) -> None:
+        super().__init__(settings, language)
+        # A call entered in the real history would make its own draft fail the check.
+        self._early_tools = Tools(self._out, History())
+
+    def _receive(self, event: events.Event) -> None:
+        if isinstance(event, events.ToolFinished):
+            self._early_tools.finish(event)
+        super()._receive(event)
+
+    def _settle(self) -> None:
+        super()._settle()
+        if (draft := self._drafter.draft) and draft.writer.calls and not draft.writer.request:
+            draft._run_tools(self._early_tools)
+
+    def _confirm(self) -> None:
+        draft = self._drafter.draft
+        super()._confirm()
+        for run in draft._awaited if draft else []:
+            self.history.add(run)
+
+
+BROKEN: dict[str, type[Conversation]] = {
+    "play-early": PlaysEarly,
+    "skip-check": SkipsTheCheck,
+    "tools-early": RunsToolsEarly,
+}
+
+
+class EarlySoundLedger(Ledger):
+    """A gap belongs to a confirmed turn, so a sound that came earlier is counted at confirmation."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._early: dict[int, Entry] = {}
+
+    def add(self, entry: Entry) -> None:
+        if entry["type"] == "chunk_started" and self._replies[entry["reply"]].confirmed_ms is None:
+            self._early.setdefault(entry["reply"], entry)
+            return
+        super().add(entry)
+        if entry["type"] == "turn_confirmed" and entry["reply"] in self._early:
+            super().add(self._early[entry["reply"]])

@@ -1,0 +1,95 @@
+"""Captions hang on events, not on times, so they follow the run when a slider moves."""
+
+import json
+from collections import Counter
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass
+
+from agent.conversation.log import Entry
+from agent.lessons.formulas import Values
+from agent.lessons.passages import Line, Passage, read_passage
+from agent.runtime.fields import Fields
+
+MOMENTS = (
+    *("start", "speech_started", "speech_ended", "transcript", "note_added", "tools_changed"),
+    *("settings_changed", "draft_started", "draft_ready", "draft_discarded", "draft_kept", "turn_confirmed"),
+    *("turn_continued", "llm_requested", "first_token", "tts_requested", "tts_ready", "tool_proposed"),
+    *("tool_started", "tool_finished", "tool_discarded", "first_sound", "reply_finished", "error"),
+    *("wrong_draft_played", "stale_draft_kept", "wrong_tool_ran"),  # see bugs.py
+)
+EVENT_FIELDS = (
+    *("number", "t_ms", "since_speech_ms", "text", "words", "reason", "hidden", "final", "outcome"),
+    *("heard", "message", "tool", "changed", "guess"),
+)
+# These come many times for a request or a reply, and only the first is a moment.
+_FIRSTS = {"llm_token": ("first_token", "request"), "chunk_started": ("first_sound", "reply")}
+
+
+@dataclass(frozen=True)
+class Caption:
+    on: str
+    passage: Passage
+    case: str | None = None
+
+
+def read_captions(owner: Fields, known: Collection[str], cases: Sequence[str]) -> tuple[Caption, ...]:
+    known = {*known, *(f"event.{name}" for name in EVENT_FIELDS)}
+    return tuple(
+        Caption(
+            item.choice("on", MOMENTS),
+            read_passage(item, known),
+            item.choice("case", cases) if "case" in item else None,
+        )
+        for item in owner.objects("captions", ["case", "on", "if", "say"], optional=True)
+    )
+
+
+def lines_by_time(
+    captions: Sequence[Caption], moments: Sequence[Entry], values: Values
+) -> dict[int, list[Line]]:
+    lines: dict[int, list[Line]] = {}
+    for moment in moments:
+        here = {**values, **{f"event.{name}": moment.get(name) for name in EVENT_FIELDS}}
+        for caption in captions:
+            if caption.on == moment["type"] and caption.passage.holds(here):
+                lines.setdefault(moment["t_ms"], []).append(caption.passage.filled(here))
+    return lines
+
+
+def moments_in(entries: Sequence[Entry]) -> Iterator[Entry]:
+    """The events that a caption can hang on, each with what the log says about it elsewhere."""
+    said = {entry["stretch"]: entry["text"] for entry in entries if entry["type"] == "transcript"}
+    calls = {entry["call"]: call_text(entry) for entry in entries if entry["type"] == "tool_proposed"}
+    owners = {entry["request"]: entry["reply"] for entry in entries if entry["type"].endswith("_requested")}
+    numbers: Counter[str] = Counter()
+    seen: set[tuple[str, int]] = set()
+    confirmed: set[int] = set()
+    speech_end_ms = 0
+    for entry in entries:
+        kind = "start" if entry["type"] == "ready" else entry["type"]
+        if kind in _FIRSTS:
+            kind, owner = _FIRSTS[kind]
+            if (kind, entry[owner]) in seen:
+                continue
+            seen.add((kind, entry[owner]))
+        if kind == "speech_ended":
+            speech_end_ms = entry["t_ms"]
+        if kind == "turn_confirmed":
+            confirmed.add(entry["reply"])
+        numbers[kind] += 1
+        reply = entry.get("reply", owners.get(entry.get("request")))
+        if kind in MOMENTS:
+            yield {
+                "text": said.get(entry.get("stretch")),
+                **entry,
+                "type": kind,
+                "number": numbers[kind],
+                "since_speech_ms": entry["t_ms"] - speech_end_ms,
+                "hidden": reply is not None and reply not in confirmed,
+                "tool": calls.get(entry.get("call")),
+            }
+
+
+def call_text(entry: Entry) -> str:
+    values = (json.dumps(value, ensure_ascii=False) for value in entry["arguments"].values())
+    return f"{entry['name']}({', '.join(values)})"

@@ -1,0 +1,68 @@
+"""The figures that a lesson can quote. Each is a setting of the run, or is read from its log."""
+
+from collections import Counter
+from collections.abc import Sequence
+from typing import Any
+
+from agent.conversation.log import Entry
+
+Figures = dict[str, Any]
+
+SETTINGS = (
+    *("mode", "wait_ms", "max_drafts", "input_price", "output_price", "prompt_tokens", "callers", "slots"),
+    *("final_ms", "first_token_ms", "rest_ms", "tts_ms", "tool_ms", "pause_ms", "pauses"),
+)
+_TOTALS = (
+    *("saved_ms", "drafts", "used_requests", "used_tokens", "used_cost"),
+    *("wasted_requests", "wasted_tokens", "wasted_tts_characters", "wasted_cost"),
+)
+_COUNTED = {
+    "requests": "llm_requested",
+    "kept": "draft_kept",
+    "discarded": "draft_discarded",
+    "confirmations": "turn_confirmed",
+    "tools_proposed": "tool_proposed",
+    "tools_run": "tool_started",
+}
+_OF_LAST_TURN = ("gap_ms", "confirmed_ms", "asked_ms", "to_tts_ms", "words", "reply")
+NAMES = (*SETTINGS, *_TOTALS, *_COUNTED, *_OF_LAST_TURN)
+
+
+def figures_in(entries: Sequence[Entry]) -> Figures:
+    """What did not happen in this log is None."""
+    counts = Counter(entry["type"] for entry in entries)
+    last = {entry["type"]: entry for entry in entries}
+    total = last["ledger"]["total"] if "ledger" in last else {}
+    return {
+        **{name: total.get(name) for name in _TOTALS},
+        **{name: counts[kind] for name, kind in _COUNTED.items()},
+        **dict.fromkeys(_OF_LAST_TURN),
+        **(_of_turn(entries, last["turn_confirmed"]) if "turn_confirmed" in last else {}),
+    }
+
+
+def _of_turn(entries: Sequence[Entry], confirmed: Entry) -> Figures:
+    """Times count from the end of speech."""
+    first = {entry["type"]: entry for entry in reversed(entries) if entry.get("reply") == confirmed["reply"]}
+    ledgers = [entry["turn"] for entry in entries if entry["type"] == "ledger"]
+
+    def since_speech(kind: str) -> int | None:
+        return first[kind]["t_ms"] - confirmed["end_ms"] if kind in first else None
+
+    return {
+        "gap_ms": [figures for figures in ledgers if figures["turn"] == confirmed["turn"]][-1]["gap_ms"],
+        "confirmed_ms": since_speech("turn_confirmed"),
+        "asked_ms": since_speech("llm_requested"),
+        "to_tts_ms": since_speech("tts_requested"),
+        "words": confirmed["text"],
+        "reply": first["reply_finished"]["text"],
+    }
+
+
+def gap_parts(figures: Figures) -> dict[str, int]:
+    """What the listener was waiting for, in order. Work that was done during the wait takes no share."""
+    if (gap_ms := figures["gap_ms"]) is None or gap_ms <= 0:
+        return {}
+    wait_ms = min(figures["confirmed_ms"], gap_ms)
+    written_ms = max(wait_ms, figures["to_tts_ms"])
+    return {"wait": wait_ms, "llm": written_ms - wait_ms, "tts": gap_ms - written_ms}

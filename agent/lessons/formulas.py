@@ -1,0 +1,90 @@
+"""Arithmetic and comparisons over a run's figures, such as `off.gap_ms - gap_ms`. Nothing is executed."""
+
+import ast
+import math
+import operator
+from collections.abc import Callable, Collection, Mapping
+from difflib import get_close_matches
+from typing import Any
+
+from agent.errors import AgentError
+
+LONGEST = 200
+_OPERATORS: dict[type[ast.AST], Callable[[Any, Any], Any]] = {
+    ast.Add: operator.add,
+    ast.Sub: operator.sub,
+    ast.Mult: operator.mul,
+    ast.Div: operator.truediv,
+    ast.Lt: operator.lt,
+    ast.LtE: operator.le,
+    ast.Gt: operator.gt,
+    ast.GtE: operator.ge,
+    ast.Eq: operator.eq,
+    ast.NotEq: operator.ne,
+}
+_FUNCTIONS: dict[str, Callable[..., Any]] = {"min": min, "max": max}
+
+Values = Mapping[str, Any]
+_Compiled = Callable[[Values], Any]
+
+
+class Formula:
+    def __init__(self, source: str, known: Collection[str]) -> None:
+        self.names: set[str] = set()
+        self._known = known
+        if len(source) > LONGEST:
+            raise AgentError(f"has a formula of more than {LONGEST} characters")
+        try:
+            self._compiled = self._compile(ast.parse(source.strip(), mode="eval").body)
+        except (SyntaxError, ValueError):
+            raise AgentError(f"has {source[:60]!r}, which is not a formula") from None
+
+    def value(self, values: Values) -> Any:
+        """None if it needs a figure that this run lacks, or divides by zero."""
+        try:
+            value = self._compiled(values)
+        except (TypeError, ArithmeticError):
+            return None
+        return None if isinstance(value, float) and not math.isfinite(value) else value
+
+    def _compile(self, node: ast.expr) -> _Compiled:
+        match node:
+            case ast.Constant(value=int() | float() | str() as constant):
+                return lambda _: constant
+            case ast.Name() | ast.Attribute(value=ast.Name()):
+                name = self._figure(ast.unparse(node))
+                return lambda values: values.get(name)
+            case ast.BinOp(left, sign, right) if type(sign) in _OPERATORS:
+                calculate = _OPERATORS[type(sign)]
+                return self._call(lambda a, b: calculate(_number(a), _number(b)), [left, right])
+            case ast.Compare(left, [comparison], [right]) if type(comparison) in _OPERATORS:
+                return self._call(_OPERATORS[type(comparison)], [left, right])
+            case ast.UnaryOp(ast.Not(), operand):
+                return self._call(operator.not_, [operand])
+            case ast.BoolOp(connective, operands):
+                combine = all if isinstance(connective, ast.And) else any
+                return self._call(lambda *truths: combine(truths), operands)
+            case ast.Call(ast.Name(function), [_, _, *_] as arguments, []) if function in _FUNCTIONS:
+                return self._call(_FUNCTIONS[function], arguments)
+        raise AgentError(
+            f"has {ast.unparse(node)[:60]!r}, but a formula may only use figures, + - * /, single "
+            "comparisons, and, or, not, min and max"
+        )
+
+    def _call(self, function: Callable[..., Any], nodes: list[ast.expr]) -> _Compiled:
+        arguments = [self._compile(node) for node in nodes]
+        return lambda values: function(*(argument(values) for argument in arguments))
+
+    def _figure(self, name: str) -> str:
+        if name not in self._known:
+            hint = "".join(f". The nearest is {near}" for near in get_close_matches(name, self._known, 1))
+            raise AgentError(f"names {name[:40]!r}, which is not a figure{hint}")
+        self.names.add(name)
+        return name
+
+
+def _number(value: Any) -> float:
+    """Python would also multiply a text, to any length."""
+    if not isinstance(value, int | float):
+        raise TypeError
+    return float(value)

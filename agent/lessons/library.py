@@ -1,0 +1,60 @@
+"""The built-in lessons and those in a teacher's folder. A file is read again whenever it changes."""
+
+import re
+from dataclasses import dataclass, replace
+from functools import lru_cache
+from pathlib import Path
+
+from agent.errors import AgentError
+from agent.lessons.lesson import Lesson
+from agent.lessons.reading import load_lesson
+
+BUILT_IN = Path(__file__).with_name("built_in")
+MOST_FILES = 200
+
+
+@dataclass(frozen=True)
+class Listing:
+    name: str
+    path: Path
+    number: int | None = None  # of a built-in lesson
+    problem: str | None = None
+
+    def lesson(self, language: str) -> Lesson:
+        """A refusal names the file, but not the folder that it is in."""
+        try:
+            if self.problem:
+                raise AgentError(f"{self.path}: {self.problem}")
+            status = self.path.stat()
+            lesson = _load(self.path, status.st_mtime_ns, status.st_size, language)
+        except OSError as error:
+            raise AgentError(f"{self.path.name}: {error.strerror}.") from None
+        except AgentError as error:
+            raise AgentError(str(error).replace(str(self.path), self.path.name, 1)) from None
+        return lesson if lesson.title else replace(lesson, title=self.name)
+
+
+def listings(own_folder: Path | None = None) -> list[Listing]:
+    """In the order of the files' names. A built-in file's number is no part of its lesson's name."""
+    found = [
+        Listing(re.sub(r"^\d+-", "", path.stem), path, number)
+        for number, path in enumerate(_files_in(BUILT_IN), 1)
+    ]
+    for count, path in enumerate(_files_in(own_folder) if own_folder else []):
+        problem = None
+        if any(listing.name == path.stem for listing in found):
+            problem = "another lesson has this name. Rename the file."
+        elif count >= MOST_FILES:
+            problem = f"the folder has more than {MOST_FILES} lessons."
+        found.append(Listing(path.stem, path, problem=problem))
+    return found
+
+
+def _files_in(folder: Path) -> list[Path]:
+    """Names that start with a dot or a tilde are the leavings of editors and file managers."""
+    return sorted(path for path in folder.glob("[!.~]*") if path.suffix.lower() == ".json" and path.is_file())
+
+
+@lru_cache(maxsize=4 * MOST_FILES)
+def _load(path: Path, _changed_ns: int, _size: int, language: str) -> Lesson:
+    return load_lesson(path, language)

@@ -1,0 +1,105 @@
+"""Runs a lesson, and fills in everything that it says."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from agent.lessons.bugs import bugs_in
+from agent.lessons.captions import lines_by_time, moments_in
+from agent.lessons.figures import Figures
+from agent.lessons.lesson import Case, Lesson, Plot, Run
+from agent.lessons.passages import Line, lines_that_hold
+from agent.lessons.sliders import SLIDERS
+
+PLOT_INTERVALS = 15
+CROWD_PLOT_INTERVALS = 5  # each point is a run for every caller
+
+
+@dataclass(frozen=True)
+class Choice:
+    line: Line
+    right: bool
+
+
+@dataclass(frozen=True)
+class Question:
+    intro: Line
+    line: Line
+    choices: list[Choice]
+
+
+@dataclass(frozen=True)
+class Step:
+    at_ms: int
+    lines: list[Line]
+    is_bug: bool
+
+
+@dataclass(frozen=True)
+class Scene:
+    case: Case
+    run: Run
+    steps: list[Step]
+
+
+@dataclass(frozen=True)
+class Showing:
+    scenes: list[Scene]
+    takeaways: list[Line]
+
+    @property
+    def bugs(self) -> list[tuple[Scene, Step]]:
+        return [(scene, step) for scene in self.scenes for step in scene.steps if step.is_bug]
+
+
+def ask(lesson: Lesson) -> Question:
+    """The question is about the lesson as it is written, before any slider moves."""
+    values = _values(lesson, {case.name: case.run({}) for case in lesson.cases})
+    choices = [
+        Choice(choice.filled(values), choice.condition is not None and choice.holds(values))
+        for choice in lesson.choices
+    ]
+    return Question(lesson.intro.filled(values), lesson.question.filled(values), choices)
+
+
+def show(lesson: Lesson, moves: Mapping[str, int], broken: str | None = None) -> Showing:
+    """A lesson's own texts describe the real machine, so a broken one gets only the plain narration."""
+    runs = {case.name: case.run(moves, broken) for case in lesson.cases}
+    values = _values(lesson, runs)
+    scenes = []
+    for case in lesson.cases:
+        run = runs[case.name]
+        moments, here = list(moments_in(run.entries)), {**values, **run.figures}
+        captions = [] if broken else [c for c in lesson.captions if c.case in (None, case.name)]
+        bugs = lines_by_time(lesson.narration, bugs_in(run.entries), here)
+        lines = lines_by_time(lesson.narration, moments, here) | lines_by_time(captions, moments, here) | bugs
+        scenes.append(Scene(case, run, [Step(ms, lines[ms], ms in bugs) for ms in sorted(lines)]))
+    return Showing(scenes, [] if broken else lines_that_hold(lesson.takeaways, values))
+
+
+def sweep(lesson: Lesson, plot: Plot, moves: Mapping[str, int]) -> dict[str, list[tuple[float, float]]]:
+    """The points of each line: one more run of the lesson for each position of the plot's slider."""
+    slider = SLIDERS[plot.over]
+    intervals = CROWD_PLOT_INTERVALS if plot.over == "callers" else PLOT_INTERVALS
+    step = slider.step * max(1, round((slider.highest - slider.lowest) / slider.step / intervals))
+    places = {*range(slider.lowest, slider.highest, step), slider.highest}
+    if plot.over.endswith("_ms"):  # a line bends where one time overtakes another
+        times = [ms for name, ms in {**lesson.sliders, **moves}.items() if name.endswith("_ms")]
+        places |= {ms for ms in times if slider.lowest <= ms <= slider.highest}
+    names = {name for formula in plot.lines.values() for name in formula.names}
+    needed = {name.rpartition(".")[0] or lesson.main_case.name for name in names}
+    points: dict[str, list[tuple[float, float]]] = {label: [] for label in plot.lines}
+    for place in sorted(places):
+        runs = {
+            case.name: case.run({**moves, plot.over: place}) for case in lesson.cases if case.name in needed
+        }
+        values = _values(lesson, runs)
+        for label, formula in plot.lines.items():
+            if isinstance(value := formula.value(values), int | float):
+                points[label].append((place, value))
+    return points
+
+
+def _values(lesson: Lesson, runs: Mapping[str, Run]) -> Figures:
+    named = {f"{case}.{name}": value for case, run in runs.items() for name, value in run.figures.items()}
+    main = runs.get(lesson.main_case.name)
+    return {**named, **(main.figures if main else {})}

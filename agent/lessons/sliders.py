@@ -1,0 +1,74 @@
+"""What a student can vary, and how each value rewrites a scenario."""
+
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, replace
+
+from agent.errors import AgentError
+from agent.lessons.crowd import Crowd
+from agent.runtime.scenario import Scenario
+
+
+@dataclass(frozen=True)
+class Slider:
+    lowest: int
+    highest: int
+    step: int
+
+
+SLIDERS = {
+    "wait_ms": Slider(0, 1500, 50),
+    "first_token_ms": Slider(0, 1500, 50),
+    "tts_ms": Slider(0, 1000, 50),
+    "pause_ms": Slider(50, 1500, 50),
+    "max_drafts": Slider(0, 12, 1),
+    "callers": Slider(1, 16, 1),
+}
+
+
+def positions(scenario: Scenario, crowd: Crowd) -> dict[str, int]:
+    """Where each slider stands for this scenario. The pause is its first one."""
+    user = scenario.user
+    values = {**asdict(scenario.settings), **asdict(scenario.timing), **asdict(crowd)}
+    values["pause_ms"] = user[1].at_ms - user[0].until_ms if len(user) > 1 else 0
+    return {name: values[name] for name in SLIDERS}
+
+
+def checked(name: str, text: str, written: int) -> int:
+    """A lesson may be written with a value beyond the slider's usual range, which then reaches that far."""
+    slider = SLIDERS[name]
+    lowest, highest = min(slider.lowest, written), max(slider.highest, written)
+    if not (text.isdecimal() and len(text) < 10 and lowest <= int(text) <= highest):
+        raise AgentError(f"{name} must be a whole number from {lowest} to {highest}, not {text[:40]!r}.")
+    return int(text)
+
+
+def moved(scenario: Scenario, crowd: Crowd, values: Mapping[str, int]) -> tuple[Scenario, Crowd]:
+    def among(*names: str) -> dict[str, int]:
+        return {name: values[name] for name in names if name in values}
+
+    scenario = replace(
+        scenario,
+        settings=scenario.settings.changed(among("wait_ms", "max_drafts")),
+        timing=replace(scenario.timing, **among("first_token_ms", "tts_ms")),
+    )
+    if "pause_ms" in values:
+        scenario = _with_pauses(scenario, values["pause_ms"])
+    return scenario, replace(crowd, **among("callers"))
+
+
+def _with_pauses(scenario: Scenario, pause_ms: int) -> Scenario:
+    """Every pause gets this length. Interims and changes move with the stretch that they follow."""
+    user = list(scenario.user[:1])
+    for said in scenario.user[1:]:
+        shift_ms = user[-1].until_ms + pause_ms - said.at_ms
+        interims = tuple((max(0, at_ms + shift_ms), text) for at_ms, text in said.interims)
+        user.append(
+            replace(said, at_ms=said.at_ms + shift_ms, until_ms=said.until_ms + shift_ms, interims=interims)
+        )
+
+    def shifted(at_ms: int) -> int:
+        pairs = zip(scenario.user[::-1], user[::-1], strict=True)
+        return at_ms + next((new.at_ms - old.at_ms for old, new in pairs if old.at_ms <= at_ms), 0)
+
+    changes = tuple((shifted(at_ms), change) for at_ms, change in scenario.changes)
+    return replace(scenario, user=tuple(user), changes=changes)

@@ -1,0 +1,137 @@
+"""The lesson pages. They need no engine: every run is simulated while the request is answered."""
+
+import os
+from collections.abc import Callable
+from functools import wraps
+from pathlib import Path
+from typing import Any
+
+from django.conf import settings
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.utils.translation import gettext as _
+from django.views.decorators.cache import never_cache
+from django.views.decorators.http import require_POST, require_safe
+
+from agent.errors import AgentError
+from agent.lessons.broken import BROKEN
+from agent.lessons.lesson import Lesson
+from agent.lessons.library import Listing, listings
+from agent.lessons.showing import ask, show
+from agent.lessons.sliders import checked
+from specdemo.engines import shelf
+from specdemo.forms import TalkForm, interface_language
+from specdemo.lessons import display, labels
+
+LOOPBACK = ("127.0.0.1", "::1")
+
+
+def own_folder() -> Path:
+    return Path(os.environ.get("SPECDEMO_LESSONS") or settings.HOME / "lessons").expanduser()
+
+
+def _with_lesson(view: Callable[[HttpRequest, Listing, Lesson], HttpResponse]) -> Callable[..., HttpResponse]:
+    @wraps(view)
+    def find_and_load(request: HttpRequest, name: str) -> HttpResponse:
+        listing = next((listing for listing in listings(own_folder()) if listing.name == name), None)
+        if not listing:
+            return _refusal(request, _("There is no lesson called %(name)s.") % {"name": name[:80]}, 404)
+        try:
+            return view(request, listing, listing.lesson(interface_language()))
+        except AgentError as error:
+            return _refusal(request, str(error), 400)
+
+    return find_and_load
+
+
+@require_safe
+@never_cache
+def index(request: HttpRequest) -> HttpResponse:
+    cards = [_card(listing) for listing in listings(own_folder())]
+    context = {
+        "built_in": [card for card in cards if card["listing"].number],
+        "own": [card for card in cards if not card["listing"].number],
+        # An audience has no use for the presenter's paths.
+        "folder": own_folder() if request.META.get("REMOTE_ADDR") in LOOPBACK else "SPECDEMO_LESSONS",
+    }
+    return render(request, "lessons/index.html", context)
+
+
+@require_safe
+@never_cache
+@_with_lesson
+def page(request: HttpRequest, listing: Listing, lesson: Lesson) -> HttpResponse:
+    everything = listings(own_folder())
+    later = (_card(other) for other in everything[everything.index(listing) + 1 :])
+    context = {
+        **_run(listing, lesson, {}, None),
+        "question": ask(lesson),
+        "sliders": display.sliders(lesson),
+        "safeguards": labels.SAFEGUARDS,
+        "suggested_break": labels.SAFEGUARDS.get(lesson.breaks or ""),
+        "next": next((card for card in later if "lesson" in card), None),
+        "lessons_only": shelf.lessons_only,
+    }
+    return render(request, "lessons/page.html", context)
+
+
+@require_safe
+@never_cache
+@_with_lesson
+def run(request: HttpRequest, listing: Listing, lesson: Lesson) -> HttpResponse:
+    broken = request.GET.get("broken") or None
+    if broken and broken not in BROKEN:
+        raise AgentError(f"broken must be one of {', '.join(BROKEN)}, not {broken[:40]!r}.")
+    return render(request, "lessons/run.html", _run(listing, lesson, _moves(request, lesson), broken))
+
+
+@require_safe
+@never_cache
+@_with_lesson
+def plot(request: HttpRequest, listing: Listing, lesson: Lesson) -> HttpResponse:
+    """Apart from `run`, because it takes many runs and the sliders should not wait for them."""
+    if not lesson.plot:
+        return _refusal(request, _("This lesson has no plot."), 404)
+    return HttpResponse(display.plot_svg(lesson, lesson.plot, _moves(request, lesson)))
+
+
+@require_POST
+@_with_lesson
+def try_live(request: HttpRequest, listing: Listing, lesson: Lesson) -> HttpResponse:
+    """Opens Talk with the lesson's agent and settings. A broken safeguard is no setting, so none can follow."""
+    response = redirect("talk")
+    invitation = lesson.invitation
+    TalkForm.remembered(request, persona=invitation.persona, **invitation.settings).remember(response)
+    return response
+
+
+def _card(listing: Listing) -> dict[str, Any]:
+    try:
+        return {"listing": listing, "lesson": listing.lesson(interface_language())}
+    except AgentError as error:
+        return {"listing": listing, "problem": str(error)}
+
+
+def _moves(request: HttpRequest, lesson: Lesson) -> dict[str, int]:
+    """Only the sliders that have moved: the pause slider would otherwise even out unequal pauses."""
+    given = {
+        name: checked(name, request.GET[name], written)
+        for name, written in lesson.sliders.items()
+        if name in request.GET
+    }
+    return {name: value for name, value in given.items() if value != lesson.sliders[name]}
+
+
+def _run(listing: Listing, lesson: Lesson, moves: dict[str, int], broken: str | None) -> dict[str, Any]:
+    return {
+        "listing": listing,
+        "lesson": lesson,
+        "broken": labels.SAFEGUARDS.get(broken or ""),
+        **display.results(lesson, show(lesson, moves, broken)),
+    }
+
+
+def _refusal(request: HttpRequest, message: str, status: int) -> HttpResponse:
+    if request.resolver_match and request.resolver_match.url_name in ("run", "plot"):
+        return HttpResponse(message, status=status, content_type="text/plain; charset=utf-8")
+    return render(request, "lessons/refused.html", {"message": message}, status=status)

@@ -1,0 +1,47 @@
+// What is said aloud in a simulated log, and when.
+
+/**
+ * @import { Entry } from "../log/model.js"
+ * @typedef {{text: string, fromMs: number, toMs: number, byUser: boolean, cutShort: boolean}} Spoken
+ */
+
+const USER_SPEED = 1.12; // higher as well as faster, so that one voice can play both parts
+const FASTEST = 1.35;
+
+/**
+ * @param {Entry[]} entries
+ * @returns {Spoken[]}
+ */
+export function spokenLines(entries) {
+  return entries.flatMap((entry, index) => {
+    const { type, t_ms: fromMs, stretch, request, reply } = entry;
+    if (type === "speech_started") {
+      const own = entries.filter((other) => other.stretch === stretch);
+      const text = own.findLast((other) => other.type === "transcript")?.text;
+      const toMs = own.find((other) => other.type === "speech_ended")?.t_ms ?? fromMs;
+      return text ? [{ text, fromMs, toMs, byUser: true, cutShort: false }] : [];
+    }
+    if (type !== "chunk_started") return [];
+    const text = entries.find((other) => other.type === "tts_requested" && other.request === request)?.text;
+    const end = entries
+      .slice(index)
+      .find((other) => other.reply === reply && (other.type === "chunk_finished" || other.action === "flush"));
+    return [{ text, fromMs, toMs: end?.t_ms ?? fromMs, byUser: false, cutShort: end?.action === "flush" }];
+  });
+}
+
+/**
+ * A real voice never takes just as long as the script says. So the user's words end on time and the agent's
+ * start on time, which makes the gap that is heard the gap that is drawn.
+ * @param {Spoken} line
+ * @param {AudioBuffer} sound
+ * @returns {import("../replay/soundtrack.js").Cue}
+ */
+export function fitted({ fromMs, toMs, byUser, cutShort }, sound) {
+  const needed = cutShort ? 1 : (1000 * sound.duration) / (toMs - fromMs);
+  const speed = Math.min(FASTEST, Math.max(needed, byUser ? USER_SPEED : 1));
+  const buffer = new AudioBuffer({ length: sound.length, sampleRate: speed * sound.sampleRate });
+  buffer.copyToChannel(sound.getChannelData(0), 0);
+  if (byUser) return { atMs: toMs - 1000 * buffer.duration, buffer };
+  return { atMs: fromMs, buffer, untilMs: cutShort ? toMs : undefined };
+}

@@ -1,0 +1,109 @@
+// Says a run aloud: with the server's voice if it has one, else with a voice that the browser has offline.
+
+import { find } from "../dom.js";
+import { _ } from "../i18n.js";
+import { decodeSound } from "../replay/soundtrack.js";
+import { fetchBlob } from "../requests.js";
+import { fitted, spokenLines } from "./spoken.js";
+
+/** @import { Spoken } from "./spoken.js" */
+
+const USER_PITCH = 1.35; // so that one browser voice can play both parts
+const LATE_MS = 250; // a line that began longer ago is not started
+
+export class Voice {
+  /** @type {Spoken[]} */
+  #lines = [];
+  /** @type {Map<string, Promise<AudioBuffer>>} */
+  #sounds = new Map();
+  /** @type {Set<Spoken>} what the browser has been given since Play was pressed */
+  #begun = new Set();
+  #language = "en";
+  #serverForm = document.querySelector("form#say");
+  #fromServer = false;
+  #on = true;
+  #player;
+  #note;
+
+  /**
+   * @param {HTMLElement} root
+   * @param {import("../replay/player.js").Player} player
+   */
+  constructor(root, player) {
+    this.#player = player;
+    this.#note = find(root, "#voice-note", HTMLElement);
+    const button = find(root, "#aloud", HTMLElement);
+    button.addEventListener("click", () => {
+      this.#on = !this.#on;
+      button.ariaPressed = String(this.#on);
+      void this.#cue();
+    });
+    globalThis.speechSynthesis?.addEventListener("voiceschanged", () => this.#explain());
+  }
+
+  /** @param {import("../log/model.js").Entry[]} entries */
+  prepare(entries) {
+    this.#language = entries[0].language;
+    this.#lines = spokenLines(entries);
+    void this.#cue();
+  }
+
+  /**
+   * The browser's voice cannot be scheduled, so it is prompted as the player goes by.
+   * @param {number} nowMs
+   */
+  follow(nowMs) {
+    const voice = this.#on && !this.#fromServer && this.#player.audible && this.#browserVoice;
+    if (!voice) {
+      if (this.#begun.size) speechSynthesis.cancel();
+      this.#begun.clear();
+      return;
+    }
+    for (const line of this.#lines) {
+      if (this.#begun.has(line) || nowMs < line.fromMs || nowMs > line.fromMs + LATE_MS) continue;
+      this.#begun.add(line);
+      const pitch = line.byUser ? USER_PITCH : 1;
+      speechSynthesis.cancel(); // it would queue, and a late line would lie about the gap
+      speechSynthesis.speak(Object.assign(new SpeechSynthesisUtterance(line.text), { voice, pitch }));
+    }
+  }
+
+  get #browserVoice() {
+    const voices = globalThis.speechSynthesis?.getVoices() ?? [];
+    return voices.find(({ lang, localService }) => localService && lang.startsWith(this.#language));
+  }
+
+  async #cue() {
+    const lines = this.#lines;
+    this.#fromServer = false;
+    this.#player.setSound([]);
+    this.#explain();
+    if (!this.#on || !this.#serverForm) return;
+    try {
+      const cues = [];
+      for (const line of lines) cues.push(fitted(line, await this.#sound(line.text)));
+      if (lines !== this.#lines || !this.#on) return;
+      this.#fromServer = true;
+      this.#player.setSound(cues);
+    } catch {
+      this.#serverForm = null; // it has no voice for this language
+    }
+    this.#explain();
+  }
+
+  /** @param {string} text */
+  #sound(text) {
+    const form = /** @type {HTMLFormElement} */ (this.#serverForm);
+    const body = new FormData(form);
+    body.set("text", text);
+    body.set("language", this.#language);
+    const sound = this.#sounds.get(text) ?? fetchBlob(form.action, { method: "POST", body }).then(decodeSound);
+    this.#sounds.set(text, sound);
+    return sound;
+  }
+
+  #explain() {
+    const silent = this.#on && !this.#serverForm && !this.#browserVoice;
+    this.#note.textContent = silent ? _("No voice is at hand, so this is silent.") : "";
+  }
+}

@@ -1,0 +1,10 @@
+/**
+ * Whether a key is free for the page to use: no control that has the focus needs it, and it is no shortcut.
+ * @param {KeyboardEvent} event
+ */
+export function isPageKey({ key, target, ctrlKey, metaKey, altKey }) {
+  if (ctrlKey || metaKey || altKey) return false;
+  const fields = "input:not(.player input), select, textarea";
+  const pressable = "button, summary, [data-draft]";
+  return !(target instanceof Element && target.closest(key === " " ? `${fields}, ${pressable}` : fields));
+}
