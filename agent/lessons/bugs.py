@@ -11,7 +11,7 @@ _CHANGES = {"note_added": "history", "tools_changed": "tools", "settings_changed
 
 def bugs_in(entries: Sequence[Entry]) -> list[Entry]:
     """Each is shaped like an event, and dated to the moment when it can be seen."""
-    found = []
+    found: list[Entry] = []
     for start in entries:
         if start["type"] == "draft_started":
             found += _bugs_of_draft(start, entries[start["seq"] :])

@@ -82,9 +82,10 @@ def sweep(lesson: Lesson, plot: Plot, moves: Mapping[str, int]) -> dict[str, lis
     intervals = CROWD_PLOT_INTERVALS if plot.over == "callers" else PLOT_INTERVALS
     step = slider.step * max(1, round((slider.highest - slider.lowest) / slider.step / intervals))
     places = {*range(slider.lowest, slider.highest, step), slider.highest}
-    if plot.over.endswith("_ms"):  # a line bends where one time overtakes another
-        times = [ms for name, ms in {**lesson.sliders, **moves}.items() if name.endswith("_ms")]
-        places |= {ms for ms in times if slider.lowest <= ms <= slider.highest}
+    for name, value in {**lesson.sliders, **moves}.items():
+        may_bend_here = name.endswith("_ms") and plot.over.endswith("_ms")  # one time overtakes another
+        if name == plot.over or (may_bend_here and slider.lowest <= value <= slider.highest):
+            places.add(value)
     names = {name for formula in plot.lines.values() for name in formula.names}
     needed = {name.rpartition(".")[0] or lesson.main_case.name for name in names}
     points: dict[str, list[tuple[float, float]]] = {label: [] for label in plot.lines}

@@ -98,7 +98,7 @@ def plot(request: HttpRequest, listing: Listing, lesson: Lesson) -> HttpResponse
 @require_POST
 @_with_lesson
 def try_live(request: HttpRequest, listing: Listing, lesson: Lesson) -> HttpResponse:
-    """Opens Talk with the lesson's agent and settings. A broken safeguard is no setting, so none can follow."""
+    """Opens Talk with the lesson's agent and settings. A broken safeguard is not a setting."""
     response = redirect("talk")
     invitation = lesson.invitation
     TalkForm.remembered(request, persona=invitation.persona, **invitation.settings).remember(response)

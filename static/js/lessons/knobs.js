@@ -90,7 +90,8 @@ class Fragment {
     const url = this.#wanted;
     if (url === this.#shown) return;
     await explainFailure(async () => {
-      this.#element.innerHTML = await (await fetchBlob(url)).text();
+      const rendered = await (await fetchBlob(url)).text(); // by a template, which escapes the lesson's texts
+      this.#element.replaceChildren(...new DOMParser().parseFromString(rendered, "text/html").body.childNodes);
       this.#shown = url;
       this.#onLoad?.();
     });

@@ -13,7 +13,7 @@ const FASTEST = 1.35;
  * @returns {Spoken[]}
  */
 export function spokenLines(entries) {
-  return entries.flatMap((entry, index) => {
+  return entries.flatMap(/** @returns {Spoken[]} */ (entry, index) => {
     const { type, t_ms: fromMs, stretch, request, reply } = entry;
     if (type === "speech_started") {
       const own = entries.filter((other) => other.stretch === stretch);
@@ -25,7 +25,9 @@ export function spokenLines(entries) {
     const text = entries.find((other) => other.type === "tts_requested" && other.request === request)?.text;
     const end = entries
       .slice(index)
-      .find((other) => other.reply === reply && (other.type === "chunk_finished" || other.action === "flush"));
+      .find(
+        (other) => other.reply === reply && (other.type === "chunk_finished" || other.action === "flush"),
+      );
     return [{ text, fromMs, toMs: end?.t_ms ?? fromMs, byUser: false, cutShort: end?.action === "flush" }];
   });
 }

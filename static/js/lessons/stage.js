@@ -30,7 +30,9 @@ export class Stage {
   constructor(root, onLeave) {
     this.#root = root;
     this.#timeline = new Timeline(find(root, ".timeline", HTMLElement));
-    this.#player = new Player(find(root, ".player", HTMLElement), (model, moment) => this.#draw(model, moment));
+    this.#player = new Player(find(root, ".player", HTMLElement), (model, moment) =>
+      this.#draw(model, moment),
+    );
     this.#player.takeKeys();
     this.#player.onOverrun = onLeave;
     this.#voice = new Voice(root, this.#player);

@@ -97,7 +97,8 @@ export class Voice {
     const body = new FormData(form);
     body.set("text", text);
     body.set("language", this.#language);
-    const sound = this.#sounds.get(text) ?? fetchBlob(form.action, { method: "POST", body }).then(decodeSound);
+    const sound =
+      this.#sounds.get(text) ?? fetchBlob(form.action, { method: "POST", body }).then(decodeSound);
     this.#sounds.set(text, sound);
     return sound;
   }

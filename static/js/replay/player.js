@@ -10,9 +10,15 @@ import { Soundtrack } from "./soundtrack.js";
 
 const SLOW_SPEED = 0.25;
 /** @type {Record<string, string>} */
-const KEYS = { " ": "toggle", ArrowLeft: "previous", ArrowRight: "next", Home: "start", End: "end",
- PageUp: "previous", // a presenter's clicker sends these
- PageDown: "next" };
+const KEYS = {
+  " ": "toggle",
+  ArrowLeft: "previous",
+  ArrowRight: "next",
+  Home: "start",
+  End: "end",
+  PageUp: "previous", // a presenter's clicker sends these
+  PageDown: "next",
+};
 
 export class Player {
   reel = new Reel([]);
