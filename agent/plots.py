@@ -1,5 +1,6 @@
 """Small plots as SVG text. They use no style or script, so a page with a strict CSP can hold them inline."""
 
+import itertools
 import math
 import re
 import unicodedata
@@ -15,7 +16,7 @@ FONT_SIZE = 15
 ROW = 24
 
 # Each has a contrast of 3:1 or more with both white and the dark page.
-COLOURS = ("#3b7ddd", "#c97400", "#11936f", "#d6456b", "#9468e0", "#7f8694")
+COLOURS = ("#3b7ddd", "#c97400", "#11936f", "#d6456b", "#9468e0", "#7f8694", "#a58500")
 DASHES = ("none", "9 5", "2 5", "12 4 2 4", "5 5")
 MARKERS = (
     "m-5 0a5 5 0 1 0 10 0a5 5 0 1 0-10 0z",  # circle
@@ -24,6 +25,7 @@ MARKERS = (
     "m0-7l6 7l-6 7l-6-7z",  # diamond
     "m0 6.5l6-11h-12z",  # triangle, point down
     "m-2-6h4v4h4v4h-4v4h-4v-4h-4v-4h4z",  # cross
+    "m-6-5l12 10v-10l-12 10z",  # bow tie
 )
 NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
@@ -139,13 +141,13 @@ def _marks(
 
 
 def _labels(points: list[Point], x: _Axis, y: _Axis) -> Iterator[str]:
-    """Puts each label at the first free corner of its point. One with no room is only in the description."""
+    """Puts each label at the first free place by its point. One with no room is only in the description."""
     places = {(x.place(point.x), y.place(point.y), point.label): None for point in points}
     taken: list[Box] = [(across - 5, down - 5, across + 5, down + 5) for across, down, _ in places]
     for across, down, label in (place for place in places if place[2]):
         width = _width(label)
-        corners = [(left, top) for top in (down - 20, down + 4) for left in (across + 7, across - 7 - width)]
-        for left, top in corners:
+        tops, lefts = (down - 21, down - 8, down + 5), (across + 8, across - 8 - width)
+        for top, left in itertools.product(tops, lefts):
             box = (left, top, left + width, top + FONT_SIZE)
             inside = left >= LEFT and box[2] <= WIDTH and box[3] <= y.start
             if inside and not any(_overlap(box, other) for other in taken):

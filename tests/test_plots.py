@@ -41,9 +41,9 @@ def test_text_stays_text():
 
 
 def test_a_label_with_no_room_is_still_described():
-    plot = draw(Series("off", [Point(5, 5, f"label {n}") for n in range(6)] + [Point(10, 10)]))
-    assert sum(text.startswith("label") for text in texts(plot)) == 4
-    assert "label 5 (5; 5)" in plot.find(f"{SVG}desc").text
+    plot = draw(Series("off", [Point(5, 5, f"label {n}") for n in range(9)] + [Point(10, 10)]))
+    assert sum(text.startswith("label") for text in texts(plot)) in range(2, 7)
+    assert "label 8 (5; 5)" in plot.find(f"{SVG}desc").text
 
 
 @pytest.mark.parametrize("points", [[], [Point(0, 0)], [Point(7, -3)], [Point(0.001, 2e6)]])

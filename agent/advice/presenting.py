@@ -66,17 +66,25 @@ def plots(options: Sequence[Option]) -> dict[str, str]:
     """SVG files by name. Cost is left out if no price was given."""
     drawn = {}
     for name, (title, y_title, read) in _PLOTS.items():
-        lines: dict[str, list[Point]] = {}
+        lines: dict[tuple[str, int], list[Point]] = {}
         for option in options:
             if (value := read(option)) is not None:
-                label = f"{option.mode}, budget {option.max_drafts}" if option.max_drafts else option.mode
-                lines.setdefault(label, []).append(Point(option.wait_ms, value))
+                lines.setdefault((option.mode, option.max_drafts), []).append(Point(option.wait_ms, value))
         if lines:
-            series = [Series(label, points) for label, points in lines.items()]
+            series = list(_series(lines))
             drawn[f"{name}.svg"] = line_plot(
                 series, title=f"{title} (simulated)", x_title="Wait (ms)", y_title=y_title, standalone=True
             )
     return drawn
+
+
+def _series(lines: dict[tuple[str, int], list[Point]]) -> Iterator[Series]:
+    """Budgets that make no difference share a line, which would otherwise hide the others."""
+    budgets: dict[tuple[str, tuple[Point, ...]], list[str]] = {}
+    for (mode, budget), points in lines.items():
+        budgets.setdefault((mode, tuple(points)), []).append(str(budget))
+    for (mode, shared), names in budgets.items():
+        yield Series(mode if mode == "off" else f"{mode}, budget {' or '.join(names)}", shared)
 
 
 def _money(amount: float | None) -> str | None:

@@ -8,6 +8,7 @@ from agent.engines.protocols import Chat, Engines, Job, LanguageModel, Priority,
 from agent.errors import AgentError
 from agent.personas.persona import Persona
 from agent.text.chat import Message
+from agent.text.speakable import speakable
 from agent.text.words import has_words
 
 NO_WORDS = "The recogniser heard no words in that audio. Choose a recording of speech."
@@ -21,9 +22,8 @@ async def warm_up(audio: Samples, engines: Engines, persona: Persona, language: 
     chat = Chat((*persona.opening(language), Message("user", words)), tools=persona.tools, language=language)
     async with aclosing(engines.llm.generate(chat, Job())) as pieces:
         await anext(pieces, None)  # a call that it proposes is not run
-    async with aclosing(
-        engines.voice.speak("你好。" if language == "zh" else "Hello.", language, Job())
-    ) as sounds:
+    sentence = persona.in_language(persona.try_saying, language)
+    async with aclosing(engines.voice.speak(speakable(sentence), language, Job())) as sounds:
         await anext(sounds, None)
 
 

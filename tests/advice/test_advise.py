@@ -1,6 +1,7 @@
 import asyncio
 import io
 import json
+import re
 import wave
 from dataclasses import replace
 from xml.etree import ElementTree
@@ -19,6 +20,7 @@ from agent.errors import AgentError
 from agent.runtime.catalogue import Selection
 from specdemo.engines import shelf
 from tests.calling import QUESTION
+from tests.serving import ROOT
 
 WORDS = read_audio(QUESTION)[int(0.3 * HEARING_RATE) : int(2.02 * HEARING_RATE)]
 INSTANT = Pipeline(final_ms=0, first_token_ms=400, tts_ms=200, reply_tokens=1, prompt_tokens=1000)
@@ -61,7 +63,7 @@ def test_a_long_silence_ends_a_turn_and_a_short_one_is_a_pause(tmp_path):
 def test_the_other_sides_answer_ends_a_turn(tmp_path):
     call = record(tmp_path / "call.wav", [3], [1, 5, 7.5])
     assert [len(turn) for turn in turns_in(call, 2, 3000, None)] == [1, 2]
-    with pytest.raises(AgentError, match="different speakers.*--channel"):
+    with pytest.raises(AgentError, match=r"different speakers.*--channel"):
         turns_in(call, None, 3000, None)
     with pytest.raises(AgentError, match="no channel 3: it has 2"):
         turns_in(call, 3, 3000, None)
@@ -160,3 +162,12 @@ def test_with_the_recogniser_unfinished_words_get_the_long_wait(tmp_path):
 def test_bad_options_are_refused_with_the_reason(tmp_path, arguments, reason):
     with pytest.raises(CommandError, match=reason):
         advise(tmp_path, *arguments)
+
+
+def test_the_manuals_example_is_what_the_command_prints(tmp_path):
+    manual = (ROOT / "docs" / "advise.md").read_text(encoding="utf-8")
+    command, printed = re.search(r"```console\n.*? advise (.*?)\n(.*?)```", manual, re.S).groups()
+    folder, *options = command.split()
+    output = io.StringIO()
+    call_command("advise", ROOT / folder, *options, "--plots", tmp_path, stdout=output, stderr=io.StringIO())
+    assert output.getvalue() == printed

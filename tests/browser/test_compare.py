@@ -55,7 +55,7 @@ def test_a_sample_is_compared_by_keyboard(page):
     page.locator("#start:enabled").press("Enter")
     expect(page.get_by_role("status").first).to_contain_text("Run 1 of 3: Off")
     expect(page.locator("#stop")).to_be_focused()
-    expect(page.locator("#progress")).to_contain_text("The reply is the same in all three modes.")
+    expect(page.locator("#verdict")).to_contain_text("The reply is the same in all three modes.")
 
     gaps = [number(text) for text in column(page, "gap")]
     assert min(gaps) >= 2000
@@ -108,7 +108,7 @@ def test_the_last_turn_is_compared_and_swept_in_chinese(page, server):
     assert column(page, "wait", "#sweep") == ["400 ms"] * 3
     description = page.locator(".plots desc").first.text_content()
     for tokens, gap in zip(column(page, "tokens", "#sweep"), column(page, "gap", "#sweep"), strict=True):
-        assert f"400 ms ({tokens}; {gap.removesuffix(' ms')})" in description
+        assert f"400 ({tokens}; {gap.removesuffix(' ms')})" in description
     page.locator("summary").click()
     assert_accessible(page)
 

@@ -14,10 +14,13 @@ import { takeHandedOverTurn } from "./utterance.js";
 /**
  * @import { Outcome } from "./figures.js"
  * @import { Message } from "./socket.js"
- * @typedef {(utterance: AudioBuffer, signal: AbortSignal) => Promise<string | null>} Work gives its last words
+ *
+ * @typedef {(utterance: AudioBuffer, signal: AbortSignal) => Promise<string | null>} Work
+ * It gives the status after it, or null if it was stopped
  */
 
 const results = find(document, "#results", HTMLElement);
+const verdict = find(document, "#verdict", HTMLElement);
 const sweepCard = find(document, "#sweep", HTMLElement);
 const startButton = find(document, "#start", HTMLButtonElement);
 const stopButton = find(document, "#stop", HTMLButtonElement);
@@ -39,7 +42,7 @@ async function compare(utterance, signal) {
   let run;
   stack.reset({ speechEndMs: 1000 * utterance.duration, gapMs: Number(settings.wait_ms) });
   patch(table, []);
-  results.hidden = true;
+  [results.hidden, verdict.textContent] = [true, ""];
 
   /** @param {Message} message */
   function onMessage(message) {
@@ -60,7 +63,9 @@ async function compare(utterance, signal) {
   }
 
   const finished = await runOnServer(utterance, settings, onMessage, signal).finally(() => run?.reset());
-  return finished && `${_("Heard: “%(words)s”", { words: outcomes[0].text })} ${VERDICTS[finished.verdict]}`;
+  if (!finished) return null;
+  verdict.textContent = `${_("Heard: “%(words)s”", { words: outcomes[0].text })} ${VERDICTS[finished.verdict]}`;
+  return "";
 }
 
 /** @type {Work} */

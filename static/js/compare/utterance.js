@@ -16,7 +16,9 @@ export async function readUtterance(file, longestS) {
   const tooLong = _("That file is too long to compare. Choose one utterance of at most %(seconds)s s.", {
     seconds: longestS,
   });
-  const clip = await decodeClip(file);
+  const clip = await decodeClip(file).catch((error) => {
+    throw error.cause ? error : new Problem(tooLong); // it would name the Talk page's larger limit
+  });
   if (clip.duration > longestS) throw new Problem(tooLong);
   const context = new OfflineAudioContext(1, Math.ceil(clip.duration * HEARING_RATE), HEARING_RATE);
   const source = new AudioBufferSourceNode(context, { buffer: clip });
