@@ -19,7 +19,7 @@ MOMENTS = (
 )
 EVENT_FIELDS = (
     *("number", "t_ms", "since_speech_ms", "text", "words", "reason", "hidden", "final", "outcome"),
-    *("heard", "message", "tool", "changed", "guess"),
+    *("heard", "message", "draft", "tool", "changed", "guess"),
 )
 # These come many times for a request or a reply, and only the first is a moment.
 _FIRSTS = {"llm_token": ("first_token", "request"), "chunk_started": ("first_sound", "reply")}
@@ -33,14 +33,15 @@ class Caption:
 
 
 def read_captions(owner: Fields, known: Collection[str], cases: Sequence[str]) -> tuple[Caption, ...]:
+    items = owner.objects("captions", ["case", "on", "if", "say"], optional=True)
     known = {*known, *(f"event.{name}" for name in EVENT_FIELDS)}
     return tuple(
         Caption(
-            item.choice("on", MOMENTS),
+            item.choice("on", MOMENTS, required=True),
             read_passage(item, known),
             item.choice("case", cases) if "case" in item else None,
         )
-        for item in owner.objects("captions", ["case", "on", "if", "say"], optional=True)
+        for item in items
     )
 
 
@@ -61,6 +62,8 @@ def moments_in(entries: Sequence[Entry]) -> Iterator[Entry]:
     said = {entry["stretch"]: entry["text"] for entry in entries if entry["type"] == "transcript"}
     calls = {entry["call"]: call_text(entry) for entry in entries if entry["type"] == "tool_proposed"}
     owners = {entry["request"]: entry["reply"] for entry in entries if entry["type"].endswith("_requested")}
+    owners |= {entry["call"]: entry["reply"] for entry in entries if entry["type"] == "tool_proposed"}
+    drafts = [entry["reply"] for entry in entries if entry["type"] == "draft_started"]
     numbers: Counter[str] = Counter()
     seen: set[tuple[str, int]] = set()
     confirmed: set[int] = set()
@@ -77,7 +80,7 @@ def moments_in(entries: Sequence[Entry]) -> Iterator[Entry]:
         if kind == "turn_confirmed":
             confirmed.add(entry["reply"])
         numbers[kind] += 1
-        reply = entry.get("reply", owners.get(entry.get("request")))
+        reply = entry.get("reply", owners.get(entry.get("request", entry.get("call"))))
         if kind in MOMENTS:
             yield {
                 "text": said.get(entry.get("stretch")),
@@ -86,6 +89,7 @@ def moments_in(entries: Sequence[Entry]) -> Iterator[Entry]:
                 "number": numbers[kind],
                 "since_speech_ms": entry["t_ms"] - speech_end_ms,
                 "hidden": reply is not None and reply not in confirmed,
+                "draft": drafts.index(reply) + 1 if reply in drafts else None,
                 "tool": calls.get(entry.get("call")),
             }
 

@@ -131,7 +131,7 @@ def _plot(top: Fields, known: Collection[str]) -> Plot:
     plot = top.object("plot", ["over", "label", "lines"])
     lines = _between(1, 3, plot, "lines", ["label", "value"])
     return Plot(
-        plot.choice("over", list(SLIDERS)),
+        plot.choice("over", list(SLIDERS), required=True),
         plot.text("label"),
         {line.text("label"): read_formula(line, "value", known) for line in lines},
     )

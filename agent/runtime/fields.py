@@ -33,9 +33,9 @@ class Fields:
             raise self._wrong(name, f"text of at most {LONGEST_TEXT} characters")
         return value.encode(errors="replace").decode()  # JSON can hold half a surrogate pair
 
-    def choice(self, name: str, choices: Sequence[str]) -> str:
+    def choice(self, name: str, choices: Sequence[str], *, required: bool = False) -> str:
         """The first choice is the default."""
-        if (value := self.values.get(name, choices[0])) not in choices:
+        if (value := self.values.get(name, None if required else choices[0])) not in choices:
             raise self._wrong(name, f"one of {', '.join(choices)}")
         return str(value)
 

@@ -54,6 +54,10 @@ export class Knobs {
     for (const { id, value } of this.#form.querySelectorAll("input")) {
       find(this.#form, `output[for=${id}] span`, HTMLElement).textContent = value;
     }
+    const moved = [...this.#form.querySelectorAll("input")].some(
+      (slider) => slider.value !== slider.defaultValue,
+    );
+    document.body.classList.toggle("changed", moved || Boolean(this.#broken.value));
     document.body.classList.toggle("broken", Boolean(this.#broken.value));
     if (this.#wantsPlot) void this.#plot?.load(this.#query);
     await this.#run.load(this.#query);
@@ -91,7 +95,9 @@ class Fragment {
     if (url === this.#shown) return;
     await explainFailure(async () => {
       const rendered = await (await fetchBlob(url)).text(); // by a template, which escapes the lesson's texts
-      this.#element.replaceChildren(...new DOMParser().parseFromString(rendered, "text/html").body.childNodes);
+      this.#element.replaceChildren(
+        ...new DOMParser().parseFromString(rendered, "text/html").body.childNodes,
+      );
       this.#shown = url;
       this.#onLoad?.();
     });

@@ -13,23 +13,25 @@ const FASTEST = 1.35;
  * @returns {Spoken[]}
  */
 export function spokenLines(entries) {
-  return entries.flatMap(/** @returns {Spoken[]} */ (entry, index) => {
-    const { type, t_ms: fromMs, stretch, request, reply } = entry;
-    if (type === "speech_started") {
-      const own = entries.filter((other) => other.stretch === stretch);
-      const text = own.findLast((other) => other.type === "transcript")?.text;
-      const toMs = own.find((other) => other.type === "speech_ended")?.t_ms ?? fromMs;
-      return text ? [{ text, fromMs, toMs, byUser: true, cutShort: false }] : [];
-    }
-    if (type !== "chunk_started") return [];
-    const text = entries.find((other) => other.type === "tts_requested" && other.request === request)?.text;
-    const end = entries
-      .slice(index)
-      .find(
-        (other) => other.reply === reply && (other.type === "chunk_finished" || other.action === "flush"),
-      );
-    return [{ text, fromMs, toMs: end?.t_ms ?? fromMs, byUser: false, cutShort: end?.action === "flush" }];
-  });
+  return entries.flatMap(
+    /** @returns {Spoken[]} */ (entry, index) => {
+      const { type, t_ms: fromMs, stretch, request, reply } = entry;
+      if (type === "speech_started") {
+        const own = entries.filter((other) => other.stretch === stretch);
+        const text = own.findLast((other) => other.type === "transcript")?.text;
+        const toMs = own.find((other) => other.type === "speech_ended")?.t_ms ?? fromMs;
+        return text ? [{ text, fromMs, toMs, byUser: true, cutShort: false }] : [];
+      }
+      if (type !== "chunk_started") return [];
+      const text = entries.find((other) => other.type === "tts_requested" && other.request === request)?.text;
+      const end = entries
+        .slice(index)
+        .find(
+          (other) => other.reply === reply && (other.type === "chunk_finished" || other.action === "flush"),
+        );
+      return [{ text, fromMs, toMs: end?.t_ms ?? fromMs, byUser: false, cutShort: end?.action === "flush" }];
+    },
+  );
 }
 
 /**

@@ -29,7 +29,10 @@ export class Stage {
    */
   constructor(root, onLeave) {
     this.#root = root;
-    this.#timeline = new Timeline(find(root, ".timeline", HTMLElement));
+    this.#timeline = new Timeline(find(root, ".timeline", HTMLElement), (number) => {
+      const { draft } = this.#player.reel.model.drafts[number - 1];
+      this.#player.seek(draft.toMs ?? draft.fromMs); // to the caption that tells its fate
+    });
     this.#player = new Player(find(root, ".player", HTMLElement), (model, moment) =>
       this.#draw(model, moment),
     );

@@ -16,12 +16,13 @@ export class Soundtrack {
     if (!this.cues.length) return;
     const context = (this.#context ??= new AudioContext()); // only now, since it needs a click first
     void context.resume();
+    const now = context.currentTime; // read once, or it would move between the cues
     for (const { atMs, buffer, untilMs = atMs + 1000 * buffer.duration } of this.cues) {
       const startMs = Math.max(atMs, fromMs);
       if (untilMs <= startMs) continue;
       const source = new AudioBufferSourceNode(context, { buffer });
       source.connect(context.destination);
-      const when = context.currentTime + (startMs - fromMs) / 1000;
+      const when = now + (startMs - fromMs) / 1000;
       source.start(when, (startMs - atMs) / 1000, (untilMs - startMs) / 1000);
       this.#sources.push(source);
     }

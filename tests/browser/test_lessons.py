@@ -1,0 +1,148 @@
+"""The lessons in Chromium, from `demo --lessons-only` with an empty cache."""
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.browser.accessibility import serious_faults
+from tests.serving import serve
+
+# Chromium on a server has no voice, so one is lent to it, which notes what it is given.
+BROWSER_VOICE = """
+  window.said = [];
+  window.SpeechSynthesisUtterance = class { constructor(text) { this.text = text; } };
+  speechSynthesis.getVoices = () => [{ lang: "en-GB", localService: true }];
+  speechSynthesis.speak = ({ text }) => said.push(text);
+"""
+
+
+@pytest.fixture(scope="module")
+def home(tmp_path_factory):
+    return tmp_path_factory.mktemp("lessons-only")
+
+
+@pytest.fixture(scope="module")
+def server(home):
+    caches = {"SPECDEMO_CACHE": str(home / "cache"), "HF_HOME": str(home / "cache")}
+    with serve(home, command=("demo", "--lessons-only", "--no-browser", "--port"), **caches) as url:
+        yield url
+
+
+def press(page, *keys):
+    for key in keys:
+        page.keyboard.press(key)
+
+
+def tab_to(page, selector):
+    for _ in range(40):
+        if page.locator(f"{selector}:focus").count():
+            return
+        press(page, "Tab")
+    pytest.fail(f"Tab never reaches {selector}")
+
+
+def test_a_lesson_is_walked_by_keyboard(page):
+    caption, llm = page.locator("#caption"), page.locator("[data-lane=llm]")
+    page.goto("/lessons/")
+    tab_to(page, "[href='/lessons/wrong-guess/']")
+    with page.expect_navigation():
+        press(page, "Enter")
+    press(page, "ArrowRight")
+    expect(page.locator("#watch")).to_be_hidden()  # not before a prediction
+    expect(page.locator(".simulated")).to_contain_text("Simulated")
+
+    press(page, "1", "ArrowRight", "ArrowRight")
+    expect(caption).to_contain_text("starts a hidden draft")
+    press(page, "ArrowRight", "PageDown")
+    expect(llm).to_contain_text("Draft 1 hidden")
+    press(page, "ArrowRight")
+    expect(caption).to_contain_text("the guess was wrong")
+    expect(llm).to_contain_text("Draft 1 discarded")
+    press(page, "ArrowLeft")
+    expect(llm).to_contain_text("Draft 1 hidden")
+
+    press(page, "End", "ArrowRight")
+    expect(page.locator("#verdict")).to_have_text(
+        "You predicted “Longer: the mistake must be undone”. The run says: Still shorter"
+    )
+    expect(page.locator(".takeaways")).to_contain_text("The gap is 700 ms, against 1,100 ms")
+    tab_to(page, "#tts_ms")
+    press(page, "ArrowRight", "ArrowRight")
+    expect(page.locator(".takeaways")).to_contain_text("The gap is 800 ms, against 1,200 ms")
+
+    tab_to(page, "[data-break]")
+    press(page, "Enter")
+    expect(caption).to_be_visible()
+    press(page, *["ArrowRight"] * 5)
+    expect(page.locator("#caption.bug")).to_contain_text("For what time?")
+    press(page, "End")
+    expect(page.locator("[data-lane=agent] .bar.played")).to_have_count(2)
+
+    press(page, "ArrowRight", "ArrowRight")
+    with page.expect_navigation():
+        press(page, "ArrowRight")
+    expect(page.locator("h1")).to_have_text("4. The check")
+
+
+def test_a_slider_runs_the_timeline_and_the_plot_again_and_reset_undoes_it(page):
+    page.goto("/lessons/right-guess/")
+    press(page, "2", "End", "ArrowRight")
+    page.locator("#wait_ms").fill("250")
+    expect(page.locator("[data-lane=agent]")).to_contain_text("gap 600 ms")
+    expect(page.locator("#caption")).to_contain_text("250 ms sooner")
+    page.locator("[data-slide=result]").click()
+    expect(page.locator("#plot desc")).to_contain_text("(1,500; 250)")
+    page.get_by_role("button", name="Reset").click()
+    expect(page.locator("#plot desc")).to_contain_text("(1,500; 500)")
+    expect(page.locator(".takeaways")).to_contain_text("at 500 ms instead of 900 ms")
+
+
+def test_it_plays_aloud_scrubs_and_is_silent_in_slow_motion(page):
+    page.add_init_script(BROWSER_VOICE)
+    page.clock.install()
+    page.goto("/lessons/where-the-time-goes/")
+    page.clock.pause_at(page.evaluate("Date.now()") / 1000 + 60)
+    press(page, "3", "Space")
+    page.clock.run_for(4000)
+    expect(page.locator("#onward")).to_be_visible()
+    assert page.evaluate("said.splice(0)") == ["One cup of green tea, please.", "Coming right up."]
+
+    page.get_by_label("Position").fill("2600")
+    expect(page.locator("#caption")).to_contain_text("400 ms to its first token")
+    page.get_by_role("button", name="Slow motion").click()
+    page.get_by_role("button", name="Play").click()
+    page.clock.run_for(1600)
+    assert int(page.get_by_label("Position").input_value()) == pytest.approx(3000, abs=20)
+    assert page.evaluate("said") == []
+
+
+@pytest.mark.parametrize(("language", "scheme"), [("en", "light"), ("zh-hans", "dark")])
+def test_axe_finds_nothing_serious(page, server, language, scheme):
+    page.context.add_cookies([{"name": "django_language", "value": language, "url": server}])
+    page.emulate_media(color_scheme=scheme, reduced_motion="reduce")
+    page.goto("/lessons/")
+    assert not serious_faults(page)
+    page.goto("/lessons/voice-early/")
+    expect(page.locator("#question")).to_contain_text({"en": "How long", "zh-hans": "多长"}[language])
+    assert not serious_faults(page)
+    page.locator("[data-choice=none]").click()
+    page.locator("[data-slide=result]").click()
+    expect(page.locator("#plot svg")).to_be_visible()
+    assert not serious_faults(page)
+    page.locator("[data-slide='1']").click()
+    page.locator("#broken").select_option("play-early")
+    expect(page.locator("#caption.bug")).to_be_visible()
+    assert not serious_faults(page)
+
+
+def test_the_other_pages_say_what_is_off_and_nothing_is_downloaded(page, home):
+    for path in ("/compare/", "/"):
+        page.goto(path)
+        expect(page.locator("main")).to_contain_text("--lessons-only")
+    expect(page.locator("#talk")).to_be_disabled()
+    refusal = page.evaluate(
+        """() => new Promise((heard) => {
+          new WebSocket(`ws://${location.host}/ws/talk/`).onmessage = ({ data }) => heard(JSON.parse(data));
+        })"""
+    )
+    assert refusal["type"] == "error" and "--lessons-only" in refusal["message"]
+    assert not (home / "cache").exists()
