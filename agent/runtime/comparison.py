@@ -34,7 +34,9 @@ def outcome_of(report: dict[str, Any], settings: Settings, earlier: Sequence[Out
     ledger = Ledger()
     for entry in report["events"]:
         ledger.add(entry)
-    last = report["turns"][-1] if report["turns"] else {"text": "", "reply": "", "gap_ms": None}
+    last: dict[str, Any] = (
+        report["turns"][-1] if report["turns"] else {"text": "", "reply": "", "gap_ms": None}
+    )
     end_ms = speech_end_ms(report)
     off_ms = next(
         (run.gap_ms for run in earlier if (run.mode, run.wait_ms) == ("off", settings.wait_ms)), None

@@ -11,7 +11,7 @@ from agent.advice.calls import Turn, recordings_in, turns_in
 from agent.advice.options import Option, options_at
 from agent.advice.trial import Pipeline
 from agent.audio.pcm import Samples
-from agent.conversation.settings import CHOICES, PRICES, RANGES, Settings
+from agent.conversation.settings import PRICES, RANGES, Settings
 from agent.engines.protocols import Job, Priority, Speech
 from agent.errors import AgentError
 from agent.runtime.catalogue import Selection
@@ -49,7 +49,7 @@ class Command(AgentCommand):
         add("--turn-gap-ms", default=3000, help="a silence that ends a turn (default: %(default)s)")
         add("--transcribe", action="store_true", help="use the recogniser, to tell words from noise")
         add("--language", choices=LANGUAGES, default="en")
-        add("--turn-detection", choices=CHOICES["turn_detection"], default="silence")
+        add("--turn-detection", choices=("silence", "words"), default="silence")
         add("--max-wait-ms", default=Settings.max_wait_ms, help="after words that look unfinished")
         add("--waits", nargs="+", default=[300, 500, 800, 1200], metavar="MS")
         add("--budgets", nargs="+", default=[1, 3, 6], metavar="DRAFTS")
