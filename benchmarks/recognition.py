@@ -15,6 +15,8 @@ import time
 import unicodedata
 from pathlib import Path
 
+from onnxruntime import RunOptions
+
 from agent.audio.files import read_audio
 from agent.audio.pcm import HEARING_RATE, Samples
 from agent.engines.protocols import Job, Recogniser, Speech
@@ -28,8 +30,8 @@ INTERIM_AGE_S = 0.5
 
 
 class StockWhisper(Whisper):
-    def encode_briefly(self, samples: Samples) -> Encoded:
-        return self.encode(samples, WINDOW_SECONDS)
+    def encode_briefly(self, samples: Samples, run: RunOptions | None = None) -> Encoded:
+        return self.encode(samples, WINDOW_SECONDS, run)
 
 
 class StockRecogniser(WhisperRecogniser):

@@ -40,6 +40,8 @@ CHOICE_LABELS: dict[str, "StrOrPromise"] = {
     "llm-tts": "LLM+TTS",
     "words": _("Silence and words"),
     "silence": _("Silence only"),
+    "eager": _("Eager: sooner when you sound finished"),
+    "on": _("On"),
     "final": _("Final transcripts"),
     "interim": _("Interim transcripts too"),
 }
@@ -101,6 +103,9 @@ class TalkForm(forms.Form):
     max_drafts = _slider("max_drafts", 20, 1, label=_("Budget"), help_text=_("The most drafts in one turn."))
     turn_detection = _choice("turn_detection", label=_("Turn detection"))
     draft_on = _choice("draft_on", label=_("Draft on"))
+    lookahead = _choice(
+        "lookahead", label="Lookahead", help_text=_("The local model checks several tokens a pass.")
+    )
     persona = forms.ChoiceField(label=_("Agent"), help_text=_("A change starts a new conversation."))
     language = forms.ChoiceField(
         label=_("Spoken language"),

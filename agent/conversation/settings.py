@@ -9,8 +9,9 @@ from agent.errors import AgentError
 
 CHOICES = {
     "mode": ("off", "llm", "llm-tts"),
-    "turn_detection": ("words", "silence"),
+    "turn_detection": ("words", "silence", "eager"),
     "draft_on": ("final", "interim"),
+    "lookahead": ("on", "off"),
 }
 RANGES = {
     "wait_ms": (0, 10_000),
@@ -30,6 +31,7 @@ class Settings:
     max_wait_ms: int = 1500
     draft_on: str = "final"
     max_drafts: int = 6
+    lookahead: str = "on"
     llm_delay_ms: int = 0  # added before every LLM request, to imitate a distant model
     # For a million prompt tokens, reply tokens and voice characters, in any one currency.
     input_price: float = 0

@@ -1,7 +1,14 @@
 """Rule 2: what the user has said so far, and whether they have finished."""
 
 from agent.conversation.commands import AbandonTranscript
-from agent.conversation.events import Corrected, Hearing, SpeechEnded, SpeechStarted, Transcript, TranscriptFailed
+from agent.conversation.events import (
+    Corrected,
+    Hearing,
+    SpeechEnded,
+    SpeechStarted,
+    Transcript,
+    TranscriptFailed,
+)
 from agent.conversation.outbox import Outbox
 from agent.conversation.overlap import Stretch, aside_in
 from agent.conversation.settings import Settings

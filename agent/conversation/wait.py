@@ -1,10 +1,15 @@
-"""How long a silence must last to end a turn: longer after words that look unfinished."""
+"""How long a silence must last to end a turn.
+
+It is longer after words that look unfinished. With `eager`, it is shorter after words that look complete.
+"""
 
 from agent.conversation.commands import EstimateEnd
 from agent.conversation.events import EndEstimated
 from agent.conversation.outbox import Outbox
 from agent.conversation.settings import Settings
 from agent.text.cues import UNLIKELY_END, last_word, unfinished_cue
+
+EAGER_SHARE = 0.5  # of the wait, which certainty that the turn is over takes off
 
 
 class Wait:
@@ -13,28 +18,37 @@ class Wait:
         self._turn = turn
         self._logged: dict[str, object] | None = None
         self._estimated_words: str | None = None
-        self._model_expects_more = False
+        self._end_probability: float | None = None
 
     def receive(self, estimate: EndEstimated) -> None:
         if estimate.words == self._estimated_words:
-            self._model_expects_more = estimate.probability < UNLIKELY_END
+            self._end_probability = estimate.probability
 
     def has_passed(self, speech_end_ms: int | None, final_words: str | None, settings: Settings) -> bool:
         if speech_end_ms is None:
             self._logged = None
             return False
-        cue = self._cue_in(final_words) if final_words and settings.turn_detection == "words" else None
-        until_ms = speech_end_ms + (max(settings.wait_ms, settings.max_wait_ms) if cue else settings.wait_ms)
-        wait: dict[str, object] = {"from_ms": speech_end_ms, "until_ms": until_ms, "cue": cue}
+        length_ms, why = self._length(final_words, settings)
+        wait = {"from_ms": speech_end_ms, "until_ms": speech_end_ms + length_ms, "cue": None, **why}
         if wait != self._logged:
             self._logged = wait
             self._out.log("wait_started", turn=self._turn, **wait)
-        return self._out.heard.reached(until_ms)
+        return self._out.heard.reached(speech_end_ms + length_ms)
 
-    def _cue_in(self, words: str) -> str | None:
-        if cue := unfinished_cue(words):
-            return cue
+    def _length(self, words: str | None, settings: Settings) -> tuple[int, dict[str, object]]:
+        if not words or settings.turn_detection == "silence":
+            return settings.wait_ms, {}
+        cue = unfinished_cue(words)
+        probability = None if cue else self._estimate(words)
+        if cue or (probability is not None and probability < UNLIKELY_END):
+            return max(settings.wait_ms, settings.max_wait_ms), {"cue": cue or last_word(words)}
+        if probability is not None and settings.turn_detection == "eager":
+            shortened_ms = round(settings.wait_ms * (1 - EAGER_SHARE * probability))
+            return shortened_ms, {"confidence": round(probability, 2)}
+        return settings.wait_ms, {}
+
+    def _estimate(self, words: str) -> float | None:
         if words != self._estimated_words:
-            self._estimated_words, self._model_expects_more = words, False
+            self._estimated_words, self._end_probability = words, None
             self._out.send(EstimateEnd(words))
-        return last_word(words) if self._model_expects_more else None
+        return self._end_probability

@@ -4,11 +4,16 @@ import math
 from collections.abc import AsyncGenerator, Generator, Sequence
 from contextlib import closing
 from typing import TypeVar
+from weakref import WeakKeyDictionary
 
 from agent.engines.protocols import Chat, Job, Worker
+from agent.lookahead.decoding import Pass, lookahead
+from agent.lookahead.guessing import Guesser
+from agent.lookahead.tracing import describe
 from agent.models import defaults
 from agent.models.context import fit
-from agent.models.decoding import greedy
+from agent.models.costs import PassCosts
+from agent.models.decoding import Decoding, plain
 from agent.models.prefix_cache import PrefixCache
 from agent.models.progress import OnProgress, Progress, ignore_progress
 from agent.models.scoring import log_likelihoods
@@ -28,6 +33,8 @@ class LocalModel:
     def __init__(self, model: TreeModel, tokenizer: ChatTokenizer, worker: Worker) -> None:
         self.model, self.tokenizer, self._worker = model, tokenizer, worker
         self.prefixes = PrefixCache(model)
+        self.costs = PassCosts.measure(model)  # which also warms the model up
+        self._guessers: WeakKeyDictionary[object, Guesser] = WeakKeyDictionary()  # by conversation
         self.languages = frozenset({"en", "zh"} if model.architecture.family.startswith("qwen") else {"en"})
 
     @classmethod
@@ -74,7 +81,17 @@ class LocalModel:
             "usage", {"prompt_tokens": len(prompt), "estimated": True}
         )  # a hosted model counts otherwise
         text = TextStream(self.tokenizer)
-        with closing(greedy(self.prefixes, prompt, chat.max_tokens, self.tokenizer.stop_tokens)) as tokens:
+
+        def trace(made: Pass) -> None:
+            job.trace("pass", describe(made, self.tokenizer.spell))
+
+        decoding = Decoding(chat.max_tokens, self.tokenizer.stop_tokens)
+        if chat.lookahead:
+            guesser = self._guessers.setdefault(job.owner, Guesser())
+            tokens = lookahead(self.prefixes, prompt, decoding, guesser, self.costs, trace)
+        else:
+            tokens = plain(self.prefixes, prompt, decoding)
+        with closing(tokens):
             for token in tokens:
                 yield None if token is None else text.add(token) or None
 

@@ -23,6 +23,10 @@ class Priority(IntEnum):
     INTERIM = 5
 
 
+class Stranger:
+    """The owner of a job that belongs to no conversation."""
+
+
 @dataclass
 class Job:
     """One request to an engine. Its priority rises when its draft is kept."""
@@ -30,6 +34,8 @@ class Job:
     priority: Priority = Priority.CONFIRMED
     # Writes an engine's inner workings to the log, as (kind, JSON details). Callable from any thread.
     trace: Callable[[str, dict[str, Any]], None] = lambda kind, details: None
+    # Its conversation. What an engine learns from one owner's jobs never serves another's.
+    owner: object = field(default_factory=Stranger)
 
 
 class Worker(Protocol):
@@ -68,6 +74,7 @@ class Chat:
     max_tokens: int = 96
     tools: tuple[Tool, ...] = ()
     language: str = "en"
+    lookahead: bool = True  # for a local model. It changes the speed, and never the reply
 
 
 class LanguageModel(Protocol):

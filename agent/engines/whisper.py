@@ -4,6 +4,7 @@ from collections.abc import Generator
 from typing import Self
 
 import numpy as np
+from onnxruntime import RunOptions
 
 from agent.audio.pcm import HEARING_RATE, Samples
 from agent.audio.pieces import split_at_quiet_points
@@ -28,6 +29,7 @@ _MAX_TOKENS_PER_SECOND = 12  # more than the fastest Mandarin needs: what reache
 # Whisper goes on in the script that it has just read.
 _OPENINGS = {"zh": "以下是普通话的句子。"}
 _WRITTEN_WITHOUT_SPACES = ("zh", "ja")
+_ONLY_FATAL = 4  # the runtime would log a pass that was broken off
 
 
 class WhisperRecogniser:
@@ -54,30 +56,35 @@ class WhisperRecogniser:
         """It is warm from the start."""
 
     async def transcribe(self, speech: Speech, job: Job) -> str:
-        pieces = [text async for text in self._worker.run(self._steps(speech), job) if text]
+        run = RunOptions()
+        run.log_severity_level = _ONLY_FATAL
+        try:
+            pieces = [text async for text in self._worker.run(self._steps(speech, run), job) if text]
+        finally:
+            run.terminate = True  # the encoder is one long pass, and a cancelled interim must not finish it
         text = _space_in(speech.language).join(pieces)
         return simplified(text) if speech.language == "zh" else text
 
-    def _steps(self, speech: Speech) -> Generator[str | None]:
+    def _steps(self, speech: Speech, run: RunOptions) -> Generator[str | None]:
         """Yields the text of each piece, and None between passes."""
         guess = self._model.tokens_of(
             speech.last_interim and _space_in(speech.language) + speech.last_interim
         )
         fits = len(speech.samples) <= self.max_uncut_seconds * HEARING_RATE
         for samples in [speech.samples] if fits else split_at_quiet_points(speech.samples, _PIECE_SECONDS):
-            text = yield from self._transcribe_piece(samples, speech, guess)
+            text = yield from self._transcribe_piece(samples, speech, guess, run)
             yield text
             guess = []
 
     def _transcribe_piece(
-        self, samples: Samples, speech: Speech, guess: list[int]
+        self, samples: Samples, speech: Speech, guess: list[int], run: RunOptions
     ) -> Generator[None, None, str]:
         opening = _OPENINGS.get(speech.language, "")
         plain = self._model.prompt(speech.language, opening)
         biased = self._model.prompt(speech.language, opening + _listed(speech.vocabulary))
         if (voicing := voicing_of(samples)) is Voicing.ABSENT:
             return ""
-        audio = self._model.encode_briefly(samples)
+        audio = self._model.encode_briefly(samples, run)
         max_tokens = round(_MAX_TOKENS_PER_SECOND * (len(samples) / HEARING_RATE + 1))
 
         # A vocabulary turns unclear sounds into its own words, so it counts only when all is clear.

@@ -55,6 +55,10 @@ class ChatTokenizer:
         """The whole characters that `tokens` spell."""
         return str(self._plain.decode(list(tokens))).replace(_BROKEN_CHARACTER, "")
 
+    def spell(self, token: int) -> str:
+        """One token, for display. A control token is ∎, and part of a character is the replacement mark."""
+        return "∎" if token in self._controls.values() else str(self._plain.decode([token]))
+
     def prompt(self, messages: Sequence[Message], opening: str = "") -> list[int]:
         """The messages, and the start of the assistant's reply as far as `opening`."""
         texts = [self._as_text(message.text) for message in messages]

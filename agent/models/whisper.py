@@ -15,6 +15,7 @@ from pathlib import Path
 
 import numpy as np
 from faster_whisper.feature_extractor import FeatureExtractor
+from onnxruntime import RunOptions
 from tokenizers import Tokenizer
 
 from agent.errors import AgentError
@@ -82,17 +83,17 @@ class Whisper:
         previous, *start = (self._special[f"<|{name}|>"] for name in ("startofprev", *task))
         return [previous, *self.tokens_of(f" {context}")[:_MAX_CONTEXT_TOKENS], *start] if context else start
 
-    def encode(self, samples: Floats, seconds: float) -> Encoded:
-        """`samples`, at 16 kHz, padded with silence to `seconds`."""
+    def encode(self, samples: Floats, seconds: float, run: RunOptions | None = None) -> Encoded:
+        """`samples`, at 16 kHz, padded with silence to `seconds`. Setting `run.terminate` breaks it off."""
         count = int(seconds * _STATES_PER_SECOND)
         mel = self._log_mel(np.pad(samples, (0, count * _RATE // _STATES_PER_SECOND - len(samples))))
-        states, *cache = self._encoder.run(None, {"mel": mel[None], "positions": np.arange(count)})
+        states, *cache = self._encoder.run(None, {"mel": mel[None], "positions": np.arange(count)}, run)
         return Encoded(states[0], cache, np.zeros(count, np.float32))
 
-    def encode_briefly(self, samples: Floats) -> Encoded:
+    def encode_briefly(self, samples: Floats, run: RunOptions | None = None) -> Encoded:
         """Nearly what `encode` gives for the whole window, in a fraction of the time."""
         seconds = min(max(len(samples) / _RATE + 1, _MIN_ENCODED_SECONDS), WINDOW_SECONDS)
-        speech = self.encode(samples, seconds)
+        speech = self.encode(samples, seconds, run)
         rest = slice(len(speech.states), None, _SILENCE_STRIDE)
         pairs = zip(speech.cache, self._silence, strict=True)
         cache = [np.concatenate([own, silence[:, :, rest]], axis=2) for own, silence in pairs]

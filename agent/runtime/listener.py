@@ -8,12 +8,12 @@ from agent.audio.levels import decibels
 from agent.audio.pcm import Samples, from_pcm
 from agent.audio.voice_activity import FRAME_MS, FRAME_SAMPLES, Stretch, VoiceActivity
 from agent.conversation import events
-from agent.engines.protocols import Job, Priority, Recogniser, Speech
+from agent.engines.protocols import Recogniser, Speech
 from agent.runtime.driver import Driver
-from agent.runtime.tasks import Tasks, explain
+from agent.runtime.tasks import Tasks
+from agent.runtime.transcriber import Transcriber
 from agent.runtime.waveform import Waveform
 
-INTERIM_EVERY_FRAMES = 60
 _FRAME_BYTES = 2 * FRAME_SAMPLES
 
 
@@ -38,8 +38,7 @@ class Listener:
         self._lags_ms: deque[int] = deque(maxlen=50)
         self._offset_ms = 0  # the time of frame 0, as of the last start or end of speech
         self._stretches = 0
-        self._last_interim = ""
-        self._next_interim_frame = 0
+        self._transcriber: Transcriber  # of the latest stretch
 
     @property
     def heard_ms(self) -> int:
@@ -85,35 +84,16 @@ class Listener:
         if was_silent:
             self._recogniser.prepare()
             self._stretches += 1
-            self._last_interim, self._next_interim_frame = "", stretch.start_frame + INTERIM_EVERY_FRAMES
+            speech = Speech(frame, self._driver.language, vocabulary=self._vocabulary)
+            self._transcriber = Transcriber(
+                self._driver, self._recogniser, self.tasks, self._stretches, speech
+            )
             self._driver.feed(events.SpeechStarted(self._stretches, self._date(stretch.start_frame)))
         elif stretch.ended:
             self._end(stretch)
-        elif stretch.end_frame >= self._next_interim_frame and self._can_start_interim:
-            self._next_interim_frame = stretch.end_frame + INTERIM_EVERY_FRAMES
-            self._transcribe(stretch)
-
-    @property
-    def _can_start_interim(self) -> bool:
-        return self._recogniser.gives_interims and self._stretches not in self.tasks
+        else:
+            self._transcriber.follow(stretch, self._activity.frames_heard - stretch.end_frame)
 
     def _end(self, stretch: Stretch) -> None:
-        self._transcribe(stretch)
         self._driver.feed(events.SpeechEnded(self._stretches, self._date(stretch.end_frame)))
-
-    def _transcribe(self, stretch: Stretch) -> None:
-        speech = Speech(stretch.samples, self._driver.language, self._last_interim, self._vocabulary)
-        self.tasks.start(self._stretches, self._transcript(self._stretches, speech, final=stretch.ended))
-
-    async def _transcript(self, number: int, speech: Speech, *, final: bool) -> None:
-        try:
-            text = await self._recogniser.transcribe(
-                speech, Job(Priority.FINAL if final else Priority.INTERIM)
-            )
-        except Exception as error:
-            if final:  # a failed interim costs nothing: the final will tell
-                self._driver.feed(events.TranscriptFailed(number, explain(error, "recogniser")))
-            return
-        if not final:
-            self._last_interim = text
-        self._driver.feed(events.Transcript(number, text, final))
+        self._transcriber.finish(stretch)

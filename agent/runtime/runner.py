@@ -129,7 +129,7 @@ class Runner(Driver):
                 lambda: self.log("trace", request=request, kind=kind, details=details)
             )
 
-        self._jobs[request] = Job(priority, trace)
+        self._jobs[request] = Job(priority, trace, owner=self)
         return self._jobs[request]
 
     def _request(self, request: int, engine: str, work: Callable[[], Coroutine[Any, Any, None]]) -> None:
@@ -147,7 +147,10 @@ class Runner(Driver):
 
     def _chat(self, messages: tuple[Message, ...]) -> Chat:
         opening = self._persona.opening(self.language)
-        return Chat((*opening, *messages), tools=self._persona.tools, language=self.language)
+        lookahead = self.settings.lookahead == "on"
+        return Chat(
+            (*opening, *messages), tools=self._persona.tools, language=self.language, lookahead=lookahead
+        )
 
     async def _generate(self, command: commands.Generate, job: Job) -> None:
         await asyncio.sleep(self.settings.llm_delay_ms / 1000)
@@ -174,7 +177,7 @@ class Runner(Driver):
         probability = None
         with suppress(Exception):  # the cues alone will do
             # It goes before the draft, which then finds these words already read.
-            probability = await self._engines.llm.end_probability(chat, Job(Priority.CONFIRMED))
+            probability = await self._engines.llm.end_probability(chat, Job(Priority.CONFIRMED, owner=self))
         if probability is not None:
             self.feed(events.EndEstimated(words, probability))
 

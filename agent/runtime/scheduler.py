@@ -5,13 +5,15 @@ import atexit
 import contextlib
 import threading
 from collections.abc import AsyncGenerator, Callable, Generator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
-from agent.engines.protocols import Job
+from agent.engines.protocols import Job, Priority
 
 T = TypeVar("T")
 _DONE = object()
+_REACTION_S = 0.005  # a result often leads to more urgent work, which is worth this short a wait
+_DRAFTS = (Priority.DRAFT, Priority.DRAFT_VOICE)
 
 
 @dataclass(eq=False)
@@ -20,6 +22,8 @@ class _Work:
     job: Job
     deliver: Callable[[object], None]
     cancelled: bool = False
+    gave_way: bool = False
+    reacted: threading.Event = field(default_factory=threading.Event)
 
 
 class Scheduler:
@@ -54,19 +58,32 @@ class Scheduler:
                 if isinstance(result, Exception):
                     raise result
                 yield result
+                loop.call_soon(work.reacted.set)  # after any task that the caller has just started
         finally:
             work.cancelled = True
+            work.reacted.set()
 
     def _serve(self) -> None:
         while True:
             with self._changed:
                 self._changed.wait_for(lambda: self._waiting)
                 work = min(self._waiting, key=lambda work: -1 if work.cancelled else work.job.priority)
+                self._note_drafts_behind(work)
             with self._in_a_pass:
                 has_more = self._step(work)
             if not has_more:
                 with self._changed:
                     self._waiting.remove(work)
+
+    def _note_drafts_behind(self, first: _Work) -> None:
+        """Under load, speculation is what waits. The log says so, once for each request."""
+        if first.cancelled or first.job.priority > Priority.CONFIRMED:
+            return
+        for work in self._waiting:
+            if work.job.priority in _DRAFTS and work.job.owner is not first.job.owner and not work.gave_way:
+                work.gave_way = True
+                with contextlib.suppress(RuntimeError):  # its loop may have closed
+                    work.job.trace("gave_way", {})
 
     @staticmethod
     def _step(work: _Work) -> bool:
@@ -79,6 +96,8 @@ class Scheduler:
         except Exception as error:
             work.deliver(error)
             return False
-        if result is not None:
+        if result is not None and not work.cancelled:
+            work.reacted.clear()
             work.deliver(result)
+            work.reacted.wait(_REACTION_S)
         return result is not _DONE

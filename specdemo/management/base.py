@@ -1,6 +1,7 @@
 """What the commands share: clear errors, JSON lines, and progress on standard error."""
 
 import json
+from argparse import ArgumentTypeError
 from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any
@@ -10,6 +11,17 @@ from django.core.management.base import BaseCommand, CommandError, CommandParser
 from agent.errors import AgentError
 from specdemo.engines import shelf
 from specdemo.management.progress import TerminalProgress
+
+
+def count_up_to(most: int) -> Callable[[str], int]:
+    """The type of an option."""
+
+    def count(text: str) -> int:
+        if not (text.isdecimal() and 1 <= int(text) <= most):
+            raise ArgumentTypeError(f"must be a whole number from 1 to {most}, not {text!r}")
+        return int(text)
+
+    return count
 
 
 class AgentCommand(BaseCommand):

@@ -5,6 +5,7 @@ import { add } from "./log/fold.js";
 import { emptyModel } from "./log/model.js";
 import { inspector } from "./panels/inspector.js";
 import { ledger } from "./panels/ledger.js";
+import { LookaheadPanel } from "./panels/lookahead.js";
 import { transcript } from "./panels/transcript.js";
 import { Timeline } from "./timeline/timeline.js";
 
@@ -12,6 +13,7 @@ export class Board {
   model = emptyModel();
   #root;
   #timeline;
+  #lookahead;
   #moment = { nowMs: 0, running: false };
   #panelsStale = false;
   /** @type {number | null} the draft that the user picked */
@@ -23,6 +25,7 @@ export class Board {
    */
   constructor(root, onHear) {
     this.#root = root;
+    this.#lookahead = new LookaheadPanel(find(root, ".lookahead", HTMLDetailsElement));
     this.#timeline = new Timeline(find(root, ".timeline", HTMLElement), (draft) => {
       this.#picked = draft;
       this.#panelsStale = true;
@@ -83,6 +86,7 @@ export class Board {
     if (atEnd) lines.scrollTop = lines.scrollHeight;
     patch(this.#panel("inspector"), reply ? inspector(this.model, reply) : []);
     patch(this.#panel("ledger"), ledger(this.model));
+    this.#lookahead.show(picked ?? [...this.model.replies.values()].findLast(({ passes }) => passes.length));
   }
 
   /** @param {string} name */

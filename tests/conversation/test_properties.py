@@ -18,6 +18,7 @@ SETTINGS = [
     Settings(),
     Settings(mode="llm", turn_detection="silence"),
     Settings(mode="off"),
+    Settings(turn_detection="eager"),
     Settings(draft_on="interim", max_drafts=2),
     Settings(wait_ms=0),
 ]

@@ -188,3 +188,26 @@ def test_a_chunk_that_fails_during_a_pause_is_not_played_afterwards():
     feed(1600, events.SpeechEnded(2, 1500), events.Transcript(2, "", True), events.ChunkFinished(first))
     assert last(Play) == first != last(Synthesise)
     assert machine.idle
+
+
+@pytest.mark.parametrize(
+    ("detection", "words", "probability", "wait_ms"),
+    [
+        ("eager", "One tea", 1.0, 250),
+        ("eager", "One tea", 0.4, 400),
+        ("eager", "One tea", None, 500),
+        ("eager", "One tea", 0.0001, 1500),
+        ("eager", "One tea and", 1.0, 1500),
+        ("words", "One tea", 1.0, 500),
+    ],
+)
+def test_eager_shortens_the_wait_by_the_confidence(detection, words, probability, wait_ms):
+    machine = Conversation(Settings(turn_detection=detection))
+    for event in (events.SpeechStarted(1, 0), events.SpeechEnded(1, 1000), events.Transcript(1, words, True)):
+        machine.handle(event, 1000, 1000)
+    if probability:
+        machine.handle(events.EndEstimated(words, probability), 1000, 1000)
+    for ms in (999 + wait_ms, 1000 + wait_ms):
+        assert not machine.reply
+        machine.handle(events.AlarmRang(), ms, ms)
+    assert machine.reply

@@ -74,7 +74,9 @@ def model(folder: Path) -> WatchedModel:
 
 @pytest.fixture
 def engine(model: WatchedModel, tokenizer: ChatTokenizer) -> LocalModel:
-    return LocalModel(model, tokenizer, Scheduler())
+    engine = LocalModel(model, tokenizer, Scheduler())
+    model.passes.clear()
+    return engine
 
 
 def asking(text: str, *history: Message, max_tokens: int = 12) -> Chat:

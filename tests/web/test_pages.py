@@ -22,6 +22,7 @@ CHOSEN = {
     "max_drafts": 3,
     "turn_detection": "silence",
     "draft_on": "interim",
+    "lookahead": "off",
     "input_price": 0.25,
     "output_price": 2,
     "tts_price": 0,

@@ -64,6 +64,7 @@ def first(kind, top):
         (lambda top: top.update(events=[]), "events must be a list"),
         (lambda top: first("transcript", top).update(text=5), r"events\[\d+\].text must be text"),
         (lambda top: first("llm_token", top).update(request=999), "request is 999, which no earlier"),
+        (lambda top: first("trace", top).update(kind="pass"), "details.generated is missing"),
         (lambda top: first("levels", top).update(at_ms=1e18), "at_ms must be a number"),
         (lambda top: first("draft_kept", top).update(t_ms=0), "t_ms must not be less"),
         (lambda top: first("draft_kept", top).update(extra=float("nan")), r"events\[\d+\]"),

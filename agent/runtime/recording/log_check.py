@@ -8,7 +8,9 @@ from agent.errors import AgentError
 from agent.runtime.recording.shapes import (
     EVENTS,
     EVERY_EVENT,
+    GUESS,
     LONGEST_TEXT,
+    PASS,
     WHOLE,
     check_portable,
     check_shape,
@@ -51,6 +53,10 @@ def checked_log(entries: Any) -> list[Entry]:
         check_portable(entry, path)
         check_shape(entry, EVERY_EVENT, path)
         check_shape(entry, EVENTS.get(entry["type"], {}), path)
+        if entry["type"] == "trace" and entry.get("kind") == "pass":
+            check_shape(entry, {"details": PASS}, path)
+            for place, guess in enumerate(entry["details"]["guesses"]):
+                check_shape(guess, GUESS, f"{path}.details.guesses[{place}]")
         try:
             story.add(entry)
         except AgentError as error:

@@ -11,6 +11,7 @@ from agent.errors import AgentError
 LATEST_MS = 12 * 3_600_000
 LONGEST_TEXT = 10_000
 DEEPEST_NESTING = 32
+MOST_GUESSES = 64
 
 
 @dataclass(frozen=True)
@@ -68,6 +69,14 @@ FIGURES: Shape = {
             "cost_estimated": FLAG,
         }.items()
     },
+}
+GUESS: Shape = {"text": TEXT, "parent": WHOLE.or_null(), "chance": _number(0, 1), "accepted": FLAG}
+PASS: Shape = {
+    "generated": TEXT,
+    "guesses": Kind(
+        f"a list of at most {MOST_GUESSES}",
+        lambda value: isinstance(value, list) and len(value) <= MOST_GUESSES,
+    ),
 }
 EVERY_EVENT: Shape = {"type": TEXT, "seq": WHOLE, "t_ms": _number(0, LATEST_MS)}
 EVENTS: dict[str, Shape] = {

@@ -55,10 +55,10 @@ const STEPS = {
     // Sound without words makes no turn, so the wait that followed it was none.
     if (final && !hasWords(stretch)) model.waits = model.waits.filter((wait) => wait.fromMs !== stretch.toMs);
   },
-  wait_started(model, { from_ms, until_ms, cue }) {
+  wait_started(model, { from_ms, until_ms, cue, confidence }) {
     while ((model.waits.at(-1)?.fromMs ?? -Infinity) >= from_ms) model.waits.pop();
     close(model.waits.at(-1), from_ms);
-    model.waits.push({ fromMs: from_ms, toMs: null, untilMs: until_ms, cue, confirmed: false });
+    model.waits.push({ fromMs: from_ms, toMs: null, untilMs: until_ms, cue, confidence, confirmed: false });
   },
 
   draft_started(model, entry) {
@@ -104,6 +104,11 @@ const STEPS = {
   },
   tts_ended(model, entry) {
     closeRequest(known(model.tts, entry.request), entry);
+  },
+  trace(model, { request, kind, details }) {
+    const reply = (model.llm.get(request) ?? model.tts.get(request))?.reply;
+    if (reply && kind === "pass") reply.passes.push(details);
+    if (reply && kind === "gave_way") reply.gaveWay = true;
   },
 
   tool_proposed(model, { call: id, reply: replyId, name, arguments: values, t_ms }) {
@@ -206,6 +211,8 @@ function openReply(model, { reply: id, turn }) {
     voice: [],
     pauses: [],
     inChunk: false,
+    gaveWay: false,
+    passes: [],
     end: null,
   };
   model.replies.set(id, reply);

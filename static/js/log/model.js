@@ -6,8 +6,10 @@
  * @typedef {"hidden" | "played" | "discarded"} State
  *
  * @typedef {Span & {id: number, text: string, final: boolean, aside: string | null}} Stretch
- * @typedef {Span & {untilMs: number, cue: string | null, confirmed: boolean}} Wait
+ * @typedef {Span & {untilMs: number, cue: string | null, confidence?: number, confirmed: boolean}} Wait
  * @typedef {Span & {id: number, reply: Reply, text: string, hidden: boolean, failed: boolean, sounded: boolean}} Request
+ * @typedef {{text: string, parent: number | null, chance: number, accepted: boolean}} Guess
+ * @typedef {{guesses: Guess[], generated: string}} Pass one of Lookahead's
  *
  * @typedef {object} Figures a `ledger` event's, for one turn or for all
  * @property {number | null} gap_ms
@@ -45,6 +47,8 @@
  * @property {Span[]} voice
  * @property {Span[]} pauses
  * @property {boolean} inChunk
+ * @property {boolean} gaveWay as a draft, to another conversation's confirmed work
+ * @property {Pass[]} passes
  * @property {{atMs: number, outcome: string} | null} end
  *
  * @typedef {object} Call from its being proposed to its start or discard

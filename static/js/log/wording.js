@@ -15,6 +15,7 @@ export const WORDS = {
   held: _("held"),
   run: _("run"),
   shared: _("result shared"),
+  gave_way: _("gave way"),
   noise: _("noise"),
   murmur: _("murmur"),
   echo: _("echo"),

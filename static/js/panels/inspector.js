@@ -22,6 +22,9 @@ export function inspector(model, reply) {
   const audible = state === "discarded" && /[\p{L}\p{N}]/u.test(reply.text);
   return [
     h("p", {}, h("strong", { class: `chip ${state}` }, titleOf(reply)), " ", explain(reply)),
+    ...(reply.gaveWay
+      ? [h("p", {}, _("The server was busy, so it waited for other people’s confirmed work."))]
+      : []),
     h(
       "dl",
       {},

@@ -10,6 +10,7 @@ import { WORDS, fateOf, quoted, titleOf } from "../log/wording.js";
  * @typedef {{id: string, name: string, draw: (pen: Pen, model: Model) => void}} Lane
  */
 
+const NOTABLE_CONFIDENCE = 0.1;
 const UNHEARD_MS = 900; // what was never played has no length, so it gets a token one
 
 /**
@@ -55,7 +56,8 @@ function drawWaits(pen, model) {
     if (!pen.sees(track) && !pen.sees(wait)) return;
     const cutShort = wait.toMs !== null && !wait.confirmed;
     const length = milliseconds(wait.untilMs - wait.fromMs);
-    const reason = wait.cue ? _("%(cue)s sounds unfinished", { cue: quoted(wait.cue) }) : "";
+    const sooner = Number(wait.confidence) >= NOTABLE_CONFIDENCE ? _("shortened: sounds finished") : "";
+    const reason = wait.cue ? _("%(cue)s sounds unfinished", { cue: quoted(wait.cue) }) : sooner;
     pen.bar(`track ${wait.fromMs}`, track, "track");
     pen.bar(`wait ${wait.fromMs}`, wait, cutShort ? "wait cut-short" : "wait");
     pen.caption(track, {
@@ -83,8 +85,10 @@ function drawWriting(pen, model) {
   for (const request of model.llm.values()) {
     if (!pen.sees(lifeOf(request, pen))) continue;
     const { reply, failed } = request;
+    const underLoad = reply.gaveWay ? [`${titleOf(reply)}, ${WORDS.gave_way}`, WORDS.gave_way] : [];
+    const heads = request.hidden ? [...underLoad, titleOf(reply), fateOf(reply)] : [];
     if (failed) drawRequest(pen, request, "discarded", [WORDS.failed]);
-    else drawRequest(pen, request, stateOf(reply), request.hidden ? [titleOf(reply), fateOf(reply)] : []);
+    else drawRequest(pen, request, stateOf(reply), heads);
   }
 }
 

@@ -1,0 +1,60 @@
+"""Verify and accept: one pass checks a whole tree of guesses.
+
+Every token of the output is the model's own choice, from the logits that plain decoding would have seen.
+A guess only lets the same pass see further. So the trie decides the speed, and has no say in the output.
+"""
+
+from collections.abc import Callable, Generator, Sequence
+from dataclasses import dataclass
+
+from agent.lookahead.guessing import MOST_GUESSES, Guess, Guesser
+from agent.models.costs import PassCosts
+from agent.models.decoding import Decoding
+from agent.models.prefix_cache import PrefixCache
+from agent.models.tree import Tree
+
+
+@dataclass(frozen=True)
+class Pass:
+    guesses: list[Guess]
+    accepted: list[int]
+    generated: int  # the model's choice after those, which costs nothing more
+
+
+def lookahead(
+    prefixes: PrefixCache,
+    prompt: Sequence[int],
+    decoding: Decoding,
+    guesser: Guesser,
+    costs: PassCosts,
+    on_pass: Callable[[Pass], None] = lambda made: None,
+) -> Generator[int | None]:
+    """The tokens of `plain`, in fewer passes. It too yields None while it reads the prompt."""
+    model, tokens, choose = prefixes.model, list(prompt), decoding.chooser()
+    end = decoding.end(len(prompt), model.context)
+    with prefixes.running(tokens), guesser.trie.holding(prompt):
+        while len(tokens) < end:
+            cache = yield from prefixes.catch_up(tokens)
+            tree = Tree(tokens[len(cache) :])
+            root = node = len(tree) - 1
+            cost_of = costs.adding(len(tree), MOST_GUESSES)
+            guesses = guesser.guess(tokens, cost_of, end - len(tokens) - 1, decoding.stop_tokens)
+            for guess in guesses:
+                tree.add(guess.path, parent=root)
+            logits = model.forward(cache, tree, rows=range(root, len(tree)))
+
+            accepted: list[int] = []
+            while (token := choose(logits[node - root])) not in decoding.stop_tokens:
+                if (child := tree.child(node, token)) is None:
+                    break
+                accepted.append(token)
+                node = child
+            cache.accept(node)  # and forget the other branches
+            on_pass(Pass(guesses, accepted, token))
+
+            for chosen in (*accepted, token):
+                tokens.append(chosen)
+                guesser.learn(tokens)
+                if chosen in decoding.stop_tokens:
+                    return
+                yield chosen

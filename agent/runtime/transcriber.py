@@ -1,0 +1,78 @@
+"""When to ask the recogniser about one stretch of speech.
+
+It speculates too. A pause takes 200 ms to be sure of, so the final transcript is started at the first sign of
+one. If the silence lasts, the final is ready with it. If the speech goes on, it was just another interim.
+"""
+
+from dataclasses import dataclass, replace
+
+from agent.audio.voice_activity import Stretch
+from agent.conversation import events
+from agent.engines.protocols import Job, Priority, Recogniser, Speech
+from agent.runtime.driver import Driver
+from agent.runtime.tasks import Tasks, explain
+
+INTERIM_EVERY_FRAMES = 60
+EARLY_FINAL_FRAMES = 8  # of silence, which also holds the soft end of the last word
+
+
+@dataclass
+class _Request:
+    job: Job
+    early_for_frame: int | None = None  # it is the final, if the speech turns out to have ended there
+    text: str | None = None
+
+    @property
+    def final(self) -> bool:
+        return self.job.priority is Priority.FINAL
+
+
+class Transcriber:
+    def __init__(
+        self, driver: Driver, recogniser: Recogniser, tasks: Tasks, number: int, speech: Speech
+    ) -> None:
+        self._driver = driver
+        self._recogniser = recogniser
+        self._tasks = tasks
+        self._number = number
+        self._speech = speech  # all but the samples
+        self._request: _Request | None = None
+        self._asked_at_frame: int | None = None
+
+    def follow(self, stretch: Stretch, silent_frames: int) -> None:
+        if not self._recogniser.gives_interims:
+            return
+        since_asked = stretch.end_frame - (self._asked_at_frame or stretch.start_frame)
+        if silent_frames == EARLY_FINAL_FRAMES:
+            self._ask(stretch, Priority.INTERIM, early_for_frame=stretch.end_frame)
+        elif since_asked >= INTERIM_EVERY_FRAMES and self._number not in self._tasks:
+            self._ask(stretch, Priority.INTERIM)
+
+    def finish(self, stretch: Stretch) -> None:
+        request = self._request
+        if not request or request.early_for_frame != stretch.end_frame:
+            self._ask(stretch, Priority.FINAL)
+            return
+        request.job.priority = Priority.FINAL
+        if request.text is not None:
+            self._driver.feed(events.Transcript(self._number, request.text, final=True))
+
+    def _ask(self, stretch: Stretch, priority: Priority, early_for_frame: int | None = None) -> None:
+        self._request = _Request(Job(priority, owner=self._driver), early_for_frame)
+        self._asked_at_frame = stretch.end_frame
+        # Half of an "uh-huh" could pass for a word, and interrupt the agent.
+        too_short = stretch.end_frame - stretch.start_frame < INTERIM_EVERY_FRAMES
+        speech = replace(self._speech, samples=stretch.samples)
+        self._tasks.start(self._number, self._transcribe(self._request, speech, only_if_final=too_short))
+
+    async def _transcribe(self, request: _Request, speech: Speech, *, only_if_final: bool) -> None:
+        try:
+            request.text = await self._recogniser.transcribe(speech, request.job)
+        except Exception as error:
+            request.early_for_frame = None
+            if request.final:  # a failed interim costs nothing: the final will tell
+                self._driver.feed(events.TranscriptFailed(self._number, explain(error, "recogniser")))
+            return
+        self._speech = replace(self._speech, last_interim=request.text)
+        if request.final or not only_if_final:
+            self._driver.feed(events.Transcript(self._number, request.text, request.final))

@@ -1,0 +1,39 @@
+"""A manifest: one JSON object a line, with a `file` beside it and, where known, `speech_end_s`."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from agent.audio.files import read_audio
+from agent.audio.pcm import HEARING_RATE, Samples
+from agent.errors import AgentError
+from agent.runtime.fields import Fields
+from agent.runtime.json_lines import read_json_lines, spread
+
+LONGEST_S = 120
+LEAD_IN_S = 0.5
+
+
+@dataclass(frozen=True)
+class Clip:
+    name: str
+    samples: Samples
+    speech_end_s: float | None
+
+
+def read_manifest(file: Path, limit: int | None = None) -> list[Clip]:
+    """With a limit, the clips are spread over the whole manifest."""
+
+    def clip(line: Fields) -> Clip:
+        name = line.text("file")
+        samples = read_audio(file.parent / name, name, LONGEST_S)
+        seconds = len(samples) / HEARING_RATE
+        start_s, end_s = (
+            None if line.values.get(key) is None else line.number(key, LONGEST_S)
+            for key in ("speech_start_s", "speech_end_s")
+        )
+        if not (start_s or 0) < (seconds if end_s is None else end_s) <= seconds + 0.05:
+            raise AgentError(f"the speech must start before it ends, within the {seconds:.2f} s of {name}.")
+        skipped_s = max(0, (start_s or 0) - LEAD_IN_S)
+        return Clip(name, samples[round(skipped_s * HEARING_RATE) :], end_s and end_s - skipped_s)
+
+    return spread(read_json_lines(file, clip), limit)
