@@ -45,7 +45,7 @@ def shown(value: Any) -> str:
     if value is None:
         return MISSING
     if not isinstance(value, int | float):
-        return str(value)
+        return str(value).encode(errors="replace").decode()  # an escape can make half a surrogate pair
     return f"{value:.2g}" if 0 < abs(value) < 1 else f"{value:,.1f}".removesuffix(".0")
 
 

@@ -19,7 +19,7 @@ from agent.lessons.passages import read_formula, read_passage
 from agent.lessons.showing import ask
 from agent.lessons.sliders import SLIDERS, positions
 from agent.runtime.fields import Fields
-from agent.runtime.scenario import Scenario, in_language, is_translated, load_json, parse_scenario
+from agent.runtime.scenario import Scenario, in_language, load_json, parse_scenario
 
 LARGEST_FILE_BYTES = 100_000
 LATEST_MS = 120_000
@@ -45,12 +45,13 @@ def parse_lesson(data: Any, language: str) -> Lesson:
     scenario = parse_scenario(data)
     if not scenario.user:
         raise AgentError("user must have at least one stretch of speech.")
-    speech = data["user"][0].get("text") if isinstance(data["user"], list) else data["user"]
-    spoken = language if is_translated(speech) and language in speech else scenario.language
+    translated = Fields(in_language(data, language))
+    same_speech = translated.values.get("user") == in_language(data, scenario.language)["user"]
+    spoken = scenario.language if same_speech else language
     script = {**in_language(data, spoken), "language": spoken}
     scenario = parse_scenario(script)
     defaults = in_language(_defaults(), language)
-    written = Fields(in_language(data.get("lesson", {}), language), "lesson", _KEYS)
+    written = translated.object("lesson", _KEYS)
     if ("question" in written) != ("choices" in written):
         raise written.error("question", "and lesson.choices must be given together")
     top = Fields({**defaults["lesson"], **written.values}, "lesson")
@@ -60,7 +61,7 @@ def parse_lesson(data: Any, language: str) -> Lesson:
     known = {*figures.NAMES, *(f"{case}.{figure}" for case in names for figure in figures.NAMES)}
     choices = _between(2, 6, top, "choices", ["say", "right_if"])
     lesson = Lesson(
-        title=Fields(in_language(data, language)).text("title", default=""),
+        title=translated.text("title", default=""),
         language=spoken,
         summary=top.text("summary"),
         cases=cases,

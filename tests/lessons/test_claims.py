@@ -110,6 +110,10 @@ def test_only_the_corrected_call_runs_and_only_at_confirmation(language):
     assert sum(entry["type"] == "tool_proposed" for entry in report["events"]) == 2
 
 
+def test_a_pause_longer_than_the_wait_books_both_tables(runs):
+    assert runs("tools-wait", pause_ms=1000)["on"]["tools_run"] == 2
+
+
 def test_a_short_order_pays_and_dictation_and_a_costly_model_may_not(runs):
     off, order, dictation, costly = runs("when-it-pays").values()
     assert (off["gap_ms"] - order["gap_ms"], order["wasted_requests"]) == (400, 0)

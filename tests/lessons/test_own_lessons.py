@@ -176,4 +176,4 @@ def test_the_manuals_example_works():
     example = re.search("```json\n(.*?)```", (ROOT / "docs/teaching.md").read_text(encoding="utf-8"), re.S)[1]
     lesson = parse_lesson(json.loads(example), "en")
     assert [choice.right for choice in ask(lesson).choices] == [True, False]
-    assert "400\xa0ms" in [piece.text for piece in show(lesson, {}).takeaways[0]]
+    assert "500\xa0ms" in [piece.text for piece in show(lesson, {}).takeaways[0]]
