@@ -6,6 +6,7 @@ from typing import Self
 
 import numpy as np
 
+from agent.models.kv_cache import Cache, CacheMemory, bytes_per_token
 from agent.models.tree import Tree
 from agent.models.tree_model import TreeModel
 
@@ -20,8 +21,10 @@ class PassCosts:
 
     @classmethod
     def measure(cls, model: TreeModel) -> Self:
-        cache = model.new_cache()
-        cache.reserve(min(TYPICAL_PREFIX, model.context))  # a pass reads all the room, used or not
+        cache = Cache(
+            model.architecture, CacheMemory(2 * TYPICAL_PREFIX * bytes_per_token(model.architecture))
+        )
+        cache.reserve(TYPICAL_PREFIX)  # a pass reads all the room, used or not
         seconds = dict.fromkeys(WIDTHS, float("inf"))
         for width in 2 * WIDTHS:
             tree = Tree()
@@ -30,7 +33,6 @@ class PassCosts:
             started = time.perf_counter()
             model.forward(cache, tree)
             seconds[width] = min(seconds[width], time.perf_counter() - started)
-        cache.release()
         return cls(seconds)
 
     def adding(self, width: int, most: int) -> list[float]:

@@ -1,6 +1,8 @@
 """What the commands share: clear errors, JSON lines, and progress on standard error."""
 
 import json
+import os
+import sys
 from argparse import ArgumentTypeError
 from collections.abc import Callable, Iterable
 from pathlib import Path
@@ -33,6 +35,9 @@ class AgentCommand(BaseCommand):
             return super().execute(*args, **options)
         except AgentError as error:
             raise CommandError(str(error)) from None
+        except BrokenPipeError:  # as after `| head`. Python would meet it again when it flushes at exit
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+            raise SystemExit(141) from None
         except KeyboardInterrupt:
             raise SystemExit(130) from None
 

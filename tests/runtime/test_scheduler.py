@@ -61,7 +61,8 @@ async def test_a_failure_reaches_its_caller_and_spares_the_others():
 
 async def test_a_draft_that_waits_for_someone_elses_confirmed_work_says_so_once():
     scheduler, told, go_on = Scheduler(), [], threading.Event()
-    busy = asyncio.create_task(drain(scheduler, (go_on.wait() for _ in range(3)), confirmed := Job()))
+    confirmed = Job()
+    busy = asyncio.create_task(drain(scheduler, (go_on.wait() for _ in range(3)), confirmed))
     drafts = [
         Job(Priority.DRAFT, lambda kind, _, name=name: told.append((name, kind)), **owner)
         for name, owner in {"own": {"owner": confirmed.owner}, "other": {}}.items()
