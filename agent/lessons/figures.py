@@ -11,6 +11,7 @@ Figures = dict[str, Any]
 SETTINGS = (
     *("mode", "wait_ms", "max_drafts", "input_price", "output_price", "prompt_tokens", "callers", "slots"),
     *("final_ms", "first_token_ms", "rest_ms", "tts_ms", "tool_ms", "pause_ms", "pauses"),
+    *("pass_ms", "guess_ms"),
 )
 _TOTALS = (
     *("saved_ms", "drafts", "used_requests", "used_tokens", "used_cost"),
@@ -25,7 +26,7 @@ _COUNTED = {
     "tools_run": "tool_started",
 }
 _OF_LAST_TURN = ("gap_ms", "confirmed_ms", "asked_ms", "to_tts_ms", "words", "reply")
-NAMES = (*SETTINGS, *_TOTALS, *_COUNTED, *_OF_LAST_TURN)
+NAMES = (*SETTINGS, *_TOTALS, *_COUNTED, *_OF_LAST_TURN, "passes", "guessed", "accepted")
 
 
 def figures_in(entries: Sequence[Entry]) -> Figures:
@@ -33,7 +34,10 @@ def figures_in(entries: Sequence[Entry]) -> Figures:
     counts = Counter(entry["type"] for entry in entries)
     last = {entry["type"]: entry for entry in entries}
     total = last["ledger"]["total"] if "ledger" in last else {}
+    passes = [entry["details"] for entry in entries if entry.get("kind") == "pass"]
+    guesses = [guess["accepted"] for made in passes for guess in made["guesses"]]
     return {
+        **{"passes": len(passes), "guessed": len(guesses), "accepted": sum(guesses)},
         **{name: total.get(name) for name in _TOTALS},
         **{name: counts[kind] for name, kind in _COUNTED.items()},
         **dict.fromkeys(_OF_LAST_TURN),

@@ -30,6 +30,8 @@ class Timing:
     tts_ms: int = 200
     word_ms: int = 300
     tool_ms: int = 100
+    pass_ms: int = 40
+    guess_ms: int = 8
 
 
 @dataclass(frozen=True)
@@ -66,6 +68,7 @@ class Scenario:
     changes: tuple[tuple[int, events.Change | ModeSwitch], ...] = ()
     failing_requests: frozenset[int] = frozenset()
     prompt_tokens: int = 0
+    prompt: str = ""  # with one, replies are written pass by pass
 
 
 def load_scenario(path: Path) -> Scenario:
@@ -113,6 +116,7 @@ def parse_scenario(data: Any) -> Scenario:
         ),
         failing_requests=frozenset(top.list_of("failing_requests", int)),
         prompt_tokens=top.whole("prompt_tokens", LONGEST_PROMPT_TOKENS) if "prompt_tokens" in top else 0,
+        prompt=top.text("prompt", default=""),
     )
 
 

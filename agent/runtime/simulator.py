@@ -4,8 +4,8 @@ import heapq
 import itertools
 from collections.abc import Callable
 from dataclasses import replace
-from functools import partial
-from typing import Any
+from functools import cached_property, partial
+from typing import TYPE_CHECKING, Any
 
 from agent.conversation import commands, events
 from agent.conversation.log import Entry
@@ -14,6 +14,9 @@ from agent.runtime.driver import Driver
 from agent.runtime.playhead import Playhead
 from agent.runtime.scenario import ModeSwitch, Scenario, ScriptedReply
 from agent.text.words import word_ends
+
+if TYPE_CHECKING:
+    from agent.runtime.scripted_passes import ScriptedWriter
 
 SPEECH, RESULT, ALARM = range(3)  # the order of things that happen at the same time
 Step = tuple[int, int, int, Callable[[], None]]  # time, rank, order of scheduling, action
@@ -36,6 +39,7 @@ class Simulator(Driver):
         self._order = itertools.count()
         self._alarm_ms: int | None = None
         self._llm_requests = 0
+        self._cancelled: set[int] = set()
         self._chunk_texts: dict[int, str] = {}
         self._speaker = _ScriptedSpeaker()
 
@@ -87,7 +91,8 @@ class Simulator(Driver):
             case commands.SetAlarm():
                 times = [ms for ms in (command.now_ms, command.heard_ms) if ms is not None]
                 self._alarm_ms = min(times, default=None)
-            # A cancelled request's results still arrive, as they can in real life, and are dropped as stale.
+            case commands.Cancel():  # its results still arrive, as they can in real life, and are dropped
+                self._cancelled.add(command.request)
 
     def _next_steps(self) -> list[Step]:
         steps = self._agenda[:1]
@@ -140,12 +145,32 @@ class Simulator(Driver):
         elif reply.tool and spoken[-1].role == "user":
             self._after(first_ms, events.CallProposed(request, reply.tool))
             self._after(first_ms, events.RequestFinished(request))
+        elif self._scenario.prompt:
+            self._write_in_passes(request, first_ms, f"{self._scenario.prompt} {words}", reply.say)
         else:
             cuts = [0, *word_ends(reply.say)[:-1], len(reply.say)]
             spacing_ms = self._timing.rest_ms / max(1, len(cuts) - 2)
             for index, (start, end) in enumerate(itertools.pairwise(cuts)):
                 self._after(first_ms + round(index * spacing_ms), events.Token(request, reply.say[start:end]))
             self._after(first_ms + round((len(cuts) - 2) * spacing_ms), events.RequestFinished(request))
+
+    def _write_in_passes(self, request: int, first_ms: int, prompt: str, reply: str) -> None:
+        def trace(details: dict[str, Any]) -> None:
+            if request not in self._cancelled:
+                self.log("trace", request=request, kind="pass", details=details)
+
+        passes = self._writer.passes(prompt, reply, guessing=self.settings.lookahead == "on")
+        for after_ms, words, details in passes:
+            self._at(self._now_ms + first_ms + after_ms, RESULT, partial(trace, details))
+            for word in words:
+                self._after(first_ms + after_ms, events.Token(request, word))
+        self._after(first_ms + passes[-1][0], events.RequestFinished(request))
+
+    @cached_property
+    def _writer(self) -> "ScriptedWriter":
+        from agent.runtime.scripted_passes import ScriptedWriter  # most scenarios need no model's libraries
+
+        return ScriptedWriter(self._timing)
 
     def _fits(self, reply: ScriptedReply, words: str, notes: str) -> bool:
         return (

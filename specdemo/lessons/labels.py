@@ -28,5 +28,6 @@ COLUMNS = {
     "wasted_cost": _("Cost of the waste"),
     "tools_proposed": _("Calls proposed"),
     "tools_run": _("Calls run"),
+    "passes": _("Passes"),
     "reply": _("Reply"),
 }

@@ -5,7 +5,7 @@ import { add } from "./log/fold.js";
 import { emptyModel } from "./log/model.js";
 import { inspector } from "./panels/inspector.js";
 import { ledger } from "./panels/ledger.js";
-import { LookaheadPanel } from "./panels/lookahead.js";
+import { LookaheadPanel, latestWithPasses } from "./panels/lookahead.js";
 import { transcript } from "./panels/transcript.js";
 import { Timeline } from "./timeline/timeline.js";
 
@@ -86,7 +86,7 @@ export class Board {
     if (atEnd) lines.scrollTop = lines.scrollHeight;
     patch(this.#panel("inspector"), reply ? inspector(this.model, reply) : []);
     patch(this.#panel("ledger"), ledger(this.model));
-    this.#lookahead.show(picked ?? [...this.model.replies.values()].findLast(({ passes }) => passes.length));
+    this.#lookahead.show(picked ?? latestWithPasses(this.model));
   }
 
   /** @param {string} name */

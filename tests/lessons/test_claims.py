@@ -23,6 +23,7 @@ RIGHT_CHOICES = {
     "tools-wait": "Only the table for four",
     "when-it-pays": "The dictation",
     "not-speculative-decoding": "Preemptive generation",
+    "lookahead": "It comes sooner, and is exactly the same",
 }
 
 
@@ -147,6 +148,19 @@ def test_no_slider_leaves_a_caption_without_its_figure(name):
         ]
         assert all(MISSING not in said and "Something failed" not in said for said in ends), slider
         assert any(said != as_written for said in ends), slider
+
+
+def test_lookahead_saves_passes_changes_no_word_and_adds_to_what_a_draft_saves(runs, language):
+    plain, ahead, novel, turns, both = runs("lookahead").values()
+    assert plain["reply"] == ahead["reply"] == both["reply"]
+    assert ahead["passes"] == plain["passes"] - ahead["accepted"] < plain["passes"] / 2
+    assert ahead["guessed"] > ahead["accepted"] and novel["accepted"] == 0
+    assert both["gap_ms"] < min(ahead["gap_ms"], turns["gap_ms"]) < plain["gap_ms"]
+    entries = LISTINGS["lookahead"].lesson(language).cases[1].run({}).entries
+    trees = [
+        [guess["parent"] for guess in entry["details"]["guesses"]] for entry in entries if "details" in entry
+    ]
+    assert any(len(set(parents)) < len(parents) for parents in trees)  # one of them branches
 
 
 def texts_in(value):

@@ -62,13 +62,15 @@ async def test_a_failure_reaches_its_caller_and_spares_the_others():
 async def test_a_draft_that_waits_for_someone_elses_confirmed_work_says_so_once():
     scheduler, told, go_on = Scheduler(), [], threading.Event()
     confirmed = Job()
-    busy = asyncio.create_task(drain(scheduler, (go_on.wait() for _ in range(3)), confirmed))
     drafts = [
         Job(Priority.DRAFT, lambda kind, _, name=name: told.append((name, kind)), **owner)
         for name, owner in {"own": {"owner": confirmed.owner}, "other": {}}.items()
     ]
-    waiting = [asyncio.create_task(drain(scheduler, (n for n in [1]), job)) for job in drafts]
+    all_done = asyncio.gather(
+        drain(scheduler, (go_on.wait() for _ in range(3)), confirmed),
+        *(drain(scheduler, (n for n in [1]), job) for job in drafts),
+    )
     await asyncio.sleep(0)
     go_on.set()
-    await asyncio.gather(busy, *waiting)
+    await all_done
     assert told == [("other", "gave_way")]

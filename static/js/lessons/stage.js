@@ -1,6 +1,7 @@
 // One run of a lesson: its caption, the timeline of a live conversation, and the player.
 
 import { find, h, patch } from "../dom.js";
+import { LookaheadPanel, latestWithPasses } from "../panels/lookahead.js";
 import { Player } from "../replay/player.js";
 import { Timeline } from "../timeline/timeline.js";
 import { withEarlySound } from "./early-sound.js";
@@ -20,6 +21,7 @@ export class Stage {
   #steps = [];
   #root;
   #timeline;
+  #lookahead;
   #player;
   #voice;
 
@@ -29,6 +31,7 @@ export class Stage {
    */
   constructor(root, onLeave) {
     this.#root = root;
+    this.#lookahead = new LookaheadPanel(find(root, ".lookahead", HTMLDetailsElement));
     this.#timeline = new Timeline(find(root, ".timeline", HTMLElement), (number) => {
       const { draft } = this.#player.reel.model.drafts[number - 1];
       this.#player.seek(draft.toMs ?? draft.fromMs); // to the caption that tells its fate
@@ -85,6 +88,7 @@ export class Stage {
    */
   #draw(model, moment) {
     this.#timeline.show(withEarlySound(model), moment);
+    this.#lookahead.show(latestWithPasses(model));
     this.#say(this.#stepAt(moment.nowMs));
     find(this.#root, "#onward", HTMLElement).hidden = moment.running;
     this.#voice.follow(moment.nowMs);

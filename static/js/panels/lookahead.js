@@ -5,6 +5,10 @@ import { _ } from "../i18n.js";
 
 /** @import { Pass, Reply } from "../log/model.js" */
 
+/** @param {import("../log/model.js").Model} model */
+export const latestWithPasses = (model) =>
+  [...model.replies.values()].findLast(({ passes }) => passes.length);
+
 export class LookaheadPanel {
   #root;
   /** @type {Reply | undefined} */

@@ -1,0 +1,94 @@
+"""The real Lookahead, on a scripted model whose tokens are words and which always says one reply."""
+
+import re
+from collections.abc import Generator, Sequence
+from contextlib import AbstractContextManager, nullcontext
+from typing import Any, Self, cast
+
+import numpy as np
+
+from agent.lookahead.decoding import Pass, lookahead
+from agent.lookahead.guessing import MOST_GUESSES, Guesser
+from agent.lookahead.tracing import describe
+from agent.models.checkpoint import Floats
+from agent.models.costs import PassCosts
+from agent.models.decoding import Decoding
+from agent.models.prefix_cache import PrefixCache
+from agent.models.tree import Tree
+from agent.runtime.scenario import Timing
+
+END = 0
+_TOKEN = re.compile(r"\s*(?:[A-Za-z0-9']+|\S)")
+
+
+class ScriptedWriter:
+    """One conversation's, since the trie remembers."""
+
+    def __init__(self, timing: Timing) -> None:
+        self._timing = timing
+        self._guesser = Guesser()
+        self._ids = {"∎": END}
+
+    def passes(
+        self, prompt: str, reply: str, *, guessing: bool
+    ) -> list[tuple[int, list[str], dict[str, Any]]]:
+        """For each: when it ends after the first one's, the words that it adds, and its trace."""
+        words, known = _TOKEN.findall(reply), self._encode(prompt) or [END]
+        script, made = (
+            [*self._encode(reply), END],
+            [Pass([], [], token) for token in (*self._encode(reply), END)],
+        )
+        if guessing:
+            made.clear()
+            model = cast(PrefixCache, _ScriptedModel(known, script, len(self._ids)))
+            costs = PassCosts({1 + n: max(self._cost_ms(n), 1) for n in (0, MOST_GUESSES)})
+            list(lookahead(model, known, Decoding(len(script), {END}), self._guesser, costs, made.append))
+        spellings, timed, at_ms = list(self._ids), [], -self._timing.pass_ms
+        for one in made:
+            at_ms += self._cost_ms(len(one.guesses))
+            added, words = words[: len(one.accepted) + 1], words[len(one.accepted) + 1 :]
+            timed.append((at_ms, added, describe(one, spellings.__getitem__)))
+        return timed
+
+    def _cost_ms(self, guesses: int) -> int:
+        return self._timing.pass_ms + guesses * self._timing.guess_ms
+
+    def _encode(self, text: str) -> list[int]:
+        return [
+            self._ids.setdefault(word.strip().replace("∎", "■"), len(self._ids))
+            for word in _TOKEN.findall(text)
+        ]
+
+
+class _ScriptedModel:
+    """It plays the prefix cache, the cache and the model, as far as `lookahead` uses them."""
+
+    context = 10**6
+
+    def __init__(self, prompt: list[int], script: list[int], vocabulary: int) -> None:
+        self.model = self
+        self._tokens: Sequence[int] = prompt
+        self._prompt_length = len(prompt)
+        self._script = script
+        self._vocabulary = vocabulary
+
+    def running(self, tokens: Sequence[int]) -> AbstractContextManager[None]:
+        self._tokens = tokens
+        return nullcontext()
+
+    def catch_up(self, _tokens: Sequence[int]) -> Generator[None, None, Self]:
+        yield
+        return self
+
+    def __len__(self) -> int:
+        return len(self._tokens) - 1
+
+    def forward(self, _cache: Self, tree: Tree, rows: Sequence[int]) -> Floats:
+        logits = np.zeros((len(rows), self._vocabulary), np.float32)
+        for node in rows:
+            place = len(self) + len(tree.path(node)) - self._prompt_length
+            logits[node, self._script[place]] = 1
+        return logits
+
+    def accept(self, _node: int) -> None:
+        """It keeps nothing."""
