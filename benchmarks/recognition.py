@@ -13,18 +13,23 @@ import re
 import statistics
 import time
 import unicodedata
+from collections.abc import Iterator
 from pathlib import Path
 
+import numpy as np
 from onnxruntime import RunOptions
 
 from agent.audio.files import read_audio
+from agent.audio.levels import decibels
 from agent.audio.pcm import HEARING_RATE, Samples
+from agent.audio.voice_activity import FRAME_SAMPLES, VoiceActivity
 from agent.engines.protocols import Job, Recogniser, Speech
 from agent.engines.whisper import DEFAULT_MODEL, WhisperRecogniser
 from agent.models import store
 from agent.models.whisper import WINDOW_SECONDS, Encoded, Whisper
 from agent.models.whisper_conversion import CHECKPOINT_FILES, RECIPE, convert
 from agent.runtime.scheduler import Scheduler
+from agent.runtime.transcriber import EARLY_FINAL_FRAMES
 
 INTERIM_AGE_S = 0.5
 
@@ -52,7 +57,19 @@ def edit_distance(said: list[str], heard: list[str]) -> int:
     return row[-1]
 
 
-async def measure(recogniser: Recogniser, manifest: Path, after_interim: bool, verbose: bool) -> None:
+def stretches_of(samples: Samples) -> Iterator[Samples]:
+    """What a conversation's final transcripts are made from."""
+    activity = VoiceActivity()
+    padded = np.pad(samples, (0, HEARING_RATE - len(samples) % FRAME_SAMPLES))
+    for frame in padded.reshape(-1, FRAME_SAMPLES):
+        if (stretch := activity.hear(frame, decibels(frame), -np.inf)) and stretch.ended:
+            unused = max(0, activity.frames_heard - stretch.end_frame - EARLY_FINAL_FRAMES)
+            yield np.concatenate(stretch.frames[: len(stretch.frames) - unused])
+
+
+async def measure(
+    recogniser: Recogniser, manifest: Path, after_interim: bool, cut: bool, verbose: bool
+) -> None:
     errors = total = 0
     times_ms = []
     lines = await asyncio.to_thread(manifest.read_text, encoding="utf-8")
@@ -63,7 +80,10 @@ async def measure(recogniser: Recogniser, manifest: Path, after_interim: bool, v
             heard_so_far = samples[: -int(INTERIM_AGE_S * HEARING_RATE)]
             interim = await recogniser.transcribe(Speech(heard_so_far, language), Job())
         start = time.perf_counter()
-        text = await recogniser.transcribe(Speech(samples, language, last_interim=interim), Job())
+        pieces = stretches_of(samples) if cut else [samples]
+        text = " ".join(
+            [await recogniser.transcribe(Speech(piece, language, interim), Job()) for piece in pieces]
+        )
         times_ms.append(1000 * (time.perf_counter() - start))
         said = units(item["text"], language)
         wrong = edit_distance(said, units(text, language))
@@ -85,13 +105,14 @@ def main() -> None:
     parser.add_argument(
         "--after-interim", action="store_true", help=f"guess from an interim that is {INTERIM_AGE_S} s old"
     )
+    parser.add_argument("--cut", action="store_true", help="cut at every pause, as a conversation does")
     parser.add_argument("--verbose", action="store_true", help="print each transcript")
     options = parser.parse_args()
 
     folder = store.converted(options.model, RECIPE, CHECKPOINT_FILES, convert)
     model, engine = (StockWhisper, StockRecogniser) if options.stock else (Whisper, WhisperRecogniser)
     recogniser = engine(model(folder), Scheduler())
-    asyncio.run(measure(recogniser, options.manifest, options.after_interim, options.verbose))
+    asyncio.run(measure(recogniser, options.manifest, options.after_interim, options.cut, options.verbose))
 
 
 if __name__ == "__main__":

@@ -34,6 +34,12 @@ class Stretch:
     frames: list[Samples] = field(repr=False)
     peak_db: float
     ended: bool = False
+    # After a soft last syllable, or the late release of a k or t, which are too faint to hold a stretch open.
+    faint_end_frame: int = 0
+
+    @property
+    def true_end_frame(self) -> int:
+        return max(self.end_frame, self.faint_end_frame)
 
     @property
     def samples(self) -> Samples:
@@ -48,6 +54,7 @@ class VoiceActivity:
         self._recent: deque[Samples] = deque(maxlen=LEAD_IN_FRAMES + ONSET_FRAMES)
         self._levels: deque[float] = deque(maxlen=ROOM_FRAMES)
         self._room_db: float = QUIETEST_ROOM_DB
+        self._room_before_db = self._room_db  # the stretch, whose own quiet moments then raise the estimate
         self._voiced_run = 0
 
     def hear(self, frame: Samples, db: float, echo_db: float) -> Stretch | None:
@@ -57,6 +64,7 @@ class VoiceActivity:
         self._voiced_run = self._voiced_run + 1 if voiced else 0
         if not (stretch := self.stretch):
             self._recent.append(frame)
+            self._room_before_db = self._room_db
             if self._voiced_run >= ONSET_FRAMES:
                 self.stretch = Stretch(
                     self.frames_heard - ONSET_FRAMES, self.frames_heard, [*self._recent], db
@@ -66,6 +74,8 @@ class VoiceActivity:
         stretch.frames.append(frame)
         if self._voiced_run >= 2:  # a lone frame is a click
             stretch.end_frame, stretch.peak_db = self.frames_heard, max(stretch.peak_db, db)
+        if db > max(self._room_before_db + ABOVE_ROOM_DB, echo_db, stretch.peak_db - BELOW_PEAK_DB):
+            stretch.faint_end_frame = self.frames_heard
         silent, length = self.frames_heard - stretch.end_frame, len(stretch.frames)
         if silent >= (ONSET_FRAMES if length > LONG_FRAMES else PAUSE_FRAMES) or length >= LONGEST_FRAMES:
             self._recent.extend(stretch.frames[length - silent // 2 :])

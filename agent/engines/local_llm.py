@@ -14,13 +14,14 @@ from agent.models import defaults
 from agent.models.context import fit
 from agent.models.costs import PassCosts
 from agent.models.decoding import Decoding, plain
-from agent.models.prefix_cache import PrefixCache
+from agent.models.prefix_cache import MAX_CACHES, PrefixCache
 from agent.models.progress import OnProgress, Progress, ignore_progress
 from agent.models.scoring import log_likelihoods
 from agent.models.tokenizer import ChatTokenizer, TextStream
 from agent.models.tree import common_prefix
 from agent.models.tree_model import TreeModel, converted_model
 from agent.text.chat import Message
+from agent.text.cues import left_open
 
 T = TypeVar("T")
 
@@ -35,6 +36,7 @@ class LocalModel:
         self.prefixes = PrefixCache(model)
         self.costs = PassCosts.measure(model)  # which also warms the model up
         self._guessers: WeakKeyDictionary[object, Guesser] = WeakKeyDictionary()  # by conversation
+        self._endings: dict[tuple[int, ...], float] = {}  # of the latest words that were read ahead
         self.languages = frozenset({"en", "zh"} if model.architecture.family.startswith("qwen") else {"en"})
 
     @classmethod
@@ -96,15 +98,16 @@ class LocalModel:
                 yield None if token is None else text.add(token) or None
 
     def _read_ahead(self, chat: Chat) -> Generator[None]:
+        """The same pass scores the ending, so that asking for that after the pause costs nothing."""
         messages = chat.messages
-        if not messages or messages[-1].role != "user":
-            messages += (Message("user", ""),)
+        words = messages[-1].text if messages and messages[-1].role == "user" else None
+        messages = (*(messages if words is None else messages[:-1]), Message("user", left_open(words or "")))
         tokens = self.tokenizer.unfinished(self._fitted(messages, chat.max_tokens))
         if not self.prefixes.holds(tokens):
             cache = yield from self.prefixes.catch_up(tokens)
             # Growing copies the cache: better now than while the user waits for the reply.
             cache.reserve(min(len(tokens) + HEADROOM, self.model.context))
-            self.model.prefill(cache, tokens[len(cache) :])
+            yield from self._score_ending_of(tokens)
 
     def _score_options(
         self, chat: Chat, opening: str, options: Sequence[str]
@@ -122,10 +125,17 @@ class LocalModel:
 
     def _score_ending(self, chat: Chat) -> Generator[None, None, float]:
         tokens = self.tokenizer.unfinished(self._fitted(chat.messages, chat.max_tokens))
+        known = self._endings.get(tuple(tokens))
+        return (yield from self._score_ending_of(tokens)) if known is None else known
+
+    def _score_ending_of(self, tokens: list[int]) -> Generator[None, None, float]:
         # A mark that takes several tokens is one that this model hardly knows, and is not worth a wider pass.
         marks = [mark for mark in map(self.tokenizer.encode, CLOSING_MARKS) if len(mark) == 1]
         scores = yield from log_likelihoods(self.prefixes, tokens, [[self.tokenizer.end_token], *marks])
-        return min(1.0, sum(map(math.exp, scores)))
+        probability = self._endings[tuple(tokens)] = min(1.0, sum(map(math.exp, scores)))
+        if len(self._endings) > MAX_CACHES:
+            del self._endings[next(iter(self._endings))]
+        return probability
 
     def _fitted(self, messages: Sequence[Message], reply_tokens: int) -> list[Message]:
         context = self.model.context

@@ -11,7 +11,7 @@ from onnx import TensorProto, helper, numpy_helper
 
 from agent.models.checkpoint import Floats
 
-BLOCK = 32  # weights that share a scale
+BLOCK = 32  # weights that share a scale. 128 is faster, but the logits then depend on the width of the pass
 _INT8_ACTIVATIONS = 4  # MatMulNBits' accuracy_level
 _PAGE = 4096
 

@@ -95,5 +95,5 @@ class Listener:
             self._transcriber.follow(stretch, self._activity.frames_heard - stretch.end_frame)
 
     def _end(self, stretch: Stretch) -> None:
-        self._driver.feed(events.SpeechEnded(self._stretches, self._date(stretch.end_frame)))
+        self._driver.feed(events.SpeechEnded(self._stretches, self._date(stretch.true_end_frame)))
         self._transcriber.finish(stretch)

@@ -47,3 +47,14 @@ def test_a_monologue_of_minutes_comes_in_bounded_pieces_with_nothing_lost():
     pieces = [len(stretch.samples) for stretch in stretches(np.pad(breathless, (8000, 0)))]
     assert max(pieces) <= 25 * 16_000
     assert sum(pieces) >= len(breathless)
+
+
+def test_the_late_release_of_a_last_consonant_dates_the_end_and_prolongs_nothing():
+    speech = sample("question.wav")
+    (plain,) = stretches(speech)
+    release = (plain.end_frame + 12) * FRAME_SAMPLES
+    speech[release : release + FRAME_SAMPLES] += np.random.default_rng(1).normal(0, 0.03, FRAME_SAMPLES)
+    (released,) = stretches(speech)
+    assert plain.true_end_frame < plain.end_frame + 5
+    assert released.true_end_frame == plain.end_frame + 13
+    assert len(released.frames) == len(plain.frames)

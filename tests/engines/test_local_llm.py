@@ -126,10 +126,10 @@ async def test_only_new_tokens_are_read(engine: LocalModel, model: WatchedModel)
 
     assert await tokens_read(Chat((SYSTEM,))) > 15
     assert await tokens_read(asking("What is the")) == 3
-    assert await tokens_read(asking(FRANCE)) == 4
+    assert await tokens_read(asking(FRANCE)) == 3  # not the question mark, which more words would replace
     assert await tokens_read(asking(FRANCE)) == await tokens_read(Chat((SYSTEM,))) == 0
     await reply(engine, asking(FRANCE, max_tokens=1))
-    assert model.passes == [6]  # the template's tokens between the question and the reply
+    assert model.passes == [7]  # that, and the template's tokens between the question and the reply
 
 
 @pytest.mark.parametrize("text", [RAMBLE, "Tell me a long story."], ids=["prefilling", "decoding"])
@@ -222,3 +222,12 @@ async def test_a_whole_question_is_likelier_to_end_than_half_of_one(engine: Loca
     whole = await engine.end_probability(asking("What is the capital of France"), Job())
     half = await engine.end_probability(asking("What is the capital of"), Job())
     assert 0 < half < 0.05 and 0.3 < whole <= 1
+
+
+async def test_reading_ahead_makes_the_end_probability_free_and_no_different(engine, model, tokenizer):
+    chat = asking(FRANCE.rstrip("?"))
+    await engine.prepare(asking(FRANCE), Job())
+    model.passes.clear()
+    probability = await engine.end_probability(chat, Job())
+    assert model.passes == []
+    assert probability == await LocalModel(model, tokenizer, Scheduler()).end_probability(chat, Job())
