@@ -29,7 +29,7 @@ from agent.models import store
 from agent.models.whisper import WINDOW_SECONDS, Encoded, Whisper
 from agent.models.whisper_conversion import CHECKPOINT_FILES, RECIPE, convert
 from agent.runtime.scheduler import Scheduler
-from agent.runtime.transcriber import EARLY_FINAL_FRAMES
+from agent.runtime.transcriber import EARLY_FINAL_FRAMES, early_final_holds
 
 INTERIM_AGE_S = 0.5
 
@@ -64,6 +64,7 @@ def stretches_of(samples: Samples) -> Iterator[Samples]:
     for frame in padded.reshape(-1, FRAME_SAMPLES):
         if (stretch := activity.hear(frame, decibels(frame), -np.inf)) and stretch.ended:
             unused = max(0, activity.frames_heard - stretch.end_frame - EARLY_FINAL_FRAMES)
+            unused *= early_final_holds(stretch)
             yield np.concatenate(stretch.frames[: len(stretch.frames) - unused])
 
 

@@ -67,6 +67,16 @@ class LocalModel:
         """The probability that the last message ends as it stands, or with just a closing mark."""
         return await self._outcome(self._score_ending(chat), job)
 
+    async def forget_after(self, opening: Sequence[Message], job: Job) -> None:
+        """Drop what it has read and scored beyond these messages."""
+
+        def steps() -> Generator[None]:
+            self.prefixes.forget_after(self.tokenizer.unfinished([*opening, Message("user", "")]))
+            self._endings.clear()
+            yield
+
+        await self._outcome(steps(), job)
+
     async def _outcome(self, steps: Generator[None, None, T], job: Job) -> T:
         """What `steps` returns. A worker passes on only what is yielded."""
 

@@ -18,9 +18,10 @@ class Priority(IntEnum):
     FINAL = 0
     VOICE = 1
     CONFIRMED = 2
-    DRAFT_VOICE = 3
-    DRAFT = 4
-    INTERIM = 5
+    EARLY_FINAL = 3
+    DRAFT_VOICE = 4
+    DRAFT = 5
+    INTERIM = 6
 
 
 class Stranger:

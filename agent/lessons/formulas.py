@@ -53,7 +53,7 @@ class Formula:
                 return lambda _: constant
             case ast.Name() | ast.Attribute(value=ast.Name()):
                 name = self._figure(ast.unparse(node))
-                return lambda values: values.get(name)
+                return lambda values: _present(values.get(name))
             case ast.BinOp(left, sign, right) if type(sign) in _OPERATORS:
                 calculate = _OPERATORS[type(sign)]
                 return self._call(lambda a, b: calculate(_number(a), _number(b)), [left, right])
@@ -61,9 +61,12 @@ class Formula:
                 return self._call(_OPERATORS[type(comparison)], [left, right])
             case ast.UnaryOp(ast.Not(), operand):
                 return self._call(operator.not_, [operand])
+            case ast.UnaryOp(ast.USub(), operand):
+                return self._call(lambda value: -_number(value), [operand])
             case ast.BoolOp(connective, operands):
                 combine = all if isinstance(connective, ast.And) else any
-                return self._call(lambda *truths: combine(truths), operands)
+                parts = [self._compile(operand) for operand in operands]
+                return lambda values: combine(part(values) for part in parts)
             case ast.Call(ast.Name(function), [_, _, *_] as arguments, []) if function in _FUNCTIONS:
                 return self._call(_FUNCTIONS[function], arguments)
         raise AgentError(
@@ -81,6 +84,12 @@ class Formula:
             raise AgentError(f"names {name[:40]!r}, which is not a figure{hint}")
         self.names.add(name)
         return name
+
+
+def _present(value: Any) -> Any:
+    if value is None:
+        raise TypeError
+    return value
 
 
 def _number(value: Any) -> float:

@@ -54,6 +54,11 @@ class PrefixCache:
     def holds(self, tokens: Sequence[int]) -> bool:
         return any(common_prefix(cache.tokens, tokens) == len(tokens) for cache in self._caches)
 
+    def forget_after(self, tokens: Sequence[int]) -> None:
+        for cache in self._caches:
+            if common_prefix(cache.tokens, tokens) == len(tokens):
+                cache.truncate(len(tokens))
+
     def _closest(self, tokens: Sequence[int]) -> Cache:
         """A cache of as much of `tokens` as has been read before, short of the last one."""
         wanted = tokens[:-1]

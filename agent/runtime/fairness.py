@@ -1,10 +1,9 @@
 """Puts the engines in the same state before each run of a comparison."""
 
-from collections.abc import Generator
 from contextlib import aclosing
 
 from agent.audio.pcm import Samples
-from agent.engines.protocols import Chat, Engines, Job, LanguageModel, Priority, Speech, Worker
+from agent.engines.protocols import Chat, Engines, Job, LanguageModel, Priority, Speech
 from agent.errors import AgentError
 from agent.personas.persona import Persona
 from agent.text.chat import Message
@@ -27,19 +26,10 @@ async def warm_up(audio: Samples, engines: Engines, persona: Persona, language: 
         await anext(sounds, None)
 
 
-async def start_afresh(llm: LanguageModel, opening: tuple[Message, ...], worker: Worker) -> None:
+async def start_afresh(llm: LanguageModel, opening: tuple[Message, ...]) -> None:
     """Leaves a local model having read the persona's prompt and nothing after it, as before a first turn."""
-    async for _ in worker.run(_forget_after(llm, opening), Job()):
-        pass
-    await llm.prepare(Chat(opening), Job())
-
-
-def _forget_after(llm: LanguageModel, opening: tuple[Message, ...]) -> Generator[None]:
     from agent.engines.form_filling import FormFiller  # on use, like every engine
 
     if isinstance(llm, FormFiller):
-        prompt = llm.model.tokenizer.unfinished([*opening, Message("user", "")])
-        for cache in list(llm.model.model.memory.caches):
-            if cache.tokens[: len(prompt)] == prompt:
-                cache.truncate(len(prompt))
-    yield
+        await llm.model.forget_after(opening, Job())
+    await llm.prepare(Chat(opening), Job())

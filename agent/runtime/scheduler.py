@@ -21,6 +21,7 @@ class _Work:
     steps: Generator[Any]
     job: Job
     deliver: Callable[[object], None]
+    queued_as: Priority
     cancelled: bool = False
     gave_way: bool = False
     reacted: threading.Event = field(default_factory=threading.Event)
@@ -49,7 +50,7 @@ class Scheduler:
             with contextlib.suppress(RuntimeError):  # the loop may have closed during the pass
                 loop.call_soon_threadsafe(results.put_nowait, result)
 
-        work = _Work(steps, job, deliver)
+        work = _Work(steps, job, deliver, job.priority)
         with self._changed:
             self._waiting.append(work)
             self._changed.notify()
@@ -67,6 +68,7 @@ class Scheduler:
         while True:
             with self._changed:
                 self._changed.wait_for(lambda: self._waiting)
+                self._requeue_changed()
                 work = min(self._waiting, key=lambda work: -1 if work.cancelled else work.job.priority)
                 self._note_drafts_behind(work)
             with self._in_a_pass:
@@ -74,6 +76,12 @@ class Scheduler:
             if not has_more:
                 with self._changed:
                     self._waiting.remove(work)
+
+    def _requeue_changed(self) -> None:
+        """A kept draft queues behind what was confirmed before it, as an ordinary request would."""
+        self._waiting.sort(key=lambda work: work.job.priority != work.queued_as)
+        for work in self._waiting:
+            work.queued_as = work.job.priority
 
     def _note_drafts_behind(self, first: _Work) -> None:
         """Under load, speculation is what waits. The log says so, once for each request."""

@@ -2,8 +2,8 @@
 
 import re
 from collections.abc import Generator, Sequence
-from contextlib import AbstractContextManager, nullcontext
-from typing import Any, Self, cast
+from contextlib import AbstractContextManager, closing, nullcontext
+from typing import Any, NamedTuple, Self, cast
 
 import numpy as np
 
@@ -21,6 +21,13 @@ END = 0
 _TOKEN = re.compile(r"\s*(?:[A-Za-z0-9']+|\S)")
 
 
+class ScriptedPass(NamedTuple):
+    cost_ms: int
+    words: list[str]
+    trace: dict[str, Any]
+    last: bool
+
+
 class ScriptedWriter:
     """One conversation's, since the trie remembers."""
 
@@ -29,26 +36,26 @@ class ScriptedWriter:
         self._guesser = Guesser()
         self._ids = {"∎": END}
 
-    def passes(
-        self, prompt: str, reply: str, *, guessing: bool
-    ) -> list[tuple[int, list[str], dict[str, Any]]]:
-        """For each: when it ends after the first one's, the words that it adds, and its trace."""
-        words, known = _TOKEN.findall(reply), self._encode(prompt) or [END]
-        script, made = (
-            [*self._encode(reply), END],
-            [Pass([], [], token) for token in (*self._encode(reply), END)],
-        )
-        if guessing:
-            made.clear()
-            model = cast(PrefixCache, _ScriptedModel(known, script, len(self._ids)))
-            costs = PassCosts({1 + n: max(self._cost_ms(n), 1) for n in (0, MOST_GUESSES)})
-            list(lookahead(model, known, Decoding(len(script), {END}), self._guesser, costs, made.append))
-        spellings, timed, at_ms = list(self._ids), [], -self._timing.pass_ms
-        for one in made:
-            at_ms += self._cost_ms(len(one.guesses))
-            added, words = words[: len(one.accepted) + 1], words[len(one.accepted) + 1 :]
-            timed.append((at_ms, added, describe(one, spellings.__getitem__)))
-        return timed
+    def passes(self, prompt: str, reply: str, *, guessing: bool) -> Generator[ScriptedPass]:
+        words, script = _TOKEN.findall(reply), [*self._encode(reply), END]
+        plain = (Pass([], [], token) for token in script)
+        with closing(self._guessed(self._encode(prompt) or [END], script) if guessing else plain) as passes:
+            for made in passes:
+                added, words = words[: len(made.accepted) + 1], words[len(made.accepted) + 1 :]
+                trace = describe(made, list(self._ids).__getitem__)
+                yield ScriptedPass(self._cost_ms(len(made.guesses)), added, trace, made.generated == END)
+
+    def _guessed(self, prompt: list[int], script: list[int]) -> Generator[Pass]:
+        model = cast(PrefixCache, _ScriptedModel(prompt, script, len(self._ids)))
+        costs = PassCosts({1 + n: max(self._cost_ms(n), 1) for n in (0, MOST_GUESSES)})
+        made: list[Pass] = []
+        with closing(
+            lookahead(model, prompt, Decoding(len(script), {END}), self._guesser, costs, made.append)
+        ) as steps:
+            for _ in steps:
+                if made:
+                    yield made.pop()
+        yield from made
 
     def _cost_ms(self, guesses: int) -> int:
         return self._timing.pass_ms + guesses * self._timing.guess_ms

@@ -16,7 +16,7 @@ from agent.runtime.scenario import ModeSwitch, Scenario, ScriptedReply
 from agent.text.words import word_ends
 
 if TYPE_CHECKING:
-    from agent.runtime.scripted_passes import ScriptedWriter
+    from agent.runtime.scripted_passes import ScriptedPass, ScriptedWriter
 
 SPEECH, RESULT, ALARM = range(3)  # the order of things that happen at the same time
 Step = tuple[int, int, int, Callable[[], None]]  # time, rank, order of scheduling, action
@@ -155,16 +155,24 @@ class Simulator(Driver):
             self._after(first_ms + round((len(cuts) - 2) * spacing_ms), events.RequestFinished(request))
 
     def _write_in_passes(self, request: int, first_ms: int, prompt: str, reply: str) -> None:
-        def trace(details: dict[str, Any]) -> None:
-            if request not in self._cancelled:
-                self.log("trace", request=request, kind="pass", details=details)
-
         passes = self._writer.passes(prompt, reply, guessing=self.settings.lookahead == "on")
-        for after_ms, words, details in passes:
-            self._at(self._now_ms + first_ms + after_ms, RESULT, partial(trace, details))
-            for word in words:
-                self._after(first_ms + after_ms, events.Token(request, word))
-        self._after(first_ms + passes[-1][0], events.RequestFinished(request))
+
+        def start(extra_ms: int = 0) -> None:
+            made = next(passes)
+            self._at(self._now_ms + made.cost_ms + extra_ms, RESULT, partial(finish, made))
+
+        def finish(made: "ScriptedPass") -> None:
+            if request in self._cancelled:
+                return passes.close()
+            self.log("trace", request=request, kind="pass", details=made.trace)
+            for word in made.words:
+                self.feed(events.Token(request, word))
+            if not made.last:
+                return start()
+            list(passes)  # lets the trie learn the last pass's words
+            self.feed(events.RequestFinished(request))
+
+        start(first_ms - self._timing.pass_ms)
 
     @cached_property
     def _writer(self) -> "ScriptedWriter":

@@ -16,11 +16,19 @@ INTERIM_EVERY_FRAMES = 60
 EARLY_FINAL_FRAMES = 8  # of silence, which also holds the soft end of the last word
 
 
+def early_final_holds(stretch: Stretch) -> bool:
+    """Whether its audio, which ends soon after the voice, has all of the last word."""
+    return stretch.true_end_frame <= stretch.end_frame + EARLY_FINAL_FRAMES
+
+
 @dataclass
 class _Request:
     job: Job
-    early_for_frame: int | None = None  # it is the final, if the speech turns out to have ended there
     text: str | None = None
+
+    @property
+    def early(self) -> bool:
+        return self.job.priority is Priority.EARLY_FINAL
 
     @property
     def final(self) -> bool:
@@ -42,23 +50,25 @@ class Transcriber:
     def follow(self, stretch: Stretch, silent_frames: int) -> None:
         if not self._recogniser.gives_interims:
             return
+        if self._request and self._request.early and not silent_frames:  # the speech went on
+            self._request.job.priority = Priority.INTERIM
         since_asked = stretch.end_frame - (self._asked_at_frame or stretch.start_frame)
         if silent_frames == EARLY_FINAL_FRAMES:
-            self._ask(stretch, Priority.INTERIM, early_for_frame=stretch.end_frame)
+            self._ask(stretch, Priority.EARLY_FINAL)
         elif since_asked >= INTERIM_EVERY_FRAMES and self._number not in self._tasks:
             self._ask(stretch, Priority.INTERIM)
 
     def finish(self, stretch: Stretch) -> None:
         request = self._request
-        if not request or request.early_for_frame != stretch.end_frame:
+        if not request or not request.early or not early_final_holds(stretch):
             self._ask(stretch, Priority.FINAL)
             return
         request.job.priority = Priority.FINAL
         if request.text is not None:
             self._driver.feed(events.Transcript(self._number, request.text, final=True))
 
-    def _ask(self, stretch: Stretch, priority: Priority, early_for_frame: int | None = None) -> None:
-        self._request = _Request(Job(priority, owner=self._driver), early_for_frame)
+    def _ask(self, stretch: Stretch, priority: Priority) -> None:
+        self._request = _Request(Job(priority, owner=self._driver))
         self._asked_at_frame = stretch.end_frame
         # Half of an "uh-huh" could pass for a word, and interrupt the agent.
         too_short = stretch.end_frame - stretch.start_frame < INTERIM_EVERY_FRAMES
@@ -69,9 +79,9 @@ class Transcriber:
         try:
             request.text = await self._recogniser.transcribe(speech, request.job)
         except Exception as error:
-            request.early_for_frame = None
-            if request.final:  # a failed interim costs nothing: the final will tell
+            if request.final:
                 self._driver.feed(events.TranscriptFailed(self._number, explain(error, "recogniser")))
+            request.job.priority = Priority.INTERIM  # which costs nothing by failing: the final will tell
             return
         self._speech = replace(self._speech, last_interim=request.text)
         if request.final or not only_if_final:

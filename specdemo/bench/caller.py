@@ -77,9 +77,16 @@ class Call:
             return False
         if self.gap_s is None:
             return now > self.speech_end_s + PATIENCE_S
+        return self._heard_out or now > self.speech_end_s + self.gap_s + LISTEN_S
+
+    def hang_up(self, now: float) -> None:
+        if self._playing_until is not None and not self._heard_out:
+            self.dry_s += max(0, now - self._playing_until)
+
+    @property
+    def _heard_out(self) -> bool:
         turn, finished = self.last("turn_confirmed"), self.last("reply_finished")
-        heard_out = turn and finished and turn["reply"] == finished["reply"]
-        return bool(heard_out) or now > self.speech_end_s + self.gap_s + LISTEN_S
+        return bool(turn and finished and turn["reply"] == finished["reply"])
 
 
 async def place_call(port: int, clip: Clip, query: Mapping[str, str], after_s: float = 0) -> Call:
@@ -109,4 +116,5 @@ async def place_call(port: int, clip: Clip, query: Mapping[str, str], after_s: f
                 break
             await socket.send_bytes(to_pcm(clip.samples[sent - FRAME : sent]).ljust(2 * FRAME, b"\0"))
         listening.cancel()
+        call.hang_up(time.perf_counter() - started)
     return call

@@ -1,6 +1,7 @@
 """Calls with every clip under each variant of the settings, which take turns, and sums up each variant."""
 
 import asyncio
+import itertools
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
@@ -66,23 +67,23 @@ async def measure(
     clips: Sequence[Clip],
     variants: Sequence[Variant],
     callers: int,
-    after_clip: Callable[[Clip], None],
+    after_call: Callable[[Variant, Clip], None],
 ) -> None:
     await place_call(server.port, clips[-1], variants[0].query)  # uncounted: it warms the engines
-    for number, clip in enumerate(clips):
-        first = number % len(variants)
-        for variant in (*variants[first:], *variants[:first]):
-            company = [clips[(number + other) % len(clips)] for other in range(callers)]
-            ends_s = [other.speech_end_s or 0 for other in company]
-            before = server.cpu_seconds
-            calls = (
-                place_call(server.port, other, variant.query, max(ends_s) - ends_s[place] + place * STAGGER_S)
-                for place, other in enumerate(company)
-            )
-            for call in await asyncio.gather(*calls):
-                variant.add(call)
-            variant.cpu_seconds += server.cpu_seconds - before
-        after_clip(clip)
+    # No clip follows itself, or the model would find its words already read.
+    for lap, number in itertools.product(range(len(variants)), range(len(clips))):
+        variant = variants[(lap + number) % len(variants)]
+        company = [clips[(number + other * len(clips) // callers) % len(clips)] for other in range(callers)]
+        ends_s = [clip.speech_end_s or 0 for clip in company]
+        before = server.cpu_seconds
+        calls = (
+            place_call(server.port, clip, variant.query, max(ends_s) - ends_s[place] + place * STAGGER_S)
+            for place, clip in enumerate(company)
+        )
+        for call in await asyncio.gather(*calls):
+            variant.add(call)
+        variant.cpu_seconds += server.cpu_seconds - before
+        after_call(variant, clips[number])
 
 
 def plots_of(variants: Sequence[Variant]) -> dict[str, str]:

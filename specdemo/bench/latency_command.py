@@ -43,26 +43,32 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(options: dict[str, Any]) -> list[dict[str, Any]]:
     persona = persona_named(options["persona"])
     variants = _variants(options["modes"], options["set"], persona.name)
+    if options["stock"] and persona.tools:
+        raise AgentError("--stock needs a persona with no tools, such as assistant: the baseline has none.")
     clips = read_manifest(options["manifest"], options["limit"])
     try:
         options["out"].mkdir(parents=True, exist_ok=True)
     except OSError as error:
         raise AgentError(f"--out {options['out']}: {error.strerror}.") from None
     stock, baseline = StockAgent(persona) if options["stock"] else None, Variant("stock")
-    wait_ms = int(variants[0].query.get("wait_ms", Settings().wait_ms))
+    wait_ms = (
+        Settings()
+        .changed({name: value for name, value in variants[0].query.items() if name != "persona"})
+        .wait_ms
+    )
     if stock:
         stock.stages_of(clips[0], wait_ms)  # uncounted: it warms them
     # Redrawn only between calls, so that it takes no time from them.
     with serving() as server, Progress(console=Console(stderr=True), auto_refresh=False) as progress:
-        task = progress.add_task("Calling", total=len(clips))
+        task = progress.add_task("Calling", total=len(clips) * len(variants))
 
-        def after_clip(clip: Clip) -> None:
-            if stock:
+        def after_call(variant: Variant, clip: Clip) -> None:
+            if stock and variant is variants[0]:
                 baseline.stages.append(stock.stages_of(clip, wait_ms))
                 baseline.gaps_ms.append(sum(baseline.stages[-1].values()))
             progress.update(task, advance=1, refresh=True)
 
-        asyncio.run(measure(server, clips, variants, options["callers"], after_clip))
+        asyncio.run(measure(server, clips, variants, options["callers"], after_call))
     variants += [baseline] if stock else []
     for name, svg in plots_of(variants).items():
         (options["out"] / name).write_text(svg, encoding="utf-8")

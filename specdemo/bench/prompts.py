@@ -42,12 +42,12 @@ _SAID_TO_PERSONAS = {
 
 def open_chat() -> list[Prompt]:
     topics = _TOPICS.split(", ")
-    asks = [
-        (_ASKS[(place + turn) % len(_ASKS)], topic)
-        for turn in range(len(_ASKS))
+    # Topic by topic, so that prompts spread over the list share none: that would flatter a warm trie.
+    return [
+        (Message("user", _ASKS[(place + turn) % len(_ASKS)].format(topic)),)
         for place, topic in enumerate(topics)
+        for turn in range(len(_ASKS))
     ]
-    return [(Message("user", ask.format(topic)),) for ask, topic in asks]
 
 
 def persona_dialogues() -> list[Prompt]:

@@ -88,7 +88,7 @@ class CompareConsumer(AsyncWebsocketConsumer):  # type: ignore[misc]
         outcomes: list[Outcome] = []
         for number, settings in enumerate(plan.runs, 1):
             self._tell("run_started", number=number, of=len(plan.runs), settings=asdict(settings))
-            await start_afresh(engines.llm, persona.opening(language), shelf.scheduler)
+            await start_afresh(engines.llm, persona.opening(language))
             if plan.is_sweep:
                 report = await replay(audio, engines, persona, settings, language, whole_reply=False)
             else:

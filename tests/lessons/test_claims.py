@@ -11,6 +11,7 @@ from agent.lessons.showing import ask, show, sweep
 from agent.lessons.sliders import SLIDERS
 from agent.runtime.scenario import is_translated, load_scenario
 from agent.runtime.simulator import simulate
+from tests.scripting import converse, of, said
 
 LISTINGS = {listing.name: listing for listing in listings()}
 RIGHT_CHOICES = {
@@ -161,6 +162,18 @@ def test_lookahead_saves_passes_changes_no_word_and_adds_to_what_a_draft_saves(r
         [guess["parent"] for guess in entry["details"]["guesses"]] for entry in entries if "details" in entry
     ]
     assert any(len(set(parents)) < len(parents) for parents in trees)  # one of them branches
+
+
+@pytest.mark.parametrize(("pause_ms", "helps"), [(150, False), (480, True)])
+def test_a_scripted_draft_teaches_lookahead_only_what_it_had_time_to_write(pause_ms, helps):
+    def last_passes(*user):
+        timing = {"first_token_ms": 200, "pass_ms": 20}
+        report = converse(*user, say="It is a long way from here.", timing=timing, prompt="Be brief.")
+        request = of(report, "llm_requested")[-1]["request"]
+        return sum(trace["request"] == request for trace in of(report, "trace"))
+
+    rest = said(1000 + pause_ms, 2000, "is it?", interims=[{"at_ms": 1010 + pause_ms, "text": "is"}])
+    assert (last_passes(said(0, 1000, "How far"), rest) < last_passes(rest)) == helps
 
 
 def texts_in(value):

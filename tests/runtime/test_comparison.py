@@ -8,7 +8,6 @@ from agent.personas.registry import BUILT_IN
 from agent.runtime.comparison import outcome_of, runs_for, verdict
 from agent.runtime.fairness import start_afresh
 from agent.text.chat import Message
-from specdemo.engines import shelf
 from tests.scripting import converse, said
 
 WRONG_GUESS = (said(0, 1000, "A table for two"), said(1900, 3000, "at eight"))
@@ -54,5 +53,5 @@ async def test_a_run_finds_the_prompt_read_but_none_of_the_last_runs_words(engin
     prompt = local.tokenizer.unfinished([*opening, Message("user", "")])
     one_word_more = local.tokenizer.unfinished([*opening, words])[: len(prompt) + 1]
     assert local.prefixes.holds(one_word_more)
-    await start_afresh(engines.llm, opening, shelf.scheduler)
+    await start_afresh(engines.llm, opening)
     assert local.prefixes.holds(prompt) and not local.prefixes.holds(one_word_more)

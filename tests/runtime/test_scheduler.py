@@ -74,3 +74,21 @@ async def test_a_draft_that_waits_for_someone_elses_confirmed_work_says_so_once(
     go_on.set()
     await all_done
     assert told == [("other", "gave_way")]
+
+
+async def test_a_kept_draft_does_not_overtake_a_reply_that_was_confirmed_before_it():
+    scheduler, order, go_on, kept = Scheduler(), [], threading.Event(), Job(Priority.DRAFT)
+
+    def steps(name):
+        for _ in range(2):
+            order.append(name)
+            go_on.wait()
+            yield
+
+    jobs = {"busy": Job(Priority.FINAL), "kept": kept, "confirmed": Job()}
+    all_done = asyncio.gather(*(drain(scheduler, steps(name), job) for name, job in jobs.items()))
+    await asyncio.sleep(0)
+    kept.priority = Priority.CONFIRMED
+    go_on.set()
+    await all_done
+    assert order[2:] == ["confirmed", "confirmed", "kept", "kept"]

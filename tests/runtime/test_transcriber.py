@@ -32,8 +32,8 @@ class Scene:
         self.transcriber.follow(Stretch(0, frame, [FRAME], 0), EARLY_FINAL_FRAMES)
         await asyncio.sleep(0)
 
-    async def pause(self, frame):
-        self.transcriber.finish(Stretch(0, frame, [FRAME], 0, ended=True))
+    async def pause(self, frame, **more):
+        self.transcriber.finish(Stretch(0, frame, [FRAME], 0, ended=True, **more))
         await asyncio.sleep(0)
 
     async def answer(self, outcome):
@@ -54,7 +54,7 @@ async def test_an_early_transcript_is_the_final_as_soon_as_the_pause_is_certain(
 async def test_one_that_is_still_running_then_becomes_urgent():
     scene = Scene()
     await scene.hesitate(100)
-    assert scene.asked[0].job.priority is Priority.INTERIM
+    assert scene.asked[0].job.priority is Priority.EARLY_FINAL
     await scene.pause(100)
     assert scene.asked[0].job.priority is Priority.FINAL
     await scene.answer("One tea")
@@ -65,10 +65,20 @@ async def test_it_is_never_the_final_of_speech_that_went_on():
     scene = Scene()
     await scene.hesitate(100)
     await scene.answer("One tea")
+    scene.transcriber.follow(Stretch(0, 130, [FRAME], 0), silent_frames=0)
     await scene.pause(130)
     assert scene.asked[1].speech.last_interim == "One tea"
     await scene.answer("One tea, please")
     assert [event.text for event in scene.fed if event.final] == ["One tea, please"]
+
+
+async def test_nor_of_speech_whose_faint_end_it_missed():
+    scene = Scene()
+    await scene.hesitate(100)
+    await scene.answer("With mill")
+    await scene.pause(100, faint_end_frame=115)
+    await scene.answer("With milk")
+    assert [event.text for event in scene.fed if event.final] == ["With milk"]
 
 
 async def test_half_of_a_murmur_is_not_told():

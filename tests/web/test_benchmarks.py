@@ -46,6 +46,13 @@ def test_a_caller_notices_a_talk_over_and_a_stall_and_takes_no_silence_for_a_rep
     assert call.stalled
 
 
+def test_a_reply_that_is_still_dry_at_the_hang_up_has_stalled():
+    call = Call(Clip("clip", np.zeros(16_000, np.float32), speech_end_s=1.0))
+    call.hear(HALF_A_SECOND, 1.5)
+    call.hang_up(5.5)
+    assert call.stalled
+
+
 def test_bench_latency_calls_a_real_server_and_plots(tmp_path):
     off, on = rows(
         "bench",

@@ -88,6 +88,7 @@ class _Story:
         self._open_turn = 1
         self._last_heard_turn = 0
         self._stretches: dict[int, tuple[int, int]] = {}  # the turn and the length of each one's words
+        self._open_stretches: list[int] = []  # those that began since the last confirmation
         self._turn_lengths: Counter[int] = Counter()
 
     def add(self, entry: Entry) -> None:
@@ -128,6 +129,7 @@ class _Story:
         match entry["type"]:
             case "speech_started":
                 self._stretches[entry["stretch"]] = (self._open_turn, 0)
+                self._open_stretches.append(entry["stretch"])
             case "transcript":
                 turn, length = self._stretches[entry["stretch"]]
                 self._stretches[entry["stretch"]] = (turn, len(entry["text"]))
@@ -139,6 +141,7 @@ class _Story:
                 if entry["turn"] > MOST_TURNS:
                     raise AgentError(f"turn is one too many; the most is {MOST_TURNS:,}.")
                 self._open_turn += 1
+                self._open_stretches.clear()
             case "turn_continued":
                 self._reopen(entry["turn"])
             case "chunk_started":
@@ -157,8 +160,9 @@ class _Story:
     def _reopen(self, turn: int) -> None:
         if turn != self._open_turn - 1 or turn <= self._last_heard_turn:
             raise AgentError(f"turn is {turn}, which is not the last confirmed turn, or has been answered.")
-        for stretch, (its_turn, length) in self._stretches.items():
-            self._stretches[stretch] = (min(its_turn, turn), length)
+        while self._open_stretches:
+            stretch = self._open_stretches.pop()
+            self._stretches[stretch] = (turn, self._stretches[stretch][1])
         self._lengthen(turn, self._turn_lengths.pop(self._open_turn, 0), "turn")
         self._open_turn = turn
 
