@@ -54,7 +54,7 @@ class VoiceActivity:
         self._recent: deque[Samples] = deque(maxlen=LEAD_IN_FRAMES + ONSET_FRAMES)
         self._levels: deque[float] = deque(maxlen=ROOM_FRAMES)
         self._room_db: float = QUIETEST_ROOM_DB
-        self._room_before_db = self._room_db  # the stretch, whose own quiet moments then raise the estimate
+        self._room_before_db: float = QUIETEST_ROOM_DB  # the stretch, which itself raises the estimate
         self._voiced_run = 0
 
     def hear(self, frame: Samples, db: float, echo_db: float) -> Stretch | None:

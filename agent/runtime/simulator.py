@@ -163,14 +163,16 @@ class Simulator(Driver):
 
         def finish(made: "ScriptedPass") -> None:
             if request in self._cancelled:
-                return passes.close()
+                passes.close()
+                return
             self.log("trace", request=request, kind="pass", details=made.trace)
             for word in made.words:
                 self.feed(events.Token(request, word))
-            if not made.last:
-                return start()
-            list(passes)  # lets the trie learn the last pass's words
-            self.feed(events.RequestFinished(request))
+            if made.last:
+                list(passes)  # lets the trie learn the last pass's words
+                self.feed(events.RequestFinished(request))
+            else:
+                start()
 
         start(first_ms - self._timing.pass_ms)
 

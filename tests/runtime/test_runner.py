@@ -32,7 +32,7 @@ async def test_a_draft_makes_no_sound_and_a_stalled_network_is_no_pause(engines)
     await room.until("draft_ready")
     await asyncio.sleep(1)
     assert not room.of("turn_confirmed") and not room.audio
-    room.runner.hear(bytes(16_000))
+    room.runner.hear(bytes(32_000))
     assert room.of("draft_kept") and room.audio
     await room.runner.close()
 
