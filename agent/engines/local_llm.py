@@ -3,10 +3,9 @@
 import math
 from collections.abc import AsyncGenerator, Generator, Sequence
 from contextlib import closing
-from typing import TypeVar
 from weakref import WeakKeyDictionary
 
-from agent.engines.protocols import Chat, Job, Worker
+from agent.engines.protocols import Chat, Job, Worker, outcome
 from agent.lookahead.decoding import Pass, lookahead
 from agent.lookahead.guessing import Guesser
 from agent.lookahead.tracing import describe
@@ -23,8 +22,6 @@ from agent.models.tree_model import TreeModel, converted_model
 from agent.text.chat import Message
 from agent.text.cues import left_open
 
-T = TypeVar("T")
-
 DEFAULT_MODEL = defaults.LANGUAGE_MODEL
 CLOSING_MARKS = ".?!。？！"
 HEADROOM = 32  # tokens: enough for the end of a turn and its reply's first chunk
@@ -32,7 +29,7 @@ HEADROOM = 32  # tokens: enough for the end of a turn and its reply's first chun
 
 class LocalModel:
     def __init__(self, model: TreeModel, tokenizer: ChatTokenizer, worker: Worker) -> None:
-        self.model, self.tokenizer, self._worker = model, tokenizer, worker
+        self.model, self.tokenizer, self.worker = model, tokenizer, worker
         self.prefixes = PrefixCache(model)
         self.costs = PassCosts.measure(model)  # which also warms the model up
         self._guessers: WeakKeyDictionary[object, Guesser] = WeakKeyDictionary()  # by conversation
@@ -50,22 +47,22 @@ class LocalModel:
         return engine
 
     def generate(self, chat: Chat, job: Job) -> AsyncGenerator[str]:
-        return self._worker.run(self._reply(chat, job), job)
+        return self.worker.run(self._reply(chat, job), job)
 
     async def prepare(self, chat: Chat, job: Job) -> None:
         """Read the prompt as far as it is certain: to the user's last word, or the start of their turn."""
-        await self._outcome(self._read_ahead(chat), job)
+        await outcome(self.worker, self._read_ahead(chat), job)
 
     async def likelihoods(self, chat: Chat, opening: str, options: Sequence[str], job: Job) -> list[float]:
         """The log-probability of each option as what follows `opening` in the assistant's reply.
 
         Let an option bring its own leading space. One that ends `opening` is scored as part of every option.
         """
-        return await self._outcome(self._score_options(chat, opening, options), job)
+        return await outcome(self.worker, self._score_options(chat, opening, options), job)
 
     async def end_probability(self, chat: Chat, job: Job) -> float:
         """The probability that the last message ends as it stands, or with just a closing mark."""
-        return await self._outcome(self._score_ending(chat), job)
+        return await outcome(self.worker, self._score_ending(chat), job)
 
     async def forget_after(self, opening: Sequence[Message], job: Job) -> None:
         """Drop what it has read and scored beyond these messages."""
@@ -75,17 +72,7 @@ class LocalModel:
             self._endings.clear()
             yield
 
-        await self._outcome(steps(), job)
-
-    async def _outcome(self, steps: Generator[None, None, T], job: Job) -> T:
-        """What `steps` returns. A worker passes on only what is yielded."""
-
-        def announced() -> Generator[list[T] | None]:
-            outcome = yield from steps
-            yield [outcome]
-
-        (outcome,) = [outcome async for (outcome,) in self._worker.run(announced(), job)]
-        return outcome
+        await outcome(self.worker, steps(), job)
 
     def _reply(self, chat: Chat, job: Job) -> Generator[str | None]:
         prompt = self.tokenizer.prompt(self._fitted(chat.messages, chat.max_tokens))

@@ -4,10 +4,10 @@ import asyncio
 import json
 from collections.abc import AsyncGenerator, Sequence
 from contextlib import aclosing
-from typing import Any
+from typing import Any, NamedTuple
 
-from openai import APIStatusError
-from openai.types.chat import ChatCompletionChunk
+from openai import APIStatusError, BadRequestError, PermissionDeniedError
+from openai.types.chat import ChatCompletionChunk, ChatCompletionTokenLogprob
 
 from agent.engines.openai_service import Service
 from agent.engines.protocols import Chat, Job
@@ -22,11 +22,21 @@ LONGEST_REPLY_CHARACTERS = 2000  # some servers ignore the limit on tokens
 HISTORY_CHARACTERS = 8000  # small enough for the default context of local servers
 
 
+class Completion(NamedTuple):
+    text: str
+    tokens: list[ChatCompletionTokenLogprob]
+    prompt_tokens: int
+
+
 class OpenAIModel:
     def __init__(self, service: Service, model: str, extra_body: dict[str, Any]) -> None:
         self._service = service
         self._model = model
         self._extra_body = extra_body
+        self._limit: dict[str, Any] = {
+            "max_completion_tokens" if service.is_openai else "max_tokens": MAX_TOKENS
+        }
+        self._tells_probabilities = True
 
     async def prepare(self, chat: Chat, job: Job) -> None:
         self._service.warm()
@@ -62,9 +72,31 @@ class OpenAIModel:
         for checked in [self._checked_call(*call) for call in calls.values()]:
             yield checked
 
+    async def complete(self, messages: Sequence[Message]) -> Completion:
+        """A whole reply, with its tokens' probabilities if the server tells them."""
+        async with self._service.request(self._model), asyncio.timeout(self._service.stall_s):
+            try:
+                return await self._completion(messages, self._tells_probabilities)
+            except (BadRequestError, PermissionDeniedError):  # as models that reason do
+                completion = await self._completion(messages, with_probabilities=False)
+                self._tells_probabilities = False
+                return completion
+
+    async def _completion(self, messages: Sequence[Message], with_probabilities: bool) -> Completion:
+        options = self._limit | ({"logprobs": True, "top_logprobs": 5} if with_probabilities else {})
+        reply = await self._service.client.chat.completions.create(
+            model=self._model, messages=_on_the_wire(messages), extra_body=options | self._extra_body
+        )
+        if not reply.choices:
+            raise ValueError("no choices")
+        choice = reply.choices[0]
+        text = ThinkingFilter().spoken_part(whole := choice.message.content or "")
+        tokens = choice.logprobs.content if choice.logprobs and text.strip() == whole.strip() else None
+        read = reply.usage.prompt_tokens if reply.usage else sum(estimated_tokens(m.text) for m in messages)
+        return Completion(text[:LONGEST_REPLY_CHARACTERS], tokens or [], read)
+
     async def _chunks(self, chat: Chat, job: Job) -> AsyncGenerator[ChatCompletionChunk]:
-        limit = "max_completion_tokens" if self._service.is_openai else "max_tokens"
-        options: dict[str, Any] = {limit: MAX_TOKENS, "stream_options": {"include_usage": True}}
+        options = self._limit | {"stream_options": {"include_usage": True}}
         if chat.tools:
             functions = (
                 {"name": t.name, "description": t.description, "parameters": t.schema} for t in chat.tools

@@ -22,6 +22,7 @@ class Priority(IntEnum):
     DRAFT_VOICE = 4
     DRAFT = 5
     INTERIM = 6
+    INDEXING = 7
 
 
 class Stranger:
@@ -47,6 +48,17 @@ class Worker(Protocol):
 
         Between two passes, more urgent work can cut in and the request can be cancelled.
         """
+
+
+async def outcome(worker: Worker, steps: Generator[None, None, T], job: Job) -> T:
+    """What `steps` returns. A worker passes on only what is yielded."""
+
+    def announced() -> Generator[list[T] | None]:
+        returned = yield from steps
+        yield [returned]
+
+    (returned,) = [returned async for (returned,) in worker.run(announced(), job)]
+    return returned
 
 
 @dataclass(frozen=True)
@@ -76,6 +88,7 @@ class Chat:
     tools: tuple[Tool, ...] = ()
     language: str = "en"
     lookahead: bool = True  # for a local model. It changes the speed, and never the reply
+    rag: str = "speculative"  # or "standard", for a persona that answers from documents
 
 
 class LanguageModel(Protocol):

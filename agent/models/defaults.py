@@ -3,3 +3,5 @@
 RECOGNISER = "openai/whisper-base"
 LANGUAGE_MODEL = "HuggingFaceTB/SmolLM2-360M-Instruct"
 VOICE = "en_US-ljspeech-medium"
+DRAFTER = "HuggingFaceTB/SmolLM2-135M-Instruct"
+EMBEDDER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"

@@ -85,13 +85,15 @@ class Cache:
         if (last := self.last_pass) is None:
             raise ValueError("No tree has been read since this cache last changed")
         path = last.tree.path(node)
-        start, end = len(self), len(self) + len(path)
+        self.append([last.tree.tokens[node] for node in path], last.keys[:, :, path], last.values[:, :, path])
+
+    def append(self, tokens: list[int], keys: Floats, values: Floats) -> None:
+        start, end = len(self), len(self) + len(tokens)
         self.reserve(end)
-        keys, values = last.keys[:, :, path].swapaxes(2, 3), last.values[:, :, path]
         for layer in range(self._model.layers):
-            self.keys[layer][:, :, start:end] = keys[layer]
+            self.keys[layer][:, :, start:end] = keys[layer].swapaxes(1, 2)
             self.values[layer][:, start:end] = values[layer]
-        self.tokens += [last.tree.tokens[node] for node in path]
+        self.tokens += tokens
         self.last_pass = None
 
     def truncate(self, length: int) -> None:

@@ -13,6 +13,7 @@ from pathlib import Path
 import numpy as np
 from onnx import TensorProto
 
+from agent.models.adapter import AdaptedWeights
 from agent.models.checkpoint import Architecture, Floats, Weights
 from agent.models.graph_writer import GraphWriter
 
@@ -21,9 +22,10 @@ _EMBEDDINGS = "model.embed_tokens"
 _KEPT_AS_THEY_ARE = ("config.json", "tokenizer.json", "tokenizer_config.json", "chat_template.jinja")
 
 
-def convert(checkpoint: Path, folder: Path, bits: int) -> None:
+def convert(checkpoint: Path, folder: Path, bits: int, adapter: Path | None = None) -> None:
     """Fill `folder` with all that TreeModel and ChatTokenizer need."""
-    architecture, weights = Architecture.read(checkpoint), Weights(checkpoint)
+    architecture = Architecture.read(checkpoint)
+    weights = AdaptedWeights(checkpoint, adapter) if adapter else Weights(checkpoint)
     for name in _KEPT_AS_THEY_ARE:
         if (checkpoint / name).is_file():
             shutil.copyfile(checkpoint / name, folder / name)

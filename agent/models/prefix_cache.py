@@ -46,10 +46,14 @@ class PrefixCache:
             while len(tokens) - len(cache := self._closest(tokens)) > self.width:
                 started = time.perf_counter()
                 self.model.prefill(cache, tokens[len(cache) : len(cache) + self.width])
-                affordable = self.width * PASS_SECONDS / (time.perf_counter() - started)
-                self.width = min(PASS_WIDTHS, key=lambda width: abs(width - affordable))
+                self.pace(time.perf_counter() - started)
                 yield
         return cache
+
+    def pace(self, seconds: float) -> None:
+        """A pass of `width` tokens has just taken this long."""
+        affordable = self.width * PASS_SECONDS / seconds
+        self.width = min(PASS_WIDTHS, key=lambda width: abs(width - affordable))
 
     def holds(self, tokens: Sequence[int]) -> bool:
         return any(common_prefix(cache.tokens, tokens) == len(tokens) for cache in self._caches)

@@ -21,17 +21,18 @@ def log_likelihoods(
     predictors = [[end, *tree.add(tokens[:-1], parent=end)] for tokens in continuations]
     logits = prefixes.model.forward(cache, tree, rows=range(end, len(tree)))
     cache.accept(end)
-    totals = [_log_sum_exp(row) for row in logits]
+    totals = [_log_sum_exp(row) for row in logits]  # a node can have many children
 
-    def log_probability(node: int, token: int) -> float:
+    def after(node: int, token: int) -> float:
         return float(logits[node - end, token]) - totals[node - end]
 
-    return [
-        math.fsum(map(log_probability, nodes, tokens))
-        for nodes, tokens in zip(predictors, continuations, strict=True)
-    ]
+    return [math.fsum(map(after, *branch)) for branch in zip(predictors, continuations, strict=True)]
+
+
+def log_probability(logits: Floats, token: int) -> float:
+    return float(logits[token]) - _log_sum_exp(logits)
 
 
 def _log_sum_exp(logits: Floats) -> float:
     peak = float(logits.max())
-    return peak + float(np.log(np.exp(logits.astype(np.float64) - peak).sum()))
+    return peak + float(np.log(np.exp(logits - peak).sum(dtype=np.float64)))

@@ -5,13 +5,13 @@ read in any pieces. That is why a kept draft is the very reply that an ordinary 
 """
 
 from collections.abc import Sequence
-from functools import partial
 from pathlib import Path
 
 import numpy as np
+from numpy.typing import NDArray
 
 from agent.errors import AgentError
-from agent.models import store
+from agent.models import adapter, store
 from agent.models.checkpoint import Architecture, Floats
 from agent.models.kv_cache import ROOM_STEP, Cache, CacheMemory, LastPass, bytes_per_token
 from agent.models.progress import OnProgress, ignore_progress
@@ -33,13 +33,17 @@ def converted_model(source: str, on_progress: OnProgress = ignore_progress, bits
     if bits not in (4, 8):
         raise ValueError(f"Weights have 4 or 8 bits, not {bits}")
     recipe = f"tree-{bits}bit-v{_RECIPE_VERSION}"
-    return store.converted(source, recipe, FILES, partial(_convert, bits), on_progress)
+    base = adapter.base_of(source)
 
+    def fill(fetched: Path, folder: Path) -> None:
+        from agent.models.llama_graph import convert  # a warm start has no need to load onnx
 
-def _convert(bits: int, checkpoint: Path, folder: Path) -> None:
-    from agent.models.llama_graph import convert  # a warm start has no need to load onnx
+        if base:
+            convert(store.fetch(base, FILES, on_progress), folder, bits, adapter=fetched)
+        else:
+            convert(fetched, folder, bits)
 
-    convert(checkpoint, folder, bits)
+    return store.converted(source, recipe, adapter.FILES if base else FILES, fill, on_progress)
 
 
 class TreeModel:
@@ -67,12 +71,21 @@ class TreeModel:
 
     def forward(self, cache: Cache, tree: Tree, rows: Sequence[int] | None = None) -> Floats:
         """One pass. Returns the logits of the token after each node in `rows`, by default all nodes."""
-        nodes = list(range(len(tree)))
-        rows = nodes if rows is None else rows
-        if not nodes or not all(0 <= token < self.architecture.vocabulary for token in tree.tokens):
+        sees = np.hstack([np.ones((len(tree), len(cache)), np.bool_), tree.visibility()])
+        logits, keys, values = self.read(cache, tree.tokens, sees, range(len(tree)) if rows is None else rows)
+        cache.last_pass = LastPass(tree, keys, values)
+        return logits
+
+    def read(
+        self, cache: Cache, tokens: Sequence[int], sees: NDArray[np.bool_], rows: Sequence[int]
+    ) -> tuple[Floats, Floats, Floats]:
+        """The pass itself: the logits after `rows`, and the tokens' keys and values.
+
+        A token's row of `sees` marks its past among the cached tokens and then among `tokens`, itself too.
+        """
+        if not tokens or not all(0 <= token < self.architecture.vocabulary for token in tokens):
             raise ValueError("A pass needs at least one token, and only tokens of the model's vocabulary")
-        sees = tree.visibility()
-        positions = len(cache) + sees.sum(axis=1) - 1
+        positions = sees.sum(axis=1) - 1
         if positions.max() >= self.context:
             raise ContextFull(
                 f"{positions.max() + 1} tokens do not fit in the language model's context of {self.context}: "
@@ -80,14 +93,14 @@ class TreeModel:
             )
         cache.last_pass = None
         cache.reserve(max(len(cache), 1))
-        self.memory.make_room(len(tree) * bytes_per_token(self.architecture) // 2, needed=cache)  # float32
+        self.memory.make_room(len(tokens) * bytes_per_token(self.architecture) // 2, needed=cache)  # float32
 
-        nodes = self._padded(nodes)
+        nodes = self._padded(range(len(tokens)))
         mask = np.full((len(nodes), cache.room + len(nodes)), -np.inf, np.float32)
-        mask[:, : len(cache)] = 0
-        mask[:, cache.room : cache.room + len(tree)][sees[nodes]] = 0
+        mask[:, : len(cache)][sees[nodes, : len(cache)]] = 0
+        mask[:, cache.room : cache.room + len(tokens)][sees[nodes, len(cache) :]] = 0
         inputs = {
-            "embedded": self._embeddings[tree.tokens][nodes].astype(np.float32),
+            "embedded": self._embeddings[list(tokens)][nodes].astype(np.float32),
             "positions": positions[None, nodes].astype(np.int64),
             "rows": np.array(self._padded(rows), np.int64),
             "room_and_width": np.array([cache.room, len(nodes)], np.int64),
@@ -96,10 +109,8 @@ class TreeModel:
         for layer in range(self.architecture.layers):
             inputs[f"keys{layer}"], inputs[f"values{layer}"] = cache.keys[layer], cache.values[layer]
         logits, keys, values = self._session.run(None, inputs)
-
         by_layer = (self.architecture.layers, self.architecture.kv_heads, len(nodes), -1)
-        cache.last_pass = LastPass(tree, keys.reshape(by_layer), values.reshape(by_layer))
-        return np.asarray(logits[: len(rows)])
+        return np.asarray(logits[: len(rows)]), keys.reshape(by_layer), values.reshape(by_layer)
 
     def prefill(self, cache: Cache, tokens: Sequence[int]) -> None:
         """Append `tokens` in one pass that computes no logits."""

@@ -1,0 +1,79 @@
+"""Sentence embeddings from a BERT checkpoint: the mean of its last states, scaled to length one."""
+
+import shutil
+from pathlib import Path
+
+import numpy as np
+from onnx import TensorProto
+from tokenizers import Tokenizer
+
+from agent.errors import AgentError
+from agent.models import defaults, store
+from agent.models.checkpoint import Floats, Weights, read_json
+from agent.models.graph_writer import GraphWriter
+from agent.models.progress import OnProgress, Progress, ignore_progress
+from agent.models.sessions import open_session
+
+FILES = ("config.json", "model.safetensors", "tokenizer.json")
+MOST_TOKENS = 128  # what the default model was trained on
+
+
+class Embedder:
+    def __init__(self, folder: Path) -> None:
+        self.size: int = read_json(folder / "config.json")["hidden_size"]
+        self._tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
+        self._tokenizer.no_padding()
+        self._tokenizer.enable_truncation(MOST_TOKENS)
+        self._words = np.memmap(folder / "words.f16", np.float16, "r").reshape(-1, self.size)
+        self._session = open_session(folder / "model.onnx")
+
+    @classmethod
+    def load(cls, source: str = defaults.EMBEDDER, on_progress: OnProgress = ignore_progress) -> "Embedder":
+        folder = store.converted(source, "embedder-v1", FILES, _convert, on_progress)
+        on_progress(Progress(source, "loading"))
+        embedder = cls(folder)
+        on_progress(Progress(source, "ready"))
+        return embedder
+
+    def embed(self, text: str) -> Floats:
+        """One text a pass: on a processor a batch is no quicker, and would keep urgent work waiting."""
+        tokens = self._tokenizer.encode(text.encode(errors="replace").decode()).ids
+        inputs = {"words": self._words[tokens][None].astype(np.float32), "positions": np.arange(len(tokens))}
+        mean = self._session.run(None, inputs)[0][0].mean(axis=0)
+        return np.asarray(mean / np.linalg.norm(mean))
+
+
+def _convert(checkpoint: Path, folder: Path) -> None:
+    config, weights = read_json(checkpoint / "config.json"), Weights(checkpoint)
+    if config.get("model_type") != "bert":
+        raise AgentError(f"{checkpoint} is not a BERT model. Use one such as {defaults.EMBEDDER}.")
+    for name in ("config.json", "tokenizer.json"):
+        shutil.copyfile(checkpoint / name, folder / name)
+    with (folder / "words.f16").open("wb") as words:
+        for piece in weights.pieces("embeddings.word_embeddings.weight"):
+            words.write(piece.astype(np.float16).tobytes())
+    with (folder / "matrices.bin").open("wb") as matrices:
+        graph = GraphWriter(matrices, bits=8)
+
+        def linear(x: str, name: str) -> str:
+            product = graph.matmul(x, weights.pieces(f"{name}.weight"))
+            return graph.op("Add", product, graph.constant(weights[f"{name}.bias"]))
+
+        def add_and_norm(x: str, y: str, name: str) -> str:
+            gain_and_bias = [graph.constant(weights[f"{name}.LayerNorm.{p}"]) for p in ("weight", "bias")]
+            total = graph.op("Add", x, y)
+            return graph.op("LayerNormalization", total, *gain_and_bias, epsilon=config["layer_norm_eps"])
+
+        places = weights["embeddings.position_embeddings.weight"][:MOST_TOKENS]
+        table = graph.constant(places + weights["embeddings.token_type_embeddings.weight"][0])
+        x = graph.input("words", TensorProto.FLOAT, 1, "tokens", config["hidden_size"])
+        positions = graph.input("positions", TensorProto.INT64, "tokens")
+        x = add_and_norm(x, graph.op("Gather", table, positions), "embeddings")
+        for index in range(config["num_hidden_layers"]):
+            layer, heads = f"encoder.layer.{index}", config["num_attention_heads"]
+            parts = [linear(x, f"{layer}.attention.self.{part}") for part in ("query", "key", "value")]
+            mixed = graph.op("MultiHeadAttention", *parts, domain="com.microsoft", num_heads=heads)
+            x = add_and_norm(x, linear(mixed, f"{layer}.attention.output.dense"), f"{layer}.attention.output")
+            inner = graph.op("Gelu", linear(x, f"{layer}.intermediate.dense"), domain="com.microsoft")
+            x = add_and_norm(x, linear(inner, f"{layer}.output.dense"), f"{layer}.output")
+        graph.save(folder / "model.onnx", [x])
