@@ -42,6 +42,10 @@ def has_chinese(text: str) -> bool:
     return re.search(f"[{HAN}]", text) is not None
 
 
+def is_mostly_chinese(text: str) -> bool:
+    return len(re.findall(f"[{HAN}]", text)) > len(re.findall(f"{_LETTER}+", text))
+
+
 @lru_cache(maxsize=256)
 def comparable(text: str) -> tuple[str, ...]:
     """The words and symbols of `text`, without anything that cannot change its meaning."""
