@@ -9,16 +9,17 @@ from urllib.parse import parse_qsl
 from autobahn.exception import Disconnected
 from channels.generic.websocket import AsyncWebsocketConsumer
 
-from agent.conversation.events import SettingsChanged
+from agent.conversation.events import DocumentsChanged, SettingsChanged
 from agent.conversation.log import Entry
 from agent.conversation.settings import Settings
+from agent.engines.protocols import Engines
 from agent.errors import AgentError
 from agent.runtime.catalogue import Selection
 from agent.runtime.fields import Fields
 from agent.runtime.runner import Runner
 from agent.runtime.tasks import Tasks
 from agent.runtime.typist import Typist
-from specdemo.engines import shelf
+from specdemo.documents.following import changes, engines_for
 from specdemo.personas import persona_named
 from specdemo.rows import DatabaseRecords
 from specdemo.visitors import visitor_from
@@ -96,14 +97,13 @@ class TalkConsumer(AsyncWebsocketConsumer):  # type: ignore[misc]
 
     async def _start_runner(self, query: dict[str, str]) -> Runner:
         persona = persona_named(query.pop("persona", "assistant"))
-        selection = Selection(
-            **{name: query.pop(name) for name in ("language", "stt", "llm", "tts", "voice") if name in query}
-        )
+        selection = Selection.taken_from(query)
         playback_reports = query.pop("playback_reports", "off") == "on"
         typed = Fields({"input": query.pop("input", "spoken")}).choice("input", INPUTS) == "typed"
         settings = Settings().changed(query)
+        engines = await engines_for(persona, selection, self._visitor, typed=typed)
         runner = Runner(
-            await shelf.engines(selection, typed=typed),
+            engines,
             persona,
             settings,
             language=selection.language,
@@ -113,7 +113,16 @@ class TalkConsumer(AsyncWebsocketConsumer):  # type: ignore[misc]
             on_audio=self._outgoing.put_nowait,
         )
         self._typist = Typist(runner) if typed else None
+        if persona.reads_documents:
+            self._tasks.start("documents", self._follow_documents(runner, engines))
         return runner
+
+    async def _follow_documents(self, runner: Runner, engines: Engines) -> None:
+        try:
+            async for _ in changes(engines, self._visitor):
+                runner.feed(DocumentsChanged())
+        except AgentError as error:
+            runner.log("error", message=str(error))
 
 
 def _control(runner: Runner, typist: Typist | None, text: str) -> None:

@@ -44,6 +44,8 @@ CHOICE_LABELS: dict[str, "StrOrPromise"] = {
     "on": _("On"),
     "final": _("Final transcripts"),
     "interim": _("Interim transcripts too"),
+    "speculative": _("Speculative"),
+    "standard": _("Standard"),
 }
 
 
@@ -106,6 +108,8 @@ class TalkForm(forms.Form):
     lookahead = _choice(
         "lookahead", label="Lookahead", help_text=_("The local model checks several tokens a pass.")
     )
+    # Its switch is in the documents panel, which most personas do not have.
+    rag = _choice("rag", label="RAG", required=False, widget=forms.RadioSelect({"form": "controls"}))
     persona = forms.ChoiceField(label=_("Agent"), help_text=_("A change starts a new conversation."))
     language = forms.ChoiceField(
         label=_("Spoken language"),
@@ -134,6 +138,9 @@ class TalkForm(forms.Form):
             for name, persona in personas().items()
         ]
 
+    def clean_rag(self) -> str:
+        return str(self.cleaned_data["rag"] or Settings.rag)
+
     @classmethod
     def remembered(cls, request: HttpRequest, **changes: str) -> Self:
         """A valid form: the visitor's last choices, and a first visit's where those no longer hold."""
@@ -161,7 +168,11 @@ class TalkForm(forms.Form):
 
     @property
     def selection(self) -> Selection:
-        return Selection(self.cleaned_data["language"], **self._engines)
+        return Selection(self.cleaned_data["language"], documents=self.reads_documents, **self._engines)
+
+    @property
+    def reads_documents(self) -> bool:
+        return personas()[self.cleaned_data["persona"]].reads_documents
 
     @property
     def _engines(self) -> dict[str, str]:

@@ -3,6 +3,8 @@ import uuid
 from django.db import models
 from django.urls import reverse
 
+from agent.documents.passages import Passage
+
 
 class Row(models.Model):
     """A booking, an order, or whatever else a persona's tool records."""
@@ -48,3 +50,37 @@ class Recording(models.Model):
     def duration(self) -> str:
         minutes, seconds = divmod(round(self.duration_ms / 1000), 60)
         return f"{minutes}:{seconds:02}"
+
+
+class Document(models.Model):
+    """The text of a file. The file itself is not kept."""
+
+    id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
+    visitor = models.CharField(max_length=32, db_index=True, blank=True)
+    name = models.TextField()
+    digest = models.CharField(max_length=64)  # of its passages
+    total = models.PositiveIntegerField()
+    indexed = models.PositiveIntegerField(default=0)  # of its passages, those with a vector
+
+    class Meta:
+        ordering = ["name"]
+
+    @property
+    def finished(self) -> bool:
+        return self.indexed >= self.total
+
+
+class StoredPassage(models.Model):
+    document = models.ForeignKey(Document, models.CASCADE)
+    title = models.TextField(blank=True)
+    text = models.TextField()
+    vector = models.BinaryField(null=True)  # little-endian float16
+
+    class Meta:
+        ordering = ["id"]
+        # Without it, finding the next ones to embed would take longer the more are done.
+        indexes = [models.Index(fields=["document", "id"], condition=models.Q(vector=None), name="waiting")]
+
+    @property
+    def passage(self) -> Passage:
+        return Passage(self.document.name, self.title, self.text)

@@ -13,6 +13,7 @@ urlpatterns = [
     path("models/download/", models.download, name="download"),
     path("lessons/", include("specdemo.lessons.urls")),
     path("compare/", include("specdemo.compare.urls")),
+    path("documents/", include("specdemo.documents.urls")),
     path("recordings/", include("specdemo.recordings.urls")),
     path("watch/", include("specdemo.watch.urls")),
     path("healthz", models.health, name="health"),

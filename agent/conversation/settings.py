@@ -12,6 +12,7 @@ CHOICES = {
     "turn_detection": ("words", "silence", "eager"),
     "draft_on": ("final", "interim"),
     "lookahead": ("on", "off"),
+    "rag": ("speculative", "standard"),
 }
 RANGES = {
     "wait_ms": (0, 10_000),
@@ -37,6 +38,7 @@ class Settings:
     input_price: float = 0
     output_price: float = 0
     tts_price: float = 0
+    rag: str = "speculative"
 
     def changed(self, changes: Mapping[str, object]) -> Self:
         """A copy with values from outside, which are checked. Numbers may come as text."""

@@ -11,7 +11,7 @@ Figures = dict[str, Any]
 SETTINGS = (
     *("mode", "wait_ms", "max_drafts", "input_price", "output_price", "prompt_tokens", "callers", "slots"),
     *("final_ms", "first_token_ms", "rest_ms", "tts_ms", "tool_ms", "pause_ms", "pauses"),
-    *("pass_ms", "guess_ms"),
+    *("pass_ms", "guess_ms", "small_word_ms", "large_word_ms"),
 )
 _TOTALS = (
     *("saved_ms", "drafts", "used_requests", "used_tokens", "used_cost"),
@@ -26,7 +26,8 @@ _COUNTED = {
     "tools_run": "tool_started",
 }
 _OF_LAST_TURN = ("gap_ms", "confirmed_ms", "asked_ms", "to_tts_ms", "words", "reply")
-NAMES = (*SETTINGS, *_TOTALS, *_COUNTED, *_OF_LAST_TURN, "passes", "guessed", "accepted")
+_READERS = {"small_read": "drafter", "large_read": "verifier"}
+NAMES = (*SETTINGS, *_TOTALS, *_COUNTED, *_OF_LAST_TURN, "passes", "guessed", "accepted", *_READERS)
 
 
 def figures_in(entries: Sequence[Entry]) -> Figures:
@@ -36,7 +37,9 @@ def figures_in(entries: Sequence[Entry]) -> Figures:
     total = last["ledger"]["total"] if "ledger" in last else {}
     passes = [entry["details"] for entry in entries if entry.get("kind") == "pass"]
     guesses = [guess["accepted"] for made in passes for guess in made["guesses"]]
+    reads = [entry["details"] for entry in entries if entry.get("kind") == "read"]
     return {
+        **{name: sum(read["tokens"] for read in reads if read["by"] == by) for name, by in _READERS.items()},
         **{"passes": len(passes), "guessed": len(guesses), "accepted": sum(guesses)},
         **{name: total.get(name) for name in _TOTALS},
         **{name: counts[kind] for name, kind in _COUNTED.items()},

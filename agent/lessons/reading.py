@@ -27,7 +27,7 @@ MOST_CASES = 6
 TABLE_COLUMNS = (
     *("asked_ms", "to_tts_ms", "saved_ms", "requests", "kept", "discarded", "wasted_requests"),
     *("wasted_tokens", "wasted_tts_characters", "wasted_cost", "tools_proposed", "tools_run", "reply"),
-    "passes",
+    *("passes", "small_read", "large_read"),
 )
 _KEYS = (
     *("summary", "cases", "crowd", "sliders", "intro", "question", "choices", "captions", "takeaways"),

@@ -24,6 +24,7 @@ class Persona:
     )  # a small model needs some
     vocabulary: Mapping[str, Sequence[str]] = field(default_factory=dict)  # biases the recogniser
     functions: Sequence[Callable[..., Any]] = ()
+    reads_documents: bool = False  # then RAG answers, with prompts of its own and no tools
 
     @cached_property
     def tools(self) -> tuple[Tool, ...]:

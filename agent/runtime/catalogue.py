@@ -2,6 +2,7 @@
 
 import os
 from dataclasses import dataclass, replace
+from typing import Any
 
 from agent.engines.addresses import EDGE_HOST, OPENAI_HOST, host_of
 from agent.errors import AgentError
@@ -28,11 +29,20 @@ class Selection:
     llm: str | None = None
     tts: str | None = None
     voice: str | None = None  # of edge-tts
+    documents: bool = False  # whether the models for RAG are wanted too
 
     def __post_init__(self) -> None:
         for name, choices in {"language": LANGUAGES, **CHOICES, "voice": EDGE_VOICES}.items():
             if getattr(self, name) is not None:
                 _one_of(choices, name, getattr(self, name))
+
+    @classmethod
+    def taken_from(cls, query: dict[str, str]) -> "Selection":
+        """Leaves the rest of a socket's query."""
+        chosen: dict[str, Any] = {
+            name: query.pop(name) for name in ("language", *KINDS, "voice") if name in query
+        }
+        return cls(**chosen)
 
 
 @dataclass(frozen=True)
@@ -43,7 +53,11 @@ class Spec:
 
     @property
     def hosted(self) -> bool:
-        return self.choice == HOSTED[self.kind]
+        return self.choice == HOSTED.get(self.kind, HOSTED["llm"])
+
+
+EMBEDDER = Spec("embedder", "local", defaults.EMBEDDER)
+BUILT_IN_DRAFTER = "built-in drafter"
 
 
 @dataclass(frozen=True)
@@ -88,6 +102,15 @@ def configured(kind: str, selection: Selection) -> Spec:
     if spec.choice == default_choice(kind):
         return replace(spec, model=variable(_MODEL_VARIABLES[kind], spec.model))
     return spec
+
+
+def drafter() -> Spec:
+    """A local model or adapter, "openai" for the hosted model, or "openai:NAME" for another on its server."""
+    named = variable("SPECDEMO_DRAFTER", BUILT_IN_DRAFTER)
+    choice, _, model = named.partition(":")
+    if choice != HOSTED["llm"]:
+        return Spec("drafter", "local", named)
+    return Spec("drafter", choice, model or configured("llm", Selection(llm=choice)).model)
 
 
 def speaker_of(language: str, instead_of: Spec) -> tuple[Spec, int]:

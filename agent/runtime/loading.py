@@ -5,14 +5,17 @@ Engines are imported on use: their libraries take seconds to load, and most runs
 
 import asyncio
 import json
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from agent.engines.addresses import host_of
 from agent.engines.protocols import Chat, Job, Worker
 from agent.errors import AgentError
 from agent.models.progress import OnProgress, Progress
 from agent.personas import assistant
-from agent.runtime.catalogue import Spec, address_of, variable
+from agent.runtime.catalogue import BUILT_IN_DRAFTER, Spec, address_of, variable
+
+if TYPE_CHECKING:
+    from agent.rag.answering import Rag
 
 
 def is_at_hand(spec: Spec) -> bool:
@@ -31,6 +34,16 @@ def load(spec: Spec, worker: Worker, on_progress: OnProgress) -> Any:
         engine = _hosted(spec)
         on_progress(Progress(spec.model, "ready"))
         return engine
+    if spec.kind == "embedder":
+        from agent.models.embedder import Embedder
+
+        return Embedder.load(spec.model, on_progress)
+    if spec.kind == "drafter":
+        from agent.rag.drafting import BUILT_IN, LocalDrafter
+
+        return LocalDrafter.load(
+            str(BUILT_IN) if spec.model == BUILT_IN_DRAFTER else spec.model, worker, on_progress
+        )
     if spec.kind == "stt":
         from agent.engines.whisper import WhisperRecogniser
 
@@ -88,3 +101,19 @@ def _extra_body() -> dict[str, Any]:
     except ValueError:
         pass
     raise AgentError('SPECDEMO_LLM_EXTRA_BODY must be a JSON object, such as {"temperature": 0}.')
+
+
+def rag_of(embedder: Any, drafter: Any, llm: Any, worker: Worker, language: str) -> "Rag":
+    """The conversation's model verifies. It drafts too, in a language that the drafter does not speak."""
+    from agent.engines.form_filling import FormFiller
+    from agent.rag.answering import Rag
+    from agent.rag.drafting import LocalDrafter
+    from agent.rag.hosted import HostedDrafter, HostedVerifier
+    from agent.rag.verifying import LocalVerifier
+
+    local = llm.model if isinstance(llm, FormFiller) else None
+    if not isinstance(drafter, LocalDrafter):
+        drafter = HostedDrafter(drafter)
+    elif language not in drafter.llm.languages:
+        drafter = LocalDrafter(local, tuned=False) if local else HostedDrafter(llm)
+    return Rag(embedder, worker, drafter, LocalVerifier(local) if local else HostedVerifier(llm), llm)

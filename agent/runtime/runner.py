@@ -146,10 +146,12 @@ class Runner(Driver):
         self._tasks.start(request, to_its_end())
 
     def _chat(self, messages: tuple[Message, ...]) -> Chat:
-        opening = self._persona.opening(self.language)
-        lookahead = self.settings.lookahead == "on"
         return Chat(
-            (*opening, *messages), tools=self._persona.tools, language=self.language, lookahead=lookahead
+            (*self._persona.opening(self.language), *messages),
+            tools=self._persona.tools,
+            language=self.language,
+            lookahead=self.settings.lookahead == "on",
+            rag=self.settings.rag,
         )
 
     async def _generate(self, command: commands.Generate, job: Job) -> None:

@@ -9,7 +9,9 @@ from typing import Any, TypeVar
 from agent.conversation import events
 from agent.conversation.settings import Settings
 from agent.errors import AgentError
+from agent.rag.findings import Findings
 from agent.runtime.fields import Fields
+from agent.runtime.scripted_rag import read_findings
 from agent.text.chat import ToolCall
 from agent.text.files import read_text
 from agent.text.words import LANGUAGES
@@ -32,6 +34,8 @@ class Timing:
     tool_ms: int = 100
     pass_ms: int = 40
     guess_ms: int = 8
+    small_word_ms: int = 3
+    large_word_ms: int = 15
 
 
 @dataclass(frozen=True)
@@ -50,6 +54,7 @@ class ScriptedReply:
     tool: ToolCall | None = None
     when_note: str = ""
     when_tool: str = ""
+    rag: Findings | None = None
 
 
 @dataclass(frozen=True)
@@ -148,8 +153,9 @@ def _utterance(stretch: Fields, timing: Timing) -> Utterance:
 def _reply(reply: Fields) -> ScriptedReply:
     tool = reply.object("tool", ["name", "arguments"])
     call = ToolCall(tool.text("name"), tool.object("arguments").values) if "tool" in reply else None
+    rag = read_findings(reply.object("rag", ["passages", "drafts"])) if "rag" in reply else None
     conditions = {name: reply.text(name, default="") for name in ("when", "when_note", "when_tool")}
-    return ScriptedReply(say=reply.text("say"), tool=call, **conditions)
+    return ScriptedReply(say=reply.text("say"), tool=call, rag=rag, **conditions)
 
 
 def _changes(change: Fields) -> list[events.Change | ModeSwitch]:

@@ -5,7 +5,7 @@ import threading
 from concurrent.futures import Future
 from contextlib import nullcontext
 from dataclasses import dataclass, field
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -20,6 +20,10 @@ from agent.runtime.tasks import explain, in_own_thread
 from agent.runtime.typist import NoRecogniser
 from agent.text.speakable import speakable
 from agent.text.words import LANGUAGES
+
+if TYPE_CHECKING:
+    from agent.models.embedder import Embedder
+    from agent.rag.answering import Rag
 
 
 @dataclass(frozen=True)
@@ -64,7 +68,16 @@ class Shelf:
                 warm += self._loaded(found) is not None
             except AgentError as error:
                 status.errors.append(str(error))
-        status.ready = warm == len(KINDS)
+        helpers = [catalogue.EMBEDDER, catalogue.drafter()] if selection.documents else []
+        for spec in helpers:
+            try:
+                status.progress.append(self._progress[self._start(spec)])
+                warm += self._loaded(spec) is not None
+                if host := catalogue.destination(spec) or status.destinations.get("llm"):
+                    status.destinations["documents"] = host
+            except AgentError as error:
+                status.errors.append(str(error))
+        status.ready = warm == len(KINDS) + len(helpers)
         return status
 
     def retry(self) -> None:
@@ -94,11 +107,23 @@ class Shelf:
         names = {kind: spec.model for kind, (_, spec) in found.items()}
         return Engines(NoRecogniser() if typed else found["stt"][0], found["llm"][0], found["tts"][0], names)
 
+    async def embedder(self) -> "Embedder":
+        embedder: Embedder = await self._warm(catalogue.EMBEDDER)
+        return embedder
+
+    async def rag(self, selection: Selection) -> "Rag":
+        llm, _ = await self.engine("llm", selection)
+        embedder, drafter = await self.embedder(), await self._warm(catalogue.drafter())
+        return loading.rag_of(embedder, drafter, llm, self.scheduler, selection.language)
+
     async def speak(self, text: str, selection: Selection) -> Samples:
         """Speech outside any conversation, which gives way to all of them."""
         voice, _ = await self.engine("tts", selection)
         sounds = voice.speak(speakable(text), selection.language, Job(Priority.INTERIM))
         return np.concatenate([np.zeros(0, np.float32), *[sound.samples async for sound in sounds]])
+
+    async def _warm(self, spec: Spec) -> Any:
+        return await asyncio.shield(asyncio.wrap_future(self._loads[self._start(spec)]))
 
     def _find(self, kind: str, selection: Selection) -> Spec | Missing:
         spec = self._start(catalogue.configured(kind, selection))

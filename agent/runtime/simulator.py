@@ -10,9 +10,11 @@ from typing import TYPE_CHECKING, Any
 from agent.conversation import commands, events
 from agent.conversation.log import Entry
 from agent.conversation.report import report
+from agent.rag.findings import Findings
 from agent.runtime.driver import Driver
 from agent.runtime.playhead import Playhead
 from agent.runtime.scenario import ModeSwitch, Scenario, ScriptedReply
+from agent.runtime.scripted_rag import Stage, perform
 from agent.text.words import word_ends
 
 if TYPE_CHECKING:
@@ -145,14 +147,30 @@ class Simulator(Driver):
         elif reply.tool and spoken[-1].role == "user":
             self._after(first_ms, events.CallProposed(request, reply.tool))
             self._after(first_ms, events.RequestFinished(request))
+        elif reply.rag:
+            self._answer_from_passages(request, first_ms, reply.rag, reply.say)
         elif self._scenario.prompt:
             self._write_in_passes(request, first_ms, f"{self._scenario.prompt} {words}", reply.say)
         else:
-            cuts = [0, *word_ends(reply.say)[:-1], len(reply.say)]
-            spacing_ms = self._timing.rest_ms / max(1, len(cuts) - 2)
-            for index, (start, end) in enumerate(itertools.pairwise(cuts)):
-                self._after(first_ms + round(index * spacing_ms), events.Token(request, reply.say[start:end]))
-            self._after(first_ms + round((len(cuts) - 2) * spacing_ms), events.RequestFinished(request))
+            self._write(request, first_ms, reply.say)
+
+    def _write(self, request: int, first_ms: int, reply: str) -> None:
+        cuts = [0, *word_ends(reply)[:-1], len(reply)]
+        spacing_ms = self._timing.rest_ms / max(1, len(cuts) - 2)
+        for index, (start, end) in enumerate(itertools.pairwise(cuts)):
+            self._after(first_ms + round(index * spacing_ms), events.Token(request, reply[start:end]))
+        self._after(first_ms + round((len(cuts) - 2) * spacing_ms), events.RequestFinished(request))
+
+    def _answer_from_passages(self, request: int, first_ms: int, script: Findings, say: str) -> None:
+        def trace(stage: Stage) -> None:
+            if request not in self._cancelled:
+                self.log("trace", request=request, kind=stage.kind, details=stage.details)
+
+        word_ms = self._timing.small_word_ms, self._timing.large_word_ms
+        stages, reply = perform(script, self.settings.rag, say, *word_ms)
+        for stage in stages:
+            self._at(self._now_ms + first_ms + stage.after_ms, RESULT, partial(trace, stage))
+        self._write(request, first_ms + stages[-1].after_ms, reply)
 
     def _write_in_passes(self, request: int, first_ms: int, prompt: str, reply: str) -> None:
         passes = self._writer.passes(prompt, reply, guessing=self.settings.lookahead == "on")

@@ -24,8 +24,9 @@ from agent.runtime.replay import replay
 from agent.runtime.tasks import Tasks, explain
 from specdemo.compare.forms import SweepForm, problems_in
 from specdemo.compare.plots import sweep_plots
-from specdemo.engines import shelf
+from specdemo.documents.following import engines_for
 from specdemo.personas import persona_named
+from specdemo.visitors import visitor_from
 
 LONGEST_S = 31  # a turn of 30 s with its margins, and within the megabyte that a socket's message may have
 
@@ -83,7 +84,7 @@ class CompareConsumer(AsyncWebsocketConsumer):  # type: ignore[misc]
     async def _compare(self, audio: Samples, plan: Plan) -> None:
         persona, language = plan.persona, plan.selection.language
         self._tell("warming")
-        engines = await shelf.engines(plan.selection)
+        engines = await engines_for(persona, plan.selection, visitor_from(self.scope["cookies"]))
         await warm_up(audio, engines, persona, language)
         outcomes: list[Outcome] = []
         for number, settings in enumerate(plan.runs, 1):
@@ -111,8 +112,7 @@ class CompareConsumer(AsyncWebsocketConsumer):  # type: ignore[misc]
 
 def _plan_from(query: dict[str, str]) -> Plan:
     persona = persona_named(query.pop("persona", "assistant"))
-    names = [name for name in ("language", "stt", "llm", "tts", "voice") if name in query]
-    selection = Selection(**{name: query.pop(name) for name in names})
+    selection = Selection.taken_from(query)
     waits = query.pop("waits", None)
     settings = Settings().changed(query)
     if waits is None:

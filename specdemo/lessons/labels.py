@@ -29,5 +29,7 @@ COLUMNS = {
     "tools_proposed": _("Calls proposed"),
     "tools_run": _("Calls run"),
     "passes": _("Passes"),
+    "small_read": _("Small model reads"),
+    "large_read": _("Large model reads"),
     "reply": _("Reply"),
 }

@@ -6,6 +6,7 @@ import { emptyModel } from "./log/model.js";
 import { inspector } from "./panels/inspector.js";
 import { ledger } from "./panels/ledger.js";
 import { LookaheadPanel, latestWithPasses } from "./panels/lookahead.js";
+import { RagPanel, latestWithFindings } from "./panels/rag.js";
 import { transcript } from "./panels/transcript.js";
 import { Timeline } from "./timeline/timeline.js";
 
@@ -14,6 +15,9 @@ export class Board {
   #root;
   #timeline;
   #lookahead;
+  #rag;
+  /** @type {{reply: number, among: number} | null} an earlier answer whose source was asked for */
+  #cited = null;
   #moment = { nowMs: 0, running: false };
   #panelsStale = false;
   /** @type {number | null} the draft that the user picked */
@@ -26,14 +30,20 @@ export class Board {
   constructor(root, onHear) {
     this.#root = root;
     this.#lookahead = new LookaheadPanel(find(root, ".lookahead", HTMLDetailsElement));
+    this.#rag = new RagPanel(find(root, ".rag", HTMLDetailsElement));
     this.#timeline = new Timeline(find(root, ".timeline", HTMLElement), (draft) => {
       this.#picked = draft;
+      this.#cited = null;
       this.#panelsStale = true;
       this.draw(this.#moment);
     });
     root.addEventListener("click", (event) => {
       const text = dataAt(event, "hear");
       if (text) onHear(text, this.model.language);
+      const reply = this.model.replies.get(Number(dataAt(event, "cite") ?? NaN));
+      if (reply?.findings?.cited == null) return;
+      this.#cited = { reply: reply.id, among: this.model.replies.size };
+      this.#rag.open(reply, reply.findings.cited);
     });
   }
 
@@ -44,7 +54,7 @@ export class Board {
   /** Start over, with nothing or with the fold of a log. */
   reset(model = emptyModel()) {
     this.model = model;
-    this.#picked = null;
+    this.#picked = this.#cited = null;
     this.#panelsStale = true;
     this.#timeline.viewport.following = true;
     this.draw({ nowMs: model.lastMs, running: false });
@@ -87,6 +97,9 @@ export class Board {
     patch(this.#panel("inspector"), reply ? inspector(this.model, reply) : []);
     patch(this.#panel("ledger"), ledger(this.model));
     this.#lookahead.show(picked ?? latestWithPasses(this.model));
+    const { replies } = this.model;
+    const cited = this.#cited?.among === replies.size ? replies.get(this.#cited.reply) : undefined;
+    this.#rag.show(cited ?? picked ?? latestWithFindings(this.model));
   }
 
   /** @param {string} name */

@@ -25,6 +25,7 @@ RIGHT_CHOICES = {
     "when-it-pays": "The dictation",
     "not-speculative-decoding": "Preemptive generation",
     "lookahead": "It comes sooner, and is exactly the same",
+    "speculative-rag": "Speculative RAG: the large model reads less",
 }
 
 
@@ -164,6 +165,17 @@ def test_lookahead_saves_passes_changes_no_word_and_adds_to_what_a_draft_saves(r
     assert any(len(set(parents)) < len(parents) for parents in trees)  # one of them branches
 
 
+def test_speculative_rag_pays_only_with_a_smaller_drafter_and_the_surest_draft_loses(runs, language):
+    standard, drafted, alike, both = runs("speculative-rag").values()
+    assert both["gap_ms"] < drafted["gap_ms"] < standard["gap_ms"] < alike["gap_ms"]
+    assert drafted["large_read"] < standard["large_read"] / 3 and standard["small_read"] == 0
+    entries = LISTINGS["speculative-rag"].lesson(language).cases[1].run({}).entries
+    found = [entry["details"] for entry in entries if entry.get("kind") == "rag"][-1]
+    right, wrong, declined = found["drafts"]
+    assert wrong["scores"]["draft"] > right["scores"]["draft"] and not declined["answer"]
+    assert (found["winner"], found["cited"], drafted["reply"]) == (0, 0, right["answer"])
+
+
 @pytest.mark.parametrize(("pause_ms", "helps"), [(150, False), (480, True)])
 def test_a_scripted_draft_teaches_lookahead_only_what_it_had_time_to_write(pause_ms, helps):
     def last_passes(*user):
@@ -177,7 +189,7 @@ def test_a_scripted_draft_teaches_lookahead_only_what_it_had_time_to_write(pause
 
 
 def texts_in(value):
-    if is_translated(value):
+    if is_translated(value) and isinstance(value["en"], str):
         yield value
     elif isinstance(value, dict | list):
         for item in value.values() if isinstance(value, dict) else value:

@@ -23,6 +23,7 @@ CHOSEN = {
     "turn_detection": "silence",
     "draft_on": "interim",
     "lookahead": "off",
+    "rag": "standard",
     "input_price": 0.25,
     "output_price": 2,
     "tts_price": 0,

@@ -8,12 +8,11 @@ from agent.errors import AgentError
 from agent.runtime.recording.shapes import (
     EVENTS,
     EVERY_EVENT,
-    GUESS,
     LONGEST_TEXT,
-    PASS,
     WHOLE,
     check_portable,
     check_shape,
+    check_trace,
 )
 
 MOST_EVENTS = 300_000
@@ -53,10 +52,8 @@ def checked_log(entries: Any) -> list[Entry]:
         check_portable(entry, path)
         check_shape(entry, EVERY_EVENT, path)
         check_shape(entry, EVENTS.get(entry["type"], {}), path)
-        if entry["type"] == "trace" and entry.get("kind") == "pass":
-            check_shape(entry, {"details": PASS}, path)
-            for place, guess in enumerate(entry["details"]["guesses"]):
-                check_shape(guess, GUESS, f"{path}.details.guesses[{place}]")
+        if entry["type"] == "trace":
+            check_trace(entry.get("kind"), entry.get("details"), f"{path}.details")
         try:
             story.add(entry)
         except AgentError as error:

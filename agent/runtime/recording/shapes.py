@@ -12,6 +12,7 @@ LATEST_MS = 12 * 3_600_000
 LONGEST_TEXT = 10_000
 DEEPEST_NESTING = 32
 MOST_GUESSES = 64
+MOST_PASSAGES = 20
 
 
 @dataclass(frozen=True)
@@ -30,6 +31,15 @@ def _number(lowest: int, highest: int) -> Kind:
     return Kind(
         f"a number from {lowest} to {highest}",
         lambda value: type(value) in (int, float) and lowest <= value <= highest,
+    )
+
+
+def _list(most: int, item: Kind | None = None) -> Kind:
+    return Kind(
+        f"a list of at most {most}" + (f", each {item.wanted}" if item else ""),
+        lambda value: (
+            isinstance(value, list) and len(value) <= most and (not item or all(map(item.fits, value)))
+        ),
     )
 
 
@@ -70,14 +80,13 @@ FIGURES: Shape = {
         }.items()
     },
 }
-GUESS: Shape = {"text": TEXT, "parent": WHOLE.or_null(), "chance": _number(0, 1), "accepted": FLAG}
-PASS: Shape = {
-    "generated": TEXT,
-    "guesses": Kind(
-        f"a list of at most {MOST_GUESSES}",
-        lambda value: isinstance(value, list) and len(value) <= MOST_GUESSES,
-    ),
-}
+_GUESS: Shape = {"text": TEXT, "parent": WHOLE.or_null(), "chance": _number(0, 1), "accepted": FLAG}
+_PASSAGE: Shape = {"source": TEXT, "title": TEXT, "text": TEXT}
+_SCORES = Kind(
+    "an object of numbers",
+    lambda value: isinstance(value, dict) and all(map(_number(-(10**6), 1).fits, value.values())),
+)
+_DRAFT: Shape = {"rationale": TEXT, "answer": TEXT, "scores": _SCORES}
 EVERY_EVENT: Shape = {"type": TEXT, "seq": WHOLE, "t_ms": _number(0, LATEST_MS)}
 EVENTS: dict[str, Shape] = {
     "ready": {"language": TERM, "settings": {"mode": TERM}},
@@ -127,6 +136,29 @@ def check_shape(values: Any, shape: Shape, path: str = "") -> None:
             raise AgentError(f"{field} is missing; it must be {kind.wanted}.")
         elif not kind.fits(values[name]):
             raise AgentError(f"{field} must be {kind.wanted}, not {repr(values[name])[:40]}.")
+
+
+def check_trace(kind: Any, details: Any, path: str) -> None:
+    """Of the kinds that the page draws."""
+
+    def check_each(name: str, most: int, shape: Shape) -> int:
+        check_shape(details, {name: _list(most)}, path)
+        for place, item in enumerate(details[name]):
+            check_shape(item, shape, f"{path}.{name}[{place}]")
+        return len(details[name])
+
+    def place_among(count: int) -> Kind:
+        return Kind(f"a whole number under {count}", lambda value: type(value) is int and 0 <= value < count)
+
+    if kind == "pass":
+        check_shape(details, {"generated": TEXT}, path)
+        check_each("guesses", MOST_GUESSES, _GUESS)
+    elif kind == "rag":
+        rank = place_among(check_each("passages", MOST_PASSAGES, _PASSAGE))
+        draft = place_among(check_each("drafts", MOST_PASSAGES, _DRAFT))
+        groups = _list(MOST_PASSAGES, _list(MOST_PASSAGES, rank))
+        picks = {"winner": draft.or_null(), "cited": rank.or_null()}
+        check_shape(details, {"method": TERM, "clusters": groups, "subsets": groups, **picks}, path)
 
 
 def check_portable(value: Any, path: str, depth: int = 0) -> None:

@@ -6,14 +6,14 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from specdemo.bench import latency_command, lookahead_command
+from specdemo.bench import latency_command, lookahead_command, rag_command
 from specdemo.management.base import AgentCommand
 
-BENCHMARKS = {"latency": latency_command, "lookahead": lookahead_command}
+BENCHMARKS = {"latency": latency_command, "lookahead": lookahead_command, "rag": rag_command}
 
 
 class Command(AgentCommand):
-    help = "Measure the gap, or the speed of Lookahead. Run nothing else meanwhile."
+    help = "Measure the gap, or one of the techniques. Run nothing else meanwhile."
 
     def add_arguments(self, parser: CommandParser) -> None:
         benchmarks = parser.add_subparsers(dest="benchmark", required=True)

@@ -1,4 +1,5 @@
 import errno
+import os
 import socket
 import threading
 import time
@@ -11,6 +12,7 @@ from django.core.management.base import CommandParser
 
 from agent.errors import AgentError
 from agent.runtime.catalogue import Selection, choose_hosted
+from specdemo.documents.store import shared_folder
 from specdemo.engines import shelf
 from specdemo.management.base import AgentCommand
 from specdemo.personas import personas
@@ -26,6 +28,7 @@ class Command(AgentCommand):
         parser.add_argument("--port", type=int, default=8000)
         parser.add_argument("--no-browser", action="store_true")
         parser.add_argument("--hosted", action="store_true", help="OpenAI and edge-tts; downloads no model")
+        parser.add_argument("--docs", help="a folder for the librarian, in place of this project's docs")
         parser.add_argument("--lessons-only", action="store_true", help="needs no model, key or microphone")
 
     def handle(self, *args: Any, **options: Any) -> None:
@@ -41,6 +44,10 @@ class Command(AgentCommand):
         shelf.lessons_only = options["lessons_only"]
         if options["hosted"]:
             choose_hosted()
+        if options["docs"]:
+            os.environ["SPECDEMO_DOCUMENTS"] = options["docs"]
+        if not shared_folder().is_dir():
+            raise AgentError(f"There is no folder {shared_folder()} to take the librarian's documents from.")
         name = "localhost" if host in EVERY_ADDRESS else f"[{host}]" if ":" in host else host
         settings.ALLOWED_HOSTS.append("*" if host in EVERY_ADDRESS else name)
         call_command("migrate", verbosity=0)

@@ -2,6 +2,7 @@ import asyncio
 from pathlib import Path
 from typing import Any
 
+from django.core.management import call_command
 from django.core.management.base import CommandParser
 
 from agent.audio.files import read_audio
@@ -10,7 +11,8 @@ from agent.engines.protocols import Chat, Job
 from agent.runtime.catalogue import Selection
 from agent.runtime.replay import replay
 from agent.text.words import LANGUAGES
-from specdemo.engines import shelf
+from specdemo.documents.following import engines_for
+from specdemo.documents.store import SHARED
 from specdemo.management.base import FileCommand
 from specdemo.management.timeline import draw
 from specdemo.personas import persona_named
@@ -30,10 +32,12 @@ class Command(FileCommand):
         persona, language = persona_named(options["persona"]), options["language"]
         changes = dict(pair.partition("=")[::2] for pair in options["set"])
         settings = Settings(mode=options["mode"]).changed(changes)
+        if persona.reads_documents:
+            call_command("migrate", verbosity=0)
 
         async def converse(file: Path) -> dict[str, Any]:
             audio = read_audio(file)
-            engines = await shelf.engines(Selection(language))
+            engines = await engines_for(persona, Selection(language), SHARED)
             # Otherwise the first file's gap would include reading the prompt.
             await engines.llm.prepare(Chat(persona.opening(language)), Job())
             return {"file": str(file), **await replay(audio, engines, persona, settings, language)}

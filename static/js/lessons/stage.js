@@ -2,6 +2,7 @@
 
 import { find, h, patch } from "../dom.js";
 import { LookaheadPanel, latestWithPasses } from "../panels/lookahead.js";
+import { RagPanel, latestWithFindings } from "../panels/rag.js";
 import { Player } from "../replay/player.js";
 import { Timeline } from "../timeline/timeline.js";
 import { withEarlySound } from "./early-sound.js";
@@ -22,6 +23,7 @@ export class Stage {
   #root;
   #timeline;
   #lookahead;
+  #rag;
   #player;
   #voice;
 
@@ -32,6 +34,7 @@ export class Stage {
   constructor(root, onLeave) {
     this.#root = root;
     this.#lookahead = new LookaheadPanel(find(root, ".lookahead", HTMLDetailsElement));
+    this.#rag = new RagPanel(find(root, ".rag", HTMLDetailsElement));
     this.#timeline = new Timeline(find(root, ".timeline", HTMLElement), (number) => {
       const { draft } = this.#player.reel.model.drafts[number - 1];
       this.#player.seek(draft.toMs ?? draft.fromMs); // to the caption that tells its fate
@@ -89,6 +92,7 @@ export class Stage {
   #draw(model, moment) {
     this.#timeline.show(withEarlySound(model), moment);
     this.#lookahead.show(latestWithPasses(model));
+    this.#rag.show(latestWithFindings(model));
     this.#say(this.#stepAt(moment.nowMs));
     find(this.#root, "#onward", HTMLElement).hidden = moment.running;
     this.#voice.follow(moment.nowMs);

@@ -108,6 +108,7 @@ const STEPS = {
   trace(model, { request, kind, details }) {
     const reply = (model.llm.get(request) ?? model.tts.get(request))?.reply;
     if (reply && kind === "pass") reply.passes.push(details);
+    if (reply && kind === "rag") reply.findings = details;
     if (reply && kind === "gave_way") reply.gaveWay = true;
   },
 
@@ -213,6 +214,7 @@ function openReply(model, { reply: id, turn }) {
     inChunk: false,
     gaveWay: false,
     passes: [],
+    findings: null,
     end: null,
   };
   model.replies.set(id, reply);

@@ -36,6 +36,15 @@
  * @property {string} words what it was made from
  * @property {{reason: string, words: string} | null} discard
  *
+ * @typedef {object} Findings what RAG has made of a question so far. A passage is known by its rank
+ * @property {"speculative" | "standard"} method
+ * @property {{source: string, title: string, text: string}[]} passages
+ * @property {number[][]} clusters
+ * @property {number[][]} subsets
+ * @property {{rationale: string, answer: string, scores: Record<string, number>}[]} drafts
+ * @property {number | null} winner
+ * @property {number | null} cited
+ *
  * @typedef {object} Reply
  * @property {number} id
  * @property {Turn} turn
@@ -49,6 +58,7 @@
  * @property {boolean} inChunk
  * @property {boolean} gaveWay as a draft, to another conversation's confirmed work
  * @property {Pass[]} passes
+ * @property {Findings | null} findings
  * @property {{atMs: number, outcome: string} | null} end
  *
  * @typedef {object} Call from its being proposed to its start or discard

@@ -3,6 +3,7 @@
 import { h } from "../dom.js";
 import { _ } from "../i18n.js";
 import { heardAndRest, wordsOf } from "../log/model.js";
+import { sourceOf } from "./rag.js";
 
 /** @import { Model, Reply, Turn } from "../log/model.js" */
 
@@ -32,7 +33,7 @@ function linesOf(model, turn) {
   if (reply?.text) {
     const [heard, rest] = heardAndRest(reply);
     const unheard = reply.end ? h("del", {}, rest) : h("span", { class: "pending" }, rest);
-    lines.push(line(`agent ${number}`, "agent", _("Agent"), h("span", {}, heard, rest && unheard)));
+    lines.push(line(`agent ${number}`, "agent", _("Agent"), h("span", {}, heard, rest && unheard, citation(reply))));
   }
   return lines;
 }
@@ -45,4 +46,11 @@ function linesOf(model, turn) {
  */
 function line(key, kind, speaker, words) {
   return h("p", { key, class: kind }, h("strong", {}, speaker), words);
+}
+
+/** @param {Reply} reply */
+function citation({ id, findings }) {
+  if (findings?.cited == null) return null;
+  const source = sourceOf(findings.passages[findings.cited]);
+  return h("button", { type: "button", class: "cite", "data-cite": id }, source);
 }

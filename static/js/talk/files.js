@@ -1,6 +1,7 @@
 // Audio files that the user chooses, or drops anywhere on the page.
 
 import { find } from "../dom.js";
+import { takeDocuments } from "./documents.js";
 
 /** @param {(file: File) => void} onFile */
 export function watchForFiles(onFile) {
@@ -22,6 +23,6 @@ export function watchForFiles(onFile) {
     showTarget(false);
     if (!event.dataTransfer?.files.length) return;
     event.preventDefault();
-    onFile(event.dataTransfer.files[0]);
+    if (!takeDocuments(event.dataTransfer.files)) onFile(event.dataTransfer.files[0]);
   });
 }

@@ -11,6 +11,7 @@ import { watchSaving } from "../recordings/save.js";
 import { fetchBlob, sayAloud } from "../requests.js";
 import { Call, samePartner } from "./call.js";
 import { checkedChoices, watchControls } from "./controls.js";
+import { watchDocuments } from "./documents.js";
 import { watchForFiles } from "./files.js";
 import { compareTurn, lastTurn } from "./last-turn.js";
 import { watchPresenter, watchPushToTalk } from "./presenter.js";
@@ -173,6 +174,7 @@ watchPushToTalk((open) => {
   microphoneOpen = open;
   if (call) call.input.gate = open;
 });
+watchDocuments();
 watchForFiles((file) => attempt(() => playFile(file)));
 watchControls((choices, before) => {
   const { settings } = call?.choices.typed ? forTyping(choices) : choices;

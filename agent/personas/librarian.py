@@ -1,0 +1,9 @@
+from agent.personas.persona import Persona
+
+PERSONA = Persona(
+    name="librarian",
+    title={"en": "Librarian", "zh": "图书管理员"},
+    try_saying={"en": "When is a turn … confirmed?", "zh": "一轮对话……什么时候才算确认？"},
+    prompt={"en": "Answer from the documents.", "zh": "根据文档回答。"},
+    reads_documents=True,
+)

@@ -1,0 +1,85 @@
+"""Speculative RAG from top to bottom, and the standard RAG that it is measured against."""
+
+from collections.abc import AsyncGenerator, Sequence
+from contextlib import aclosing
+from dataclasses import dataclass
+from typing import Protocol
+
+from agent.documents.index import Index
+from agent.documents.passages import Passage
+from agent.engines.protocols import Chat, Job, LanguageModel, Worker
+from agent.models.embedder import Embedder
+from agent.rag.drafts import Draft, winner
+from agent.rag.embedding import embedded
+from agent.rag.findings import Findings
+from agent.rag.prompts import Wording
+from agent.rag.subsets import clusters_of, sample
+
+LONGEST_QUESTION = 1000  # characters; of a longer one the end counts
+
+
+class Drafter(Protocol):
+    async def drafts(
+        self, question: str, subsets: Sequence[Sequence[Passage]], wording: Wording, job: Job, lookahead: bool
+    ) -> list[Draft]:
+        """One from each subset."""
+
+
+class Verifier(Protocol):
+    async def scored(self, question: str, drafts: Sequence[Draft], wording: Wording, job: Job) -> list[Draft]:
+        """The same drafts, with the verifier's scores."""
+
+
+@dataclass(frozen=True)
+class Effort:
+    passages: int
+    drafts: int
+
+
+PAPER = Effort(passages=10, drafts=5)
+LIVE = Effort(passages=6, drafts=3)
+
+
+@dataclass(frozen=True)
+class Rag:
+    embedder: Embedder
+    worker: Worker
+    drafter: Drafter
+    verifier: Verifier
+    reader: LanguageModel  # the verifier's model, which in standard RAG reads all the passages itself
+
+    async def retrieve(self, question: str, index: Index, count: int, job: Job) -> list[Passage]:
+        """None at all, if even the best has little to do with the question."""
+        (vector,) = await embedded(self.embedder, self.worker, [question], job)
+        found = index.search(question, vector, count)
+        return [each.passage for each in found] if any(each.is_relevant for each in found) else []
+
+    async def speculative(
+        self, question: str, passages: list[Passage], count: int, wording: Wording, job: Job, lookahead: bool
+    ) -> Findings:
+        found = Findings("speculative", passages)
+        if not passages:
+            return found
+        in_view = [f"{question} {passage.text}" for passage in passages]
+        found.clusters = clusters_of(await embedded(self.embedder, self.worker, in_view, job))
+        found.subsets = sample(found.clusters, count)
+        found.trace(job)
+
+        subsets = [[passages[rank] for rank in subset] for subset in found.subsets]
+        found.drafts = await self.drafter.drafts(question, subsets, wording, job, lookahead)
+        found.trace(job)
+
+        if answers := [draft for draft in found.drafts if draft.answer]:
+            scored = iter(await self.verifier.scored(question, answers, wording, job))
+            found.drafts = [next(scored) if draft.answer else draft for draft in found.drafts]
+        found.settle(winner(found.drafts))
+        return found
+
+    async def standard(
+        self, question: str, passages: list[Passage], wording: Wording, job: Job, lookahead: bool
+    ) -> AsyncGenerator[str]:
+        chat = Chat(tuple(wording.for_reader(question, passages)), max_tokens=64, lookahead=lookahead)
+        async with aclosing(self.reader.generate(chat, job)) as pieces:
+            async for piece in pieces:
+                if isinstance(piece, str):  # it was offered no tool, and is given none that it asks for
+                    yield piece

@@ -1,0 +1,75 @@
+"""A hosted model as drafter or verifier. A chat API tells the probabilities only of what the model writes."""
+
+import asyncio
+import math
+from collections.abc import Coroutine, Iterable, Sequence
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from agent.documents.passages import Passage
+from agent.engines.protocols import Job
+from agent.rag.drafts import LOWEST, Draft, Likelihood
+from agent.rag.prompts import Wording
+
+if TYPE_CHECKING:
+    from agent.engines.openai_llm import OpenAIModel
+
+T = TypeVar("T")
+
+
+class HostedDrafter:
+    def __init__(self, llm: "OpenAIModel") -> None:
+        self.llm = llm
+
+    async def drafts(
+        self, question: str, subsets: Sequence[Sequence[Passage]], wording: Wording, job: Job, lookahead: bool
+    ) -> list[Draft]:
+        async def draft(subset: Sequence[Passage]) -> Draft:
+            reply = await self.llm.complete(wording.for_drafter(question, subset, tuned=False))
+            job.trace("read", {"by": "drafter", "tokens": reply.prompt_tokens})
+            rationale, answer = wording.parts(reply.text)
+            if not answer:
+                return Draft()
+            line = next((n for n, token in enumerate(reply.tokens) if "\n" in token.token), None)
+            if line is None:
+                return Draft(rationale, answer)
+            scores = [max(token.logprob, LOWEST) for token in reply.tokens]
+            return Draft(rationale, answer, Likelihood.of(scores[:line]), Likelihood.of(scores[line:]))
+
+        return await _all_of(map(draft, subsets))
+
+
+class HostedVerifier:
+    """It cannot be asked how likely a given text is, so there is no self-consistency."""
+
+    def __init__(self, llm: "OpenAIModel") -> None:
+        self.llm = llm
+
+    async def scored(self, question: str, drafts: Sequence[Draft], wording: Wording, job: Job) -> list[Draft]:
+        def is_yes(text: str) -> bool:
+            return text.strip(" \n*").casefold().startswith(wording.yes.casefold())
+
+        async def reflection(rationale: str, answer: str) -> float:
+            reply = await self.llm.complete(wording.for_verifier(question, rationale, answer))
+            job.trace("read", {"by": "verifier", "tokens": reply.prompt_tokens})
+            options = reply.tokens[0].top_logprobs if reply.tokens else None
+            chance = (
+                sum(math.exp(o.logprob) for o in options if is_yes(o.token))
+                if options
+                else is_yes(reply.text)
+            )
+            return max(math.log(chance), LOWEST) if chance else LOWEST
+
+        distinct = list(dict.fromkeys((draft.rationale, draft.answer) for draft in drafts))
+        scores = dict(zip(distinct, await _all_of(reflection(*both) for both in distinct), strict=True))
+        return [replace(draft, reflection=scores[draft.rationale, draft.answer]) for draft in drafts]
+
+
+async def _all_of(requests: Iterable[Coroutine[Any, Any, T]]) -> list[T]:
+    """The first failure stops the others, and is raised as it is."""
+    try:
+        async with asyncio.TaskGroup() as group:
+            tasks = [group.create_task(request) for request in requests]
+    except ExceptionGroup as failures:
+        raise failures.exceptions[0] from None
+    return [task.result() for task in tasks]

@@ -1,0 +1,67 @@
+"""RAG in the place of a language model, so that it runs inside a hidden draft and is cancelled with it."""
+
+import re
+from collections import Counter
+from collections.abc import AsyncGenerator
+from contextlib import aclosing
+from dataclasses import replace
+from typing import Any
+
+from agent.documents.index import Index
+from agent.engines.protocols import Chat, Job
+from agent.rag.answering import LIVE, LONGEST_QUESTION, Effort, Rag
+from agent.rag.findings import Findings
+from agent.rag.prompts import WORDINGS
+from agent.text.chat import Message
+
+
+class Librarian:
+    """Each question stands alone: the history is not read."""
+
+    def __init__(self, rag: Rag, index: Index, effort: Effort = LIVE) -> None:
+        self.index = index  # replaced when the documents change
+        self._rag, self._effort = rag, effort
+
+    async def generate(self, chat: Chat, job: Job) -> AsyncGenerator[str]:
+        question = next(m.text for m in reversed(chat.messages) if m.role == "user")[-LONGEST_QUESTION:]
+        rag, wording = self._rag, WORDINGS[chat.language]
+        passages = await rag.retrieve(question, self.index, self._effort.passages, job)
+        if chat.rag == "standard" and passages:
+            found = Findings("standard", passages)
+            found.trace(job)
+            async with aclosing(rag.standard(question, passages, wording, job, chat.lookahead)) as pieces:
+                async for piece in pieces:
+                    found.answer += piece
+                    yield piece
+            found.cite(found.answer, range(len(passages)))
+            found.trace(job)
+            return
+        _count_reading_as_usage(job)
+        found = await rag.speculative(question, passages, self._effort.drafts, wording, job, chat.lookahead)
+        replace(found, method=chat.rag).trace(job)
+        for word in re.findall(r"\s*\S+", found.answer or wording.not_found):
+            yield word
+
+    async def prepare(self, chat: Chat, job: Job) -> None:
+        """Only standard RAG has a long start that is the same for every question."""
+        if chat.rag == "standard":
+            opening = WORDINGS[chat.language].reader_opening(with_passages=True)
+            await self._rag.reader.prepare(Chat((*opening, Message("user", ""))), job)
+
+    async def end_probability(self, chat: Chat, job: Job) -> float | None:
+        system = Message("system", WORDINGS[chat.language].knowing)  # the verifier then finds it read
+        return await self._rag.reader.end_probability(Chat((system, chat.messages[-1])), job)
+
+
+def _count_reading_as_usage(job: Job) -> None:
+    """So the ledger knows what a discarded draft wasted."""
+    read: Counter[str] = Counter()
+    trace = job.trace
+
+    def counting(kind: str, details: dict[str, Any]) -> None:
+        trace(kind, details)
+        if kind == "read":
+            read[details["by"]] += details["tokens"]
+            trace("usage", {"prompt_tokens": read.total(), "estimated": True})
+
+    job.trace = counting

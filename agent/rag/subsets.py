@@ -1,0 +1,40 @@
+"""Deals the retrieved passages out to the drafts. A passage is known by its rank, from 0."""
+
+import itertools
+import warnings
+from collections.abc import Sequence
+
+import numpy as np
+from scipy.cluster.vq import kmeans2
+
+from agent.models.checkpoint import Floats
+
+CLUSTERS = 2
+RANK_DECAY = 2  # a passage's weight is 1 / (rank + 1) to this power
+
+Ranks = tuple[int, ...]
+
+
+def clusters_of(vectors: Sequence[Floats]) -> list[Ranks]:
+    """Passages that look at the question from the same side. The best passage's cluster comes first."""
+    points = np.array(vectors, np.float64)
+    count = min(CLUSTERS, len(np.unique(points, axis=0)))
+    with warnings.catch_warnings(action="ignore"):  # of an empty cluster, which is simply left out
+        labels = kmeans2(points, count, minit="++", rng=0)[1].tolist()
+    return [tuple(r for r, own in enumerate(labels) if own == label) for label in dict.fromkeys(labels)]
+
+
+def sample(clusters: Sequence[Ranks], count: int) -> list[Ranks]:
+    """Distinct subsets, each with one passage of every cluster.
+
+    The paper samples evenly. With passages this short the answer is often in just one, which five even
+    draws would often miss. So the best subset is always taken, and the others are drawn by their ranks.
+    """
+    best, *others = (tuple(sorted(subset)) for subset in itertools.product(*clusters))
+    if not others:
+        return [best]
+    weights = np.prod(np.array(others) + 1.0, axis=1) ** -RANK_DECAY
+    drawn = np.random.default_rng(0).choice(  # seeded, so that a kept draft is the reply you would have got
+        len(others), min(count - 1, len(others)), replace=False, p=weights / weights.sum()
+    )
+    return sorted([best, *(others[place] for place in drawn)])

@@ -1,0 +1,60 @@
+"""What the drafter is shown in training: subsets like those that retrieval will give it."""
+
+import random
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from agent.documents.index import terms
+from agent.documents.passages import Passage, sentences
+from agent.rag.prompts import WORDINGS
+from agent.rag.training.teacher import Taught
+from agent.text.chat import Message
+from agent.text.words import is_mostly_chinese
+
+UNANSWERABLE_SHARE = 0.6  # of the questions, which also come with a subset that lacks the answer
+
+
+@dataclass(frozen=True)
+class Case:
+    question: str
+    answer: str
+    holder: Passage  # of the answer
+    evidence: str  # its sentence with the answer
+    distractors: Sequence[Passage]  # retrieved for the question, and without the answer
+
+
+@dataclass(frozen=True)
+class Example:
+    messages: list[Message]
+    draft: str
+
+
+def case_of(question: str, answer: str, own: Sequence[Passage], retrieved: Sequence[Passage]) -> Case | None:
+    """`own` are the passages of the text that the question was asked about. None if none has the answer."""
+    asked = set(terms(question))
+    places = [(passage, s.strip()) for passage in own for s in sentences(passage.text) if answer in s]
+    if not places:
+        return None
+    holder, evidence = max(places, key=lambda place: len(asked.intersection(terms(place[1]))))
+    return Case(question, answer, holder, evidence, [p for p in retrieved if answer not in p.text])
+
+
+def examples_of(case: Case, taught: Taught, chance: random.Random) -> list[Example]:
+    """Where the teacher missed the answer, the evidence and the bare answer stand in for its words."""
+    wording = WORDINGS["zh" if is_mostly_chinese(case.question) else "en"]
+
+    def example(subset: list[Passage], draft: str) -> Example:
+        return Example(wording.for_drafter(case.question, subset, tuned=True), draft)
+
+    def distractors(count: int) -> list[Passage]:
+        return chance.sample(case.distractors, min(count, len(case.distractors)))
+
+    subset = [case.holder, *distractors(1)]
+    if chance.random() < 0.3:  # subsets are ordered by rank, and retrieval is mostly right
+        subset.reverse()
+    examples = [
+        example(subset, wording.draft(taught.rationale or case.evidence, taught.answer or case.answer))
+    ]
+    if case.distractors and chance.random() < UNANSWERABLE_SHARE:
+        examples.append(example(distractors(2), wording.none))
+    return examples

@@ -1,0 +1,92 @@
+"""Fits a LoRA to the examples. The only part of the agent that needs PyTorch."""
+
+import math
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+import peft
+import torch
+import transformers
+from safetensors.torch import save_file
+
+from agent.models import adapter, store, tree_model
+from agent.models.tokenizer import ChatTokenizer
+from agent.rag.training.examples import Example
+
+RANK = 8
+LEARNING_RATE = 8e-4
+EXAMPLES_A_STEP = 8
+WARM_UP_STEPS = 10
+STEPS_BETWEEN_SAVES = 5
+
+
+class Tuning:
+    """It goes on from `state_file`, if that is there, as if it had never stopped."""
+
+    def __init__(self, base: str, examples: Sequence[Example], state_file: Path) -> None:
+        checkpoint = store.fetch(base, tree_model.FILES)
+        self._base, self._examples, self._state_file = base, examples, state_file
+        self._tokenizer = ChatTokenizer(checkpoint)
+        torch.manual_seed(0)
+        transformers.logging.disable_progress_bar()  # type: ignore[no-untyped-call]
+        model = transformers.AutoModelForCausalLM.from_pretrained(checkpoint, dtype=_quickest_type())
+        lora = peft.LoraConfig(r=RANK, lora_alpha=2 * RANK, target_modules="all-linear")
+        self._model: Any = peft.get_peft_model(model, lora)
+        trained = [weight for weight in self._model.parameters() if weight.requires_grad]
+        self._optimiser = torch.optim.AdamW(trained, LEARNING_RATE, weight_decay=0)
+        self.steps, self.done = math.ceil(len(examples) / EXAMPLES_A_STEP), 0
+        if state_file.is_file():
+            state = torch.load(state_file)
+            peft.set_peft_model_state_dict(self._model, state["lora"])
+            self._optimiser.load_state_dict(state["optimiser"])
+            self.done = state["done"]
+
+    def losses(self) -> Iterator[float]:
+        """Takes the steps that are left."""
+        while self.done < self.steps:
+            batch = self._examples[self.done * EXAMPLES_A_STEP :][:EXAMPLES_A_STEP]
+            loss = sum(self._learn_from(example) for example in batch) / len(batch)
+            torch.nn.utils.clip_grad_norm_(self._optimiser.param_groups[0]["params"], 1)
+            share = min((self.done + 1) / WARM_UP_STEPS, 1 - self.done / self.steps)
+            self._optimiser.param_groups[0]["lr"] = LEARNING_RATE * share
+            self._optimiser.step()
+            self._optimiser.zero_grad()
+            self.done += 1
+            if self.done % STEPS_BETWEEN_SAVES == 0 or self.done == self.steps:
+                self._save_state()
+            yield loss
+
+    def save(self, folder: Path) -> None:
+        """As PEFT would, but in half the bytes, and naming the base as the user did."""
+        config = self._model.peft_config["default"]
+        config.base_model_name_or_path = self._base
+        config.target_modules = sorted({name.rpartition(".")[2] for name in config.target_modules})
+        config.save_pretrained(folder)
+        save_file({name: weight.half() for name, weight in self._lora().items()}, folder / adapter.WEIGHTS)
+
+    def _learn_from(self, example: Example) -> float:
+        """One at a time: a processor gains nothing from a batch, and would pay for its padding."""
+        draft = [*self._tokenizer.encode(example.draft), self._tokenizer.end_token]
+        tokens = torch.tensor([self._tokenizer.prompt(example.messages) + draft[:-1]])
+        logits = self._model(tokens, logits_to_keep=len(draft), use_cache=False).logits[0]
+        losses = torch.nn.functional.cross_entropy(logits.float(), torch.tensor(draft), reduction="none")
+        # The first token decides whether to answer at all, so it counts the same in a draft of any length.
+        loss = 0.3 * losses[0] + losses[1:].sum() / 30
+        loss.backward()  # type: ignore[no-untyped-call]
+        return loss.item()
+
+    def _lora(self) -> dict[str, torch.Tensor]:
+        return dict(peft.get_peft_model_state_dict(self._model, save_embedding_layers=False))
+
+    def _save_state(self) -> None:
+        unfinished = self._state_file.with_suffix(".unfinished")
+        torch.save(
+            {"lora": self._lora(), "optimiser": self._optimiser.state_dict(), "done": self.done}, unfinished
+        )
+        unfinished.replace(self._state_file)
+
+
+def _quickest_type() -> torch.dtype:
+    """Without instructions of its own, bfloat16 is many times slower."""
+    return torch.bfloat16 if torch.cpu._is_avx512_bf16_supported() else torch.float32

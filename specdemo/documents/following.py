@@ -1,0 +1,65 @@
+"""Gives a persona that reads documents its librarian, and keeps that up with the visitor's collection."""
+
+import asyncio
+from collections.abc import AsyncIterator
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from channels.db import database_sync_to_async
+
+from agent.engines.protocols import Engines
+from agent.errors import AgentError
+from agent.personas.persona import Persona
+from agent.runtime.catalogue import Selection
+from specdemo.documents import store
+from specdemo.documents.indexer import indexer
+from specdemo.engines import shelf
+
+if TYPE_CHECKING:
+    from agent.documents.index import Index
+
+LOOK_EVERY_S = 0.5  # in the database, since an upload may have come through another process
+
+
+async def engines_for(
+    persona: Persona, selection: Selection, visitor: str, *, typed: bool = False
+) -> Engines:
+    engines = await shelf.engines(selection, typed=typed)
+    if not persona.reads_documents:
+        return engines
+    from agent.rag.librarian import Librarian
+
+    rag = await shelf.rag(selection)
+    while (index := await _look(visitor)) is None:  # noqa: ASYNC110
+        await asyncio.sleep(LOOK_EVERY_S)
+    return replace(engines, llm=Librarian(rag, index))
+
+
+async def changes(engines: Engines, visitor: str) -> AsyncIterator[None]:
+    """Hands the librarian each new index, and yields when it has."""
+    from agent.rag.librarian import Librarian
+
+    while isinstance(librarian := engines.llm, Librarian):
+        await asyncio.sleep(LOOK_EVERY_S)
+        index = await _look(visitor, at_once=True)
+        if index is not None and index is not librarian.index and index.passages != librarian.index.passages:
+            librarian.index = index
+            yield
+
+
+async def _look(visitor: str, *, at_once: bool = False) -> "Index | None":
+    """The index of the finished documents. Unless `at_once`, None while the first is still on its way."""
+
+    def look() -> "Index | None":
+        documents = store.collection_of(visitor)
+        finished = tuple(document.pk for document in documents if document.finished)
+        if len(finished) < len(documents):
+            failure = indexer.wake()
+            if not at_once and (not finished or documents[0].visitor == store.SHARED):
+                if failure:
+                    raise AgentError(failure)
+                return None
+        return store.index_of(finished)
+
+    index: Index | None = await database_sync_to_async(look, thread_sensitive=False)()
+    return index

@@ -1,0 +1,46 @@
+"""Embeds the passages that have no vector yet, in the background. After a restart it goes on where it was."""
+
+import asyncio
+import threading
+from concurrent.futures import Future
+
+from django.db import connection
+
+from agent.engines.protocols import Job, Priority
+from agent.runtime.tasks import explain, in_own_thread
+from specdemo.documents import store
+from specdemo.engines import shelf
+
+BATCH = 32
+
+
+class Indexer:
+    def __init__(self) -> None:
+        self._lock = threading.Lock()
+        self._run: Future[None] | None = None
+
+    def wake(self) -> str | None:
+        """Call it for as long as a document is unfinished. Returns why the last run failed, if it did."""
+        with self._lock:
+            if self._run and not self._run.done():
+                return None
+            failure = self._run.exception() if self._run else None
+            self._run = in_own_thread(_index_all)
+        return explain(failure, "indexing") if isinstance(failure, Exception) else None
+
+
+def _index_all() -> None:
+    from agent.rag.embedding import embedded
+
+    try:
+        with asyncio.Runner() as loop:
+            embedder = loop.run(shelf.embedder())
+            while rows := store.waiting_passages(BATCH):
+                texts = [row.passage.with_title for row in rows]
+                vectors = loop.run(embedded(embedder, shelf.scheduler, texts, Job(Priority.INDEXING)))
+                store.keep_vectors(rows, [vector.astype("<f2").tobytes() for vector in vectors])
+    finally:
+        connection.close()
+
+
+indexer = Indexer()

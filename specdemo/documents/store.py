@@ -1,0 +1,102 @@
+"""Documents in the database. Those of no visitor are the server's own collection."""
+
+import hashlib
+import logging
+import threading
+from collections.abc import Sequence
+from functools import cache, lru_cache
+from pathlib import Path
+from typing import TYPE_CHECKING
+from uuid import UUID
+
+import numpy as np
+from django.conf import settings
+from django.db import transaction
+from django.db.models import F, Sum
+
+from agent.documents.files import read_folder
+from agent.documents.passages import Passage
+from agent.errors import AgentError
+from agent.runtime.catalogue import variable
+from specdemo.models import Document, StoredPassage
+
+if TYPE_CHECKING:
+    from agent.documents.index import Index
+
+SHARED = ""
+MOST_DOCUMENTS = 200  # of one visitor
+MOST_PASSAGES = 50_000
+
+logger = logging.getLogger(__name__)
+_reading_folder = threading.Lock()
+
+
+def keep(visitor: str, passages: Sequence[Passage]) -> None:
+    """It replaces the visitor's document of the same name, unless nothing has changed."""
+    name, digest = passages[0].source, hashlib.sha256(repr(passages).encode()).hexdigest()
+    with transaction.atomic():
+        own = Document.objects.filter(visitor=visitor)
+        if own.filter(digest=digest).exists():
+            return
+        own.filter(name=name).delete()
+        total = len(passages) + own.aggregate(all=Sum("total", default=0))["all"]
+        if visitor != SHARED and (own.count() >= MOST_DOCUMENTS or total > MOST_PASSAGES):
+            raise AgentError(
+                f"{name}: one browser can keep {MOST_DOCUMENTS} documents and {MOST_PASSAGES:,} passages. "
+                "Remove some first."
+            )
+        document = Document.objects.create(visitor=visitor, name=name, digest=digest, total=len(passages))
+        StoredPassage.objects.bulk_create(
+            StoredPassage(document=document, title=passage.title, text=passage.text) for passage in passages
+        )
+
+
+def collection_of(visitor: str) -> list[Document]:
+    """A visitor's own documents take the place of the server's."""
+    if visitor != SHARED and (own := list(Document.objects.filter(visitor=visitor))):
+        return own
+    with _reading_folder:
+        _mirror(shared_folder())
+    return list(Document.objects.filter(visitor=SHARED))
+
+
+def shared_folder() -> Path:
+    return Path(variable("SPECDEMO_DOCUMENTS") or settings.BASE_DIR / "docs").expanduser()
+
+
+@cache
+def _mirror(folder: Path) -> None:
+    names = []
+    for passages in read_folder(folder, logger.warning):
+        keep(SHARED, passages)
+        names.append(passages[0].source)
+    Document.objects.filter(visitor=SHARED).exclude(name__in=names).delete()
+
+
+def waiting_passages(count: int) -> list[StoredPassage]:
+    """Of the document with the fewest left, so that a note does not wait for a book."""
+    unfinished = Document.objects.filter(indexed__lt=F("total"))
+    document = unfinished.order_by(F("total") - F("indexed")).first()
+    if document is None:
+        return []
+    waiting = StoredPassage.objects.filter(document=document, vector=None)
+    return list(waiting.select_related("document")[:count])
+
+
+def keep_vectors(passages: Sequence[StoredPassage], vectors: Sequence[bytes]) -> None:
+    with transaction.atomic():
+        done = sum(
+            StoredPassage.objects.filter(pk=passage.pk, vector=None).update(vector=vector)
+            for passage, vector in zip(passages, vectors, strict=True)
+        )
+        Document.objects.filter(pk=passages[0].document.pk).update(indexed=F("indexed") + done)
+
+
+@lru_cache(maxsize=8)
+def index_of(documents: tuple[UUID, ...]) -> "Index":
+    """A document never changes, so neither does the index of finished ones."""
+    from agent.documents.index import Index
+
+    rows = list(StoredPassage.objects.filter(document__in=documents).select_related("document"))
+    vectors = [np.frombuffer(row.vector or b"", "<f2").astype(np.float32) for row in rows]
+    return Index([row.passage for row in rows], vectors)

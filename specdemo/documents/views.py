@@ -1,0 +1,64 @@
+"""The documents panel of the Talk page."""
+
+from collections.abc import Sequence
+from typing import Any, BinaryIO, cast
+from uuid import UUID
+
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
+from django.views.decorators.cache import never_cache
+from django.views.decorators.http import require_POST, require_safe
+
+from agent.documents.files import read_document
+from agent.errors import AgentError
+from specdemo.documents import store
+from specdemo.documents.indexer import indexer
+from specdemo.engines import shelf
+from specdemo.models import Document
+
+
+@require_safe
+@never_cache
+def listing(request: HttpRequest) -> HttpResponse:
+    return render(request, "documents/list.html", _collection(request))
+
+
+@require_POST
+def upload(request: HttpRequest) -> HttpResponse:
+    """A refused file does not stop the others."""
+    refusals = []
+    for file in () if shelf.lessons_only else request.FILES.getlist("files"):
+        try:
+            store.keep(_visitor(request), read_document(file.name or "", cast(BinaryIO, file)))
+        except AgentError as error:
+            refusals.append(str(error))
+    return _changed(request, refusals)
+
+
+@require_POST
+def remove(request: HttpRequest, key: UUID) -> HttpResponse:
+    Document.objects.filter(visitor=_visitor(request), pk=key).delete()
+    return _changed(request, [])
+
+
+def _changed(request: HttpRequest, refusals: Sequence[str]) -> HttpResponse:
+    return render(request, "documents/changed.html", {**_collection(request), "refusals": refusals})
+
+
+def _collection(request: HttpRequest) -> dict[str, Any]:
+    try:
+        documents = [] if shelf.lessons_only else store.collection_of(_visitor(request))
+    except AgentError as error:
+        return {"failure": str(error)}
+    total, indexed = (sum(getattr(d, count) for d in documents) for count in ("total", "indexed"))
+    return {
+        "documents": documents,
+        "own": any(document.visitor != store.SHARED for document in documents),
+        "total": total,
+        "indexed": indexed,
+        "failure": indexer.wake() if indexed < total else None,
+    }
+
+
+def _visitor(request: HttpRequest) -> str:
+    return str(request.visitor)  # type: ignore[attr-defined]

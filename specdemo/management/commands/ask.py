@@ -1,0 +1,66 @@
+import asyncio
+import json
+import time
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from django.core.management.base import CommandParser
+
+from agent.conversation.settings import CHOICES, Settings
+from agent.engines.protocols import Chat, Job
+from agent.runtime.catalogue import Selection
+from agent.runtime.fields import Fields
+from agent.runtime.json_lines import read_json_lines
+from agent.text.chat import Message
+from agent.text.words import has_words, is_mostly_chinese
+from specdemo.engines import shelf
+from specdemo.management.base import AgentCommand, count_up_to
+from specdemo.management.indexing import indexed, passages_at
+
+if TYPE_CHECKING:
+    from agent.documents.index import Index
+
+
+class Command(AgentCommand):
+    help = 'Answer lines of {"question": …} from documents.'
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        add = parser.add_argument
+        add("--docs", type=Path, required=True, help='a folder, or lines of {"id", "title", "text"}')
+        add("--questions", type=Path, required=True)
+        add("--rag", choices=CHOICES["rag"], default=Settings.rag)
+        add("--passages", type=count_up_to(20), help="how many to retrieve (10)")
+        add("--drafts", type=count_up_to(10), help="how many to write (5)")
+        add("--json", action="store_true", help="print one JSON object a line")
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        questions = read_json_lines(options["questions"], _question_in)
+        index = indexed(passages_at(options["docs"], self.stderr.write))
+        asyncio.run(self._answer_all(questions, index, options))
+
+    async def _answer_all(self, questions: list[str], index: "Index", options: dict[str, Any]) -> None:
+        from agent.rag.answering import PAPER, Effort
+        from agent.rag.librarian import Librarian
+
+        effort = Effort(options["passages"] or PAPER.passages, options["drafts"] or PAPER.drafts)
+        traces: dict[str, dict[str, Any]] = {}
+        for question in questions:
+            language = "zh" if is_mostly_chinese(question) else "en"
+            librarian = Librarian(await shelf.rag(Selection(language)), index, effort)
+            chat = Chat((Message("user", question),), language=language, rag=options["rag"])
+            started = time.perf_counter()
+            answer = "".join(
+                [piece async for piece in librarian.generate(chat, Job(trace=traces.__setitem__))]
+            )
+            seconds, found = round(time.perf_counter() - started, 3), traces["rag"]
+            sources = [] if found["cited"] is None else [found["passages"][found["cited"]]["source"]]
+            line = {"question": question, "answer": answer.strip(), "sources": sources, "seconds": seconds}
+            shown = f"{question}\n{answer.strip()}\n[{', '.join([*sources, f'{seconds:.1f} s'])}]\n\n"
+            self.stdout.write(json.dumps(line) if options["json"] else shown)
+            self.stdout.flush()
+
+
+def _question_in(line: Fields) -> str:
+    if not has_words(question := line.text("question")):
+        raise line.error("question", "has no words")
+    return question

@@ -1,0 +1,28 @@
+"""Documents for a command, which keeps nothing in the database."""
+
+import asyncio
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from agent.documents.files import read_folder
+from agent.documents.passages import Passage
+from agent.runtime.questions import read_passages
+from specdemo.engines import shelf
+from specdemo.management.progress import tracked
+
+if TYPE_CHECKING:
+    from agent.documents.index import Index
+
+
+def passages_at(path: Path, on_refusal: Callable[[str], None]) -> list[Passage]:
+    if not path.is_dir():
+        return read_passages(path)
+    return [passage for document in read_folder(path, on_refusal) for passage in document]
+
+
+def indexed(passages: Sequence[Passage]) -> "Index":
+    from agent.documents.index import Index
+
+    embedder = asyncio.run(shelf.embedder())
+    return Index(passages, [embedder.embed(passage.with_title) for passage in tracked(passages, "Indexing")])

@@ -1,0 +1,82 @@
+"""Documents go in through the page, and a spoken question is answered from them."""
+
+import asyncio
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+from playwright.sync_api import expect
+
+from agent.audio.files import wav_bytes
+from agent.audio.pcm import SPEAKING_RATE
+from agent.runtime.catalogue import Selection
+from specdemo.engines import shelf
+from tests.browser.accessibility import serious_faults
+from tests.browser.test_talking import Traffic, button, expect_checked, expect_replies_heard
+from tests.notes import EXAM, NOTES, QUESTION, encrypted_pdf, pdf
+
+NAME = "<b>notes.PDF"
+
+
+def file(name, data):
+    return {"name": name, "mimeType": "application/octet-stream", "buffer": data}
+
+
+@pytest.fixture
+def library(page):
+    page.goto("/")
+    button(page, "More").click()
+    page.get_by_label("Agent", exact=True).select_option("librarian")
+    button(page, "More").click()
+    expect(page.locator("#documents")).to_contain_text("own collection")
+    files = [file("locked.pdf", encrypted_pdf()), file(NAME, pdf(*([note] for note in NOTES)))]
+    page.locator("#document-files").set_input_files(files)
+    expect(page.locator("#refusals")).to_contain_text("locked.pdf: it is encrypted")
+    expect(page.locator("#documents li span")).to_have_text([NAME])
+    expect(page.locator("#documents progress")).to_be_hidden()
+    expect(button(page, "Talk")).to_be_enabled()
+    return page
+
+
+def test_a_spoken_question_is_answered_from_an_upload_and_its_source_is_a_click_away(
+    library, browser, server
+):
+    page, traffic = library, Traffic(library)
+    with ThreadPoolExecutor() as pool:  # Playwright has this thread's loop
+        speech = pool.submit(asyncio.run, shelf.speak(QUESTION, Selection())).result()
+    page.locator("#file").set_input_files(file("question.wav", wav_bytes(speech, SPEAKING_RATE)))
+    expect_replies_heard(page, 1)
+    expect(page.locator(".transcript .agent")).to_contain_text("Amber Hall")
+    assert traffic.of_type("draft_kept")
+    expect(page.locator(".rag .answer.played dd")).to_have_count(4)
+    expect(page.locator(".rag .answer.discarded")).to_have_count(2)
+    expect(page.locator(".rag h3")).to_have_text(["Cluster 1", "Cluster 2"])
+    page.get_by_role("button", name=f"{NAME} · p. 1").click()
+    expect(page.locator(".passage.cited")).to_be_focused()
+    expect(page.locator(".passage.cited span")).to_have_text(EXAM)
+    assert serious_faults(page) == []
+
+    button(page, "Stop").click()
+    button(page, "Save").click()
+    link = page.locator("#afterwards a")
+    expect(link).to_be_visible()
+
+    with browser.new_context(base_url=server) as stranger:
+        assert "notes.PDF" not in stranger.request.get("/documents/").text()
+
+
+def test_the_switch_and_a_removal_reach_a_conversation_that_is_under_way(library):
+    page, traffic = library, Traffic(library)
+    typing = page.get_by_label("Or type instead of talking")
+    page.locator("#documents").get_by_text("Standard").click()
+    expect_checked(page, '"rag": "standard"')
+    typing.fill(QUESTION)
+    expect_replies_heard(page, 1)
+    expect(page.locator(".rag summary")).to_contain_text("Standard RAG")
+    expect(page.locator(".passage.cited span")).to_have_text(EXAM)
+
+    page.locator("#document-files").set_input_files(file("other.txt", b"Owls hunt at night."))
+    page.get_by_role("button", name=f"Remove {NAME}").click()
+    expect(page.locator("#documents li span")).to_have_text(["other.txt"])
+    typing.fill(QUESTION)
+    expect(page.locator(".transcript .agent").last).to_contain_text("could not find that")
+    assert traffic.of_type("documents_changed")

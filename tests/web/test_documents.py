@@ -1,0 +1,115 @@
+import json
+import re
+import subprocess
+
+import pytest
+from django.core.files.uploadedfile import SimpleUploadedFile
+from django.test import Client
+
+from specdemo.documents import store
+from specdemo.models import Document, StoredPassage
+from tests.calling import calling
+from tests.notes import EXAM, NOTES, QUESTION, word_file
+from tests.serving import MANAGE
+
+
+@pytest.fixture
+def shared(transactional_db, tmp_path, monkeypatch):
+    """The server's folder. Nothing is indexed unless a test does it."""
+    monkeypatch.setenv("SPECDEMO_DOCUMENTS", str(tmp_path))
+    monkeypatch.setattr("specdemo.documents.views.indexer.wake", lambda: None)
+    return tmp_path
+
+
+def upload(client, **texts):
+    files = [SimpleUploadedFile(f"{name}.txt", text.encode()) for name, text in texts.items()]
+    return client.post("/documents/upload/", {"files": files}).text
+
+
+def test_uploads_belong_to_the_browser_that_sent_them(shared):
+    owner, stranger = Client(), Client()
+    (removal,) = re.findall(r'hx-post="([^"]*)"', upload(owner, mine=EXAM))
+    assert "mine.txt" not in stranger.post(removal).text and "mine.txt" in owner.get("/documents/").text
+    assert "mine.txt" not in owner.post(removal).text and not StoredPassage.objects.exists()
+
+
+def test_a_file_replaces_its_namesake_unless_it_is_refused(shared, monkeypatch):
+    client = Client()
+    monkeypatch.setattr(store, "MOST_PASSAGES", 3)
+    upload(client, notes=NOTES[0])
+    upload(client, notes=NOTES[1])
+    assert "notes.txt: one browser can keep" in upload(client, notes="\n\n".join(NOTES))
+    assert "notes.txt: it is empty" in upload(client, notes="")
+    assert [passage.text for passage in StoredPassage.objects.all()] == [NOTES[1]]
+
+
+def test_indexing_shows_its_progress_and_goes_on_from_there(shared):
+    from specdemo.documents.indexer import Indexer
+
+    client = Client()
+    upload(client, notes="\n\n".join(NOTES))
+    for _ in range(2):  # as if two processes had done the same passages
+        store.keep_vectors(StoredPassage.objects.all()[:2], [bytes(768)] * 2)
+    assert '<progress value="2" max="6">' in client.get("/documents/").text
+    indexer = Indexer()
+    indexer.wake()
+    indexer._run.result(300)
+    assert "<progress" not in client.get("/documents/").text
+    assert [any(passage.vector) for passage in StoredPassage.objects.all()] == [False] * 2 + [True] * 4
+
+
+def test_the_servers_collection_follows_its_folder_from_one_start_to_the_next(shared):
+    for name in ("kept", "edited", "removed"):
+        (shared / f"{name}.md").write_text(name)
+    before = {document.name: document.pk for document in store.collection_of("a visitor")}
+    (shared / "edited.md").write_text("anew")
+    (shared / "removed.md").unlink()
+    store._mirror.cache_clear()
+    unchanged = {document.name: document.pk == before[document.name] for document in store.collection_of("")}
+    assert unchanged == {"edited.md": False, "kept.md": True} and Document.objects.count() == 2
+
+
+async def test_the_demo_explains_itself(server):
+    async with calling(server, "persona=librarian&input=typed") as call:
+        await call.until("ready")
+        await call.control(type="typed", erase=0, text="When is a turn confirmed?")
+        await call.control(type="microphone_off")
+        await call.until("tts_requested")
+    found = [trace["details"] for trace in call.of("trace") if trace["kind"] == "rag"][-1]
+    assert found["passages"][found["cited"]]["source"].endswith(".md")
+
+
+def run(*arguments):
+    done = subprocess.run([*MANAGE, *arguments, "--json"], capture_output=True, text=True)
+    return [json.loads(line) for line in done.stdout.splitlines()], done
+
+
+def write_lines(file, *lines):
+    file.write_text("\n".join(map(json.dumps, lines)), encoding="utf-8")
+    return file
+
+
+def test_ask_answers_from_a_folder_and_names_the_file_that_it_refuses(tmp_path):
+    (docs := tmp_path / "docs").mkdir()
+    (docs / "notes.docx").write_bytes(word_file("Course", NOTES))
+    (docs / "empty.txt").touch()
+    questions = write_lines(tmp_path / "q.jsonl", {"question": QUESTION}, {"question": "Who wrote Hamlet?"})
+    (known, unknown), done = run("ask", "--docs", docs, "--questions", questions)
+    assert list(known) == ["question", "answer", "sources", "seconds"] and "Amber Hall" in known["answer"]
+    assert (known["sources"], unknown["sources"]) == (["notes.docx"], [])
+    assert "empty.txt: it is empty." in done.stderr and done.returncode == 0
+
+    _, done = run("ask", "--docs", docs, "--questions", write_lines(questions, {"question": "?"}))
+    assert done.returncode == 1 and "line 1: question has no words" in done.stderr
+
+
+def test_bench_rag_marks_and_pairs_the_methods(tmp_path):
+    write_lines(tmp_path / "passages.jsonl", *({"id": n, "text": text} for n, text in enumerate(NOTES)))
+    write_lines(
+        tmp_path / "questions.jsonl", {"question": QUESTION, "answers": ["Amber Hall"], "passage_id": 0}
+    )
+    lines, _ = run("bench", "rag", tmp_path, "--rivals", "no-retrieval")
+    rows = {row["method"]: row for row in lines}
+    assert rows["speculative"]["right_percent"] == rows["the best draft"]["right_percent"] == 100
+    assert rows["no retrieval"]["points_over_standard"].startswith("-100.0")
+    assert 0 < rows["speculative"]["large_model_reads"] < rows["standard, 10 passages"]["large_model_reads"]
