@@ -69,6 +69,9 @@ class Speech:
     language: str = "en"
     last_interim: str = ""  # of this stretch
     vocabulary: tuple[str, ...] = ()
+    last_line: str = ""  # of the agent
+    # The recogniser's own, from one request about this stretch to the next, whose samples start the same.
+    notes: dict[object, Any] = field(default_factory=dict, compare=False, repr=False)
 
 
 class Recogniser(Protocol):

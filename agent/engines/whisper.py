@@ -18,6 +18,7 @@ from agent.engines.hallucinations import (
 from agent.engines.protocols import Job, Speech, Worker
 from agent.models import defaults, store
 from agent.models.progress import OnProgress, Progress, ignore_progress
+from agent.models.sessions import breakable
 from agent.models.whisper import Whisper
 from agent.models.whisper_conversion import CHECKPOINT_FILES, RECIPE, convert
 from agent.text.words import simplified
@@ -29,7 +30,6 @@ _MAX_TOKENS_PER_SECOND = 12  # more than the fastest Mandarin needs: what reache
 # Whisper goes on in the script that it has just read.
 _OPENINGS = {"zh": "以下是普通话的句子。"}
 _WRITTEN_WITHOUT_SPACES = ("zh", "ja")
-_ONLY_FATAL = 4  # the runtime would log a pass that was broken off
 
 
 class WhisperRecogniser:
@@ -56,12 +56,8 @@ class WhisperRecogniser:
         """It is warm from the start."""
 
     async def transcribe(self, speech: Speech, job: Job) -> str:
-        run = RunOptions()
-        run.log_severity_level = _ONLY_FATAL
-        try:
+        with breakable() as run:
             pieces = [text async for text in self._worker.run(self._steps(speech, run), job) if text]
-        finally:
-            run.terminate = True  # the encoder is one long pass, and a cancelled interim must not finish it
         text = _space_in(speech.language).join(pieces)
         return simplified(text) if speech.language == "zh" else text
 

@@ -5,3 +5,5 @@ LANGUAGE_MODEL = "HuggingFaceTB/SmolLM2-360M-Instruct"
 VOICE = "en_US-ljspeech-medium"
 DRAFTER = "HuggingFaceTB/SmolLM2-135M-Instruct"
 EMBEDDER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+ACOUSTIC_MODEL = "facebook/wav2vec2-base-960h"
+FUSED_MODEL = DRAFTER

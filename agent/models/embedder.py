@@ -9,6 +9,7 @@ from tokenizers import Tokenizer
 
 from agent.errors import AgentError
 from agent.models import defaults, store
+from agent.models.bert_layers import LayerNames, Layers
 from agent.models.checkpoint import Floats, Weights, read_json
 from agent.models.graph_writer import GraphWriter
 from agent.models.progress import OnProgress, Progress, ignore_progress
@@ -16,6 +17,14 @@ from agent.models.sessions import open_session
 
 FILES = ("config.json", "model.safetensors", "tokenizer.json")
 MOST_TOKENS = 128  # what the default model was trained on
+_NAMES = LayerNames(
+    ("attention.self.query", "attention.self.key", "attention.self.value"),
+    "attention.output.dense",
+    "attention.output.LayerNorm",
+    "intermediate.dense",
+    "output.dense",
+    "output.LayerNorm",
+)
 
 
 class Embedder:
@@ -54,26 +63,12 @@ def _convert(checkpoint: Path, folder: Path) -> None:
             words.write(piece.astype(np.float16).tobytes())
     with (folder / "matrices.bin").open("wb") as matrices:
         graph = GraphWriter(matrices, bits=8)
-
-        def linear(x: str, name: str) -> str:
-            product = graph.matmul(x, weights.pieces(f"{name}.weight"))
-            return graph.op("Add", product, graph.constant(weights[f"{name}.bias"]))
-
-        def add_and_norm(x: str, y: str, name: str) -> str:
-            gain_and_bias = [graph.constant(weights[f"{name}.LayerNorm.{p}"]) for p in ("weight", "bias")]
-            total = graph.op("Add", x, y)
-            return graph.op("LayerNormalization", total, *gain_and_bias, epsilon=config["layer_norm_eps"])
-
+        layers = Layers(graph, weights, config["num_attention_heads"], config["layer_norm_eps"])
         places = weights["embeddings.position_embeddings.weight"][:MOST_TOKENS]
         table = graph.constant(places + weights["embeddings.token_type_embeddings.weight"][0])
         x = graph.input("words", TensorProto.FLOAT, 1, "tokens", config["hidden_size"])
         positions = graph.input("positions", TensorProto.INT64, "tokens")
-        x = add_and_norm(x, graph.op("Gather", table, positions), "embeddings")
+        x = layers.norm(graph.op("Add", x, graph.op("Gather", table, positions)), "embeddings.LayerNorm")
         for index in range(config["num_hidden_layers"]):
-            layer, heads = f"encoder.layer.{index}", config["num_attention_heads"]
-            parts = [linear(x, f"{layer}.attention.self.{part}") for part in ("query", "key", "value")]
-            mixed = graph.op("MultiHeadAttention", *parts, domain="com.microsoft", num_heads=heads)
-            x = add_and_norm(x, linear(mixed, f"{layer}.attention.output.dense"), f"{layer}.attention.output")
-            inner = graph.op("Gelu", linear(x, f"{layer}.intermediate.dense"), domain="com.microsoft")
-            x = add_and_norm(x, linear(inner, f"{layer}.output.dense"), f"{layer}.output")
+            x = layers.layer(x, f"encoder.layer.{index}", _NAMES)
         graph.save(folder / "model.onnx", [x])

@@ -1,6 +1,8 @@
 """ONNX Runtime sessions for models that take turns on the same cores."""
 
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 import onnxruntime
@@ -19,3 +21,14 @@ def open_session(model: Path | bytes) -> onnxruntime.InferenceSession:
     options.add_session_config_entry("session.force_spinning_stop", "1")
     options.enable_mem_pattern = False  # it would keep a plan for every size of input
     return onnxruntime.InferenceSession(model, options, providers=["CPUExecutionProvider"])
+
+
+@contextmanager
+def breakable() -> Iterator[onnxruntime.RunOptions]:
+    """Leaving the block breaks off a pass that has these options, as a cancelled interim must."""
+    run = onnxruntime.RunOptions()
+    run.log_severity_level = 4  # only fatal errors; the runtime would log the break
+    try:
+        yield run
+    finally:
+        run.terminate = True

@@ -1,0 +1,94 @@
+"""A language model that scores hypotheses in its own tokens, and reads only what is new in them.
+
+Hypotheses are branches of one tree of tokens. If another word changes how earlier ones are tokenised, the
+branch simply leaves the tree earlier: that is the roll-back to the common prefix.
+"""
+
+import time
+from collections.abc import Generator, Sequence
+from functools import lru_cache
+
+from agent.models.checkpoint import Floats
+from agent.models.grove import Grove
+from agent.models.prefix_cache import PrefixCache
+from agent.models.scoring import log_probability
+from agent.models.tokenizer import ChatTokenizer
+from agent.models.tree import common_prefix
+
+MOST_NODES = 160  # then the tree is planted anew, since dead branches slow each pass and hold their logits
+
+Tokens = tuple[int, ...]
+
+
+def prompt_for(last_line: str = "", vocabulary: Sequence[str] = ()) -> str:
+    """It shows the model the recogniser's way of writing."""
+    lines = ["A transcript in lower case, with no punctuation.", "B: well i think that i'll wait for him"]
+    lines += [f"Words: {', '.join(vocabulary)}"] if vocabulary else []
+    lines += [f"A: {last_line}"] if last_line else []
+    return "\n".join([*lines, "B:"])
+
+
+class Stopwatch:
+    seconds = 0.0
+
+    def timing(self, passes: Generator[None]) -> Generator[None]:
+        """Time spent waiting between passes does not count."""
+        while True:
+            started, finished = time.perf_counter(), next(passes, True)
+            self.seconds += time.perf_counter() - started
+            if finished:
+                return
+            yield
+
+
+class TreeScorer:
+    """For the hypotheses of one search."""
+
+    def __init__(
+        self, prefixes: PrefixCache, tokenizer: ChatTokenizer, prompt: str, clock: Stopwatch
+    ) -> None:
+        self._prefixes, self._clock = prefixes, clock
+        self._tokens = lru_cache(1024)(lambda text: tuple(tokenizer.encode(text and f" {text}")))
+        self._prompt, self._ending = tokenizer.encode(prompt), tuple(tokenizer.encode("\n"))
+        self._known: dict[Tokens, float] = {(): 0}
+        self._grove: Grove | None = None
+        self._trunk: Tokens = ()  # what the hypotheses agreed on at planting. Its last token is the root
+        self._logits: dict[int, Floats] = {}
+
+    def tokens_in(self, text: str) -> int:
+        return len(self._tokens(text))
+
+    def scores(self, texts: Sequence[str], *, ended: bool) -> Generator[None, None, list[float]]:
+        wanted = [self._tokens(text) + (self._ending if ended else ()) for text in texts]
+        yield from self._clock.timing(self._learn(wanted))
+        return [self._known[tokens] for tokens in wanted]
+
+    def _learn(self, wanted: list[Tokens]) -> Generator[None]:
+        if not (new := [tokens for tokens in wanted if tokens not in self._known]):
+            return
+        grove = self._grove
+        if (
+            not grove
+            or len(grove.tree) > MOST_NODES
+            or any(t[: len(self._trunk)] != self._trunk for t in new)
+        ):
+            grove = yield from self._plant(wanted)
+        self._grove = None  # should the request be cancelled in mid-read, the next one plants anew
+        root, start, first = [*self._prompt, *self._trunk][-1], len(self._trunk), len(grove.tree)
+        # A token is predicted by the node before it, so a hypothesis's last token need not be read yet.
+        branches = [grove.tree.add([root, *tokens[start:-1]]) for tokens in new]
+        self._logits |= yield from grove.read(range(first, len(grove.tree)))
+        self._grove = grove
+        for tokens, nodes in zip(new, branches, strict=True):
+            for place, node in enumerate(nodes, start):
+                if (so_far := tokens[: place + 1]) not in self._known:
+                    self._known[so_far] = self._known[so_far[:-1]] + log_probability(
+                        self._logits[node], so_far[-1]
+                    )
+
+    def _plant(self, wanted: list[Tokens]) -> Generator[None, None, Grove]:
+        self._grove, self._logits = None, {}
+        self._trunk = wanted[0][: min(common_prefix(wanted[0], tokens) for tokens in wanted)]
+        while self._trunk not in self._known:
+            self._trunk = self._trunk[:-1]
+        return (yield from Grove.after(self._prefixes, [*self._prompt, *self._trunk][:-1]))
