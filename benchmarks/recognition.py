@@ -9,10 +9,8 @@ punctuation are ignored, but "2" for "two" is an error.
 import argparse
 import asyncio
 import json
-import re
 import statistics
 import time
-import unicodedata
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -30,6 +28,7 @@ from agent.models.whisper import WINDOW_SECONDS, Encoded, Whisper
 from agent.models.whisper_conversion import CHECKPOINT_FILES, RECIPE, convert
 from agent.runtime.scheduler import Scheduler
 from agent.runtime.transcriber import EARLY_FINAL_FRAMES, early_final_holds
+from specdemo.bench.word_errors import edit_distance, units
 
 INTERIM_AGE_S = 0.5
 
@@ -41,20 +40,6 @@ class StockWhisper(Whisper):
 
 class StockRecogniser(WhisperRecogniser):
     max_uncut_seconds = WINDOW_SECONDS
-
-
-def units(text: str, language: str) -> list[str]:
-    text = unicodedata.normalize("NFKC", text).lower().replace("’", "'")
-    return re.findall(r"\w" if language == "zh" else r"\w+(?:'\w+)*", text)
-
-
-def edit_distance(said: list[str], heard: list[str]) -> int:
-    row = list(range(len(heard) + 1))
-    for unit in said:
-        above, row = row, [row[0] + 1]
-        for column, other in enumerate(heard):
-            row.append(min(above[column] + (unit != other), above[column + 1] + 1, row[column] + 1))
-    return row[-1]
 
 
 def stretches_of(samples: Samples) -> Iterator[Samples]:

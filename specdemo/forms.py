@@ -72,10 +72,10 @@ def _slider(name: str, highest: int, step: int, **options: Any) -> forms.Integer
 
 
 def _engine(
-    kind: str, label: "StrOrPromise", local: "StrOrPromise", hosted: "StrOrPromise"
+    kind: str, label: "StrOrPromise", local: "StrOrPromise", hosted: "StrOrPromise", **others: "StrOrPromise"
 ) -> forms.ChoiceField:
     """Blank by default, so that an earlier visit does not override how the server was started."""
-    choices = [("", _("As the server is set")), (LOCAL[kind], local), (HOSTED[kind], hosted)]
+    choices = [("", _("As the server is set")), (LOCAL[kind], local), *others.items(), (HOSTED[kind], hosted)]
     return forms.ChoiceField(label=label, choices=choices, required=False)
 
 
@@ -116,7 +116,13 @@ class TalkForm(forms.Form):
         choices=SPOKEN_LANGUAGES.items(),
         help_text=_("A change starts a new conversation."),
     )
-    stt = _engine("stt", _("Recogniser"), _("Local: Whisper"), _("Hosted: transcription API"))
+    stt = _engine(
+        "stt",
+        _("Recogniser"),
+        _("Local: Whisper"),
+        _("Hosted: transcription API"),
+        ctc=_("Local: Delayed Fusion (English only)"),
+    )
     llm = _engine("llm", _("Language model"), _("Local"), _("Hosted: OpenAI-compatible"))
     tts = _engine("tts", _("Voice"), _("Local: Piper"), _("Hosted: edge-tts"))
     voice = forms.ChoiceField(

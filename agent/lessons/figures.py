@@ -27,7 +27,8 @@ _COUNTED = {
 }
 _OF_LAST_TURN = ("gap_ms", "confirmed_ms", "asked_ms", "to_tts_ms", "words", "reply")
 _READERS = {"small_read": "drafter", "large_read": "verifier"}
-NAMES = (*SETTINGS, *_TOTALS, *_COUNTED, *_OF_LAST_TURN, "passes", "guessed", "accepted", *_READERS)
+_FUSED = ("lm_calls", "lm_scored")
+NAMES = (*SETTINGS, *_TOTALS, *_COUNTED, *_OF_LAST_TURN, "passes", "guessed", "accepted", *_READERS, *_FUSED)
 
 
 def figures_in(entries: Sequence[Entry]) -> Figures:
@@ -38,7 +39,9 @@ def figures_in(entries: Sequence[Entry]) -> Figures:
     passes = [entry["details"] for entry in entries if entry.get("kind") == "pass"]
     guesses = [guess["accepted"] for made in passes for guess in made["guesses"]]
     reads = [entry["details"] for entry in entries if entry.get("kind") == "read"]
+    beams = {entry["stretch"]: entry["details"] for entry in entries if entry.get("kind") == "beam"}
     return {
+        **{name: sum(beam[name] for beam in beams.values()) for name in _FUSED},
         **{name: sum(read["tokens"] for read in reads if read["by"] == by) for name, by in _READERS.items()},
         **{"passes": len(passes), "guessed": len(guesses), "accepted": sum(guesses)},
         **{name: total.get(name) for name in _TOTALS},

@@ -27,14 +27,14 @@ MOST_CASES = 6
 TABLE_COLUMNS = (
     *("asked_ms", "to_tts_ms", "saved_ms", "requests", "kept", "discarded", "wasted_requests"),
     *("wasted_tokens", "wasted_tts_characters", "wasted_cost", "tools_proposed", "tools_run", "reply"),
-    *("passes", "small_read", "large_read"),
+    *("passes", "small_read", "large_read", "lm_calls", "lm_scored", "words"),
 )
 _KEYS = (
     *("summary", "cases", "crowd", "sliders", "intro", "question", "choices", "captions", "takeaways"),
     *("table", "plot", "breaks", "try"),
 )
 _MERGED = ("settings", "timing")  # a case changes these key by key, and replaces the others whole
-_REPLACED = ("user", "replies", "changes", "failing_requests", "prompt_tokens")
+_REPLACED = ("user", "replies", "changes", "failing_requests", "prompt_tokens", "fusion")
 
 
 def load_lesson(path: Path, language: str) -> Lesson:

@@ -20,7 +20,8 @@ class Mention:
 def normalised(text: str) -> str:
     """Lower case, with numbers as digits."""
     text = re.sub(r"(?<=\w)-(?=[a-z])", " ", text.casefold().replace("’", "'"))
-    return with_digits(re.sub(r"(?<![a-z])([ap])\. ?m\b\.?", r"\1m", text))
+    text = with_digits(re.sub(r"(?<![a-z])([ap])(?:\. ?| )m\b\.?", r"\1m", text))
+    return re.sub(r"(?<=\d) oh? (?=\d\b)", ":0", text)  # seven oh five
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)  # hashed by identity, as Annotated needs

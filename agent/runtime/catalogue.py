@@ -12,7 +12,8 @@ from agent.text.words import LANGUAGES
 KINDS = ("stt", "llm", "tts")
 LOCAL = {"stt": "whisper", "llm": "local", "tts": "piper"}
 HOSTED = {"stt": "openai", "llm": "openai", "tts": "edge"}
-CHOICES = {kind: (LOCAL[kind], HOSTED[kind]) for kind in KINDS}
+CHOICES: dict[str, tuple[str, ...]] = {kind: (LOCAL[kind], HOSTED[kind]) for kind in KINDS}
+CHOICES["stt"] += ("ctc",)
 
 EDGE_VOICES = (
     *("en-US-AriaNeural", "en-US-GuyNeural", "en-GB-SoniaNeural", "en-GB-RyanNeural"),
@@ -69,6 +70,7 @@ class _Model:
 
 _MODELS = {
     ("stt", "whisper", "en"): _Model(None, defaults.RECOGNISER, 290),
+    ("stt", "ctc", "en"): _Model(None, defaults.ACOUSTIC_MODEL, 650),
     ("stt", "openai", "en"): _Model("SPECDEMO_OPENAI_STT_MODEL", "gpt-transcribe"),
     ("llm", "local", "en"): _Model(None, defaults.LANGUAGE_MODEL, 730),
     ("llm", "local", "zh"): _Model("SPECDEMO_LLM_MODEL_ZH", "Qwen/Qwen2.5-0.5B-Instruct", 1000),
@@ -96,6 +98,8 @@ def choose_hosted() -> None:
 
 def configured(kind: str, selection: Selection) -> Spec:
     spec, _ = speaker_of("en", Spec(kind, getattr(selection, kind) or default_choice(kind), ""))
+    if spec.choice == "ctc" and selection.language != "en":
+        raise AgentError("The ctc recogniser hears only English. Choose Whisper, or speak English.")
     if spec.choice == "edge" and selection.voice:
         return replace(spec, model=selection.voice)
     # A model's name is meant for the engine chosen beside it, not for one chosen on the page.

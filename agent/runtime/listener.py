@@ -84,7 +84,10 @@ class Listener:
         if was_silent:
             self._recogniser.prepare()
             self._stretches += 1
-            speech = Speech(frame, self._driver.language, vocabulary=self._vocabulary)
+            said = [line.text for line in self._driver.machine.history.messages() if line.role == "assistant"]
+            speech = Speech(
+                frame, self._driver.language, vocabulary=self._vocabulary, last_line="".join(said[-1:])
+            )
             self._transcriber = Transcriber(
                 self._driver, self._recogniser, self.tasks, self._stretches, speech
             )

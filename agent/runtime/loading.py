@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 from agent.engines.addresses import host_of
 from agent.engines.protocols import Chat, Job, Worker
 from agent.errors import AgentError
+from agent.models import defaults
 from agent.models.progress import OnProgress, Progress
 from agent.personas import assistant
 from agent.runtime.catalogue import BUILT_IN_DRAFTER, Spec, address_of, variable
@@ -43,6 +44,12 @@ def load(spec: Spec, worker: Worker, on_progress: OnProgress) -> Any:
 
         return LocalDrafter.load(
             str(BUILT_IN) if spec.model == BUILT_IN_DRAFTER else spec.model, worker, on_progress
+        )
+    if spec.choice == "ctc":
+        from agent.engines.ctc import CtcRecogniser
+
+        return CtcRecogniser.load(
+            spec.model, variable("SPECDEMO_FUSION_MODEL", defaults.FUSED_MODEL), worker, on_progress
         )
     if spec.kind == "stt":
         from agent.engines.whisper import WhisperRecogniser

@@ -9,8 +9,10 @@ from typing import Any, TypeVar
 from agent.conversation import events
 from agent.conversation.settings import Settings
 from agent.errors import AgentError
+from agent.fusion.policies import POLICIES
 from agent.rag.findings import Findings
 from agent.runtime.fields import Fields
+from agent.runtime.scripted_fusion import Hearing
 from agent.runtime.scripted_rag import read_findings
 from agent.text.chat import ToolCall
 from agent.text.files import read_text
@@ -45,6 +47,7 @@ class Utterance:
     text: str
     final_ms: int | None
     interims: tuple[tuple[int, str], ...] = ()
+    hearing: Hearing | None = None  # with one, the transcript is what the beam search makes of it
 
 
 @dataclass(frozen=True)
@@ -74,6 +77,7 @@ class Scenario:
     failing_requests: frozenset[int] = frozenset()
     prompt_tokens: int = 0
     prompt: str = ""  # with one, replies are written pass by pass
+    fusion: str = "delayed"
 
 
 def load_scenario(path: Path) -> Scenario:
@@ -102,7 +106,7 @@ def parse_scenario(data: Any) -> Scenario:
     names = [field.name for field in fields(Timing)]
     given = top.object("timing", names)
     timing = Timing(**{name: given.whole(name, LATEST_MS) for name in names if name in given})
-    user = top.objects("user", ["at_ms", "until_ms", "text", "interims", "final_ms"])
+    user = top.objects("user", ["at_ms", "until_ms", "text", "interims", "final_ms", "hearing"])
     utterances = [_utterance(stretch, timing) for stretch in user]
     for number in range(1, len(user)):
         if utterances[number].at_ms < utterances[number - 1].until_ms:
@@ -122,6 +126,7 @@ def parse_scenario(data: Any) -> Scenario:
         failing_requests=frozenset(top.list_of("failing_requests", int)),
         prompt_tokens=top.whole("prompt_tokens", LONGEST_PROMPT_TOKENS) if "prompt_tokens" in top else 0,
         prompt=top.text("prompt", default=""),
+        fusion=top.choice("fusion", list(POLICIES)) if "fusion" in top else Scenario.fusion,
     )
 
 
@@ -147,7 +152,12 @@ def _utterance(stretch: Fields, timing: Timing) -> Utterance:
         final_ms = None if stretch.values["final_ms"] is None else stretch.whole("final_ms", LATEST_MS)
     interims = stretch.objects("interims", ["at_ms", "text"], optional=True)
     timed = tuple((interim.whole("at_ms", LATEST_MS), interim.text("text")) for interim in interims)
-    return Utterance(at_ms, until_ms, stretch.text("text"), final_ms, timed)
+    hearing = (
+        Hearing.read(stretch.object("hearing", ["sounds", "words", "width"]))
+        if "hearing" in stretch
+        else None
+    )
+    return Utterance(at_ms, until_ms, stretch.text("text"), final_ms, timed, hearing)
 
 
 def _reply(reply: Fields) -> ScriptedReply:

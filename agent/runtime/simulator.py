@@ -120,8 +120,17 @@ class Simulator(Driver):
             self._after(said.until_ms, events.SpeechEnded(stretch, said.until_ms), SPEECH)
             for at_ms, text in said.interims:
                 self._after(at_ms, events.Transcript(stretch, text, final=False))
+            text, duration_ms = said.text, said.until_ms - said.at_ms
+            for at_ms, details in (
+                said.hearing.traces(self._scenario.fusion, duration_ms) if said.hearing else ()
+            ):
+                trace = partial(
+                    self.log, "trace", request=None, stretch=stretch, kind="beam", details=details
+                )
+                self._at(said.at_ms + at_ms, RESULT, trace)
+                text = details["text"]
             if said.final_ms is not None:
-                self._after(said.until_ms + said.final_ms, events.Transcript(stretch, said.text, final=True))
+                self._after(said.until_ms + said.final_ms, events.Transcript(stretch, text, final=True))
         for at_ms, change in self._scenario.changes:
             self._at(at_ms, RESULT, partial(self._change, change))
 

@@ -4,7 +4,10 @@ It speculates too. A pause takes 200 ms to be sure of, so the final transcript i
 one. If the silence lasts, the final is ready with it. If the speech goes on, it was just another interim.
 """
 
+import asyncio
 from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any
 
 from agent.audio.voice_activity import Stretch
 from agent.conversation import events
@@ -42,6 +45,7 @@ class Transcriber:
         self._driver = driver
         self._recogniser = recogniser
         self._tasks = tasks
+        self._loop = asyncio.get_running_loop()
         self._number = number
         self._speech = speech  # all but the samples
         self._request: _Request | None = None
@@ -68,12 +72,18 @@ class Transcriber:
             self._driver.feed(events.Transcript(self._number, request.text, final=True))
 
     def _ask(self, stretch: Stretch, priority: Priority) -> None:
-        self._request = _Request(Job(priority, owner=self._driver))
+        self._request = _Request(Job(priority, self._trace, owner=self._driver))
         self._asked_at_frame = stretch.end_frame
         # Half of an "uh-huh" could pass for a word, and interrupt the agent.
         too_short = stretch.end_frame - stretch.start_frame < INTERIM_EVERY_FRAMES
         speech = replace(self._speech, samples=stretch.samples)
         self._tasks.start(self._number, self._transcribe(self._request, speech, only_if_final=too_short))
+
+    def _trace(self, kind: str, details: dict[str, Any]) -> None:
+        log = partial(
+            self._driver.log, "trace", request=None, stretch=self._number, kind=kind, details=details
+        )
+        self._loop.call_soon_threadsafe(log)
 
     async def _transcribe(self, request: _Request, speech: Speech, *, only_if_final: bool) -> None:
         try:

@@ -31,5 +31,8 @@ COLUMNS = {
     "passes": _("Passes"),
     "small_read": _("Small model reads"),
     "large_read": _("Large model reads"),
+    "lm_calls": _("Calls of the model"),
+    "lm_scored": _("Hypotheses scored"),
+    "words": _("Words heard"),
     "reply": _("Reply"),
 }

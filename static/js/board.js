@@ -3,6 +3,7 @@
 import { dataAt, find, patch } from "./dom.js";
 import { add } from "./log/fold.js";
 import { emptyModel } from "./log/model.js";
+import { FusionPanel, latestBeam } from "./panels/fusion.js";
 import { inspector } from "./panels/inspector.js";
 import { ledger } from "./panels/ledger.js";
 import { LookaheadPanel, latestWithPasses } from "./panels/lookahead.js";
@@ -15,6 +16,7 @@ export class Board {
   #root;
   #timeline;
   #lookahead;
+  #fusion;
   #rag;
   /** @type {{reply: number, among: number} | null} an earlier answer whose source was asked for */
   #cited = null;
@@ -31,6 +33,7 @@ export class Board {
     this.#root = root;
     this.#lookahead = new LookaheadPanel(find(root, ".lookahead", HTMLDetailsElement));
     this.#rag = new RagPanel(find(root, ".rag", HTMLDetailsElement));
+    this.#fusion = new FusionPanel(find(root, ".fusion", HTMLDetailsElement));
     this.#timeline = new Timeline(find(root, ".timeline", HTMLElement), (draft) => {
       this.#picked = draft;
       this.#cited = null;
@@ -97,6 +100,7 @@ export class Board {
     patch(this.#panel("inspector"), reply ? inspector(this.model, reply) : []);
     patch(this.#panel("ledger"), ledger(this.model));
     this.#lookahead.show(picked ?? latestWithPasses(this.model));
+    this.#fusion.show(latestBeam(this.model));
     const { replies } = this.model;
     const cited = this.#cited?.among === replies.size ? replies.get(this.#cited.reply) : undefined;
     this.#rag.show(cited ?? picked ?? latestWithFindings(this.model));

@@ -26,6 +26,7 @@ RIGHT_CHOICES = {
     "not-speculative-decoding": "Preemptive generation",
     "lookahead": "It comes sooner, and is exactly the same",
     "speculative-rag": "Speculative RAG: the large model reads less",
+    "delayed-fusion": "No: the right one is gone by then",
 }
 
 
@@ -174,6 +175,19 @@ def test_speculative_rag_pays_only_with_a_smaller_drafter_and_the_surest_draft_l
     right, wrong, declined = found["drafts"]
     assert wrong["scores"]["draft"] > right["scores"]["draft"] and not declined["answer"]
     assert (found["winner"], found["cited"], drafted["reply"]) == (0, 0, right["answer"])
+
+
+def test_delayed_fusion_hears_what_rescoring_misses_and_scores_less_than_shallow_fusion(runs):
+    none, rescore, shallow, delayed = runs("delayed-fusion").values()
+    assert (
+        none["words"]
+        != rescore["words"]
+        != delayed["words"]
+        == shallow["words"]
+        == "book a table by the window"
+    )
+    assert (none["lm_calls"], rescore["lm_calls"], delayed["lm_calls"]) == (0, 1, 6)
+    assert delayed["lm_scored"] < shallow["lm_scored"] and delayed["reply"] != rescore["reply"]
 
 
 @pytest.mark.parametrize(("pause_ms", "helps"), [(150, False), (480, True)])

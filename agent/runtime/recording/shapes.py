@@ -4,6 +4,7 @@ import math
 import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 from agent.errors import AgentError
@@ -13,6 +14,7 @@ LONGEST_TEXT = 10_000
 DEEPEST_NESTING = 32
 MOST_GUESSES = 64
 MOST_PASSAGES = 20
+MOST_CALLS = 5000
 
 
 @dataclass(frozen=True)
@@ -82,9 +84,11 @@ FIGURES: Shape = {
 }
 _GUESS: Shape = {"text": TEXT, "parent": WHOLE.or_null(), "chance": _number(0, 1), "accepted": FLAG}
 _PASSAGE: Shape = {"source": TEXT, "title": TEXT, "text": TEXT}
+_SCORE = _number(-(10**6), 10**6)
+_HYPOTHESIS: Shape = {"text": TEXT, "acoustic": _SCORE, "fused": _SCORE, "rank": WHOLE, "was": WHOLE}
 _SCORES = Kind(
     "an object of numbers",
-    lambda value: isinstance(value, dict) and all(map(_number(-(10**6), 1).fits, value.values())),
+    lambda value: isinstance(value, dict) and all(map(_SCORE.fits, value.values())),
 )
 _DRAFT: Shape = {"rationale": TEXT, "answer": TEXT, "scores": _SCORES}
 EVERY_EVENT: Shape = {"type": TEXT, "seq": WHOLE, "t_ms": _number(0, LATEST_MS)}
@@ -141,11 +145,7 @@ def check_shape(values: Any, shape: Shape, path: str = "") -> None:
 def check_trace(kind: Any, details: Any, path: str) -> None:
     """Of the kinds that the page draws."""
 
-    def check_each(name: str, most: int, shape: Shape) -> int:
-        check_shape(details, {name: _list(most)}, path)
-        for place, item in enumerate(details[name]):
-            check_shape(item, shape, f"{path}.{name}[{place}]")
-        return len(details[name])
+    check_each = partial(_check_each, details, path)
 
     def place_among(count: int) -> Kind:
         return Kind(f"a whole number under {count}", lambda value: type(value) is int and 0 <= value < count)
@@ -153,12 +153,29 @@ def check_trace(kind: Any, details: Any, path: str) -> None:
     if kind == "pass":
         check_shape(details, {"generated": TEXT}, path)
         check_each("guesses", MOST_GUESSES, _GUESS)
+    elif kind == "beam":
+        check_shape(
+            details,
+            {"greedy": TEXT, "text": TEXT, **dict.fromkeys(("first", "lm_calls", "lm_scored"), WHOLE)},
+            path,
+        )
+        check_each("calls", MOST_CALLS, {"at_ms": MS})
+        for place, call in enumerate(details["calls"]):
+            _check_each(call, f"{path}.calls[{place}]", "hypotheses", MOST_GUESSES, _HYPOTHESIS)
     elif kind == "rag":
         rank = place_among(check_each("passages", MOST_PASSAGES, _PASSAGE))
         draft = place_among(check_each("drafts", MOST_PASSAGES, _DRAFT))
         groups = _list(MOST_PASSAGES, _list(MOST_PASSAGES, rank))
         picks = {"winner": draft.or_null(), "cited": rank.or_null()}
         check_shape(details, {"method": TERM, "clusters": groups, "subsets": groups, **picks}, path)
+
+
+def _check_each(values: Any, path: str, name: str, most: int, shape: Shape) -> int:
+    """Returns how many there are."""
+    check_shape(values, {name: _list(most)}, path)
+    for place, item in enumerate(values[name]):
+        check_shape(item, shape, f"{path}.{name}[{place}]")
+    return len(values[name])
 
 
 def check_portable(value: Any, path: str, depth: int = 0) -> None:

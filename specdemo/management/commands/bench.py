@@ -6,10 +6,15 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from specdemo.bench import latency_command, lookahead_command, rag_command
+from specdemo.bench import asr_command, latency_command, lookahead_command, rag_command
 from specdemo.management.base import AgentCommand
 
-BENCHMARKS = {"latency": latency_command, "lookahead": lookahead_command, "rag": rag_command}
+BENCHMARKS = {
+    "latency": latency_command,
+    "lookahead": lookahead_command,
+    "rag": rag_command,
+    "asr": asr_command,
+}
 
 
 class Command(AgentCommand):

@@ -7,7 +7,9 @@ from django.core.management.base import CommandParser
 
 from agent.audio.files import read_audio
 from agent.engines.protocols import Job, Priority, Speech
-from agent.runtime.catalogue import CHOICES, Selection
+from agent.errors import AgentError
+from agent.fusion.policies import POLICIES
+from agent.runtime.catalogue import CHOICES, Selection, configured
 from agent.text.words import LANGUAGES
 from specdemo.engines import shelf
 from specdemo.management.base import FileCommand
@@ -20,14 +22,23 @@ class Command(FileCommand):
         super().add_arguments(parser)
         parser.add_argument("--language", choices=LANGUAGES, default="en")
         parser.add_argument("--stt", choices=CHOICES["stt"])
+        parser.add_argument("--fusion", choices=POLICIES, help="for --stt ctc; by default delayed")
 
     def handle(self, *args: Any, **options: Any) -> None:
+        selection = Selection(options["language"], stt=options["stt"])
+        if configured("stt", selection).choice != "ctc" and options["fusion"]:
+            raise AgentError("--fusion is an option of the ctc recogniser. Add --stt ctc.")
+
         async def transcribe(file: Path) -> dict[str, Any]:
             speech = Speech(read_audio(file), options["language"])
-            recogniser, _ = await shelf.engine("stt", Selection(options["language"], stt=options["stt"]))
+            recogniser, _ = await shelf.engine("stt", selection)
+            recogniser = recogniser.with_policy(options["fusion"]) if options["fusion"] else recogniser
+            traces: dict[str, dict[str, Any]] = {}
             started = time.perf_counter()
-            text = await recogniser.transcribe(speech, Job(Priority.FINAL))
-            return {"file": str(file), "text": text, "seconds": round(time.perf_counter() - started, 3)}
+            text = await recogniser.transcribe(speech, Job(Priority.FINAL, traces.__setitem__))
+            seconds = round(time.perf_counter() - started, 3)
+            fused = {name: traces["beam"][name] for name in ("lm_calls", "lm_seconds") if "beam" in traces}
+            return {"file": str(file), "text": text, "seconds": seconds, **fused}
 
         def show(result: dict[str, Any]) -> None:
             self.stdout.write(f"{result['file']}: {result['text']}")

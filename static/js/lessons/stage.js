@@ -1,6 +1,7 @@
 // One run of a lesson: its caption, the timeline of a live conversation, and the player.
 
 import { find, h, patch } from "../dom.js";
+import { FusionPanel, latestBeam } from "../panels/fusion.js";
 import { LookaheadPanel, latestWithPasses } from "../panels/lookahead.js";
 import { RagPanel, latestWithFindings } from "../panels/rag.js";
 import { Player } from "../replay/player.js";
@@ -24,6 +25,7 @@ export class Stage {
   #timeline;
   #lookahead;
   #rag;
+  #fusion;
   #player;
   #voice;
 
@@ -35,6 +37,7 @@ export class Stage {
     this.#root = root;
     this.#lookahead = new LookaheadPanel(find(root, ".lookahead", HTMLDetailsElement));
     this.#rag = new RagPanel(find(root, ".rag", HTMLDetailsElement));
+    this.#fusion = new FusionPanel(find(root, ".fusion", HTMLDetailsElement));
     this.#timeline = new Timeline(find(root, ".timeline", HTMLElement), (number) => {
       const { draft } = this.#player.reel.model.drafts[number - 1];
       this.#player.seek(draft.toMs ?? draft.fromMs); // to the caption that tells its fate
@@ -93,6 +96,7 @@ export class Stage {
     this.#timeline.show(withEarlySound(model), moment);
     this.#lookahead.show(latestWithPasses(model));
     this.#rag.show(latestWithFindings(model));
+    this.#fusion.show(latestBeam(model));
     this.#say(this.#stepAt(moment.nowMs));
     find(this.#root, "#onward", HTMLElement).hidden = moment.running;
     this.#voice.follow(moment.nowMs);

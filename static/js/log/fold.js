@@ -105,7 +105,12 @@ const STEPS = {
   tts_ended(model, entry) {
     closeRequest(known(model.tts, entry.request), entry);
   },
-  trace(model, { request, kind, details }) {
+  trace(model, { request, stretch: id, kind, details }) {
+    const stretch = kind === "beam" && model.stretches.get(id);
+    if (stretch) {
+      const settled = stretch.beam?.calls.slice(0, details.first) ?? [];
+      stretch.beam = { ...details, calls: [...settled, ...details.calls] };
+    }
     const reply = (model.llm.get(request) ?? model.tts.get(request))?.reply;
     if (reply && kind === "pass") reply.passes.push(details);
     if (reply && kind === "rag") reply.findings = details;

@@ -5,7 +5,7 @@
  * @typedef {{fromMs: number, toMs: number | null}} Span `toMs` is null while it lasts
  * @typedef {"hidden" | "played" | "discarded"} State
  *
- * @typedef {Span & {id: number, text: string, final: boolean, aside: string | null}} Stretch
+ * @typedef {Span & {id: number, text: string, final: boolean, aside: string | null, beam?: Beam}} Stretch
  * @typedef {Span & {untilMs: number, cue: string | null, confidence?: number, confirmed: boolean}} Wait
  * @typedef {Span & {id: number, reply: Reply, text: string, hidden: boolean, failed: boolean, sounded: boolean}} Request
  * @typedef {{text: string, parent: number | null, chance: number, accepted: boolean}} Guess
@@ -44,6 +44,14 @@
  * @property {{rationale: string, answer: string, scores: Record<string, number>}[]} drafts
  * @property {number | null} winner
  * @property {number | null} cited
+ *
+ * @typedef {object} Beam how the ctc recogniser came to a stretch's words
+ * @property {{at_ms: number, hypotheses: Hypothesis[]}[]} calls of the language model
+ * @property {string} greedy
+ * @property {string} text
+ * @property {number} lm_calls
+ * @property {number} lm_scored
+ * @typedef {{text: string, acoustic: number, fused: number, rank: number, was: number}} Hypothesis
  *
  * @typedef {object} Reply
  * @property {number} id

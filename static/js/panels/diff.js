@@ -1,5 +1,7 @@
 // How one transcript became another, word by word. For display only: the server decides what counts as a change.
 
+import { h } from "../dom.js";
+
 /** @typedef {{change: "same" | "removed" | "added", text: string}} Piece */
 
 // A Chinese character or a word, with the punctuation and space that follow it.
@@ -51,3 +53,8 @@ export function diffWords(before, after) {
   }
   return pieces;
 }
+
+const TAGS = { same: "span", removed: "del", added: "ins" };
+
+/** @param {Piece[]} pieces */
+export const marked = (pieces) => pieces.map(({ change, text }) => h(TAGS[change], {}, text));

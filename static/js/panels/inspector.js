@@ -4,11 +4,9 @@ import { h } from "../dom.js";
 import { _ } from "../i18n.js";
 import { stateOf, wordsOf } from "../log/model.js";
 import { REASONS, quoted, titleOf } from "../log/wording.js";
-import { diffWords } from "./diff.js";
+import { diffWords, marked } from "./diff.js";
 
 /** @import { Draft, Model, Reply } from "../log/model.js" */
-
-const TAGS = { same: "span", removed: "del", added: "ins" };
 
 /**
  * @param {Model} model
@@ -31,11 +29,7 @@ export function inspector(model, reply) {
       h("dt", {}, _("Made from")),
       h("dd", {}, reply.draft.words),
       h("dt", {}, reply.turn.text === null ? _("Words so far") : _("Final words")),
-      h(
-        "dd",
-        { class: "diff" },
-        ...changes(model, reply).map(({ change, text }) => h(TAGS[change], {}, text)),
-      ),
+      h("dd", { class: "diff" }, ...marked(changes(model, reply))),
       h("dt", {}, saidLabel),
       h(
         "dd",

@@ -122,6 +122,7 @@ function draftCard(reply, { subsets, drafts, winner }, place) {
 
 /** @param {Record<string, number>} scores logarithms, shown as the probabilities that they stand for */
 function scoreList(scores) {
+  /** @type {[string, number | undefined][]} */
   const rows = Object.entries(SCORES).map(([name, label]) => [label, scores[name]]);
   const known = Object.keys(SCORES).flatMap((name) => scores[name] ?? []);
   if (known.length > 1) rows.push([_("Product"), known.reduce((sum, score) => sum + score)]);

@@ -33,7 +33,9 @@ function linesOf(model, turn) {
   if (reply?.text) {
     const [heard, rest] = heardAndRest(reply);
     const unheard = reply.end ? h("del", {}, rest) : h("span", { class: "pending" }, rest);
-    lines.push(line(`agent ${number}`, "agent", _("Agent"), h("span", {}, heard, rest && unheard, citation(reply))));
+    lines.push(
+      line(`agent ${number}`, "agent", _("Agent"), h("span", {}, heard, rest && unheard, citation(reply))),
+    );
   }
   return lines;
 }

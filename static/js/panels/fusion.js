@@ -1,0 +1,64 @@
+// One stretch's beam at each call of the language model: templates/parts/fusion.html.
+
+import { find, h, patch } from "../dom.js";
+import { _, milliseconds } from "../i18n.js";
+import { diffWords, marked } from "./diff.js";
+
+/** @import { Beam, Model } from "../log/model.js" */
+
+/** @param {Model} model */
+export const latestBeam = (model) => [...model.stretches.values()].findLast(({ beam }) => beam?.text)?.beam;
+
+export class FusionPanel {
+  #root;
+  /** @type {Beam | null | undefined} */
+  #shown;
+
+  /** @param {HTMLDetailsElement} root */
+  constructor(root) {
+    this.#root = root;
+  }
+
+  /** @param {Beam | null | undefined} beam */
+  show(beam) {
+    if (beam === this.#shown) return;
+    this.#shown = beam;
+    this.#root.hidden = !beam;
+    if (!beam) return;
+    const counts = { calls: beam.lm_calls, scored: beam.lm_scored };
+    patch(find(this.#root, "summary span", HTMLElement), [
+      _("Calls of the language model: %(calls)s. Hypotheses scored: %(scored)s.", counts),
+    ]);
+    patch(find(this.#root, ".corrected", HTMLElement), [
+      h("small", {}, _("Against greedy decoding:")),
+      " ",
+      ...marked(diffWords(`${beam.greedy} `, `${beam.text} `)),
+    ]);
+    const calls = find(this.#root, ".calls", HTMLElement);
+    const atEnd = calls.scrollWidth - calls.scrollLeft - calls.clientWidth < 24;
+    patch(calls, beam.calls.map(column));
+    if (atEnd) calls.scrollLeft = calls.scrollWidth;
+  }
+}
+
+/** @param {Beam["calls"][number]} call */
+function column({ at_ms, hypotheses }) {
+  const rows = hypotheses.map(({ text, acoustic, fused, rank, was }) => {
+    const move = rank < was ? "raised" : rank > was ? "dropped" : null;
+    const parts = _("Sound %(acoustic)s, language %(fused)s", { acoustic, fused });
+    return h(
+      "li",
+      { class: move, title: parts },
+      h("b", {}, move ? `${move === "raised" ? "▲" : "▼"}${Math.abs(rank - was)}` : ""),
+      h("span", { lang: "en" }, text),
+      h("small", {}, (acoustic + fused).toFixed(1)),
+    );
+  });
+  const newLeader = hypotheses[0]?.was > 0;
+  return h(
+    "div",
+    { class: newLeader ? "call new-leader" : "call" },
+    h("small", {}, milliseconds(at_ms), newLeader && ` · ${_("a new leader")}`),
+    h("ol", {}, ...rows),
+  );
+}
