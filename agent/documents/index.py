@@ -15,7 +15,7 @@ from agent.models.checkpoint import Floats
 from agent.text.words import HAN, simplified
 
 MEANING_WEIGHT = 2  # of the cosine, against BM25 as a share of the best passage's
-LEAST_RELEVANCE = 0.5
+LEAST_RELEVANCE = 0.75  # of similarity plus coverage. Questions on other subjects seldom reach it
 _STOP_WORDS = frozenset(STOPWORDS_EN_PLUS)
 
 logging.getLogger("bm25s").setLevel(logging.WARNING)  # it sets itself to DEBUG

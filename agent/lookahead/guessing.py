@@ -28,10 +28,12 @@ class Guess:
 class Guesser:
     """One conversation's memory of phrases."""
 
-    def __init__(self, trie: Trie | None = None, *, branches: bool = True) -> None:
+    def __init__(
+        self, trie: Trie | None = None, *, branches: bool = True, odds: Sequence[float] = _USUAL_ODDS
+    ) -> None:
         self.trie = trie or Trie()
         self._branches = branches
-        self._odds = dict(enumerate(_USUAL_ODDS, 1))
+        self._odds = dict(enumerate(odds, 1))
 
     def guess(
         self, tokens: Sequence[int], costs: Sequence[float], deepest: int, stop_tokens: Container[int]

@@ -9,7 +9,7 @@ from agent.documents.index import Index
 from agent.documents.passages import Passage
 from agent.engines.protocols import Chat, Job, LanguageModel, Worker
 from agent.models.embedder import Embedder
-from agent.rag.drafts import Draft, winner
+from agent.rag.drafts import Draft, finalists
 from agent.rag.embedding import embedded
 from agent.rag.findings import Findings
 from agent.rag.prompts import Wording
@@ -34,10 +34,11 @@ class Verifier(Protocol):
 class Effort:
     passages: int
     drafts: int
+    finalists: int  # how many different answers the verifier scores
 
 
-PAPER = Effort(passages=10, drafts=5)
-LIVE = Effort(passages=6, drafts=3)
+FULL = Effort(passages=10, drafts=5, finalists=2)
+LIVE = Effort(passages=6, drafts=3, finalists=3)
 
 
 @dataclass(frozen=True)
@@ -55,24 +56,33 @@ class Rag:
         return [each.passage for each in found] if any(each.is_relevant for each in found) else []
 
     async def speculative(
-        self, question: str, passages: list[Passage], count: int, wording: Wording, job: Job, lookahead: bool
+        self,
+        question: str,
+        passages: list[Passage],
+        effort: Effort,
+        wording: Wording,
+        job: Job,
+        lookahead: bool,
     ) -> Findings:
         found = Findings("speculative", passages)
         if not passages:
             return found
         in_view = [f"{question} {passage.text}" for passage in passages]
         found.clusters = clusters_of(await embedded(self.embedder, self.worker, in_view, job))
-        found.subsets = sample(found.clusters, count)
+        found.subsets = sample(found.clusters, effort.drafts)
         found.trace(job)
 
         subsets = [[passages[rank] for rank in subset] for subset in found.subsets]
-        found.drafts = await self.drafter.drafts(question, subsets, wording, job, lookahead)
+        found.take(await self.drafter.drafts(question, subsets, wording, job, lookahead))
         found.trace(job)
 
-        if answers := [draft for draft in found.drafts if draft.answer]:
-            scored = iter(await self.verifier.scored(question, answers, wording, job))
-            found.drafts = [next(scored) if draft.answer else draft for draft in found.drafts]
-        found.settle(winner(found.drafts))
+        if places := finalists(found.drafts, effort.finalists):
+            chosen = [found.drafts[place] for place in places]
+            for place, draft in zip(
+                places, await self.verifier.scored(question, chosen, wording, job), strict=True
+            ):
+                found.drafts[place] = draft
+        found.pick()
         return found
 
     async def standard(

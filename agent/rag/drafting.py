@@ -21,16 +21,18 @@ from agent.rag.prompts import Wording
 
 BUILT_IN = Path(__file__).with_name("drafter")
 MOST_TOKENS = 110
-MOST_GUESSES = 6
-# Below this chance of opening a rationale, a draft declines. Under a half, since the verifier comes after.
-LEAST_CHANCE = 0.25
+LEAST_CHANCE = 0.25  # of opening a rationale. Below it, a draft declines
+RATIONALE_WORDS = 10  # then it is broken off: every word is paid for twice, by the drafter and the verifier
+ANSWER_WORDS = 22  # then it ends with its clause
+MOST_GUESSES = 10
+QUOTING_ODDS = (0.5, 0.8, *[0.92] * 9)  # a draft mostly copies, so Lookahead starts bolder than in a chat
 
 
 @dataclass
 class _Branch:
     tokens: list[int]  # the prompt, then the draft
     node: int  # of the last token
-    guesser: Guesser = field(default_factory=Guesser)
+    guesser: Guesser = field(default_factory=lambda: Guesser(odds=QUOTING_ODDS))
     log_probabilities: list[float] = field(default_factory=list)  # of the draft's tokens
     growing: bool = True
 
@@ -85,9 +87,10 @@ class LocalDrafter:
         """Take the model's choices for as long as they were guessed, and one more."""
         while (after := logits.get(branch.node)) is not None:
             written = len(branch.log_probabilities)
-            token = opening[written] if written < len(opening) else int(after.argmax())
-            second_line_ends = self.llm.tokenizer.decode([*branch.draft, token]).count("\n") > 1
-            if token in self.llm.tokenizer.stop_tokens or second_line_ends or written == MOST_TOKENS:
+            token = (
+                opening[written] if written < len(opening) else self._kept_brief(branch, int(after.argmax()))
+            )
+            if token is None:
                 branch.growing = False
                 return
             branch.tokens.append(token)
@@ -95,11 +98,27 @@ class LocalDrafter:
             branch.guesser.learn(branch.tokens)
             (branch.node,) = grove.tree.add([token], branch.node)
 
+    def _kept_brief(self, branch: _Branch, token: int) -> int | None:
+        """The model's choice, unless the rationale has to end here, or the draft (None)."""
+        tokenizer = self.llm.tokenizer
+        lines, text = tokenizer.decode(branch.draft).split("\n"), tokenizer.decode([token])
+        in_answer, words = len(lines) > 1, len(lines[-1].split()) - 1  # less its label
+        if token in tokenizer.stop_tokens or (in_answer and "\n" in text) or len(branch.draft) == MOST_TOKENS:
+            return None
+        if not text.startswith(" ") or words < (ANSWER_WORDS if in_answer else RATIONALE_WORDS):
+            return token
+        if not in_answer:
+            return tokenizer.encode("\n")[0]
+        if tokenizer.decode(branch.tokens[-1:]) not in (",", ";", ":"):
+            return token
+        del branch.tokens[-1], branch.log_probabilities[-1]
+        return None
+
     def _guess(self, branch: _Branch, grove: Grove, others: int) -> None:
         """A rejected guess stays in the grove, where nothing ever looks at it."""
-        # The drafts share the fixed cost of the pass, so each has less of it to save.
-        alone, *with_guesses = self.llm.costs.adding(1 + others, MOST_GUESSES)
-        costs = [cost - alone * others / (others + 1) for cost in (alone, *with_guesses)]
+        # A draft pays its share of a pass with a token for each, and all that its own guesses add.
+        by_width = self.llm.costs.adding(1, others + MOST_GUESSES)[others:]
+        costs = [cost - by_width[0] * others / (others + 1) for cost in by_width]
         for guess in branch.guesser.guess(branch.tokens, costs, MOST_GUESSES, self.llm.tokenizer.stop_tokens):
             grove.tree.add(guess.path, branch.node)
 

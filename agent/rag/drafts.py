@@ -1,4 +1,4 @@
-"""A draft, its three scores, and how the winner is picked. Scores are logarithms of probabilities."""
+"""A draft, its scores, and how the winner is picked. Scores are logarithms of probabilities."""
 
 import math
 from collections.abc import Sequence
@@ -6,8 +6,16 @@ from dataclasses import dataclass
 
 import numpy as np
 
-SCORES = ("draft", "consistency", "reflection")
+PAPERS_SCORES = ("draft", "consistency", "reflection")
+# A verifier this small knows too little to tell a right answer unseen, so retrieval gets a say as well.
+SCORES = (*PAPERS_SCORES, "retrieval")
+RANK_DECAY = 2
 LOWEST = -100.0  # stands in for the logarithm of nought, which JSON cannot hold
+
+
+def weight_of(rank: int) -> float:
+    """About how often a passage has the answer, compared with the best one."""
+    return float((rank + 1) ** -RANK_DECAY)
 
 
 @dataclass(frozen=True)
@@ -33,6 +41,7 @@ class Draft:
     of_answer: Likelihood | None = None  # given the rationale too
     consistency: Likelihood | None = None  # the verifier's, of both, given the question alone
     reflection: float | None = None  # the verifier's, of "Yes, the rationale supports the answer"
+    rank: int | None = None  # of the passage that it rests on
 
     def scores(self, by_length: bool = True) -> dict[str, float]:
         scores = {}
@@ -43,11 +52,30 @@ class Draft:
             scores["consistency"] = self.consistency.score(by_length)
         if self.reflection is not None:
             scores["reflection"] = self.reflection
+        if self.rank is not None:
+            scores["retrieval"] = math.log(weight_of(self.rank))
         return scores
 
 
+def finalists(drafts: Sequence[Draft], count: int) -> list[int]:
+    """The places of the `count` best different answers, by the scores that need no verifier."""
+    best: dict[str, int] = {}
+    answered = [place for place, draft in enumerate(drafts) if draft.answer]
+    for place in _best_first(drafts, answered, True, SCORES):
+        best.setdefault(drafts[place].answer, place)
+    return answered if count >= len(drafts) else list(best.values())[:count]
+
+
 def winner(drafts: Sequence[Draft], by_length: bool = True, counted: Sequence[str] = SCORES) -> int | None:
-    """The place of the highest product of scores; of equals, the first. None if no draft has an answer."""
-    scores = {place: draft.scores(by_length) for place, draft in enumerate(drafts) if draft.answer}
+    """The place of the verified draft with the highest product of scores, if there is one."""
+    verified = [place for place, draft in enumerate(drafts) if draft.reflection is not None]
+    return next(iter(_best_first(drafts, verified, by_length, counted)), None)
+
+
+def _best_first(
+    drafts: Sequence[Draft], places: list[int], by_length: bool, counted: Sequence[str]
+) -> list[int]:
+    """A score that one of them lacks counts for none."""
+    scores = {place: drafts[place].scores(by_length) for place in places}
     shared = [name for name in counted if all(name in own for own in scores.values())]
-    return max(scores, key=lambda place: sum(scores[place][name] for name in shared), default=None)
+    return sorted(places, key=lambda place: -sum(scores[place][name] for name in shared))

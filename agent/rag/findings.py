@@ -1,12 +1,12 @@
 """What one question has led to so far, and how the event log holds it. docs/rag.md has the fields."""
 
 from collections.abc import Iterable
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from typing import Any
 
 from agent.documents.passages import Passage
 from agent.engines.protocols import Job
-from agent.rag.drafts import Draft
+from agent.rag.drafts import Draft, winner
 from agent.text.words import comparable
 
 
@@ -23,18 +23,23 @@ class Findings:
     answer: str = ""
     cited: int | None = None
 
-    def settle(self, winner: int | None) -> None:
-        self.winner = winner
-        if winner is not None:
-            draft = self.drafts[winner]
-            self.answer = draft.answer
-            self.cite(f"{draft.rationale} {draft.answer}", self.subsets[winner])
+    def take(self, drafts: Iterable[Draft]) -> None:
+        self.drafts = [
+            replace(draft, rank=self.source_of(f"{draft.rationale} {draft.answer}", subset))
+            if draft.answer
+            else draft
+            for draft, subset in zip(drafts, self.subsets, strict=True)
+        ]
 
-    def cite(self, text: str, ranks: Iterable[int]) -> None:
+    def pick(self) -> None:
+        self.winner = winner(self.drafts)
+        if self.winner is not None:
+            self.answer, self.cited = self.drafts[self.winner].answer, self.drafts[self.winner].rank
+
+    def source_of(self, text: str, ranks: Iterable[int]) -> int:
         """The passage that has the most of the text's words and pairs of words."""
         said = _phrases(text)
-        shared = {rank: said & _phrases(self.passages[rank].text) for rank in ranks}
-        self.cited = max(shared, key=lambda rank: len(shared[rank]), default=None)
+        return max(ranks, key=lambda rank: len(said & _phrases(self.passages[rank].text)))
 
     def trace(self, job: Job) -> None:
         job.trace("rag", self.describe())

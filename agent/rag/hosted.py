@@ -10,6 +10,7 @@ from agent.documents.passages import Passage
 from agent.engines.protocols import Job
 from agent.rag.drafts import LOWEST, Draft, Likelihood
 from agent.rag.prompts import Wording
+from agent.text.chat import Message
 
 if TYPE_CHECKING:
     from agent.engines.openai_llm import OpenAIModel
@@ -47,10 +48,12 @@ class HostedVerifier:
 
     async def scored(self, question: str, drafts: Sequence[Draft], wording: Wording, job: Job) -> list[Draft]:
         def is_yes(text: str) -> bool:
-            return text.strip(" \n*").casefold().startswith(wording.yes.casefold())
+            return text.strip(" \n*").casefold().startswith(wording.yes.strip().casefold())
 
         async def reflection(rationale: str, answer: str) -> float:
-            reply = await self.llm.complete(wording.for_verifier(question, rationale, answer))
+            claim = Message("assistant", wording.claim(rationale, answer))
+            asking = Message("user", wording.reflecting.strip() + wording.yes_or_no)
+            reply = await self.llm.complete([*wording.for_verifier(question), claim, asking])
             job.trace("read", {"by": "verifier", "tokens": reply.prompt_tokens})
             options = reply.tokens[0].top_logprobs if reply.tokens else None
             chance = (

@@ -33,11 +33,11 @@ class Librarian:
                 async for piece in pieces:
                     found.answer += piece
                     yield piece
-            found.cite(found.answer, range(len(passages)))
+            found.cited = found.source_of(found.answer, range(len(passages)))
             found.trace(job)
             return
         _count_reading_as_usage(job)
-        found = await rag.speculative(question, passages, self._effort.drafts, wording, job, chat.lookahead)
+        found = await rag.speculative(question, passages, self._effort, wording, job, chat.lookahead)
         replace(found, method=chat.rag).trace(job)
         for word in re.findall(r"\s*\S+", found.answer or wording.not_found):
             yield word

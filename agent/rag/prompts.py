@@ -20,6 +20,7 @@ class Wording:
     reading: str
     knowing: str
     reflecting: str
+    yes_or_no: str  # for a hosted verifier, which has to be asked in a turn of its own
     yes: str
     examples: tuple[tuple[str, tuple[str, ...], str, str], ...]  # question, passages, rationale, answer
 
@@ -60,13 +61,12 @@ class Wording:
     def _reading_task(self, question: str, texts: Sequence[str]) -> Message:
         return Message("user", "\n\n".join([*texts, f"{self.question} {question}"]))
 
-    def for_verifier(self, question: str, rationale: str, answer: str) -> list[Message]:
-        return [
-            Message("system", self.knowing),
-            Message("user", question),
-            Message("assistant", f"{answer}\n{self.because} {rationale}"),
-            Message("user", self.reflecting),
-        ]
+    def for_verifier(self, question: str) -> list[Message]:
+        return [Message("system", self.knowing), Message("user", question)]
+
+    def claim(self, rationale: str, answer: str) -> str:
+        """A draft as the verifier's own reply."""
+        return f"{answer}\n{self.because} {rationale}"
 
 
 _ENGLISH = Wording(
@@ -80,8 +80,9 @@ _ENGLISH = Wording(
     'next line, write "Answer:" and one short sentence. If the passages do not say, write only "None".',
     reading="Answer the question from the passages, in one short sentence. If they do not say, say so.",
     knowing="Answer the question in one short sentence.",
-    reflecting="Does that reason support the answer? Yes or No.",
-    yes="Yes",
+    reflecting="\nDoes this support the answer?",
+    yes_or_no=" Say Yes or No.",
+    yes=" Yes",
     examples=(
         (
             "When did the canal open?",
@@ -109,7 +110,8 @@ _CHINESE = Wording(
     "如果段落里没有答案，只写“没有”。",
     reading="根据段落，用一句简短的话回答问题。如果段落里没有答案，就直说。",
     knowing="用一句简短的话回答问题。",
-    reflecting="这个依据能支持回答吗？请答“是”或“否”。",
+    reflecting="\n这个依据是否支持回答？",
+    yes_or_no="请答“是”或“否”。",
     yes="是",
     examples=(
         (

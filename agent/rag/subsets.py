@@ -1,6 +1,7 @@
 """Deals the retrieved passages out to the drafts. A passage is known by its rank, from 0."""
 
 import itertools
+import math
 import warnings
 from collections.abc import Sequence
 
@@ -8,9 +9,9 @@ import numpy as np
 from scipy.cluster.vq import kmeans2
 
 from agent.models.checkpoint import Floats
+from agent.rag.drafts import weight_of
 
 CLUSTERS = 2
-RANK_DECAY = 2  # a passage's weight is 1 / (rank + 1) to this power
 
 Ranks = tuple[int, ...]
 
@@ -33,7 +34,7 @@ def sample(clusters: Sequence[Ranks], count: int) -> list[Ranks]:
     best, *others = (tuple(sorted(subset)) for subset in itertools.product(*clusters))
     if not others:
         return [best]
-    weights = np.prod(np.array(others) + 1.0, axis=1) ** -RANK_DECAY
+    weights = np.array([math.prod(map(weight_of, subset)) for subset in others])
     drawn = np.random.default_rng(0).choice(  # seeded, so that a kept draft is the reply you would have got
         len(others), min(count - 1, len(others)), replace=False, p=weights / weights.sum()
     )

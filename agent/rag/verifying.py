@@ -7,7 +7,6 @@ from agent.engines.local_llm import LocalModel
 from agent.engines.protocols import Job, outcome
 from agent.models.grove import Grove
 from agent.models.scoring import log_probability
-from agent.models.tree import common_prefix
 from agent.rag.drafts import Draft, Likelihood
 from agent.rag.prompts import Wording
 
@@ -22,28 +21,22 @@ class LocalVerifier:
     def _score(
         self, question: str, drafts: Sequence[Draft], wording: Wording, job: Job
     ) -> Generator[None, None, list[Draft]]:
-        tokenizer = self.llm.tokenizer
-        chats = [wording.for_verifier(question, draft.rationale, draft.answer) for draft in drafts]
-        texts = [tokenizer.prompt(chat) for chat in chats]
-        asked = tokenizer.prompt(chats[0][:2])
-        start = min(common_prefix(asked, text) for text in texts)  # of each draft
-        grove = yield from Grove.after(self.llm.prefixes, asked[: start - 1])
+        tokenizer, chat = self.llm.tokenizer, wording.for_verifier(question)
+        asked = tokenizer.prompt(chat)
+        claims = [tokenizer.encode(wording.claim(draft.rationale, draft.answer)) for draft in drafts]
+        reflecting, yes = tokenizer.encode(wording.reflecting), tokenizer.encode(wording.yes)[0]
+        grove = yield from Grove.after(self.llm.prefixes, asked[:-1])
         with grove:
-            # A draft's n-th token is predicted after its n-th node, and "Yes" after its last.
-            branches = [grove.tree.add(text[start - 1 :]) for text in texts]
-            spans = [
-                list(zip(nodes, text[start : len(tokenizer.unfinished(chat[:3]))], strict=False))
-                for nodes, text, chat in zip(branches, texts, chats, strict=True)
-            ]
+            # A claim's n-th token is predicted after its n-th node, and "Yes" after the last.
+            branches = [grove.tree.add([asked[-1], *claim, *reflecting]) for claim in claims]
             job.trace("read", {"by": "verifier", "tokens": grove.trunk + len(grove.tree)})
-            wanted = {node for span in spans for node, _ in span} | {nodes[-1] for nodes in branches}
+            wanted = {node for nodes in branches for node in (*nodes[: -1 - len(reflecting)], nodes[-1])}
             logits = yield from grove.read(wanted)
-        yes = tokenizer.encode(wording.yes)[0]
-        return [
-            replace(
-                draft,
-                consistency=Likelihood.of([log_probability(logits[node], token) for node, token in span]),
-                reflection=log_probability(logits[nodes[-1]], yes),
+
+        def scored(draft: Draft, claim: list[int], nodes: list[int]) -> Draft:
+            each = [log_probability(logits[nodes[place]], token) for place, token in enumerate(claim)]
+            return replace(
+                draft, consistency=Likelihood.of(each), reflection=log_probability(logits[nodes[-1]], yes)
             )
-            for draft, span, nodes in zip(drafts, spans, branches, strict=True)
-        ]
+
+        return list(map(scored, drafts, claims, branches))

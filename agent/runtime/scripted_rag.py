@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from agent.documents.passages import Passage
-from agent.rag.drafts import LOWEST, SCORES, Draft, Likelihood, winner
+from agent.rag.drafts import LOWEST, PAPERS_SCORES, Draft, Likelihood
 from agent.rag.findings import Findings
 from agent.runtime.fields import Fields
 from agent.text.words import word_ends
@@ -23,7 +23,7 @@ class Stage:
 
 def read_findings(rag: Fields) -> Findings:
     passages = rag.objects("passages", ["source", "text", "cluster"])
-    drafts = rag.objects("drafts", ["passages", "rationale", "answer", *SCORES])
+    drafts = rag.objects("drafts", ["passages", "rationale", "answer", *PAPERS_SCORES])
     for name, items in (("passages", passages), ("drafts", drafts)):
         if not 0 < len(items) <= MOST_ITEMS:
             raise rag.error(name, f"must have from 1 to {MOST_ITEMS} items")
@@ -44,7 +44,9 @@ def read_findings(rag: Fields) -> Findings:
 def _draft(given: Fields) -> Draft:
     if "answer" not in given:
         return Draft()
-    own, consistency, reflection = (math.log(given.number(name, 1) or math.exp(LOWEST)) for name in SCORES)
+    own, consistency, reflection = (
+        math.log(given.number(name, 1) or math.exp(LOWEST)) for name in PAPERS_SCORES
+    )
     half = Likelihood(own - math.log(2))
     return Draft(
         given.text("rationale"), given.text("answer"), half, half, Likelihood(consistency), reflection
@@ -66,7 +68,7 @@ def _standard(found: Findings, say: str, large_ms: int) -> Iterator[Stage]:
     yield Stage(0, "rag", found.describe())
     read = _words(*(passage.text for passage in found.passages))
     yield Stage(0, "read", {"by": "verifier", "tokens": read})
-    found.cite(say, range(len(found.passages)))
+    found.cited = found.source_of(say, range(len(found.passages)))
     yield Stage(large_ms * (read + _words(say)), "rag", found.describe())
 
 
@@ -76,11 +78,11 @@ def _drafted(found: Findings, script: Findings, small_ms: int, large_ms: int) ->
     read = _words(*(script.passages[rank].text for subset in script.subsets for rank in subset))
     written = _words(*(f"{draft.rationale} {draft.answer}" for draft in script.drafts))
     yield Stage(0, "read", {"by": "drafter", "tokens": read})
-    found.drafts = [replace(draft, consistency=None, reflection=None) for draft in script.drafts]
+    found.take(replace(draft, consistency=None, reflection=None) for draft in script.drafts)
     yield Stage(drafted_ms := small_ms * (read + written), "rag", found.describe())
     yield Stage(drafted_ms, "read", {"by": "verifier", "tokens": written})
-    found.drafts = script.drafts
-    found.settle(winner(found.drafts))
+    found.take(script.drafts)
+    found.pick()
     yield Stage(drafted_ms + large_ms * written, "rag", found.describe())
 
 

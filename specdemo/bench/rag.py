@@ -4,14 +4,14 @@ import re
 import time
 import unicodedata
 from collections.abc import Awaitable, Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from statistics import fmean
 from typing import Any
 
 from agent.documents.index import Index
 from agent.engines.protocols import Job
-from agent.rag.answering import PAPER, Rag
-from agent.rag.drafts import SCORES, Draft, winner
+from agent.rag.answering import FULL, Rag
+from agent.rag.drafts import PAPERS_SCORES, SCORES, Draft, winner
 from agent.rag.prompts import Wording
 from agent.runtime.questions import Question
 from agent.text.words import word_ends
@@ -26,7 +26,7 @@ class Marked:
     read_by_large: int = 0
 
 
-# One run of Speculative RAG also shows what other ways of picking would have given.
+# A run that verifies every draft also shows what other ways of picking would have given.
 Method = Callable[[Question], Awaitable[dict[str, Marked]]]
 
 
@@ -47,7 +47,7 @@ def standard(
     async def method(question: Question) -> dict[str, Marked]:
         traces: dict[str, dict[str, Any]] = {}
         job, started = Job(trace=traces.__setitem__), time.perf_counter()
-        found = (await rag.retrieve(question.text, index, PAPER.passages, job))[:passages] if passages else []
+        found = (await rag.retrieve(question.text, index, FULL.passages, job))[:passages] if passages else []
         pieces = rag.standard(question.text, found, wording, job, lookahead=True)
         answer = "".join([piece async for piece in pieces])
         seconds, read = time.perf_counter() - started, traces["usage"]["prompt_tokens"]
@@ -56,7 +56,9 @@ def standard(
     return method
 
 
-def speculative(name: str, rag: Rag, index: Index, wording: Wording, other_picks: bool = False) -> Method:
+def speculative(name: str, rag: Rag, index: Index, wording: Wording, verify_all: bool = False) -> Method:
+    effort = replace(FULL, finalists=FULL.drafts) if verify_all else FULL
+
     async def method(question: Question) -> dict[str, Marked]:
         read = {"drafter": 0, "verifier": 0}
 
@@ -65,11 +67,11 @@ def speculative(name: str, rag: Rag, index: Index, wording: Wording, other_picks
                 read[details["by"]] += details["tokens"]
 
         job, started = Job(trace=trace), time.perf_counter()
-        passages = await rag.retrieve(question.text, index, PAPER.passages, job)
-        found = await rag.speculative(question.text, passages, PAPER.drafts, wording, job, lookahead=True)
+        passages = await rag.retrieve(question.text, index, FULL.passages, job)
+        found = await rag.speculative(question.text, passages, effort, wording, job, lookahead=True)
         seconds = time.perf_counter() - started
         own = Marked(*_mark(found.answer, question), seconds, read["drafter"], read["verifier"])
-        return {name: own} | (_other_picks(found.drafts, question) if other_picks else {})
+        return {name: own} | (_other_picks(found.drafts, question) if verify_all else {})
 
     return method
 
@@ -80,6 +82,7 @@ def _other_picks(drafts: list[Draft], question: Question) -> dict[str, Marked]:
 
     each = [picked(place) for place, draft in enumerate(drafts) if draft.answer] or [picked(None)]
     return {
+        "the paper's three scores": picked(winner(drafts, counted=PAPERS_SCORES)),
         "scores not normalised by length": picked(winner(drafts, by_length=False)),
         **{f"{name} score alone": picked(winner(drafts, counted=[name])) for name in SCORES},
         "a random draft": Marked(fmean(one.right for one in each), fmean(one.words for one in each)),

@@ -24,7 +24,7 @@ if TYPE_CHECKING:
     from specdemo.bench.rag import Marked, Method
 
 BASELINE = "standard, 10 passages"
-RIVALS = ("top-2", "no-retrieval", "small", "untuned")
+RIVALS = ("top-2", "all-verified", "no-retrieval", "small", "untuned")
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -43,24 +43,25 @@ def run(options: dict[str, Any]) -> list[dict[str, Any]]:
 
 
 def _methods(loop: asyncio.Runner, index: "Index", language: str, rivals: list[str]) -> list["Method"]:
-    from agent.rag.answering import PAPER
+    from agent.rag.answering import FULL
     from agent.rag.drafting import LocalDrafter
     from agent.rag.prompts import WORDINGS
     from specdemo.bench.rag import speculative, standard
 
     rag, given = loop.run(shelf.rag(Selection(language))), (index, WORDINGS[language])
     methods = [
-        standard(BASELINE, rag, *given, PAPER.passages),
-        speculative("speculative", rag, *given, other_picks=True),
+        standard(BASELINE, rag, *given, FULL.passages),
+        speculative("speculative", rag, *given),
     ]
     methods += [standard("standard, top 2", rag, *given, 2)] if "top-2" in rivals else []
+    methods += (
+        [speculative("all drafts verified", rag, *given, verify_all=True)] if "all-verified" in rivals else []
+    )
     methods += [standard("no retrieval", rag, *given, 0)] if "no-retrieval" in rivals else []
     if {"small", "untuned"} & set(rivals):
         untuned = LocalDrafter.load(defaults.DRAFTER, shelf.scheduler, shelf.on_progress)
         small = replace(rag, drafter=untuned, reader=untuned.llm)
-        for name, passages in (
-            {"10 passages": PAPER.passages, "top 2": 2}.items() if "small" in rivals else ()
-        ):
+        for name, passages in {"10 passages": FULL.passages, "top 2": 2}.items() if "small" in rivals else ():
             methods.append(standard(f"standard, small model, {name}", small, *given, passages, small=True))
         methods += [speculative("speculative, untuned", small, *given)] if "untuned" in rivals else []
     return methods

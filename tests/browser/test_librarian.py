@@ -47,7 +47,7 @@ def test_a_spoken_question_is_answered_from_an_upload_and_its_source_is_a_click_
     expect_replies_heard(page, 1)
     expect(page.locator(".transcript .agent")).to_contain_text("Amber Hall")
     assert traffic.of_type("draft_kept")
-    expect(page.locator(".rag .answer.played dd")).to_have_count(4)
+    expect(page.locator(".rag .answer.played dd")).to_have_count(5)
     expect(page.locator(".rag .answer.discarded")).to_have_count(2)
     expect(page.locator(".rag h3")).to_have_text(["Cluster 1", "Cluster 2"])
     page.get_by_role("button", name=f"{NAME} · p. 1").click()

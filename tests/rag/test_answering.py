@@ -67,10 +67,22 @@ async def test_batching_and_lookahead_change_no_draft_and_no_score(rag):
     alone = [
         (await rag.drafter.drafts(QUESTION, [one], ENGLISH, Job(), lookahead=False))[0] for one in SUBSETS
     ]
-    assert together == alone and together[0].answer and not together[2].answer
+    assert together == alone and "Amber Hall" in together[0].answer
     drafts = [together[0], replace(together[0], answer="In the north wing."), together[0]]
     apart = [(await rag.verifier.scored(QUESTION, [draft], ENGLISH, Job()))[0] for draft in drafts]
     assert await rag.verifier.scored(QUESTION, drafts, ENGLISH, Job()) == apart
+
+
+async def test_a_long_sentence_is_cut_at_a_clause(rag):
+    clauses = [
+        "The final exam is held in the Amber Hall",
+        *(f"which is next to room {n} on the left" for n in range(4)),
+    ]
+    (draft,) = await rag.drafter.drafts(
+        QUESTION, [[Passage("", "", ", ".join(clauses))]], ENGLISH, Job(), True
+    )
+    assert len(draft.rationale.split()) <= 10 and len(draft.answer.split()) <= 25
+    assert draft.answer.startswith(clauses[0]) and not draft.answer.endswith(",")
 
 
 async def test_lookahead_saves_the_drafter_passes(rag, monkeypatch):

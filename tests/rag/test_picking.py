@@ -1,13 +1,14 @@
 """Subsets and scores, with no model."""
 
 import math
+from dataclasses import replace
 
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from agent.rag.drafts import Draft, Likelihood, winner
+from agent.rag.drafts import Draft, Likelihood, finalists, winner
 from agent.rag.prompts import WORDINGS
 from agent.rag.subsets import clusters_of, sample
 from specdemo.bench.rag import is_right
@@ -45,6 +46,26 @@ def test_the_drafters_score_is_a_sum_and_the_highest_product_wins():
 def test_normalising_by_length_stops_favouring_the_short():
     drafts = [draft(0.5, 0.5, 0.5, 0.5), draft(0.1, 0.1, 0.1, 0.5, tokens=10)]
     assert (winner(drafts, by_length=False), winner(drafts)) == (0, 1)
+
+
+def test_a_draft_from_a_lower_ranked_passage_needs_better_scores():
+    def first_and_second(consistency):
+        return [
+            replace(draft(0.5, 0.5, 0.1, 0.5), rank=0),
+            replace(draft(0.5, 0.5, consistency, 0.5), rank=1),
+        ]
+
+    assert [winner(first_and_second(consistency)) for consistency in (0.39, 0.41)] == [0, 1]
+
+
+def test_only_the_best_different_answers_are_verified_and_only_they_can_win():
+    drafts = [
+        Draft(),
+        *(Draft("so", answer, rank=rank) for answer, rank in [("c", 4), ("a", 1), ("a", 0), ("b", 2)]),
+    ]
+    assert (finalists(drafts, 2), finalists(drafts, 5)) == ([3, 4], [1, 2, 3, 4])
+    drafts[4] = replace(drafts[4], reflection=-9)
+    assert winner(drafts) == 4
 
 
 def test_a_score_that_one_draft_lacks_counts_for_none():

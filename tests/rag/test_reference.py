@@ -68,11 +68,11 @@ async def test_the_three_scores_agree(rag):
             both = [
                 drafter.mean_log_probability(shown, *part) for part in (("", rationale), (rationale, answer))
             ]
-            chat = ENGLISH.for_verifier(question, draft.rationale, draft.answer)
+            chat, claim = ENGLISH.for_verifier(question), ENGLISH.claim(draft.rationale, draft.answer)
             expected = {
                 "draft": math.log(sum(map(math.exp, both))),
-                "consistency": verifier.mean_log_probability(chat[:2], "", chat[2].text),
-                "reflection": verifier.mean_log_probability(chat, "", "Yes"),
+                "consistency": verifier.mean_log_probability(chat, "", claim),
+                "reflection": verifier.mean_log_probability(chat, claim + ENGLISH.reflecting, " Yes"),
             }
             print({name: round(score - expected[name], 3) for name, score in draft.scores().items()})
             assert draft.answer and draft.scores() == pytest.approx(expected, abs=TOLERANCE)

@@ -108,7 +108,7 @@ def test_bench_rag_marks_and_pairs_the_methods(tmp_path):
     write_lines(
         tmp_path / "questions.jsonl", {"question": QUESTION, "answers": ["Amber Hall"], "passage_id": 0}
     )
-    lines, _ = run("bench", "rag", tmp_path, "--rivals", "no-retrieval")
+    lines, _ = run("bench", "rag", tmp_path, "--rivals", "all-verified", "no-retrieval")
     rows = {row["method"]: row for row in lines}
     assert rows["speculative"]["right_percent"] == rows["the best draft"]["right_percent"] == 100
     assert rows["no retrieval"]["points_over_standard"].startswith("-100.0")

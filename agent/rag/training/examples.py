@@ -1,16 +1,19 @@
 """What the drafter is shown in training: subsets like those that retrieval will give it."""
 
 import random
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import combinations
 
 from agent.documents.index import terms
 from agent.documents.passages import Passage, sentences
 from agent.rag.prompts import WORDINGS
 from agent.rag.training.teacher import Taught
 from agent.text.chat import Message
-from agent.text.words import is_mostly_chinese
+from agent.text.words import HAN, is_mostly_chinese, word_ends
 
+RATIONALE_WORDS, ANSWER_WORDS = 16, 28  # at most
 UNANSWERABLE_SHARE = 0.6  # of the questions, which also come with a subset that lacks the answer
 
 
@@ -39,8 +42,31 @@ def case_of(question: str, answer: str, own: Sequence[Passage], retrieved: Seque
     return Case(question, answer, holder, evidence, [p for p in retrieved if answer not in p.text])
 
 
+def targets_of(case: Case, taught: Taught) -> tuple[str, str]:
+    """The rationale and the answer.
+
+    A model this small copies far better than it rephrases, so it learns to answer in the passage's own words.
+    """
+    rationale = taught.rationale if 0 < _length(taught.rationale) <= RATIONALE_WORDS else ""
+    words = re.findall(rf"[{HAN}]|\s*[^\s{HAN}]+", case.evidence)
+    clauses = re.split(r"(?<=[,;:])(?= )|(?<=[，；：])", case.evidence)
+    return (
+        rationale or _around(case.answer, words, RATIONALE_WORDS // 2) or case.answer,
+        _around(case.answer, clauses, ANSWER_WORDS) or taught.answer or case.evidence,
+    )
+
+
+def _around(answer: str, pieces: Sequence[str], most_words: int) -> str:
+    """The longest run of pieces that has the answer and is short enough; of equals, the first."""
+    runs = ("".join(pieces[a:b]).strip(" ,;:，；：") for a, b in combinations(range(len(pieces) + 1), 2))
+    return max((run for run in runs if answer in run and _length(run) <= most_words), key=_length, default="")
+
+
+def _length(text: str) -> int:
+    return len(word_ends(text))
+
+
 def examples_of(case: Case, taught: Taught, chance: random.Random) -> list[Example]:
-    """Where the teacher missed the answer, the evidence and the bare answer stand in for its words."""
     wording = WORDINGS["zh" if is_mostly_chinese(case.question) else "en"]
 
     def example(subset: list[Passage], draft: str) -> Example:
@@ -52,9 +78,7 @@ def examples_of(case: Case, taught: Taught, chance: random.Random) -> list[Examp
     subset = [case.holder, *distractors(1)]
     if chance.random() < 0.3:  # subsets are ordered by rank, and retrieval is mostly right
         subset.reverse()
-    examples = [
-        example(subset, wording.draft(taught.rationale or case.evidence, taught.answer or case.answer))
-    ]
+    examples = [example(subset, wording.draft(*targets_of(case, taught)))]
     if case.distractors and chance.random() < UNANSWERABLE_SHARE:
         examples.append(example(distractors(2), wording.none))
     return examples

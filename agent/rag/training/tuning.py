@@ -8,6 +8,7 @@ from typing import Any
 import peft
 import torch
 import transformers
+from peft.helpers import disable_input_dtype_casting
 from safetensors.torch import save_file
 
 from agent.models import adapter, store, tree_model
@@ -15,8 +16,8 @@ from agent.models.tokenizer import ChatTokenizer
 from agent.rag.training.examples import Example
 
 RANK = 8
-LEARNING_RATE = 8e-4
-EXAMPLES_A_STEP = 8
+LEARNING_RATE = 6e-4
+EXAMPLES_A_STEP = 4
 WARM_UP_STEPS = 10
 STEPS_BETWEEN_SAVES = 5
 
@@ -69,7 +70,9 @@ class Tuning:
         """One at a time: a processor gains nothing from a batch, and would pay for its padding."""
         draft = [*self._tokenizer.encode(example.draft), self._tokenizer.end_token]
         tokens = torch.tensor([self._tokenizer.prompt(example.messages) + draft[:-1]])
-        logits = self._model(tokens, logits_to_keep=len(draft), use_cache=False).logits[0]
+        halved = self._model.dtype == torch.bfloat16  # the LoRA is stored whole, and only multiplied so
+        with torch.autocast("cpu", enabled=halved), disable_input_dtype_casting(self._model, halved):
+            logits = self._model(tokens, logits_to_keep=len(draft), use_cache=False).logits[0]
         losses = torch.nn.functional.cross_entropy(logits.float(), torch.tensor(draft), reduction="none")
         # The first token decides whether to answer at all, so it counts the same in a draft of any length.
         loss = 0.3 * losses[0] + losses[1:].sum() / 30

@@ -1,6 +1,7 @@
 import asyncio
 import json
 import time
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -31,6 +32,7 @@ class Command(AgentCommand):
         add("--rag", choices=CHOICES["rag"], default=Settings.rag)
         add("--passages", type=count_up_to(20), help="how many to retrieve (10)")
         add("--drafts", type=count_up_to(10), help="how many to write (5)")
+        add("--finalists", type=count_up_to(10), help="how many different answers to verify (2)")
         add("--json", action="store_true", help="print one JSON object a line")
 
     def handle(self, *args: Any, **options: Any) -> None:
@@ -39,10 +41,10 @@ class Command(AgentCommand):
         asyncio.run(self._answer_all(questions, index, options))
 
     async def _answer_all(self, questions: list[str], index: "Index", options: dict[str, Any]) -> None:
-        from agent.rag.answering import PAPER, Effort
+        from agent.rag.answering import FULL
         from agent.rag.librarian import Librarian
 
-        effort = Effort(options["passages"] or PAPER.passages, options["drafts"] or PAPER.drafts)
+        effort = replace(FULL, **{name: options[name] for name in asdict(FULL) if options[name]})
         traces: dict[str, dict[str, Any]] = {}
         for question in questions:
             language = "zh" if is_mostly_chinese(question) else "en"

@@ -32,7 +32,7 @@ class Command(AgentCommand):
         add("--out", type=Path, required=True, help="the folder for the drafter and for the work so far")
         add("--base", default=defaults.DRAFTER, help="the model to tune")
         add("--teacher", help="a local model's name; by default the configured language model, hosted or not")
-        add("--epochs", type=count_up_to(100), default=2)
+        add("--epochs", type=count_up_to(100), default=1)
         add("--limit", type=count_up_to(10**6), help="use only this many questions")
 
     def handle(self, *args: Any, **options: Any) -> None:

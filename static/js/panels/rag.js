@@ -9,6 +9,7 @@ const SCORES = {
   draft: _("Drafter’s own"),
   consistency: _("Self-consistency"),
   reflection: _("Self-reflection"),
+  retrieval: _("Retrieval rank"),
 };
 
 /** @param {Model} model */
