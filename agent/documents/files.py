@@ -11,6 +11,7 @@ from agent.errors import AgentError
 
 LARGEST_FILE_BYTES = 50_000_000
 LONGEST_TITLE = 100
+_PICTURES = (".png", ".jpg", ".jpeg", ".gif", ".svg", ".webp")
 
 
 def read_document(name: str, file: BinaryIO) -> list[Passage]:
@@ -32,12 +33,13 @@ def read_document(name: str, file: BinaryIO) -> list[Passage]:
 
 
 def read_folder(folder: Path, on_refusal: Callable[[str], None]) -> Iterator[list[Passage]]:
-    """Each document's passages, subfolders included. Hidden files and Word's lock files are passed over."""
+    """Each document's passages, subfolders included. Pictures, hidden and lock files are passed over."""
     if not folder.is_dir():
         raise AgentError(f"There is no folder {folder}.")
     for path in sorted(folder.rglob("*")):
         inside = path.relative_to(folder)
-        if path.is_file() and not any(part.startswith((".", "~$")) for part in inside.parts):
+        hidden = any(part.startswith((".", "~$")) for part in inside.parts)
+        if path.is_file() and not hidden and path.suffix.lower() not in _PICTURES:
             name = os.fsencode(inside.as_posix()).decode(errors="replace")
             try:
                 with path.open("rb") as file:

@@ -16,6 +16,8 @@ from agent.text.words import HAN, simplified
 
 MEANING_WEIGHT = 2  # of the cosine, against BM25 as a share of the best passage's
 LEAST_RELEVANCE = 0.75  # of similarity plus coverage. Questions on other subjects seldom reach it
+LEAST_SIMILARITY = 0.5  # alone, as for a paraphrase or another language
+LEAST_COVERAGE = 0.2  # of the best passage by BM25, for BM25 to count: a stray character is no match
 _STOP_WORDS = frozenset(STOPWORDS_EN_PLUS)
 
 logging.getLogger("bm25s").setLevel(logging.WARNING)  # it sets itself to DEBUG
@@ -29,7 +31,7 @@ class Found:
 
     @property
     def is_relevant(self) -> bool:
-        return self.similarity + self.coverage >= LEAST_RELEVANCE
+        return self.similarity >= LEAST_SIMILARITY or self.similarity + self.coverage >= LEAST_RELEVANCE
 
 
 def terms(text: str) -> list[str]:
@@ -59,10 +61,12 @@ class Index:
         asked = terms(question)
         by_words = self._bm25.get_scores(asked) if asked else np.zeros(len(self.passages))
         by_meaning = self._vectors @ vector
-        scores = by_words / (by_words.max() or 1) + MEANING_WEIGHT * by_meaning
 
         def found(place: int) -> Found:
             shared = set(asked) & set(terms(self.passages[place].with_title))
             return Found(self.passages[place], float(by_meaning[place]), len(shared) / (len(set(asked)) or 1))
 
+        scores = MEANING_WEIGHT * by_meaning
+        if found(int(by_words.argmax())).coverage >= LEAST_COVERAGE:
+            scores = scores + by_words / by_words.max()
         return [found(place) for place in np.argsort(-scores, kind="stable")[:count]]

@@ -1,5 +1,6 @@
 """RAG in the place of a language model, so that it runs inside a hidden draft and is cancelled with it."""
 
+import asyncio
 import re
 from collections import Counter
 from collections.abc import AsyncGenerator
@@ -39,6 +40,7 @@ class Librarian:
         _count_reading_as_usage(job)
         found = await rag.speculative(question, passages, self._effort, wording, job, chat.lookahead)
         replace(found, method=chat.rag).trace(job)
+        await asyncio.sleep(0)  # so that the log has the winner before its words
         for word in re.findall(r"\s*\S+", found.answer or wording.not_found):
             yield word
 

@@ -67,7 +67,7 @@ def test_a_spoken_question_is_answered_from_an_upload_and_its_source_is_a_click_
 def test_the_switch_and_a_removal_reach_a_conversation_that_is_under_way(library):
     page, traffic = library, Traffic(library)
     typing = page.get_by_label("Or type instead of talking")
-    page.locator("#documents").get_by_text("Standard").click()
+    page.get_by_role("radio", name="Standard").check()
     expect_checked(page, '"rag": "standard"')
     typing.fill(QUESTION)
     expect_replies_heard(page, 1)
