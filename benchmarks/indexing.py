@@ -2,7 +2,7 @@
 
     python -m benchmarks.indexing [PAGES...]
 
-Each page is 300 words of this project's docs, shuffled. It goes through the page's own views, with scratch data.
+Each page is 300 words of this project's docs, shuffled. It goes through the real views, with scratch data.
 """
 
 import asyncio

@@ -109,7 +109,7 @@ class TalkForm(forms.Form):
         "lookahead", label="Lookahead", help_text=_("The local model checks several tokens a pass.")
     )
     # Its switch is in the documents panel, which most personas do not have.
-    rag = _choice("rag", label="RAG", required=False, widget=forms.RadioSelect({"form": "controls"}))
+    rag = _choice("rag", label="RAG", widget=forms.RadioSelect({"form": "controls"}))
     persona = forms.ChoiceField(label=_("Agent"), help_text=_("A change starts a new conversation."))
     language = forms.ChoiceField(
         label=_("Spoken language"),
@@ -138,14 +138,11 @@ class TalkForm(forms.Form):
     tts_price = PriceField(_("Voice price"), _("For a million characters."))
 
     def __init__(self, values: Mapping[str, object]) -> None:
-        super().__init__(values)
+        super().__init__({"rag": Settings.rag, **values})
         self.fields["persona"].choices = [  # type: ignore[attr-defined]
             (name, persona.in_language(persona.title, interface_language()))
             for name, persona in personas().items()
         ]
-
-    def clean_rag(self) -> str:
-        return str(self.cleaned_data["rag"] or Settings.rag)
 
     @classmethod
     def remembered(cls, request: HttpRequest, **changes: str) -> Self:

@@ -34,6 +34,7 @@ def library(page):
     expect(page.locator("#documents li span")).to_have_text([NAME])
     expect(page.locator("#documents progress")).to_be_hidden()
     expect(button(page, "Talk")).to_be_enabled()
+    expect(page.get_by_role("radio", name="Speculative")).to_be_checked()
     return page
 
 
