@@ -52,7 +52,9 @@ def check_settings(request: HttpRequest) -> HttpResponse:
         return render(
             request, "talk/controls.html", {**_controls(TalkForm.remembered(request)), "errors": errors}
         )
-    response = render(request, "talk/checked.html", {**_controls(form), **readiness(form)})
+    # The page has the documents panel if it sent that panel's switch. An upload may be under way in it.
+    library = {"library_changed": form.reads_documents != ("rag" in request.POST)}
+    response = render(request, "talk/checked.html", {**_controls(form), **readiness(form), **library})
     form.remember(response)
     return trigger_client_event(response, "choices-checked", after="swap")
 

@@ -27,7 +27,7 @@ def choose_the_hosted_model(page, service):
     page.get_by_text("Engines and prices").click()
     page.get_by_label("Prompt price").fill("1000")
     page.get_by_label("Prompt price").blur()
-    page.get_by_label("Language model").select_option("openai")
+    page.get_by_label("Language model", exact=True).select_option("openai")
     expect(page.locator("#destinations")).to_have_text(
         f"Your words go to 127.0.0.1:{service.port}, for drafts too."
     )

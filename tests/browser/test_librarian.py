@@ -81,3 +81,10 @@ def test_the_switch_and_a_removal_reach_a_conversation_that_is_under_way(library
     typing.fill(QUESTION)
     expect(page.locator(".transcript .agent").last).to_contain_text("could not find that")
     assert traffic.of_type("documents_changed")
+
+    button(page, "More").click()
+    button(page, "Typical agent").click()
+    expect_checked(page, '"wait_ms": 500')
+    expect(page.get_by_role("radio", name="Standard")).to_be_checked()
+    page.get_by_label("Agent", exact=True).select_option("assistant")
+    expect(page.locator("#documents")).to_have_count(0)
