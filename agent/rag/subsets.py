@@ -2,16 +2,16 @@
 
 import itertools
 import math
-import warnings
 from collections.abc import Sequence
 
 import numpy as np
-from scipy.cluster.vq import kmeans2
+from numpy.typing import NDArray
 
 from agent.models.checkpoint import Floats
 from agent.rag.drafts import weight_of
 
 CLUSTERS = 2
+_ROUNDS = 10
 
 Ranks = tuple[int, ...]
 
@@ -19,10 +19,25 @@ Ranks = tuple[int, ...]
 def clusters_of(vectors: Sequence[Floats]) -> list[Ranks]:
     """Passages that look at the question from the same side. The best passage's cluster comes first."""
     points = np.array(vectors, np.float64)
-    count = min(CLUSTERS, len(np.unique(points, axis=0)))
-    with warnings.catch_warnings(action="ignore"):  # of an empty cluster, which is simply left out
-        labels = kmeans2(points, count, minit="++", rng=0)[1].tolist()
+    labels = _k_means(points, min(CLUSTERS, len(np.unique(points, axis=0))))
     return [tuple(r for r, own in enumerate(labels) if own == label) for label in dict.fromkeys(labels)]
+
+
+def _k_means(points: NDArray[np.float64], count: int) -> list[int]:
+    """Each point's cluster, from a k-means++ start. SciPy has it, but would add 140 MB to the install."""
+    random = np.random.default_rng(0)
+    centres = [points[random.integers(len(points))]]
+
+    def distances() -> NDArray[np.float64]:
+        return np.array([((points - centre) ** 2).sum(axis=1) for centre in centres])
+
+    while len(centres) < count:
+        nearest = distances().min(axis=0)
+        centres.append(random.choice(points, p=nearest / nearest.sum()))
+    for _ in range(_ROUNDS):
+        labels = distances().argmin(axis=0)
+        centres = [points[labels == label].mean(axis=0) for label in np.unique(labels)]
+    return [int(label) for label in labels]
 
 
 def sample(clusters: Sequence[Ranks], count: int) -> list[Ranks]:
