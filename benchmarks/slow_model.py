@@ -5,7 +5,8 @@ python -m benchmarks.slow_model
 
 import time
 
-from tests.stand_ins import says, stand_in
+from specdemo.bench.stand_in import says
+from tests.stand_ins import stand_in
 
 REPLY = "Certainly, I will have that ready for you in a moment."
 

@@ -11,7 +11,7 @@ pages = get_asgi_application()  # sets Django up, which the imports below need
 
 from specdemo.compare import routing as compare  # noqa: E402
 from specdemo.consumers import TalkConsumer  # noqa: E402
-from specdemo.origin import same_origin_only  # noqa: E402
+from specdemo.serving.origin import same_origin_only  # noqa: E402
 from specdemo.watch.consumers import WatchConsumer  # noqa: E402
 
 sockets = URLRouter(

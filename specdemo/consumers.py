@@ -1,63 +1,79 @@
 """The talk socket. It only carries frames between the browser and a Runner; docs/protocol.md has them."""
 
-import asyncio
 import json
-from contextlib import suppress
-from typing import Any
-from urllib.parse import parse_qsl
+import logging
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
 
-from autobahn.exception import Disconnected
-from channels.generic.websocket import AsyncWebsocketConsumer
+from django.utils.translation import gettext as _
 
 from agent.conversation.events import DocumentsChanged, SettingsChanged
 from agent.conversation.log import Entry
 from agent.conversation.settings import Settings
 from agent.engines.protocols import Engines
 from agent.errors import AgentError
-from agent.runtime.catalogue import Selection
+from agent.personas.persona import Persona
+from agent.runtime.catalogue import KINDS, Selection, configured
 from agent.runtime.fields import Fields
 from agent.runtime.runner import Runner
-from agent.runtime.tasks import Tasks
 from agent.runtime.typist import Typist
 from specdemo.documents.following import changes, engines_for
 from specdemo.personas import persona_named
 from specdemo.rows import DatabaseRecords
+from specdemo.serving import room
+from specdemo.serving.guard import Guard
+from specdemo.serving.limits import limits
+from specdemo.serving.sockets import EngineSocket
 from specdemo.visitors import visitor_from
 from specdemo.watch.broadcast import Broadcast
 
-REFUSED = 4400
 INPUTS = ("spoken", "typed")
 _LARGEST_NUMBER = 10**9
+logger = logging.getLogger(__name__)
 
 
-class TalkConsumer(AsyncWebsocketConsumer):  # type: ignore[misc]
-    async def __call__(self, *arguments: Any) -> None:
-        self._runner: Runner | None = None
-        self._typist: Typist | None = None
-        self._tasks = Tasks()
-        self._outgoing: asyncio.Queue[Entry | bytes] = asyncio.Queue()
-        try:
-            await super().__call__(*arguments)
-        finally:  # not in disconnect(), which an exception skips
-            await self._tasks.close()
-            if self._typist:
-                self._typist.close()
-            if self._runner:
-                await self._runner.close()
-                await self._broadcast.send_news(live=False)
+class TalkConsumer(EngineSocket):
+    _runner: Runner | None = None
+    _typist: Typist | None = None
+    _over = False
 
-    async def dispatch(self, message: dict[str, Any]) -> None:
-        # Channels would first wait for the one sync thread, so any slow query would stall the audio.
-        await getattr(self, message["type"].replace(".", "_"))(message)
-
-    async def connect(self) -> None:
-        await self.accept()
-        self._visitor = visitor_from(self.scope["cookies"])
-        self._broadcast = Broadcast(self.channel_layer, self.channel_name, self._visitor)
-        self._tasks.start("conversation", self._converse())
+    async def serve(self) -> None:
+        self.check_passcode()
+        query = {name: value for name, value in self.query.items() if value}
+        persona = persona_named(query.pop("persona", "assistant"))
+        selection = Selection.taken_from(query)
+        playback_reports = query.pop("playback_reports", "off") == "on"
+        typed = Fields({"input": query.pop("input", "spoken")}).choice("input", INPUTS) == "typed"
+        settings, visitor = Settings().changed(query), visitor_from(self.scope["cookies"])
+        with _seated(persona, selection, typed):
+            engines = await engines_for(persona, selection, visitor, typed=typed)
+            self._guard, self._broadcast = Guard(self.meter), Broadcast(visitor)
+            self._counts: Counter[str] = Counter()
+            runner = self._runner = Runner(
+                engines,
+                persona,
+                settings,
+                language=selection.language,
+                records=DatabaseRecords(visitor),
+                playback_reports=playback_reports,
+                on_entry=self._send_entry,
+                on_audio=self.send_soon,
+            )
+            self._typist = Typist(runner) if typed else None
+            logger.info(
+                "Started: %s, %s, %s", persona.name, selection.language, ", ".join(engines.names.values())
+            )
+            self.tasks.start("broadcast", self._broadcast.run(runner.now_ms))
+            if persona.reads_documents:
+                self.tasks.start("documents", _follow_documents(runner, engines, visitor))
+            try:
+                await self._guard.until_a_limit()
+            finally:
+                await self._end(runner)
 
     async def receive(self, text_data: str | None = None, bytes_data: bytes | None = None) -> None:
-        if not self._runner:  # nothing counts before `ready`
+        if not self._runner or self._over:  # nothing counts before `ready`
             return
         try:
             if text_data is not None:
@@ -66,63 +82,52 @@ class TalkConsumer(AsyncWebsocketConsumer):  # type: ignore[misc]
                 raise AgentError("A typed conversation takes no audio. Connect without input=typed.")
             elif bytes_data and len(bytes_data) % 2:
                 raise AgentError("An audio frame had an odd number of bytes. Send 16-bit mono PCM at 16 kHz.")
-            elif bytes_data:
+            elif bytes_data and self._guard.admits(bytes_data):
                 self._runner.hear(bytes_data)
         except AgentError as error:
-            self._runner.log("error", message=str(error))
+            await self.report(str(error))
 
-    async def watch_catch_up(self, request: dict[str, Any]) -> None:
-        await self._broadcast.catch_up(request)
+    async def report(self, message: str) -> None:
+        if self._runner:
+            self._runner.log("error", message=message)
+        else:
+            self.send_soon(json.dumps({"type": "error", "seq": 0, "t_ms": 0, "message": message}))
 
     def _send_entry(self, entry: Entry) -> None:
-        self._outgoing.put_nowait(entry)
-        self._broadcast.log.append(entry)
+        self.send_soon(line := json.dumps(entry))
+        self._broadcast.add(entry, line)
+        self._guard.note(entry, len(line))
+        self._counts[entry["type"]] += 1
 
-    async def _converse(self) -> None:
-        try:
-            self._runner = await self._start_runner(
-                dict(parse_qsl(self.scope["query_string"].decode("latin-1")))
-            )
-        except AgentError as error:
-            await self.send(json.dumps({"type": "error", "seq": 0, "t_ms": 0, "message": str(error)}))
-            await self.close(REFUSED)
-            return
-        self._tasks.start("broadcast", self._broadcast.run(self._runner.now_ms))
-        with suppress(Disconnected):  # the browser can go before Daphne has said so
-            while True:
-                frame = await self._outgoing.get()
-                await (
-                    self.send(bytes_data=frame) if isinstance(frame, bytes) else self.send(json.dumps(frame))
-                )
+    async def _end(self, runner: Runner) -> None:
+        self._over = True
+        self.tasks.cancel("broadcast")
+        if self._typist:
+            self._typist.close()
+        await runner.close()
+        figures = (self._counts[kind] for kind in ("turn_confirmed", "draft_started", "error"))
+        logger.info("Ended after %.0f s: %d turns, %d drafts, %d errors", runner.now_ms() / 1000, *figures)
+        await self._broadcast.finish()
 
-    async def _start_runner(self, query: dict[str, str]) -> Runner:
-        persona = persona_named(query.pop("persona", "assistant"))
-        selection = Selection.taken_from(query)
-        playback_reports = query.pop("playback_reports", "off") == "on"
-        typed = Fields({"input": query.pop("input", "spoken")}).choice("input", INPUTS) == "typed"
-        settings = Settings().changed(query)
-        engines = await engines_for(persona, selection, self._visitor, typed=typed)
-        runner = Runner(
-            engines,
-            persona,
-            settings,
-            language=selection.language,
-            records=DatabaseRecords(self._visitor),
-            playback_reports=playback_reports,
-            on_entry=self._send_entry,
-            on_audio=self._outgoing.put_nowait,
-        )
-        self._typist = Typist(runner) if typed else None
-        if persona.reads_documents:
-            self._tasks.start("documents", self._follow_documents(runner, engines))
-        return runner
 
-    async def _follow_documents(self, runner: Runner, engines: Engines) -> None:
-        try:
-            async for _ in changes(engines, self._visitor):
-                runner.feed(DocumentsChanged())
-        except AgentError as error:
-            runner.log("error", message=str(error))
+@contextmanager
+def _seated(persona: Persona, selection: Selection, typed: bool) -> Iterator[None]:
+    kinds = (kind for kind in KINDS if not (typed and kind == "stt"))
+    local = persona.reads_documents or not all(configured(kind, selection).hosted for kind in kinds)
+    full = _("The room is full: this server is talking to as many people as it can. Try again in a while.")
+    with (
+        room.seat("talkers", limits().talkers, full),
+        room.seat("local_talkers", limits().local_talkers, full) if local else nullcontext(),
+    ):
+        yield
+
+
+async def _follow_documents(runner: Runner, engines: Engines, visitor: str) -> None:
+    try:
+        async for _change in changes(engines, visitor):
+            runner.feed(DocumentsChanged())
+    except AgentError as error:
+        runner.log("error", message=str(error))
 
 
 def _control(runner: Runner, typist: Typist | None, text: str) -> None:

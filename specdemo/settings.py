@@ -1,21 +1,33 @@
 import os
 from pathlib import Path
 
+from specdemo import services
 from specdemo.env_file import read_env_file
 from specdemo.home import data_folder, secret_key
 
-BASE_DIR = Path(__file__).resolve().parent.parent
-read_env_file(BASE_DIR / ".env")
+_PACKAGE = Path(__file__).resolve().parent
+_INSTALLED = (_PACKAGE / "bundled").is_dir()
+# Where templates, static and docs are. A wheel carries them inside the package.
+BUNDLED = _PACKAGE / "bundled" if _INSTALLED else _PACKAGE.parent
+read_env_file((data_folder() if _INSTALLED else BUNDLED) / ".env")
 HOME = data_folder()
 
-SECRET_KEY = secret_key(HOME)
+SECRET_KEY = os.environ.get("SPECDEMO_SECRET_KEY") or secret_key(HOME)
 DEBUG = os.environ.get("SPECDEMO_DEBUG") == "1"
-ALLOWED_HOSTS = [
-    "localhost",
-    "127.0.0.1",
-    "[::1]",
-    *os.environ.get("SPECDEMO_HOSTS", "").replace(",", " ").split(),
-]
+PUBLIC_URL = services.public_url()
+_OTHER_HOSTS = os.environ.get("SPECDEMO_HOSTS", "").replace(",", " ").split()
+_OTHER_HOSTS += [PUBLIC_URL.netloc.removesuffix(f":{PUBLIC_URL.port}")] if PUBLIC_URL else []
+ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *_OTHER_HOSTS]
+# `demo --host` can switch it on too.
+PASSCODE_REQUIRED = bool(_OTHER_HOSTS or os.environ.get("SPECDEMO_PASSCODE"))
+
+if PUBLIC_URL:  # behind a proxy that ends TLS
+    SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
+    SECURE_SSL_REDIRECT = CSRF_COOKIE_SECURE = LANGUAGE_COOKIE_SECURE = True
+    SECURE_SSL_HOST = PUBLIC_URL.netloc
+    SECURE_REDIRECT_EXEMPT = ["^healthz$", "^statusz$"]
+    SECURE_HSTS_SECONDS = 30 * 24 * 3600  # browsers' preload lists take only those of a year or more
+    SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = True
 
 INSTALLED_APPS = [
     "specdemo",
@@ -26,9 +38,11 @@ INSTALLED_APPS = [
 ]
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
+    "specdemo.serving.policy.ContentSecurityPolicy",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "django.middleware.locale.LocaleMiddleware",
     "django.middleware.common.CommonMiddleware",
+    "specdemo.serving.door.Door",  # before the check of CSRF, which reads the upload
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "django_htmx.middleware.HtmxMiddleware",
@@ -36,24 +50,17 @@ MIDDLEWARE = [
 ]
 ROOT_URLCONF = "specdemo.urls"
 ASGI_APPLICATION = "specdemo.asgi.application"
-CHANNEL_LAYERS = {"default": {"BACKEND": "channels.layers.InMemoryChannelLayer"}}
+CHANNEL_LAYERS = {"default": services.channel_layer()}
 TEMPLATES = [
     {
         "BACKEND": "django.template.backends.django.DjangoTemplates",
-        "DIRS": [BASE_DIR / "templates"],
+        "DIRS": [BUNDLED / "templates"],
         "APP_DIRS": True,
         "OPTIONS": {"context_processors": ["django.template.context_processors.request"]},
     }
 ]
 
-DATABASES = {
-    "default": {
-        "ENGINE": "django.db.backends.sqlite3",
-        "NAME": HOME / "specdemo.sqlite3",
-        # Without secure_delete, the words of a deleted recording would stay in the file's free pages.
-        "OPTIONS": {"transaction_mode": "IMMEDIATE", "init_command": "PRAGMA secure_delete = ON"},
-    }
-}
+DATABASES = {"default": services.database(HOME)}
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
 LANGUAGE_CODE = "en"
@@ -63,14 +70,17 @@ USE_TZ = True
 TIME_ZONE = "UTC"
 
 STATIC_URL = "/static/"
-STATICFILES_DIRS = [BASE_DIR / "static"]
+STATICFILES_DIRS = [BUNDLED / "static"]
 WHITENOISE_USE_FINDERS = True  # so that there is no collectstatic step
 WHITENOISE_MAX_AGE = 0
 
+_LOG_LEVEL = os.environ.get("SPECDEMO_LOG_LEVEL", "").strip().upper() or "INFO"
+if _LOG_LEVEL not in ("INFO", "WARNING", "ERROR"):
+    raise SystemExit("SPECDEMO_LOG_LEVEL must be INFO, WARNING or ERROR.")
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
-    "formatters": {"plain": {"format": "{asctime} {levelname} {name}: {message}", "style": "{"}},
+    "formatters": {"plain": {"()": "specdemo.serving.logs.Formatter"}},
     "filters": {
         "not_warming_up": {  # a 503 from /healthz is its answer, not a fault
             "()": "django.utils.log.CallbackFilter",
@@ -81,5 +91,5 @@ LOGGING = {
         "console": {"class": "logging.StreamHandler", "formatter": "plain", "filters": ["not_warming_up"]}
     },
     "root": {"handlers": ["console"], "level": "WARNING"},
-    "loggers": {"django": {"handlers": [], "level": "WARNING"}},
+    "loggers": {"django": {"handlers": [], "level": "WARNING"}, "specdemo": {"level": _LOG_LEVEL}},
 }

@@ -1,7 +1,8 @@
 from django.urls import include, path
 from django.views.i18n import JavaScriptCatalog
 
-from specdemo.views import language, models, talk
+from specdemo.serving import door
+from specdemo.views import language, models, status, talk
 
 urlpatterns = [
     path("", talk.page, name="talk"),
@@ -17,6 +18,8 @@ urlpatterns = [
     path("recordings/", include("specdemo.recordings.urls")),
     path("watch/", include("specdemo.watch.urls")),
     path("healthz", models.health, name="health"),
+    path("statusz", status.figures, name="status"),
+    path("passcode/", door.page, name="passcode"),
     path("language/", language.switch, name="language"),
     path("catalogue.js", JavaScriptCatalog.as_view(packages=["specdemo"]), name="catalogue"),
 ]

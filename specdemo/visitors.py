@@ -24,7 +24,14 @@ def visitor_middleware(get_response: View) -> View:
         visitor = request.visitor = visitor_from(request.COOKIES)  # type: ignore[attr-defined]
         response = await get_response(request)
         if request.COOKIES.get(COOKIE) != visitor:
-            response.set_cookie(COOKIE, visitor, max_age=_TEN_YEARS_S, httponly=True, samesite="Lax")
+            response.set_cookie(
+                COOKIE,
+                visitor,
+                max_age=_TEN_YEARS_S,
+                secure=request.is_secure(),
+                httponly=True,
+                samesite="Lax",
+            )
         return response
 
     return with_visitor

@@ -1,9 +1,11 @@
-"""A client of the talk socket."""
+"""Clients of the talk socket and the watch socket."""
 
 import asyncio
 import json
+import re
 from contextlib import asynccontextmanager
 
+import httpx2
 from websockets.asyncio.client import connect
 
 from agent.audio.files import read_audio
@@ -44,3 +46,36 @@ async def calling(server, query="", **options):
     url = f"{server.replace('http', 'ws')}/ws/talk/?{query}"
     async with connect(url, **{"origin": server, "proxy": None, "max_queue": None} | options) as socket:
         yield Call(socket)
+
+
+class Presenter:
+    def __init__(self, server):
+        self.server = server
+        self.browser = httpx2.Client(base_url=server, trust_env=False, timeout=60)
+        self.browser.get("/")
+
+    def post(self, path, **options):
+        return self.browser.post(path, headers={"X-CSRFToken": self.browser.cookies["csrftoken"]}, **options)
+
+    def share(self):
+        return re.search(r'href="http://[^/]+(/watch/[^"]+)"', self.post("/watch/share/").text)[1]
+
+    def typing(self):
+        cookie = {"Cookie": f"specdemo_visitor={self.browser.cookies['specdemo_visitor']}"}
+        return calling(self.server, "input=typed&mode=off&wait_ms=10000", additional_headers=cookie)
+
+
+@asynccontextmanager
+async def watching(server, path, **options):
+    url = f"{server.replace('http', 'ws')}/ws{path}"
+    async with connect(url, origin=server, proxy=None, max_size=None, max_queue=None, **options) as socket:
+        yield socket
+
+
+async def entries_until(socket, fields):
+    """A watcher's, up to the frame with an entry that has these fields."""
+    entries = []
+    async with asyncio.timeout(60):
+        while not any(fields.items() <= entry.items() for entry in entries):
+            entries += json.loads(await socket.recv())["entries"]
+    return entries

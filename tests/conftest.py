@@ -11,7 +11,9 @@ from hypothesis import HealthCheck, settings
 from tests.serving import serve
 
 # Before Django reads its settings: tests never touch the user's own data or choice of engines.
-for name in [name for name in os.environ if name.startswith(("SPECDEMO_", "OPENAI_"))]:
+for name in [
+    name for name in os.environ if name.startswith(("SPECDEMO_", "OPENAI_", "DATABASE_URL", "REDIS_URL"))
+]:
     if name not in ("SPECDEMO_CACHE", "SPECDEMO_CHROMIUM"):
         del os.environ[name]
 HOME = os.environ["SPECDEMO_HOME"] = tempfile.mkdtemp(prefix="specdemo-test-")

@@ -1,7 +1,6 @@
 """Real server processes on loopback."""
 
 import os
-import socket
 import subprocess
 import sys
 import time
@@ -10,14 +9,11 @@ import urllib.request
 from contextlib import contextmanager
 from pathlib import Path
 
+from specdemo.bench.server import free_port
+
 ROOT = Path(__file__).parent.parent
 MANAGE = [sys.executable, str(ROOT / "manage.py")]
 _DIRECT = urllib.request.build_opener(urllib.request.ProxyHandler({}))
-
-
-def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as listener:
-        return listener.getsockname()[1]
 
 
 def get(url):
@@ -33,10 +29,16 @@ def get(url):
 
 @contextmanager
 def serve(
-    folder, *, command=("demo", "--no-browser", "--port"), until="/healthz", manage=MANAGE, **environment
+    folder,
+    *,
+    command=("demo", "--no-browser", "--port"),
+    until="/healthz",
+    manage=MANAGE,
+    port=None,
+    **environment,
 ):
     """Yields the server's address once `until` answers 200. Its output is in folder/server.log."""
-    port, log = free_port(), folder / "server.log"
+    port, log = port or free_port(), folder / "server.log"
     url = f"http://127.0.0.1:{port}"
     environment = {**os.environ, "SPECDEMO_HOME": str(folder), **environment}
     with log.open("wb") as output:
@@ -52,10 +54,3 @@ def serve(
     finally:
         process.terminate()
         process.wait(30)
-
-
-def manage_with_edge_at(url):
-    """Like MANAGE, with the real edge-tts client pointed at a loopback server."""
-    path = f"import sys; sys.path.insert(0, {str(ROOT)!r})"
-    edge = f"import edge_tts; edge_tts.communicate.WSS_URL = {url!r}"
-    return [sys.executable, "-c", f"{path}; {edge}; from specdemo.cli import main; main()"]

@@ -1,159 +1,28 @@
-"""A loopback server that speaks the wire protocols of OpenAI's chat and transcription and of Edge's voices.
-
-What it says is scripted. `chat`, `transcripts` and `speech` each hold the behaviours of the next requests;
-the last one repeats.
-"""
+"""The benchmarks' stand-in for the hosted engines, in a thread of its own, and more behaviours for it."""
 
 import asyncio
-import io
-import json
-import re
 import threading
 from contextlib import contextmanager
 
-import av
-import numpy as np
 from aiohttp import web
 
-from tests.serving import free_port
+from specdemo.bench.stand_in import StandIn, streams
 
 KEY = "sk-stand-in-0123456789"
-LEAD_MS, WORD_MS = 200, 250
-
-
-class StandIn:
-    def __init__(self):
-        self.port = free_port()
-        self.url = f"http://127.0.0.1:{self.port}/v1"
-        self.edge_url = f"ws://127.0.0.1:{self.port}/edge?x=1"
-        self.chat, self.transcripts, self.speech = (
-            [says("Hello there.")],
-            ["What is the capital of France?"],
-            ["ok"],
-        )
-        self.transcript_delay_s = 0
-        self.seen = {"chat": [], "transcripts": [], "speech": [], "models": []}
-        self.keys, self.ports = [], []
-        self.hung_up = threading.Event()
-
-    def _next(self, kind, request, body):
-        self.seen[kind].append(body)
-        self.keys.append((kind, request.headers.get("Authorization")))
-        self.ports.append(request.transport.get_extra_info("peername")[1])
-        script = getattr(self, kind, [None])
-        return script.pop(0) if len(script) > 1 else script[0]
-
-    async def _models(self, request):
-        self._next("models", request, None)
-        return web.json_response({"data": []})
-
-    async def _chat(self, request):
-        try:
-            return await self._next("chat", request, await request.json())(request)
-        except (asyncio.CancelledError, ConnectionError):
-            self.hung_up.set()
-            raise
-
-    async def _transcribe(self, request):
-        form = {
-            name: value if isinstance(value, str) else value.file.read()
-            for name, value in (await request.post()).items()
-        }
-        behaviour = self._next("transcripts", request, form)
-        await asyncio.sleep(self.transcript_delay_s)
-        return (
-            web.json_response({"text": behaviour}) if isinstance(behaviour, str) else await behaviour(request)
-        )
-
-    async def _speak(self, request):
-        if self.speech == ["refuse"]:
-            return web.Response(status=503)
-        socket = web.WebSocketResponse()
-        await socket.prepare(request)
-        await socket.receive_str()
-        ssml = await socket.receive_str()
-        behaviour = self._next("speech", request, ssml)
-        words = re.findall(
-            r"[A-Za-z0-9]+|[\u4e00-\u9fff]{1,2}", re.search(r"<prosody[^>]*>(.*)</prosody>", ssml, re.S)[1]
-        )
-        for number, word in enumerate(words):
-            timing = {"Offset": (LEAD_MS + number * WORD_MS) * 10_000, "Duration": WORD_MS * 10_000}
-            boundary = {"Type": "WordBoundary", "Data": timing | {"text": {"Text": word}}}
-            await socket.send_str(f"Path:audio.metadata\r\n\r\n{json.dumps({'Metadata': [boundary]})}")
-        mp3 = _hum(len(words) * WORD_MS)
-        mp3 = {"ok": mp3, "mute": b"", "rubbish": b"<html>" * 999}.get(behaviour, mp3[: len(mp3) // 2])
-        header = b"X-RequestId:0\r\nContent-Type:audio/mpeg\r\nPath:audio\r\n"
-        for start in range(0, len(mp3), 500):  # not a whole number of MP3 frames
-            await socket.send_bytes(len(header).to_bytes(2, "big") + header + mp3[start : start + 500])
-        if behaviour not in ("halfway", "stall"):
-            await socket.send_str("Path:turn.end\r\n\r\n{}")
-        if behaviour != "halfway":
-            try:
-                await socket.receive()
-            finally:
-                self.hung_up.set()
-        await socket.close()
-        return socket
 
 
 @contextmanager
 def stand_in():
-    server, loop, application = StandIn(), asyncio.new_event_loop(), web.Application()
-    application.router.add_get("/v1/models", server._models)
-    application.router.add_post("/v1/chat/completions", server._chat)
-    application.router.add_post("/v1/audio/transcriptions", server._transcribe)
-    application.router.add_get("/edge", server._speak)
-    runner = web.AppRunner(application, handler_cancellation=True, shutdown_timeout=0.1)
-
-    async def start():
-        await runner.setup()
-        await web.TCPSite(runner, "127.0.0.1", server.port).start()
-
+    listening, loop = StandIn().listening(), asyncio.new_event_loop()
     thread = threading.Thread(target=loop.run_forever, daemon=True)
     thread.start()
-    asyncio.run_coroutine_threadsafe(start(), loop).result()
     try:
-        yield server
+        yield asyncio.run_coroutine_threadsafe(listening.__aenter__(), loop).result()
     finally:
-        asyncio.run_coroutine_threadsafe(runner.cleanup(), loop).result()
+        asyncio.run_coroutine_threadsafe(listening.__aexit__(None, None, None), loop).result()
         loop.call_soon_threadsafe(loop.stop)
         thread.join()
         loop.close()
-
-
-def streams(*deltas, ending="stop", first_s=0.0, each_s=0.0):
-    """`ending` is a finish reason, or "stall", "drop" (the connection) or "nothing"."""
-
-    async def behaviour(request):
-        response = web.StreamResponse(headers={"Content-Type": "text/event-stream"})
-        await response.prepare(request)
-
-        async def send(**chunk):
-            await response.write(
-                f"data: {json.dumps({'object': 'chat.completion.chunk', **chunk})}\n\n".encode()
-            )
-
-        await asyncio.sleep(first_s)
-        for delta in deltas:
-            await send(choices=[{"index": 0, "delta": delta, "finish_reason": None}])
-            await asyncio.sleep(each_s)
-        if ending == "stall":
-            await asyncio.sleep(600)
-        elif ending == "drop":
-            request.transport.close()
-        elif ending != "nothing":
-            await send(choices=[{"index": 0, "delta": {}, "finish_reason": ending}])
-            await send(
-                choices=[], usage={"prompt_tokens": 1000, "completion_tokens": 10, "total_tokens": 1010}
-            )
-            await response.write(b"data: [DONE]\n\n")
-        return response
-
-    return behaviour
-
-
-def says(text, **options):
-    return streams(*({"content": word} for word in re.findall(r"\s*\S+", text)), **options)
 
 
 def calls(name, arguments):
@@ -170,16 +39,3 @@ def refuses(status, **headers):
         return web.json_response({"error": {"message": message}}, status=status, headers=named)
 
     return behaviour
-
-
-def _hum(length_ms):
-    """A tone between two silences, in Edge's format."""
-    tone = 0.3 * np.sin(np.arange(24 * length_ms) * 0.06)
-    samples = np.pad(tone, (24 * LEAD_MS, 24 * 800)).astype(np.float32)
-    file = io.BytesIO()
-    with av.open(file, "w", "mp3", options={"id3v2_version": "0", "write_xing": "0"}) as container:
-        stream = container.add_stream("libmp3lame", 24_000, layout="mono", bit_rate=48_000)
-        frame = av.AudioFrame.from_ndarray(samples[None], "fltp", "mono")
-        frame.rate = 24_000
-        container.mux([*stream.encode(frame), *stream.encode(None)])
-    return file.getvalue()

@@ -1,5 +1,8 @@
 import json
 import re
+import subprocess
+import sys
+from dataclasses import asdict
 
 from agent.personas.desk import Desk, MemoryRecords
 from agent.personas.registry import load_persona
@@ -7,6 +10,7 @@ from agent.personas.requests import read_request
 from agent.runtime.scenario import parse_scenario
 from agent.runtime.simulator import simulate
 from agent.text.chat import Message
+from specdemo.serving.limits import Limits
 from tests.serving import ROOT
 
 
@@ -35,3 +39,24 @@ def test_the_example_scenario_discards_a_draft():
     assert simulate(parse_scenario(json.loads(example("scenarios.md", "json"))))["discards"] == [
         "words_changed"
     ]
+
+
+def test_the_example_program_speculates_around_its_own_model_without_django():
+    program = f"import sys; sys.modules['django'] = None\n{example('library.md', 'python')}"
+    command = [sys.executable, "-c", program, "static/samples/afterthought.wav"]
+    said = subprocess.run(command, cwd=ROOT, capture_output=True, encoding="utf-8", check=True).stdout
+    assert re.search(r"You said: What is the tallest mountain.*Africa.* \(\d+ ms\)\nKept: 1 ", said)
+
+
+def test_every_variable_is_explained():
+    source = "".join(
+        file.read_text("utf-8") for top in ("agent", "specdemo") for file in (ROOT / top).rglob("*.py")
+    )
+    used = set(re.findall(r'"(SPECDEMO_[A-Z_]*[A-Z])"', source))
+    explained = set(re.findall(r"#(\w+)=", (ROOT / ".env.example").read_text("utf-8")))
+    assert len(used) > 20 and used <= explained
+
+
+def test_the_stated_limits_are_the_real_ones():
+    stated = dict(re.findall(r"#SPECDEMO_MAX_(\w+)=(\d+)", (ROOT / ".env.example").read_text("utf-8")))
+    assert {name.lower(): int(value) for name, value in stated.items()} == asdict(Limits())

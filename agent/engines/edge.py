@@ -13,6 +13,7 @@ from edge_tts.typing import TTSChunk
 from agent.audio.mp3 import Mp3Stream
 from agent.audio.pcm import SPEAKING_RATE, Samples
 from agent.engines.addresses import EDGE_HOST
+from agent.engines.meter import count_request
 from agent.engines.protocols import Job, Sound
 from agent.engines.stalls import without_stalls
 from agent.errors import AgentError
@@ -69,6 +70,7 @@ class EdgeVoice:
             yield Sound(np.concatenate([last, trimmer.tail[:pause]]), timing.take(trimmer.skipped_ms))
 
     async def _messages(self, text: str) -> AsyncGenerator[TTSChunk]:
+        count_request()
         request = edge_tts.Communicate(text, self._name, boundary="WordBoundary", proxy=self._proxy)
         async with aclosing(request.stream()) as stream:
             async for message in without_stalls(stream, self._stall_s):  # the client's own limit never fires

@@ -12,6 +12,7 @@ import httpx2
 import openai
 
 from agent.engines.addresses import OPENAI_HOST, host_of
+from agent.engines.meter import count_request
 from agent.errors import AgentError, RateLimited
 
 KEEP_ALIVE_S = 60
@@ -55,6 +56,7 @@ class Service:
         if (wait_s := self._refusing_until - time.monotonic()) > LONGEST_RETRY_WAIT_S:
             raise self._rate_limited(wait_s, "")
         await asyncio.sleep(wait_s)
+        count_request()
         try:
             yield
         except asyncio.CancelledError:

@@ -41,6 +41,8 @@ class Tasks:
         self._unfinished.discard(task)
         if self._named.get(name) is task:
             del self._named[name]
+        if not task.cancelled() and (error := task.exception()):
+            logger.error("A task failed", exc_info=error)
 
 
 def explain(error: Exception, engine: str) -> str:

@@ -27,6 +27,7 @@ class Call:
     """Times are seconds from the start of the clip."""
 
     clip: Clip
+    started: float = 0  # by time.perf_counter
     entries: list[Entry] = field(default_factory=list)
     first_sounds: list[float] = field(default_factory=list)  # of each reply that made any
     dry_s: float = 0  # for which the last reply left the speaker with nothing to play
@@ -89,16 +90,22 @@ class Call:
         return bool(turn and finished and turn["reply"] == finished["reply"])
 
 
-async def place_call(port: int, clip: Clip, query: Mapping[str, str], after_s: float = 0) -> Call:
+async def place_call(
+    port: int,
+    clip: Clip,
+    query: Mapping[str, str],
+    after_s: float = 0,
+    cookies: Mapping[str, str] | None = None,
+) -> Call:
     await asyncio.sleep(after_s)
     call, origin = Call(clip), f"http://127.0.0.1:{port}"
     async with (
-        aiohttp.ClientSession() as session,
+        aiohttp.ClientSession(cookies=cookies) as session,
         session.ws_connect(f"{origin}/ws/talk/", params=query, origin=origin) as socket,
     ):
         if (first := await socket.receive_json())["type"] != "ready":
             raise AgentError(first["message"])
-        started = time.perf_counter()
+        started = call.started = time.perf_counter()
 
         async def listen() -> None:
             async for frame in socket:

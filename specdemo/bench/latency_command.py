@@ -6,14 +6,13 @@ from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
 
-from django.conf import settings
 from rich.console import Console
 from rich.progress import Progress
 
 from agent.conversation.settings import CHOICES, Settings
 from agent.errors import AgentError
 from specdemo.bench.latency import Variant, measure, plots_of
-from specdemo.bench.manifest import Clip, read_manifest
+from specdemo.bench.manifest import Clip, bundled_manifest, read_manifest
 from specdemo.bench.server import serving
 from specdemo.bench.stock import StockAgent
 from specdemo.management.base import count_up_to
@@ -21,8 +20,7 @@ from specdemo.personas import persona_named
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    samples = Path(settings.STATICFILES_DIRS[0]) / "samples" / "manifest.jsonl"
-    parser.add_argument("manifest", nargs="?", type=Path, default=samples)
+    parser.add_argument("manifest", nargs="?", type=Path, default=bundled_manifest())
     parser.add_argument("--modes", nargs="+", choices=CHOICES["mode"], default=CHOICES["mode"])
     parser.add_argument("--persona", default="assistant")
     parser.add_argument(

@@ -1,7 +1,11 @@
 """A manifest: one JSON object a line, with a `file` beside it and, where known, `speech_end_s`."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
+
+import numpy as np
+from django.conf import settings
 
 from agent.audio.files import read_audio
 from agent.audio.pcm import HEARING_RATE, Samples
@@ -18,6 +22,17 @@ class Clip:
     name: str
     samples: Samples
     speech_end_s: float | None
+
+
+def bundled_manifest() -> Path:
+    return Path(settings.BUNDLED) / "static" / "samples" / "manifest.jsonl"
+
+
+def joined(clips: Sequence[Clip], every_s: int) -> Clip:
+    """One long conversation. Its last reply is over before its end."""
+    length = every_s * HEARING_RATE
+    turns = [np.pad(clip.samples[:length], (0, max(0, length - len(clip.samples)))) for clip in clips]
+    return Clip("a long conversation", np.concatenate(turns), every_s * len(clips))
 
 
 def read_manifest(file: Path, limit: int | None = None) -> list[Clip]:

@@ -2,15 +2,9 @@
 
 import asyncio
 import json
-from contextlib import suppress
 from dataclasses import asdict, dataclass
 from typing import Any
-from urllib.parse import parse_qsl
 
-from autobahn.exception import Disconnected
-from channels.generic.websocket import AsyncWebsocketConsumer
-from django.conf import settings as site
-from django.utils import translation
 from django.utils.translation import gettext as _
 
 from agent.audio.pcm import HEARING_RATE, Samples, from_pcm
@@ -21,14 +15,17 @@ from agent.runtime.catalogue import Selection
 from agent.runtime.comparison import Outcome, outcome_of, runs_for, verdict
 from agent.runtime.fairness import NO_WORDS, start_afresh, warm_up
 from agent.runtime.replay import replay
-from agent.runtime.tasks import Tasks, explain
 from specdemo.compare.forms import SweepForm, problems_in
 from specdemo.compare.plots import sweep_plots
 from specdemo.documents.following import engines_for
 from specdemo.personas import persona_named
+from specdemo.serving import room
+from specdemo.serving.limits import limits
+from specdemo.serving.sockets import EngineSocket
 from specdemo.visitors import visitor_from
 
 LONGEST_S = 31  # a turn of 30 s with its margins, and within the megabyte that a socket's message may have
+PATIENCE_S = 30  # for the utterance
 
 # Two comparisons at once would slow each other down.
 _one_at_a_time = asyncio.Lock()
@@ -42,44 +39,33 @@ class Plan:
     is_sweep: bool
 
 
-class CompareConsumer(AsyncWebsocketConsumer):  # type: ignore[misc]
-    async def __call__(self, *arguments: Any) -> None:
-        self._tasks = Tasks()
-        self._outgoing: asyncio.Queue[dict[str, Any] | bytes | None] = asyncio.Queue()
-        try:
-            await super().__call__(*arguments)
-        finally:  # not in disconnect(), which an exception skips
-            await self._tasks.close()
+class CompareConsumer(EngineSocket):
+    async def connect(self) -> None:
+        self._utterance: asyncio.Future[bytes] = asyncio.Future()
+        await super().connect()
 
     async def receive(self, text_data: str | None = None, bytes_data: bytes | None = None) -> None:
-        if "send" not in self._tasks:
-            self._tasks.start("send", self._send_all())
-            self._tasks.start("compare", self._compare_or_explain(bytes_data or b""))
+        if not self._utterance.done():
+            self._utterance.set_result(bytes_data or b"")
 
-    async def _send_all(self) -> None:
-        with suppress(Disconnected):  # the browser can go before Daphne has said so
-            while (frame := await self._outgoing.get()) is not None:
-                await (self.send(None, frame) if isinstance(frame, bytes) else self.send(json.dumps(frame)))
-            await self.close()
+    async def serve(self) -> None:
+        self.check_passcode()
+        full = _("The room is full: too many comparisons are waiting. Try again in a while.")
+        with room.seat("comparisons", limits().comparisons, full):
+            await asyncio.wait([self._utterance], timeout=PATIENCE_S)
+            plan = _plan_from(self.query)
+            audio = _audio_from(self._utterance.result() if self._utterance.done() else b"")
+            if _one_at_a_time.locked():
+                self._tell("queued")
+            async with _one_at_a_time:
+                await self._compare(audio, plan)
+
+    async def report(self, message: str) -> None:
+        no_words = _("The recogniser heard no words in that audio. Choose a recording of speech.")
+        self._tell("error", message=no_words if message == NO_WORDS else message)
 
     def _tell(self, kind: str, **fields: Any) -> None:
-        self._outgoing.put_nowait({"type": kind, **fields})
-
-    async def _compare_or_explain(self, pcm: bytes) -> None:
-        query = dict(parse_qsl(self.scope["query_string"].decode("latin-1"), keep_blank_values=True))
-        interface = query.pop("interface", None)
-        with translation.override(interface if interface in dict(site.LANGUAGES) else site.LANGUAGE_CODE):
-            try:
-                plan, audio = _plan_from(query), _audio_from(pcm)
-                if _one_at_a_time.locked():
-                    self._tell("queued")
-                async with _one_at_a_time:
-                    await self._compare(audio, plan)
-            except Exception as error:
-                message = explain(error, "comparison")
-                no_words = _("The recogniser heard no words in that audio. Choose a recording of speech.")
-                self._tell("error", message=no_words if message == NO_WORDS else message)
-        self._outgoing.put_nowait(None)
+        self.send_soon(json.dumps({"type": kind, **fields}))
 
     async def _compare(self, audio: Samples, plan: Plan) -> None:
         persona, language = plan.persona, plan.selection.language
@@ -100,7 +86,7 @@ class CompareConsumer(AsyncWebsocketConsumer):  # type: ignore[misc]
                     settings,
                     language,
                     on_entry=lambda entry: self._tell("event", event=entry),
-                    on_audio=self._outgoing.put_nowait,
+                    on_audio=self.send_soon,
                 )
             outcomes.append(outcome_of(report, settings, outcomes))
             self._tell("run_finished", outcome=asdict(outcomes[-1]))

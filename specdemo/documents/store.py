@@ -18,6 +18,7 @@ from agent.documents.files import read_folder
 from agent.documents.passages import Passage
 from agent.errors import AgentError
 from agent.runtime.catalogue import variable
+from specdemo.database import PASSAGE_BYTES, check_room, exclusively
 from specdemo.models import Document, StoredPassage
 
 if TYPE_CHECKING:
@@ -34,7 +35,7 @@ _reading_folder = threading.Lock()
 def keep(visitor: str, passages: Sequence[Passage]) -> None:
     """It replaces the visitor's document of the same name, unless nothing has changed."""
     name, digest = passages[0].source, hashlib.sha256(repr(passages).encode()).hexdigest()
-    with transaction.atomic():
+    with exclusively("storing"), transaction.atomic():
         own = Document.objects.filter(visitor=visitor)
         if own.filter(digest=digest).exists():
             return
@@ -45,6 +46,8 @@ def keep(visitor: str, passages: Sequence[Passage]) -> None:
                 f"{name}: one browser can keep {MOST_DOCUMENTS} documents and {MOST_PASSAGES:,} passages. "
                 "Remove some first."
             )
+        if visitor != SHARED:
+            check_room(visitor, len(passages) * PASSAGE_BYTES)
         document = Document.objects.create(visitor=visitor, name=name, digest=digest, total=len(passages))
         StoredPassage.objects.bulk_create(
             StoredPassage(document=document, title=passage.title, text=passage.text) for passage in passages
@@ -61,7 +64,7 @@ def collection_of(visitor: str) -> list[Document]:
 
 
 def shared_folder() -> Path:
-    return Path(variable("SPECDEMO_DOCUMENTS") or settings.BASE_DIR / "docs").expanduser()
+    return Path(variable("SPECDEMO_DOCUMENTS") or settings.BUNDLED / "docs").expanduser()
 
 
 @cache

@@ -15,6 +15,7 @@ from specdemo.documents import store
 from specdemo.documents.indexer import indexer
 from specdemo.engines import shelf
 from specdemo.models import Document
+from specdemo.serving.room import one_of_the_uploads
 
 
 @require_safe
@@ -24,6 +25,7 @@ def listing(request: HttpRequest) -> HttpResponse:
 
 
 @require_POST
+@one_of_the_uploads
 def upload(request: HttpRequest) -> HttpResponse:
     """A refused file does not stop the others."""
     refusals = []

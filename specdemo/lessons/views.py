@@ -22,8 +22,10 @@ from agent.lessons.sliders import checked
 from specdemo.engines import shelf
 from specdemo.forms import TalkForm, interface_language
 from specdemo.lessons import display, labels
+from specdemo.serving.passcode import is_loopback
+from specdemo.serving.room import in_turn
 
-LOOPBACK = ("127.0.0.1", "::1")
+_one_of_the_simulations = in_turn("simulations")
 
 
 def own_folder() -> Path:
@@ -31,6 +33,7 @@ def own_folder() -> Path:
 
 
 def _with_lesson(view: Callable[[HttpRequest, Listing, Lesson], HttpResponse]) -> Callable[..., HttpResponse]:
+    @_one_of_the_simulations
     @wraps(view)
     def find_and_load(request: HttpRequest, name: str) -> HttpResponse:
         listing = next((listing for listing in listings(own_folder()) if listing.name == name), None)
@@ -52,7 +55,7 @@ def index(request: HttpRequest) -> HttpResponse:
         "built_in": [card for card in cards if card["listing"].number],
         "own": [card for card in cards if not card["listing"].number],
         # An audience has no use for the presenter's paths.
-        "folder": own_folder() if request.META.get("REMOTE_ADDR") in LOOPBACK else "SPECDEMO_LESSONS",
+        "folder": own_folder() if is_loopback(request.META.get("REMOTE_ADDR", "")) else "SPECDEMO_LESSONS",
     }
     return render(request, "lessons/index.html", context)
 

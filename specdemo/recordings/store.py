@@ -19,6 +19,7 @@ from agent.runtime.recording.file import (
     write_recording,
 )
 from agent.runtime.recording.turns import turns_of
+from specdemo.database import check_room, exclusively
 from specdemo.models import Recording
 
 _FIRST_WORDS = 60  # characters
@@ -37,18 +38,22 @@ def owned(request: HttpRequest, key: UUID) -> Recording:
 def keep(request: HttpRequest, file: RecordingFile) -> Recording:
     if len(write_recording(file)) + _ROOM_TO_RENAME > LARGEST_FILE_BYTES:  # its export could not be imported
         raise AgentError(f"It is larger than {LARGEST_FILE_BYTES // 10**6} MB.")
+    recording = Recording(
+        visitor=request.visitor,  # type: ignore[attr-defined]
+        name=file.name,
+        recorded=file.recorded,
+        duration_ms=round(file.events[-1]["t_ms"]),
+        turns=len(turns_of(file.events)),
+        simulated=bool(file.events[0].get("simulated")),
+        has_sound=bool(file.sound),
+        log=to_json(file.events),
+        sound=file.sound or b"",
+    )
     try:
-        return Recording.objects.create(
-            visitor=request.visitor,  # type: ignore[attr-defined]
-            name=file.name,
-            recorded=file.recorded,
-            duration_ms=round(file.events[-1]["t_ms"]),
-            turns=len(turns_of(file.events)),
-            simulated=bool(file.events[0].get("simulated")),
-            has_sound=bool(file.sound),
-            log=to_json(file.events),
-            sound=file.sound or b"",
-        )
+        with exclusively("storing"):
+            check_room(recording.visitor, len(recording.log) + len(recording.sound))
+            recording.save(force_insert=True)  # one row, so it is there whole or not at all
+        return recording
     except DatabaseError as error:
         raise AgentError(f"The database cannot be written: {error}.") from error
 

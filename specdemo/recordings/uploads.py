@@ -12,9 +12,11 @@ from agent.runtime.recording.file import LARGEST_FILE_BYTES, RecordingFile, from
 from agent.runtime.recording.log_check import checked_log
 from agent.runtime.recording.sound import LARGEST_UPLOAD_BYTES, compress
 from specdemo.recordings.store import keep, name_for
+from specdemo.serving.room import one_of_the_uploads
 
 
 @require_POST
+@one_of_the_uploads
 def save(request: HttpRequest) -> HttpResponse:
     try:
         events = checked_log(from_json(_upload(request, "events", LARGEST_FILE_BYTES).read()))
@@ -27,6 +29,7 @@ def save(request: HttpRequest) -> HttpResponse:
 
 
 @require_POST
+@one_of_the_uploads
 def import_file(request: HttpRequest) -> HttpResponse:
     try:
         return _kept(request, read_recording(_upload(request, "file", LARGEST_FILE_BYTES).read()))

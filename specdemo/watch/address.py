@@ -1,12 +1,13 @@
 """The address at which an audience can reach this server."""
 
 import ipaddress
-from contextlib import suppress
 
 import ifaddr
 from django.conf import settings
 from django.http import HttpRequest
 from django.http.request import split_domain_port
+
+from specdemo.serving.passcode import is_loopback
 
 _VIRTUAL = (
     "docker",
@@ -29,15 +30,9 @@ def origin_for_audience(request: HttpRequest) -> tuple[str, bool]:
     A presenter uses localhost even when serving a room, since the microphone needs that or HTTPS.
     """
     host, port = split_domain_port(request.get_host())
-    if _is_loopback(host) and "*" in settings.ALLOWED_HOSTS:
+    if is_loopback(host) and "*" in settings.ALLOWED_HOSTS:
         host = _own_address() or host
-    return f"{request.scheme}://{host}{f':{port}' if port else ''}", not _is_loopback(host)
-
-
-def _is_loopback(host: str) -> bool:
-    with suppress(ValueError):
-        return ipaddress.ip_address(host.strip("[]")).is_loopback
-    return host == "localhost"
+    return f"{request.scheme}://{host}{f':{port}' if port else ''}", not is_loopback(host)
 
 
 def _own_address() -> str | None:

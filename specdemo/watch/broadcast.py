@@ -1,34 +1,37 @@
-"""The talker's side: sends a conversation's log to its group of watchers.
+"""The talker's side: sends a conversation's log to the processes that have watchers of it.
 
-A channel layer drops messages in silence when it is full. So each batch says where it belongs and how long
-the log is, and a watcher that finds a hole asks the talker for what it missed.
+The channel layer can lose any message. So each batch says where it belongs and how long the log is, and a
+relay that finds a hole asks for what it missed. Until one has asked, the batches are empty.
 """
 
 import asyncio
+import secrets
 import time
 from collections.abc import Callable
-from contextlib import suppress
-from typing import Any, TypedDict
-
-from channels.exceptions import ChannelFull
-from channels.layers import BaseChannelLayer
+from typing import TypedDict
 
 from agent.conversation.log import Entry
+from specdemo.watch.packed_log import PackedLog
+from specdemo.watch.post import post
 
-BATCH_EVERY_S = 0.1
+BATCH_EVERY_S = 0.15
 HEARTBEAT_EVERY_S = 0.5
-LARGEST_BATCH = 2000
 
 
 class Batch(TypedDict):
-    type: str
-    talker: str  # its channel, which also names the conversation
+    conversation: str
+    address: str  # of its process
     started: float
     live: bool
     now_ms: int
     first: int
     total: int
-    entries: list[Entry]
+    lines: list[str]
+
+
+class Request(TypedDict):
+    address: str
+    first: int
 
 
 def watchers_of(visitor: str) -> str:
@@ -36,42 +39,56 @@ def watchers_of(visitor: str) -> str:
 
 
 class Broadcast:
-    def __init__(self, layer: BaseChannelLayer, talker: str, visitor: str) -> None:
-        self.log: list[Entry] = []
-        self._layer = layer
-        self._talker = talker
+    def __init__(self, visitor: str) -> None:
+        self._log = PackedLog()
         self._group = watchers_of(visitor)
+        self._conversation = secrets.token_hex(8)
         self._started = time.time()
-        self._sent = 0
+        self._requests: asyncio.Queue[Request] = asyncio.Queue()
+        self._sent: int | None = None  # None until someone watches
         self._now_ms: Callable[[], int] = lambda: 0
 
+    def add(self, entry: Entry, line: str) -> None:
+        self._log.append("" if entry["type"] == "error" else line)  # those are the presenter's business
+
     async def run(self, now_ms: Callable[[], int]) -> None:
+        """Until it is cancelled."""
         self._now_ms = now_ms
-        quiet_s = 0.0
+        with post.receiving(self._conversation, self._requests.put_nowait):
+            await asyncio.gather(self._keep_sending(), self._answer_requests())
+
+    async def finish(self) -> None:
+        await self._send_news(live=False)
+
+    async def _keep_sending(self) -> None:
+        quiet_s = HEARTBEAT_EVERY_S
         while True:
+            if quiet_s >= HEARTBEAT_EVERY_S or (self._sent is not None and self._sent < len(self._log)):
+                quiet_s = 0
+                await self._send_news(live=True)
             await asyncio.sleep(BATCH_EVERY_S)
             quiet_s += BATCH_EVERY_S
-            if len(self.log) > self._sent or quiet_s >= HEARTBEAT_EVERY_S:
-                quiet_s = 0
-                await self.send_news(live=True)
 
-    async def send_news(self, *, live: bool) -> None:
-        batch = self._batch(self._sent, live=live)
-        self._sent += len(batch["entries"])
-        await self._layer.group_send(self._group, batch)
+    async def _send_news(self, *, live: bool) -> None:
+        batch = await self._batch(len(self._log) if self._sent is None else self._sent, live=live)
+        if self._sent is not None:
+            self._sent += len(batch["lines"])
+        await post.send_to_group(self._group, batch)
 
-    async def catch_up(self, request: dict[str, Any]) -> None:
-        with suppress(ChannelFull):  # it will ask again
-            await self._layer.send(request["watcher"], self._batch(request["first"], live=True))
+    async def _answer_requests(self) -> None:
+        while True:
+            request = await self._requests.get()
+            self._sent = len(self._log) if self._sent is None else self._sent
+            await post.send(request["address"], self._group, await self._batch(request["first"], live=True))
 
-    def _batch(self, first: int, *, live: bool) -> Batch:
+    async def _batch(self, first: int, *, live: bool) -> Batch:
         return Batch(
-            type="watch.batch",
-            talker=self._talker,
+            conversation=self._conversation,
+            address=await post.address(),
             started=self._started,
             live=live,
             now_ms=self._now_ms(),
             first=first,
-            total=len(self.log),
-            entries=self.log[first : first + LARGEST_BATCH],
+            total=len(self._log),
+            lines=self._log.since(first),
         )

@@ -1,7 +1,6 @@
 import io
 
 import segno
-from channels.layers import get_channel_layer
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.urls import reverse
@@ -11,6 +10,8 @@ from django.views.decorators.http import require_POST, require_safe
 from specdemo.watch.address import origin_for_audience
 from specdemo.watch.broadcast import watchers_of
 from specdemo.watch.models import Link
+from specdemo.watch.post import post
+from specdemo.watch.relay import REVOCATION
 
 
 @require_safe
@@ -28,7 +29,7 @@ async def share(request: HttpRequest) -> HttpResponse:
 @require_POST
 async def revoke(request: HttpRequest) -> HttpResponse:
     await Link.objects.filter(visitor=_visitor(request)).adelete()
-    await get_channel_layer().group_send(watchers_of(_visitor(request)), {"type": "watch.revoked"})
+    await post.send_to_group(watchers_of(_visitor(request)), REVOCATION)
     return _panel(request, None)
 
 

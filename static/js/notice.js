@@ -11,6 +11,12 @@ const notice = find(document, "#notice", HTMLElement);
 export function tell(message) {
   find(notice, "[role=alert]", HTMLElement).textContent = message;
   notice.classList.toggle("shown", Boolean(message));
+  find(notice, "a", HTMLElement).hidden = true;
+}
+
+/** Beside the message, for a visitor who cannot talk just now. */
+export function offerLessons() {
+  find(notice, "a", HTMLElement).hidden = false;
 }
 
 /** @param {() => Promise<unknown>} action */
@@ -29,6 +35,8 @@ export async function explainFailure(action) {
 }
 
 find(notice, "button", HTMLButtonElement).addEventListener("click", () => tell(""));
-for (const failure of ["htmx:sendError", "htmx:responseError"]) {
-  document.body.addEventListener(failure, () => tell(NO_SERVER));
-}
+document.body.addEventListener("htmx:sendError", () => tell(NO_SERVER));
+document.body.addEventListener("htmx:responseError", (event) => {
+  const { xhr } = /** @type {CustomEvent<{xhr: XMLHttpRequest}>} */ (event).detail;
+  tell(xhr.getResponseHeader("Content-Type")?.startsWith("text/plain") ? xhr.responseText : NO_SERVER);
+});

@@ -68,9 +68,12 @@ def test_a_file_that_is_too_long_is_refused(page, tmp_path):
     expect(notice(page)).to_contain_text("under 5 minutes")
 
 
-def test_a_lost_socket_keeps_the_conversation_and_offers_to_start_again(page):
+def test_a_lost_socket_keeps_the_conversation_and_stop_ends_the_reconnecting(page):
+    page.route("**/healthz", lambda route: route.abort())
     show(page, wrong_guess(), then_close=True)
-    expect(notice(page)).to_contain_text("press Talk to start again")
+    expect(notice(page)).to_contain_text("Reconnecting")
+    page.locator("#stop").click()
+    expect(notice(page)).to_be_empty()
     expect(page.locator("#stop")).to_be_hidden()
     expect(page.locator(".draft")).to_have_count(2)
 

@@ -3,8 +3,9 @@
 import pytest
 from playwright.sync_api import expect
 
+from specdemo.bench.stand_in import says
 from tests.serving import serve
-from tests.stand_ins import KEY, refuses, says, stand_in
+from tests.stand_ins import KEY, refuses, stand_in
 
 
 @pytest.fixture(scope="module")

@@ -8,9 +8,10 @@ from agent.engines.protocols import Chat, Job, Speech
 from agent.errors import AgentError
 from agent.runtime.catalogue import Selection, configured, destination
 from agent.text.chat import Message
+from specdemo.bench.stand_in import WORD_MS, says
 from tests.calling import QUESTION
 from tests.serving import free_port
-from tests.stand_ins import KEY, WORD_MS, says, stand_in
+from tests.stand_ins import KEY, stand_in
 
 HELLO = Chat((Message("system", "Be brief."), Message("user", "Hello.")))
 

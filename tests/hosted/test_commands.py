@@ -6,9 +6,10 @@ import subprocess
 
 import pytest
 
+from specdemo.bench.server import specdemo_command
 from specdemo.env_file import read_env_file
 from tests.calling import calling
-from tests.serving import ROOT, get, manage_with_edge_at, serve
+from tests.serving import ROOT, get, serve
 from tests.stand_ins import KEY, refuses
 
 
@@ -16,7 +17,7 @@ async def test_hosted_talks_with_settings_from_a_file_and_downloads_nothing(serv
     (tmp_path / ".env").write_text(f"OPENAI_API_KEY={KEY}\n", encoding="utf-8")
     monkeypatch.delenv("OPENAI_API_KEY")
     folders = {"SPECDEMO_ENV_FILE": str(tmp_path / ".env"), "SPECDEMO_CACHE": str(tmp_path / "cache")}
-    command, manage = ("demo", "--hosted", "--no-browser", "--port"), manage_with_edge_at(service.edge_url)
+    command, manage = ("demo", "--hosted", "--no-browser", "--port"), specdemo_command(service.edge_url)
     with serve(tmp_path, command=command, manage=manage, **folders) as server:
         async with calling(server) as call:
             await call.until("ready")
@@ -33,7 +34,7 @@ async def test_hosted_talks_with_settings_from_a_file_and_downloads_nothing(serv
 
 def doctor(service, *options):
     done = subprocess.run(
-        [*manage_with_edge_at(service.edge_url), "doctor", *options], capture_output=True, encoding="utf-8"
+        [*specdemo_command(service.edge_url), "doctor", *options], capture_output=True, encoding="utf-8"
     )
     return done.returncode, done.stdout.splitlines()
 

@@ -7,9 +7,10 @@ import pytest
 
 from agent.audio.files import read_audio
 from agent.personas.registry import BUILT_IN
+from specdemo.bench.stand_in import says, streams
 from tests.calling import QUESTION
 from tests.room import Room
-from tests.stand_ins import KEY, calls, refuses, says, stand_in, streams
+from tests.stand_ins import KEY, calls, refuses, stand_in
 
 SPEECH = read_audio(QUESTION)[4000:20_000]
 

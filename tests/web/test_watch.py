@@ -1,54 +1,15 @@
 """The watch link, through a real server."""
 
-import asyncio
 import json
-import re
-from contextlib import asynccontextmanager
 
-import httpx2
 import pytest
 from django.test import RequestFactory, override_settings
-from websockets.asyncio.client import connect
 from websockets.exceptions import ConnectionClosed
 
+from specdemo.serving.refusals import Closing
 from specdemo.watch.address import origin_for_audience
-from specdemo.watch.broadcast import LARGEST_BATCH
-from specdemo.watch.consumers import REVOKED
-from tests.calling import calling
-
-
-class Presenter:
-    def __init__(self, server):
-        self.server = server
-        self.browser = httpx2.Client(base_url=server, trust_env=False)
-        self.browser.get("/")
-
-    def post(self, action):
-        return self.browser.post(
-            f"/watch/{action}/", headers={"X-CSRFToken": self.browser.cookies["csrftoken"]}
-        )
-
-    def share(self):
-        return re.search(r'href="http://[^/]+(/watch/[^"]+)"', self.post("share").text)[1]
-
-    def typing(self):
-        cookie = {"Cookie": f"specdemo_visitor={self.browser.cookies['specdemo_visitor']}"}
-        return calling(self.server, "input=typed&mode=off&wait_ms=10000", additional_headers=cookie)
-
-
-@asynccontextmanager
-async def watching(server, path):
-    url = f"{server.replace('http', 'ws')}/ws{path}"
-    async with connect(url, origin=server, proxy=None, max_size=None) as socket:
-        yield socket
-
-
-async def entries_until(socket, text):
-    entries = []
-    async with asyncio.timeout(60):
-        while not any(entry.get("text") == text for entry in entries):
-            entries += json.loads(await socket.recv())["entries"]
-    return entries
+from specdemo.watch.packed_log import BLOCK
+from tests.calling import Presenter, entries_until, watching
 
 
 async def say(call, text):
@@ -61,18 +22,18 @@ async def test_a_late_watcher_gets_the_whole_log_in_order_and_then_follows(serve
     path = presenter.share()
     async with presenter.typing() as call:
         await call.until("ready")
-        for count in range(LARGEST_BATCH + 50):
+        for count in range(3 * BLOCK + 50):
             await call.control(type="settings", max_drafts=count % 2)
             await call.until("settings_changed")
         await say(call, "early")
         async with watching(server, path) as socket:
-            entries = await entries_until(socket, "early")
+            entries = await entries_until(socket, {"text": "early"})
             await say(call, " and late")
             while not any("late" in entry.get("text", "") for entry in entries):
                 entries += json.loads(await socket.recv())["entries"]
     assert [entry["seq"] for entry in entries] == list(range(len(entries)))
     assert entries[: len(call.frames)] == call.frames[: len(entries)]
-    assert len(entries) > LARGEST_BATCH
+    assert len(entries) > 3 * BLOCK
 
 
 async def test_a_watcher_sees_only_its_presenter_and_moves_on_to_their_next_conversation(server):
@@ -86,7 +47,7 @@ async def test_a_watcher_sees_only_its_presenter_and_moves_on_to_their_next_conv
             async with presenter.typing() as call:
                 await call.until("ready")
                 await say(call, words)
-                seen += await entries_until(socket, words)
+                seen += await entries_until(socket, {"text": words})
     assert {entry["text"] for entry in seen if entry["type"] == "transcript"} == {"first", "second"}
     assert [entry["type"] for entry in seen].count("ready") == 2
 
@@ -95,18 +56,18 @@ async def test_revoking_closes_the_watchers_and_the_next_link_is_another(server)
     presenter = Presenter(server)
     path = presenter.share()
     assert presenter.share() == path
-    Presenter(server).post("revoke")
+    Presenter(server).post("/watch/revoke/")
     assert presenter.browser.get(f"{path}qr.svg").headers["content-type"] == "image/svg+xml"
     async with watching(server, path) as socket:
-        presenter.post("revoke")
+        presenter.post("/watch/revoke/")
         with pytest.raises(ConnectionClosed):
             await socket.recv()
-        assert socket.close_code == REVOKED
+        assert socket.close_code == Closing.REVOKED
     assert presenter.share() != path
     assert presenter.browser.get(path).status_code == 404
     async with watching(server, path) as socket:
         await socket.wait_closed()
-        assert socket.close_code == REVOKED
+        assert socket.close_code == Closing.REVOKED
 
 
 def test_the_link_names_an_address_that_the_room_can_reach(monkeypatch):

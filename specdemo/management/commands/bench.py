@@ -6,7 +6,7 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from specdemo.bench import asr_command, latency_command, lookahead_command, rag_command
+from specdemo.bench import asr_command, latency_command, load_command, lookahead_command, rag_command
 from specdemo.management.base import AgentCommand
 
 BENCHMARKS = {
@@ -14,11 +14,12 @@ BENCHMARKS = {
     "lookahead": lookahead_command,
     "rag": rag_command,
     "asr": asr_command,
+    "load": load_command,
 }
 
 
 class Command(AgentCommand):
-    help = "Measure the gap, or one of the techniques. Run nothing else meanwhile."
+    help = "Measure the gap, one of the techniques, or the server under load. Run nothing else meanwhile."
 
     def add_arguments(self, parser: CommandParser) -> None:
         benchmarks = parser.add_subparsers(dest="benchmark", required=True)
@@ -32,7 +33,9 @@ class Command(AgentCommand):
         if options["json"]:
             self.stdout.write("\n".join(map(json.dumps, rows)))
         else:
-            Console().print(_table([_flat(row) for row in rows]))
+            apart = options["benchmark"] == "load"  # whose parts have no figure in common
+            for alike in [[row] for row in rows] if apart else [rows]:
+                Console().print(_table([_flat(row) for row in alike]))
 
 
 def _flat(row: dict[str, Any]) -> dict[str, Any]:

@@ -7,7 +7,6 @@ import webbrowser
 from typing import Any
 
 from django.conf import settings
-from django.core.management import call_command
 from django.core.management.base import CommandParser
 
 from agent.errors import AgentError
@@ -15,7 +14,7 @@ from agent.runtime.catalogue import Selection, choose_hosted
 from specdemo.documents.store import shared_folder
 from specdemo.engines import shelf
 from specdemo.management.base import AgentCommand
-from specdemo.personas import personas
+from specdemo.serving import startup
 
 EVERY_ADDRESS = ("0.0.0.0", "::")
 
@@ -24,7 +23,7 @@ class Command(AgentCommand):
     help = "Serve the demo. The page opens at once, while the models download and load."
 
     def add_arguments(self, parser: CommandParser) -> None:
-        parser.add_argument("--host", default="127.0.0.1")
+        parser.add_argument("--host", default="127.0.0.1", help="0.0.0.0 serves the network, with a passcode")
         parser.add_argument("--port", type=int, default=8000)
         parser.add_argument("--no-browser", action="store_true")
         parser.add_argument("--hosted", action="store_true", help="OpenAI and edge-tts; downloads no model")
@@ -33,9 +32,9 @@ class Command(AgentCommand):
 
     def handle(self, *args: Any, **options: Any) -> None:
         from daphne.endpoints import build_endpoint_description_strings
-        from daphne.server import Server
 
         from specdemo.asgi import application
+        from specdemo.serving.server import Server
 
         host, port = options["host"], options["port"]
         _check_address(host, port)
@@ -49,13 +48,14 @@ class Command(AgentCommand):
         if not shared_folder().is_dir():
             raise AgentError(f"There is no folder {shared_folder()} to take the librarian's documents from.")
         name = "localhost" if host in EVERY_ADDRESS else f"[{host}]" if ":" in host else host
-        settings.ALLOWED_HOSTS.append("*" if host in EVERY_ADDRESS else name)
-        call_command("migrate", verbosity=0)
-        personas()  # names any persona file that does not load
+        if not settings.PUBLIC_URL:
+            settings.ALLOWED_HOSTS.append("*" if host in EVERY_ADDRESS else name)
+        origin = f"https://{settings.PUBLIC_URL.netloc}" if settings.PUBLIC_URL else f"http://{name}:{port}"
+        lines = startup.prepare(host)
 
         def on_listening() -> None:
-            url = f"http://{name}:{port}/{'lessons/' if shelf.lessons_only else ''}"
-            self.stdout.write(f"specdemo is at {url} (Ctrl+C stops it)")
+            url = f"{origin}/{'lessons/' if shelf.lessons_only else ''}"
+            self.stdout.write("\n".join([f"specdemo is at {url} (Ctrl+C stops it)", *lines]))
             self.stdout.flush()
             threading.Thread(target=self._announce_engines, daemon=True).start()
             if not options["no_browser"]:

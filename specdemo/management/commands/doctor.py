@@ -36,7 +36,7 @@ class Command(AgentCommand):
             engine, spec = await shelf.engine(kind, Selection(language))
             if kind == "stt":
                 seen = await check_recogniser(
-                    engine, read_audio(settings.BASE_DIR / "static/samples/question.wav")
+                    engine, read_audio(settings.BUNDLED / "static/samples/question.wav")
                 )
             else:
                 seen = await (check_llm if kind == "llm" else check_voice)(engine, language)

@@ -8,7 +8,7 @@ import { Tape } from "./tape.js";
  * @import { Entry } from "../log/model.js"
  * @typedef {{persona: string, language: string, engines: Record<string, string>, typed?: boolean}} Partner
  * @typedef {Partner & {settings: Record<string, string | number>}} Choices
- * @typedef {{onEntry: (entry: Entry) => void, onLost: () => void}} Listener
+ * @typedef {{onEntry: (entry: Entry) => void, onLost: (closeCode: number) => void}} Listener
  */
 
 /**
@@ -111,8 +111,8 @@ export class Call {
         this.#receive(data);
         if (this.state === "live") settle(null);
       };
-      socket.onclose = () => {
-        if (this.state !== "ended") this.#listener.onLost();
+      socket.onclose = ({ code }) => {
+        if (this.state !== "ended") this.#listener.onLost(code);
         this.end();
         settle(null);
       };
@@ -154,6 +154,7 @@ function address({ persona, language, engines, settings, typed }) {
     language,
     input: typed ? "typed" : "spoken",
     playback_reports: "on",
+    interface: document.documentElement.lang,
   })) {
     url.searchParams.set(name, value);
   }

@@ -2,10 +2,11 @@
 
 import { decodeClip, openMicrophone } from "../audio/sources.js";
 import { Board } from "../board.js";
+import { CLOSING, isRefusal } from "../closing.js";
 import { dataAt, find } from "../dom.js";
 import { _ } from "../i18n.js";
 import { NOTICES } from "../log/wording.js";
-import { explainFailure, tell } from "../notice.js";
+import { explainFailure, offerLessons, tell } from "../notice.js";
 import { Problem } from "../problem.js";
 import { watchSaving } from "../recordings/save.js";
 import { fetchBlob, sayAloud } from "../requests.js";
@@ -15,6 +16,7 @@ import { watchDocuments } from "./documents.js";
 import { watchForFiles } from "./files.js";
 import { compareTurn, lastTurn } from "./last-turn.js";
 import { watchPresenter, watchPushToTalk } from "./presenter.js";
+import { serverReturns } from "./reconnect.js";
 import { Keyboard, forTyping } from "./typing.js";
 
 const TICK_MS = 1000 / 25; // fewer frames than the screen could show, because the models share this processor
@@ -23,6 +25,10 @@ const INSECURE = _(
 );
 const LOST = _(
   "The connection to the server was lost. Check that it is running, then press Talk to start again.",
+);
+const RECONNECTING = _("The connection to the server was lost. Reconnecting…");
+const BACK = _(
+  "Connected again, but the agent has forgotten this conversation. It stays here, to be saved, until you start the next.",
 );
 
 const talkButton = find(document, "#talk", HTMLButtonElement);
@@ -38,6 +44,8 @@ const keyboard = new Keyboard((use) => attempt(() => use(currentCall(forTyping(c
 let call = null;
 /** @type {Call | null} the one on the board, which may have ended */
 let shown = null;
+/** @type {AbortController | null} */
+let reconnection = null;
 let microphoneOpen = true;
 /** @type {ReturnType<typeof setInterval> | undefined} */
 let ticker;
@@ -52,11 +60,11 @@ function showState() {
   disable("button.starts", !("ready" in models));
   disable("[data-sample]", "loading" in models); // they are in English, so they need no other language's models
   talkButton.hidden = listening;
-  stopButton.hidden = !call;
+  stopButton.hidden = !call && !reconnection;
   find(document, "#afterwards", HTMLElement).hidden = !shown;
   compareButton.disabled = Boolean(shown?.choices.typed) || !lastTurn(board.model);
   if (focused === talkButton && listening) stopButton.focus();
-  if (focused === stopButton && !call) talkButton.focus();
+  if (focused === stopButton && stopButton.hidden) talkButton.focus();
   status.textContent = call?.state === "connecting" ? _("Connecting…") : listening ? _("Listening") : "";
 }
 
@@ -68,36 +76,43 @@ function disable(selector, disabled) {
   for (const button of document.querySelectorAll(selector)) button.toggleAttribute("disabled", disabled);
 }
 
-/** The call that is under way, or a new one if that is with someone else. */
-function currentCall(choices = checkedChoices()) {
+/**
+ * The call that is under way, or a new one if that is with someone else.
+ * @param {boolean} [unasked] the user did not start it, so it takes the board only once they speak
+ */
+function currentCall(choices = checkedChoices(), unasked = false) {
   if (call && samePartner(call.choices, choices)) return call;
   if (!isSecureContext) throw new Problem(INSECURE);
   stop();
-  let refused = false;
   const started = new Call(choices, {
     onEntry(entry) {
-      if (entry.type === "ready") {
+      if (entry.type === (unasked ? "speech_started" : "ready") && shown !== started) {
         shown = started;
         board.reset();
+        for (const earlier of started.tape.entries.slice(0, -1)) board.add(earlier);
+        if (unasked) tell("");
       }
       if (entry.type === "tool_finished") document.body.dispatchEvent(new Event("tool-finished"));
       if (entry.type === "error") tell(_("The agent reports: %(message)s", { message: entry.message }));
       if (entry.type === "notice") tell(NOTICES[entry.kind](entry.ms));
-      if (started.state === "live") board.add(entry);
-      else refused = true;
+      if (shown === started) board.add(entry);
       if (started.choices.typed) keyboard.follow(entry);
       if (["ready", "turn_confirmed"].includes(entry.type)) showState();
     },
-    onLost() {
-      if (!refused) tell(LOST);
+    onLost(closeCode) {
+      const [wasLive, wasListening] = [started.state === "live", started.input.listening];
       stop();
+      if (closeCode === CLOSING.full) offerLessons();
+      if (isRefusal(closeCode)) return; // its `error` has said why
+      if (wasLive) void attempt(() => reconnect(started.choices, wasListening));
+      else tell(LOST);
     },
   });
   call = started;
   started.input.gate = microphoneOpen;
   showState();
   ticker = setInterval(() => {
-    if (started.state === "live") board.draw({ nowMs: started.nowMs, running: true });
+    if (started.state === "live" && shown === started) board.draw({ nowMs: started.nowMs, running: true });
     if (started.state === "ended") stop();
   }, TICK_MS);
   return started;
@@ -105,7 +120,9 @@ function currentCall(choices = checkedChoices()) {
 
 /** Ends the call and leaves its conversation on the page. */
 function stop() {
-  if (call?.state === "live") board.draw({ nowMs: call.nowMs, running: false });
+  if (call?.state === "live" && shown === call) board.draw({ nowMs: call.nowMs, running: false });
+  reconnection?.abort();
+  reconnection = null;
   clearInterval(ticker);
   call?.end();
   call = null;
@@ -113,11 +130,28 @@ function stop() {
   showState();
 }
 
-async function talk() {
+/**
+ * @param {import("./call.js").Choices} choices
+ * @param {boolean} wasListening a sample or a key starts its own call
+ */
+async function reconnect(choices, wasListening) {
+  const { signal } = (reconnection = new AbortController());
+  tell(RECONNECTING);
+  showState();
+  signal.addEventListener("abort", () => tell(""));
+  const isBack = await serverReturns(signal);
+  if (signal.aborted) return;
+  stop();
+  if (!isBack) throw new Problem(LOST);
+  if (wasListening) await talk(choices, true);
+  if (!wasListening || call) tell(BACK);
+}
+
+async function talk(choices = checkedChoices(), unasked = false) {
   if (!isSecureContext) throw new Problem(INSECURE);
   // Asked for first, so that a refusal leaves the last conversation on the page.
   const stream = await openMicrophone();
-  const current = currentCall();
+  const current = currentCall(choices, unasked);
   current.input.listen(stream);
   stream.getAudioTracks()[0].addEventListener("ended", () => {
     current.input.stopListening();

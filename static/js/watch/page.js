@@ -1,10 +1,10 @@
 // The audience's page: follows the presenter's log, and reconnects when it is cut off.
 
 import { Board } from "../board.js";
+import { CLOSING } from "../closing.js";
 import { find } from "../dom.js";
 import { _ } from "../i18n.js";
 
-const REVOKED = 4404;
 const TICK_MS = 1000 / 25;
 const RETRY_MS = { first: 500, longest: 8000 };
 
@@ -42,8 +42,10 @@ function connect(retryMs = RETRY_MS.first) {
   };
   socket.onmessage = ({ data }) => receive(JSON.parse(data));
   socket.onclose = ({ code }) => {
-    show(code === REVOKED ? "" : _("Reconnecting…"));
-    if (code === REVOKED) find(document, "#revoked", HTMLElement).hidden = false;
+    const waiting = code === CLOSING.full ? _("The room is full. Waiting for a place…") : _("Reconnecting…");
+    show(code === CLOSING.revoked ? "" : waiting);
+    if (code === CLOSING.full) retryMs = RETRY_MS.longest;
+    if (code === CLOSING.revoked) find(document, "#revoked", HTMLElement).hidden = false;
     // At random, so that a whole room does not come back in the same instant.
     else setTimeout(() => connect(Math.min(2 * retryMs, RETRY_MS.longest)), retryMs * (1 + Math.random()));
   };

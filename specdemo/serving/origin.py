@@ -14,7 +14,8 @@ def same_origin_only(application: Application) -> Application:
     async def checked(scope: dict[str, Any], receive: Any, send: Any) -> None:
         headers = {name: value.decode("latin-1").lower() for name, value in scope["headers"]}
         host = headers.get(b"host", "")
-        same = headers.get(b"origin") in (f"http://{host}", f"https://{host}")
+        schemes = ("https",) if settings.PUBLIC_URL else ("http", "https")
+        same = headers.get(b"origin") in (f"{scheme}://{host}" for scheme in schemes)
         allowed = same and validate_host(split_domain_port(host)[0], settings.ALLOWED_HOSTS)
         await (application if allowed else WebsocketDenier())(scope, receive, send)
 

@@ -1,0 +1,33 @@
+"""Counts a conversation's requests to hosted engines, which its owner pays for."""
+
+from contextvars import ContextVar
+from dataclasses import dataclass
+from typing import Self
+
+from agent.errors import AgentError
+
+_current: ContextVar["Meter | None"] = ContextVar("meter", default=None)
+
+
+@dataclass
+class Meter:
+    most: int
+    requests: int = 0
+
+    @classmethod
+    def start(cls, most: int) -> Self:
+        """For this task, and all that it starts."""
+        _current.set(meter := cls(most))
+        return meter
+
+    @property
+    def exceeded(self) -> bool:
+        return self.requests > self.most
+
+
+def count_request() -> None:
+    """Call it before each request."""
+    if meter := _current.get():
+        meter.requests += 1
+        if meter.exceeded:
+            raise AgentError(f"This conversation has made its {meter.most:,} requests to hosted engines.")

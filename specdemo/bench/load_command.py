@@ -1,0 +1,47 @@
+"""`bench load`: crowds, dropped connections, outages and fuzzing, on servers of its own."""
+
+import asyncio
+import sys
+from argparse import ArgumentParser
+from collections.abc import Callable, Coroutine
+from pathlib import Path
+from typing import Any
+
+from agent.errors import AgentError
+from specdemo.bench.manifest import bundled_manifest, read_manifest
+from specdemo.management.base import count_up_to
+from specdemo.management.progress import tracked
+
+PARTS = ("watchers", "hosted", "local", "drops", "long", "redis", "kill", "sockets", "readers")
+CLIPS_A_ROUND = 6
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("manifest", nargs="?", type=Path, default=bundled_manifest())
+    parser.add_argument("--parts", nargs="+", choices=PARTS, default=PARTS)
+    parser.add_argument("--watchers", type=count_up_to(900), default=200)
+    parser.add_argument("--talkers", type=count_up_to(500), default=30, help="on hosted stand-ins")
+    parser.add_argument("--minutes", type=count_up_to(110), default=30, help="of the long conversation")
+    parser.add_argument("--seed", type=int, default=0, help="of the fuzzing")
+
+
+def run(options: dict[str, Any]) -> list[dict[str, Any]]:
+    if sys.platform != "linux":
+        raise AgentError("bench load needs Linux, for its memory caps.")
+    from specdemo.bench.load import crowds, fuzzed_readers, fuzzed_sockets, leaks, outages
+
+    clips, question = read_manifest(options["manifest"]), read_manifest(bundled_manifest())[0]
+    parts: dict[str, Callable[[], Coroutine[Any, Any, dict[str, Any]]]] = {
+        "watchers": lambda: crowds.watchers(clips[:CLIPS_A_ROUND], options["watchers"], rounds=3),
+        "hosted": lambda: crowds.hosted_talkers(question, options["talkers"], seconds=40),
+        "local": lambda: crowds.local_talkers(clips, seconds=45),
+        "drops": lambda: leaks.drops(question, 500),
+        "long": lambda: leaks.long_conversation(clips, options["minutes"]),
+        "redis": lambda: outages.redis_outage(question, options["watchers"]),
+        "kill": lambda: outages.kills_in_mid_save(20),
+        "sockets": lambda: fuzzed_sockets.fuzz_sockets(question, 300, options["seed"]),
+        "readers": lambda: asyncio.to_thread(fuzzed_readers.fuzz_readers, 5000, options["seed"]),
+    }
+    if "redis" in options["parts"]:
+        outages.redis_program()  # is refused now, and not after the long part
+    return [{"part": name, **asyncio.run(parts[name]())} for name in tracked(options["parts"], "Loading")]

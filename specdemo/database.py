@@ -1,0 +1,55 @@
+"""What several processes on one database need: taking turns, and a limit on what it holds."""
+
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from django.conf import settings
+from django.db import connection
+from django.db.models import Sum
+from django.db.models.functions import Length
+from django.utils.translation import gettext as _
+from filelock import FileLock
+
+from agent.errors import AgentError
+from specdemo.models import Document, Recording
+from specdemo.serving.limits import limits
+
+PASSAGE_BYTES = 1200  # its text, its title and its vector
+
+
+@contextmanager
+def exclusively(activity: str) -> Iterator[None]:
+    """No other thread or process does `activity` meanwhile. A holder that dies lets go."""
+    if connection.vendor != "postgresql":
+        with FileLock(settings.HOME / f"{activity}.lock"):
+            yield
+        return
+    with connection.cursor() as cursor:
+        cursor.execute("SELECT pg_advisory_lock(%s)", [key := zlib.crc32(activity.encode())])
+        try:
+            yield
+        finally:
+            cursor.execute("SELECT pg_advisory_unlock(%s)", [key])
+
+
+def check_room(visitor: str, new_bytes: int) -> None:
+    most = limits()
+    if _stored_bytes(visitor=visitor) + new_bytes > most.browser_mb * 10**6:
+        raise AgentError(
+            _("One browser may store %(size)s MB. Delete some recordings or documents first.")
+            % {"size": most.browser_mb}
+        )
+    if _stored_bytes() + new_bytes > most.stored_mb * 10**6:
+        raise AgentError(
+            _("This server stores %(size)s MB at most, and is full. Tell whoever runs it.")
+            % {"size": most.stored_mb}
+        )
+
+
+def _stored_bytes(**whose: str) -> int:
+    recordings = Recording.objects.filter(**whose).aggregate(
+        all=Sum(Length("log") + Length("sound"), default=0)
+    )
+    passages = Document.objects.filter(**whose).aggregate(all=Sum("total", default=0))
+    return int(recordings["all"] + passages["all"] * PASSAGE_BYTES)

@@ -1,0 +1,104 @@
+"""Daphne's connections, with bounds. As they come, they buffer whatever a client sends or fails to read."""
+
+import asyncio
+from typing import Any
+
+from daphne.ws_protocol import WebSocketProtocol
+from django.http import parse_cookie
+from twisted.web.http import HTTPChannel
+
+from specdemo.serving import passcode
+from specdemo.serving.allowance import Allowance
+from specdemo.serving.refusals import Closing
+
+FRAMES_A_SECOND, FRAMES_IN_A_BURST = 1000, 5000  # a frame counts once more for each kilobyte in it
+LARGEST_FORM_BYTES = 1_000_000
+LARGEST_UPLOAD_BYTES = 170_000_000  # a recording's events and an hour of its sound
+UPLOAD_BYTES_AT_ONCE = 500_000_000
+_LINGER_S = 10
+
+
+class BoundedSocket(WebSocketProtocol):  # type: ignore[misc]
+    def __init__(self) -> None:
+        super().__init__()
+        self.has_room = asyncio.Event()
+        self.has_room.set()
+        self._frames = Allowance(FRAMES_A_SECOND, FRAMES_IN_A_BURST)
+        self._flooded = False
+
+    def onOpen(self) -> None:
+        super().onOpen()
+        self.transport.unregisterProducer()  # the HTTP channel, from before the upgrade
+        self.transport.registerProducer(self, streaming=True)
+
+    def onFrameBegin(self) -> None:
+        counted = 1 + min(self.current_frame.length, self.maxFramePayloadSize) / 1000
+        if not self._flooded and not self._frames.spend(counted):
+            self._flooded = True
+            self.transport.pauseProducing()
+            self.sendClose(Closing.TOO_FAST.value, "Too many frames, or too many bytes, in a second.")
+        super().onFrameBegin()
+
+    def onMessage(self, payload: bytes, isBinary: bool) -> None:
+        if not self._flooded:
+            super().onMessage(payload, isBinary)
+
+    # The transport calls these as its buffer fills, drains and goes.
+    def pauseProducing(self) -> None:
+        self.has_room.clear()
+
+    def resumeProducing(self) -> None:
+        self.has_room.set()
+
+    stopProducing = resumeProducing
+
+
+class BoundedChannel(HTTPChannel):
+    """Refuses a body by its headers, before any of it is stored."""
+
+    _receiving_bytes = 0  # of all channels' uploads
+    _refused = False
+
+    def allHeadersReceived(self) -> None:
+        request, length = self.requests[-1], self.length
+        # Twisted would parse each upload itself, on the event loop, for nobody.
+        request._parsePOSTFormSubmission = False
+        if refusal := self._refusal(request, length):
+            self._refuse(*refusal)
+        elif length > LARGEST_FORM_BYTES:
+            self._reserve(length)
+            request.notifyFinish().addBoth(lambda _: self._reserve(-length))
+        if not self._refused:
+            super().allHeadersReceived()  # type: ignore[no-untyped-call]
+
+    def rawDataReceived(self, data: bytes) -> None:
+        if not self._refused:
+            super().rawDataReceived(data)  # type: ignore[no-untyped-call]
+
+    def _refusal(self, request: Any, length: int | None) -> tuple[str, str] | None:
+        if length is None:
+            return "411 Length Required", "A request with a body needs a Content-Length."
+        if length <= LARGEST_FORM_BYTES:
+            return None
+        if length > LARGEST_UPLOAD_BYTES:
+            return "413 Content Too Large", f"An upload may have {LARGEST_UPLOAD_BYTES // 10**6} MB in all."
+        if not passcode.admits(getattr(request.client, "host", ""), parse_cookie(_cookies(request))):
+            return "403 Forbidden", "Uploading needs the passcode. Open the Talk page again, and enter it."
+        if self._receiving_bytes + length > UPLOAD_BYTES_AT_ONCE:
+            return "503 Service Unavailable", "The server is busy with other uploads. Try again in a moment."
+        return None
+
+    def _refuse(self, status: str, message: str) -> None:
+        self._refused = True
+        head = f"HTTP/1.1 {status}\r\nContent-Type: text/plain\r\nContent-Length: {len(message)}\r\n"
+        self.transport.write(f"{head}Connection: close\r\n\r\n{message}".encode())
+        # A browser reads the answer only once it has sent everything, so the body is let run out.
+        self.setTimeout(_LINGER_S)  # type: ignore[no-untyped-call]
+
+    @staticmethod
+    def _reserve(length: int) -> None:
+        BoundedChannel._receiving_bytes += length
+
+
+def _cookies(request: Any) -> str:
+    return b"; ".join(request.requestHeaders.getRawHeaders(b"cookie", [])).decode("latin-1")

@@ -1,0 +1,95 @@
+"""What the three sockets share. A subclass writes `serve`, and the socket lasts as long as that does."""
+
+import asyncio
+import logging
+from contextlib import suppress
+from typing import Any
+from urllib.parse import parse_qsl
+
+from autobahn.exception import Disconnected
+from channels.generic.websocket import AsyncWebsocketConsumer
+from django.conf import settings
+from django.utils import translation
+
+from agent.engines.meter import Meter
+from agent.runtime.tasks import Tasks, explain
+from specdemo.serving import logs, passcode
+from specdemo.serving.door import passcode_needed
+from specdemo.serving.limits import limits
+from specdemo.serving.refusals import Closing, Refusal
+
+logger = logging.getLogger(__name__)
+
+
+class Socket(AsyncWebsocketConsumer):  # type: ignore[misc]
+    channel_layer_alias = None  # or a socket would end whenever Redis does. See watch/post.py
+
+    async def __call__(self, scope: dict[str, Any], *channels: Any) -> None:
+        self.tasks = Tasks()
+        self.query = dict(parse_qsl(scope["query_string"].decode("latin-1"), keep_blank_values=True))
+        interface = self.query.pop("interface", "")
+        try:
+            with translation.override(interface if interface in dict(settings.LANGUAGES) else "en"):
+                await super().__call__(scope, *channels)
+        except Exception:
+            logger.exception("The socket failed")
+            await self.close(Closing.FAILED.value)
+        finally:  # not in disconnect(), which an exception skips
+            await self.tasks.close()
+
+    async def dispatch(self, message: dict[str, Any]) -> None:
+        # Channels would first wait for the one sync thread, so any slow query would stall the audio.
+        await getattr(self, message["type"].replace(".", "_"))(message)
+
+    async def connect(self) -> None:
+        await self.accept()
+        self.tasks.start("serve", self._serve_then_close())
+
+    async def serve(self) -> None:
+        raise NotImplementedError
+
+    async def report(self, message: str) -> None:
+        """Tell why `serve` failed. Daphne drops the reason of a close."""
+
+    async def send_frame(self, frame: str | bytes) -> None:
+        """Waits while the client is behind with its reading."""
+        with suppress(Disconnected):  # the browser can go before Daphne has said so
+            await (self.send(frame) if isinstance(frame, str) else self.send(None, frame))
+
+    async def _serve_then_close(self) -> None:
+        closing = Closing.DONE
+        try:
+            await self.serve()
+        except Exception as error:
+            closing = error.closing if isinstance(error, Refusal) else Closing.REFUSED
+            await self.report(explain(error, "conversation"))
+        await self.close(closing.value)
+
+
+class EngineSocket(Socket):
+    """One that uses the engines. It needs the passcode, and is written to from callbacks, which cannot wait."""
+
+    async def connect(self) -> None:
+        logs.name_the_conversation()
+        self.meter = Meter.start(limits().hosted_requests)
+        self._outgoing: asyncio.Queue[str | bytes] = asyncio.Queue()  # a client that lags for long is dropped
+        await super().connect()
+        self.tasks.start("send", self._send_all())
+
+    async def close(self, code: int | None = None) -> None:
+        logger.info("Closing: %s", Closing(code or Closing.DONE).name.lower())
+        await self._outgoing.join()
+        await super().close(code)
+
+    def send_soon(self, frame: str | bytes) -> None:
+        self._outgoing.put_nowait(frame)
+
+    def check_passcode(self) -> None:
+        address, _port = self.scope.get("client") or ("", 0)
+        if not passcode.admits(address, self.scope["cookies"]):
+            raise Refusal(Closing.NO_PASSCODE, passcode_needed())
+
+    async def _send_all(self) -> None:
+        while True:
+            await self.send_frame(await self._outgoing.get())
+            self._outgoing.task_done()

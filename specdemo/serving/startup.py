@@ -1,0 +1,69 @@
+"""What `demo` and `runserver` do before they serve."""
+
+import sys
+import tempfile
+import time
+from contextlib import suppress
+
+from django.conf import settings
+from django.core.management import call_command
+from django.db import DatabaseError, connection
+
+from agent.errors import AgentError
+from agent.models.store import cache_folder
+from specdemo.database import exclusively
+from specdemo.personas import personas
+from specdemo.serving import passcode
+from specdemo.serving.limits import limits
+
+OPEN_FILES = 8192
+_A_DAY_S = 24 * 3600
+
+
+def prepare(host: str) -> list[str]:
+    """The lines to print once the server listens. A wrong setting is refused here, and not in mid-lecture."""
+    settings.PASSCODE_REQUIRED |= not passcode.is_loopback(host)
+    if settings.PASSCODE_REQUIRED and settings.DEBUG:
+        raise AgentError("SPECDEMO_DEBUG would show this server's settings to visitors. Switch it off.")
+    lines = [f"The passcode is {passcode.passcode()}"] if settings.PASSCODE_REQUIRED else []
+    limits()
+    _migrate()
+    personas()  # names any persona file that does not load
+    _allow_many_connections()
+    _spool_in_the_cache()
+    return lines
+
+
+def _migrate() -> None:
+    try:
+        with exclusively("migrating"):
+            call_command("migrate", verbosity=0)
+    except DatabaseError as error:
+        raise AgentError(
+            f"Cannot use the database: {' '.join(str(error).split())}. Check DATABASE_URL, if you set it."
+        ) from None
+    finally:
+        connection.close()
+
+
+def _allow_many_connections() -> None:
+    """macOS starts a process with 256 open files, which one class exceeds."""
+    if sys.platform != "win32":
+        import resource
+
+        soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+        wanted = OPEN_FILES if hard == resource.RLIM_INFINITY else min(OPEN_FILES, hard)
+        if 0 <= soft < wanted:
+            resource.setrlimit(resource.RLIMIT_NOFILE, (wanted, hard))
+
+
+def _spool_in_the_cache() -> None:
+    """Uploads pass through temporary files. A process that was killed leaves its own behind."""
+    folder = cache_folder() / "uploading"
+    with suppress(OSError):  # a cache that is read-only: the system's folder will do
+        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        tempfile.TemporaryFile(dir=folder).close()
+        tempfile.tempdir = str(folder)
+        for file in folder.iterdir():
+            if time.time() - file.stat().st_mtime > _A_DAY_S:
+                file.unlink()

@@ -1,0 +1,169 @@
+"""The watchers' side: one copy of the log for each link in each process, which each reads at its own pace."""
+
+import asyncio
+import contextvars
+import json
+import logging
+import math
+import time
+from collections.abc import AsyncIterator, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field
+from typing import Any
+
+from channels.db import database_sync_to_async
+from django.db import Error as DatabaseError
+
+from specdemo.watch.broadcast import Batch, Request, watchers_of
+from specdemo.watch.models import Link
+from specdemo.watch.packed_log import PackedLog
+from specdemo.watch.post import post
+
+RENEW_EVERY_S = 1
+CHECK_LINK_EVERY_S = 5  # in case the revocation was lost
+ASK_AGAIN_AFTER_S = 1
+SILENT_TALKER_S = 3
+CATCH_UP_PAUSE_S = 0.002  # after each block, so that a room of latecomers leaves the processor to the talker
+REVOCATION = {"revoked": True}
+
+logger = logging.getLogger(__name__)
+
+
+@dataclass
+class _Copy:
+    last: Batch
+    log: PackedLog = field(default_factory=PackedLog)
+    heard_at: float = -math.inf
+    asked_at: float = -math.inf
+
+    @property
+    def live(self) -> bool:
+        return self.last["live"] and time.monotonic() - self.heard_at < SILENT_TALKER_S
+
+    def frame(self, lines: list[str]) -> str:
+        entries = ",".join(filter(None, lines))
+        return f'{{"entries":[{entries}],"now_ms":{self.last["now_ms"]},"live":{json.dumps(self.live)}}}'
+
+
+class Relay:
+    def __init__(self, token: str) -> None:
+        self.watchers = 0
+        self.revoked = False
+        self._token = token
+        self._copy: _Copy | None = None
+        self._changed = asyncio.Event()
+        self._hole = asyncio.Event()
+        self._catching_up = asyncio.Lock()
+        self.task = asyncio.create_task(self._run(), context=contextvars.Context())
+        self.task.add_done_callback(lambda _: self._wake())
+
+    async def frames(self) -> AsyncIterator[str]:
+        """For one watcher, from the start of the conversation that is going on."""
+        copy = self._copy
+        sent = len(copy.log) if copy and not copy.last["live"] else 0
+        while not self.task.done():
+            changed = self._changed
+            if copy is not self._copy and (not copy or sent == len(copy.log)):
+                copy, sent = self._copy, 0
+            if copy:
+                lines = copy.log.since(sent)
+                sent += len(lines)
+                yield copy.frame(lines)
+            if copy is self._copy and (not copy or sent == len(copy.log)):
+                await changed.wait()
+            else:
+                async with self._catching_up:
+                    await asyncio.sleep(CATCH_UP_PAUSE_S)
+
+    async def _run(self) -> None:
+        try:
+            visitor = await _visitor_of(self._token)
+        except DatabaseError as error:
+            logger.warning("The database failed (%s), so a watcher must try again.", type(error).__name__)
+            return
+        if visitor:
+            with post.receiving(watchers_of(visitor), self._receive):
+                async with asyncio.TaskGroup() as group:
+                    chores = [group.create_task(self._renew(visitor)), group.create_task(self._fill_holes())]
+                    await self._until_revoked()
+                    for chore in chores:
+                        chore.cancel()
+        self.revoked = True
+
+    async def _until_revoked(self) -> None:
+        while True:
+            await asyncio.sleep(CHECK_LINK_EVERY_S)
+            with suppress(DatabaseError):  # watching goes on without it
+                if not await _visitor_of(self._token):
+                    return
+
+    async def _renew(self, visitor: str) -> None:
+        while True:
+            await post.join(watchers_of(visitor))
+            await asyncio.sleep(RENEW_EVERY_S)
+            if self._copy and self._copy.last["live"] and not self._copy.live:
+                self._wake()
+
+    async def _fill_holes(self) -> None:
+        while await self._hole.wait() and (copy := self._copy):
+            self._hole.clear()
+            request = Request(address=await post.address(), first=len(copy.log))
+            await post.send(copy.last["address"], copy.last["conversation"], request)
+
+    def _receive(self, message: Any) -> None:
+        if message == REVOCATION:
+            self.revoked = True
+            self.task.cancel()
+        elif not self.revoked and (copy := self._copy_for(message)):
+            self._add(copy, message)
+            self._wake()
+
+    def _copy_for(self, batch: Batch) -> _Copy | None:
+        """Of a presenter's conversations, the newest that is still going."""
+        copy = self._copy
+        if copy and copy.last["conversation"] == batch["conversation"]:
+            return copy
+        if not batch["live"] or (copy and copy.live and batch["started"] < copy.last["started"]):
+            return None
+        self._copy = _Copy(batch)
+        return self._copy
+
+    def _add(self, copy: _Copy, batch: Batch) -> None:
+        copy.last, copy.heard_at = batch, time.monotonic()
+        for line in (
+            batch["lines"][len(copy.log) - batch["first"] :] if batch["first"] <= len(copy.log) else ()
+        ):
+            copy.log.append(line)
+            copy.asked_at = -math.inf
+        if len(copy.log) < batch["total"] and copy.heard_at - copy.asked_at > ASK_AGAIN_AFTER_S:
+            copy.asked_at = copy.heard_at
+            self._hole.set()
+
+    def _wake(self) -> None:
+        self._changed.set()
+        self._changed = asyncio.Event()
+
+
+_relays: dict[str, Relay] = {}
+
+
+@contextmanager
+def relay_of(token: str) -> Iterator[Relay]:
+    """It lasts as long as it has a watcher."""
+    if token not in _relays or _relays[token].task.done():
+        _relays[token] = Relay(token)
+    relay = _relays[token]
+    relay.watchers += 1
+    try:
+        yield relay
+    finally:
+        relay.watchers -= 1
+        if not relay.watchers:
+            relay.task.cancel()
+            if _relays.get(token) is relay:
+                del _relays[token]
+
+
+@database_sync_to_async  # type: ignore[untyped-decorator]
+def _visitor_of(token: str) -> str | None:
+    return Link.objects.filter(token=token).values_list("visitor", flat=True).first()

@@ -1,0 +1,67 @@
+"""The parts of `bench load`, small, for what they show apart from speed."""
+
+import json
+
+import pytest
+
+from specdemo.bench.caller import Call
+from specdemo.bench.load import crowds, fuzzed_readers, fuzzed_sockets, leaks, outages
+from specdemo.bench.load.visitor import Watcher
+from specdemo.watch.packed_log import BLOCK, PackedLog
+
+
+async def test_several_hosted_talkers_are_all_answered(question):
+    figures = await crowds.hosted_talkers(question, 5, seconds=1)
+    assert figures["answered"] == figures["calls"] >= 5
+
+
+async def test_dropped_connections_leave_no_task_and_no_seat(question):
+    figures = await leaks.drops(question, 40)
+    assert figures["end"]["tasks"] == figures["start"]["tasks"] and figures["answers_afterwards"]
+    assert [figures["end"][kind] for kind in ("talkers", "comparisons", "watchers", "uploads")] == [0] * 4
+
+
+async def test_talking_goes_on_without_redis_and_watchers_catch_up(question):
+    figures = await outages.redis_outage(question, watchers=5)
+    assert (figures["replies"], figures["got_every_event_in_order"]) == ("5 of 5", 5)
+    assert figures["replies_in_the_outage"] >= 1
+
+
+async def test_a_kill_in_mid_save_leaves_each_recording_whole_or_absent():
+    figures = await outages.kills_in_mid_save(2)
+    assert figures["whole"] == figures["recordings_found"] >= figures["saves_confirmed"] >= 2
+    assert figures["confirmed_but_lost"] == 0
+
+
+async def test_damaged_frames_crash_and_hang_nothing(question):
+    figures = await fuzzed_sockets.fuzz_sockets(question, 30, seed=1)
+    assert (figures["crashes"], figures["hangs"], figures["answers_afterwards"]) == ([], 0, True)
+    assert figures["frames"] > 500
+
+
+def test_damaged_files_crash_and_hang_nothing():
+    for figures in fuzzed_readers.fuzz_readers(400, seed=1).values():
+        assert figures["crashes_and_hangs"] == [] and 0 < figures["refused"] < 400
+
+
+@pytest.mark.parametrize(
+    ("seen", "whole"), [([0, 1, 2], True), ([0, 2, 1], False), ([0, 2], False), ([], False)]
+)
+def test_the_benchmark_notices_a_watcher_that_missed_an_event(question, seen, whole):
+    def entry(seq):
+        return {"type": "levels" if seq else "ready", "seq": seq, "t_ms": seq}
+
+    watcher = Watcher([(0, json.dumps({"entries": [entry(seq)]})) for seq in seen])
+    assert (watcher.arrivals([Call(question, entries=[entry(1), entry(2)])]) is not None) == whole
+
+
+@pytest.mark.parametrize("length", [0, 1, BLOCK - 1, BLOCK, BLOCK + 1, 3 * BLOCK + 7])
+def test_a_packed_log_reads_on_from_anywhere(length):
+    log, lines = PackedLog(), ["" if number % 9 == 0 else str(number) for number in range(length)]
+    for line in lines:
+        log.append(line)
+    for first in {0, length // 2, max(0, length - 1), length}:
+        read = []
+        while more := log.since(first + len(read)):
+            read += more
+        assert (read, len(log)) == (lines[first:], length)

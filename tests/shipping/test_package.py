@@ -1,0 +1,96 @@
+"""The package, installed outside the checkout. Its dependencies are borrowed from the tests' own Python."""
+
+import asyncio
+import os
+import shutil
+import subprocess
+import sys
+import sysconfig
+import venv
+from importlib.metadata import distributions
+
+import httpx2
+import pytest
+
+from agent.models.store import cache_folder
+from tests.calling import calling
+from tests.serving import ROOT, serve
+
+PIP = [sys.executable, "-m", "pip", "--quiet"]
+UNTRACKED = shutil.ignore_patterns(".*", "node_modules", "__pycache__", "*.gguf", "tests")
+
+
+def run(*command, **options):
+    subprocess.run([str(part) for part in command], check=True, **options)
+
+
+def files_in(folder):
+    return {file for file in folder.rglob("*") if file.is_file() and "__pycache__" not in file.parts}
+
+
+@pytest.fixture(params=["wheel", "git"])
+def installed(request, tmp_path):
+    source, prefix = shutil.copytree(ROOT, tmp_path / "source", ignore=UNTRACKED), tmp_path / "installed"
+    if request.param == "wheel":
+        run(*PIP, "wheel", "--no-deps", "--wheel-dir", tmp_path, source)
+        wanted = next(tmp_path.glob("specdemo-*.whl"))
+    else:
+        for action in (["init"], ["add", "."], ["commit", "--message", "All"]):
+            run("git", "-c", "user.name=test", "-c", "user.email=test@example.invalid", *action, cwd=source)
+        wanted = f"git+{source.as_uri()}"
+    venv.create(prefix, symlinks=True)
+    run(*PIP, "--python", prefix / "bin" / "python", "install", "--no-deps", wanted)
+    packages = next(prefix.glob("lib/*/site-packages"))
+    (packages / "borrowed.pth").write_text(sysconfig.get_path("purelib"), encoding="utf-8")
+    shutil.rmtree(source)
+    return prefix, packages
+
+
+async def ask(url):
+    async with calling(url) as call:
+        await call.until("ready")
+        await call.say()
+        return (await call.until("reply_finished"))["heard"]
+
+
+def test_the_installed_command_does_the_main_job_and_writes_only_to_its_folders(
+    installed, tmp_path, monkeypatch
+):
+    prefix, packages = installed
+    (package,) = distributions(name="specdemo", path=[str(packages)])
+    listed = [
+        line for line in (ROOT / "requirements.txt").read_text("utf-8").splitlines() if line[:1].isalpha()
+    ]
+    assert len([needed for needed in package.requires if "extra ==" not in needed]) == len(listed)
+
+    home, before = tmp_path / "home", files_in(prefix)
+    data = home / ".local" / "share" / "specdemo"
+    data.mkdir(parents=True)
+    (data / ".env").write_text("SPECDEMO_LOG_LEVEL=warning", encoding="utf-8")
+    monkeypatch.chdir(home)
+    folders = {
+        "HOME": str(home),
+        "XDG_DATA_HOME": "",
+        "XDG_CACHE_HOME": "",
+        "SPECDEMO_CACHE": str(cache_folder()),
+    }
+    unset = {"SPECDEMO_HOME": "", "SPECDEMO_ENV_FILE": "", "PYTHONPATH": ""}
+    with (
+        serve(tmp_path, manage=[prefix / "bin" / "specdemo"], **folders, **unset) as url,
+        httpx2.Client(base_url=url, trust_env=False, headers={"Accept-Language": "zh-CN"}) as browser,
+    ):
+        assert "Paris" in asyncio.run(ask(url))
+        assert "推测生成" in browser.get("/").text
+        for path in ("/lessons/wrong-guess/", "/static/js/talk/page.js", "/static/samples/pause.wav"):
+            assert browser.get(path).status_code == 200, path
+    assert files_in(packages / "specdemo" / "bundled" / "docs") and files_in(
+        packages / "agent" / "rag" / "drafter"
+    )
+    assert files_in(prefix) == before
+    assert (data / "specdemo.sqlite3").exists()
+    assert {
+        os.path.relpath(file, home) for file in files_in(home) - files_in(data) - files_in(home / ".cache")
+    } == set()
+    assert "Started" not in (tmp_path / "server.log").read_text("utf-8"), (
+        "the data folder's .env was not read"
+    )
