@@ -1,7 +1,7 @@
 """Daphne's connections, with bounds. As they come, they buffer whatever a client sends or fails to read."""
 
 import asyncio
-from typing import Any
+from typing import Any, cast
 
 from daphne.ws_protocol import WebSocketProtocol
 from django.http import parse_cookie
@@ -60,10 +60,10 @@ class BoundedChannel(HTTPChannel):
     _refused = False
 
     def allHeadersReceived(self) -> None:
-        request, length = self.requests[-1], self.length
+        request, length = self.requests[-1], self.length or 0
         # Twisted would parse each upload itself, on the event loop, for nobody.
         request._parsePOSTFormSubmission = False
-        if refusal := self._refusal(request, length):
+        if refusal := self._refusal(request, self.length):
             self._refuse(*refusal)
         elif length > LARGEST_FORM_BYTES:
             self._reserve(length)
@@ -73,7 +73,7 @@ class BoundedChannel(HTTPChannel):
 
     def rawDataReceived(self, data: bytes) -> None:
         if not self._refused:
-            super().rawDataReceived(data)  # type: ignore[no-untyped-call]
+            super().rawDataReceived(data)
 
     def _refusal(self, request: Any, length: int | None) -> tuple[str, str] | None:
         if length is None:
@@ -91,7 +91,7 @@ class BoundedChannel(HTTPChannel):
     def _refuse(self, status: str, message: str) -> None:
         self._refused = True
         head = f"HTTP/1.1 {status}\r\nContent-Type: text/plain\r\nContent-Length: {len(message)}\r\n"
-        self.transport.write(f"{head}Connection: close\r\n\r\n{message}".encode())
+        cast(Any, self.transport).write(f"{head}Connection: close\r\n\r\n{message}".encode())
         # A browser reads the answer only once it has sent everything, so the body is let run out.
         self.setTimeout(_LINGER_S)  # type: ignore[no-untyped-call]
 

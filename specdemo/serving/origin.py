@@ -15,7 +15,7 @@ def same_origin_only(application: Application) -> Application:
         headers = {name: value.decode("latin-1").lower() for name, value in scope["headers"]}
         host = headers.get(b"host", "")
         schemes = ("https",) if settings.PUBLIC_URL else ("http", "https")
-        same = headers.get(b"origin") in (f"{scheme}://{host}" for scheme in schemes)
+        same = headers.get(b"origin") in [f"{scheme}://{host}" for scheme in schemes]
         allowed = same and validate_host(split_domain_port(host)[0], settings.ALLOWED_HOSTS)
         await (application if allowed else WebsocketDenier())(scope, receive, send)
 

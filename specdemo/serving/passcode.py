@@ -17,7 +17,7 @@ _UNMISTAKABLE = "abcdefghjkmnpqrstuvwxyz23456789"  # on a projector
 
 
 def passcode() -> str:
-    """Unless one is chosen, it follows from the secret key, so it holds in every process and after a restart."""
+    """Unless chosen, it follows from the secret key, so it holds in every process and after a restart."""
     if chosen := variable("SPECDEMO_PASSCODE"):
         if len(_plain(chosen)) < SHORTEST:
             raise AgentError(f"SPECDEMO_PASSCODE must have at least {SHORTEST} characters.")
@@ -36,7 +36,7 @@ def is_valid(cookie: str) -> bool:
 
 
 def admits(address: str, cookies: Mapping[str, str]) -> bool:
-    """The address counts too, in case the application runs under a server that did not say where it listens."""
+    """The address counts too, since a server other than ours does not say where it listens."""
     return (not settings.PASSCODE_REQUIRED and is_loopback(address)) or is_valid(cookies.get(COOKIE, ""))
 
 

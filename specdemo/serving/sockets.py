@@ -67,7 +67,7 @@ class Socket(AsyncWebsocketConsumer):  # type: ignore[misc]
 
 
 class EngineSocket(Socket):
-    """One that uses the engines. It needs the passcode, and is written to from callbacks, which cannot wait."""
+    """Uses the engines. It needs the passcode, and is written to from callbacks, which cannot wait."""
 
     async def connect(self) -> None:
         logs.name_the_conversation()

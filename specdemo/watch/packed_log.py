@@ -4,7 +4,7 @@ BLOCK = 500
 
 
 class PackedLog:
-    """Lines of JSON, compressed a block at a time. As objects, an hour's events would take tens of megabytes."""
+    """Lines of JSON, compressed a block at a time. As objects, an hour's would take tens of megabytes."""
 
     def __init__(self) -> None:
         self._blocks: list[bytes] = []

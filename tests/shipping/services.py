@@ -12,6 +12,11 @@ from pathlib import Path
 from specdemo.bench.server import free_port, listening
 from tests.serving import ROOT
 
+SELF_SIGNED = (
+    "openssl req -x509 -newkey rsa:2048 -nodes -keyout privkey.pem -out fullchain.pem -days 1 "
+    "-subj /CN=test -addext subjectAltName=IP:127.0.0.1"
+)
+
 
 def program(name):
     places = [os.environ["PATH"], "/usr/sbin", *map(str, Path("/usr/lib/postgresql").glob("*/bin"))]
@@ -59,7 +64,7 @@ def nginx(folder, http_port, https_port, process_ports):
             text = text.replace(shipped, edited)
         file.write_text(text, "utf-8")
     subprocess.run(
-        ["openssl", "req", "-x509", "-newkey", "rsa:2048", "-nodes", "-keyout", "privkey.pem", "-out", "fullchain.pem", "-days", "1", "-subj", "/CN=test", "-addext", "subjectAltName=IP:127.0.0.1"],
+        SELF_SIGNED.split(),
         cwd=folder,
         check=True,
         capture_output=True,
