@@ -59,11 +59,13 @@ class Draft:
 
 def finalists(drafts: Sequence[Draft], count: int) -> list[int]:
     """The places of the `count` best different answers, by the scores that need no verifier."""
-    best: dict[str, int] = {}
     answered = [place for place, draft in enumerate(drafts) if draft.answer]
+    if count >= len(drafts):
+        return answered
+    best: dict[str, int] = {}
     for place in _best_first(drafts, answered, True, SCORES):
         best.setdefault(drafts[place].answer, place)
-    return answered if count >= len(drafts) else list(best.values())[:count]
+    return list(best.values())[:count]
 
 
 def winner(drafts: Sequence[Draft], by_length: bool = True, counted: Sequence[str] = SCORES) -> int | None:

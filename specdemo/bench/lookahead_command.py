@@ -6,9 +6,6 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from rich.console import Console
-from rich.progress import track
-
 from agent.engines.local_llm import LocalModel
 from agent.lookahead.guessing import Guesser
 from agent.lookahead.timing import Timed, timed_reply
@@ -18,6 +15,7 @@ from specdemo.bench import prompts, rivals
 from specdemo.bench.rivals import Method
 from specdemo.management.base import count_up_to
 from specdemo.management.local_model import local_model
+from specdemo.management.progress import tracked
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -42,9 +40,7 @@ def run(options: dict[str, Any]) -> list[dict[str, Any]]:
         methods = list((_own_methods(llm) | others).items())
         results: dict[str, list[Timed]] = {name: [] for name, _ in methods}
         chosen = spread(asked, options["limit"])
-        for number, messages in enumerate(
-            track(chosen, task, auto_refresh=False, console=Console(stderr=True))
-        ):
+        for number, messages in enumerate(tracked(chosen, task)):
             first = number % len(methods)
             for name, method in methods[first:] + methods[:first]:
                 results[name].append(method(llm.tokenizer.prompt(messages), decoding))
