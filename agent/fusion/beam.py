@@ -6,6 +6,8 @@ from dataclasses import dataclass
 
 BLANK = ""
 NEVER = -math.inf
+FAINTEST = -10
+CLEAR_SPACE = math.log(0.9)
 
 Frame = Mapping[str, float]  # the letters that may have been said. A space ends a word
 
@@ -28,6 +30,14 @@ class Hypothesis:
     @property
     def whole_words(self) -> str:
         return self.text.rpartition(" ")[0]
+
+
+def worth_trying(frame: Frame) -> Frame:
+    # An unfinished word costs no language score, so a hypothesis that could skip a clear space would never
+    # end a rare word, and would glue all the next ones to it.
+    if frame.get(" ", NEVER) > CLEAR_SPACE:
+        return {" ": 0}
+    return {letter: score for letter, score in frame.items() if score > FAINTEST} or {BLANK: 0}
 
 
 def extend(beam: Sequence[Hypothesis], frame: Frame) -> list[Hypothesis]:

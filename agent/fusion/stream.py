@@ -12,13 +12,12 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 from onnxruntime import RunOptions
 
-from agent.fusion.beam import BLANK, Frame
+from agent.fusion.beam import Frame, worth_trying
 from agent.fusion.search import Call, Search
 from agent.models.checkpoint import Floats
 from agent.models.wav2vec2 import HOP, SPAN, Wav2Vec2, frames_in
 
 LEFT, CHUNK, RIGHT = 200, 100, 50  # frames of 20 ms
-FAINTEST = -10  # a letter less likely than this is not tried
 SEARCH_FRAMES = 1250  # a search ends with the first word after this, which bounds its time and memory
 
 
@@ -50,9 +49,7 @@ class Encoding:
         rows = self.model.log_probabilities(features, run)[start : start + count].tolist()
         yield
         letters = self.model.letters.items()
-        frames: list[Frame] = [
-            {letter: row[n] for n, letter in letters if row[n] > FAINTEST} or {BLANK: 0} for row in rows
-        ]
+        frames = [worth_trying({letter: row[n] for n, letter in letters}) for row in rows]
         return frames, replace(self, settled=self.settled + count, left=features[: start + count][-LEFT:])
 
 

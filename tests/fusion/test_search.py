@@ -9,7 +9,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from agent.fusion.beam import greedy
+from agent.fusion.beam import greedy, worth_trying
 from agent.fusion.policies import POLICIES, Fusion, Policy, every
 from agent.fusion.search import Search, to_the_end
 from agent.runtime.scripted_fusion import Hearing
@@ -102,3 +102,11 @@ def test_fusing_in_time_keeps_a_word_that_rescoring_has_lost():
     hearing = Hearing("[pb]ig [pb]ad [pb]at", frozenset({"big", "bad", "bat"}), width=2)
     texts = {policy: hearing.traces(policy, 1000)[-1][1]["text"] for policy in ("none", "rescore", "delayed")}
     assert texts["none"] == "pig pad pat" and texts["rescore"] != texts["delayed"] == "big bad bat"
+
+
+@pytest.mark.parametrize("policy", POLICIES)
+def test_words_that_the_model_dislikes_are_not_glued_together(policy):
+    clear_space = {" ": math.log(0.95), "": math.log(0.05)}
+    frames = [{"a": 0}, {"b": 0}, clear_space] * 15
+    text, _ = searched(map(worth_trying, frames), POLICIES[policy], language_weight=5)
+    assert text.split() == ["ab"] * 15
