@@ -1,5 +1,6 @@
 """The talk socket. It only carries frames between the browser and a Runner; docs/protocol.md has them."""
 
+import asyncio
 import json
 import logging
 from collections import Counter
@@ -104,10 +105,9 @@ class TalkConsumer(EngineSocket):
         self.tasks.cancel("broadcast")
         if self._typist:
             self._typist.close()
-        await runner.close()
+        await asyncio.gather(runner.close(), self._broadcast.finish())
         figures = (self._counts[kind] for kind in ("turn_confirmed", "draft_started", "error"))
         logger.info("Ended after %.0f s: %d turns, %d drafts, %d errors", runner.now_ms() / 1000, *figures)
-        await self._broadcast.finish()
 
 
 @contextmanager

@@ -19,16 +19,18 @@ MARGIN_DB = 5
 FIRST_GUESS_DB = -18  # of the coupling. Any higher, and a user would be missed over the first words
 _MEMORY_FRAMES, _FEWEST_FRAMES = 400, 100
 _QUANTILE = 0.2
+_ESTIMATE_EVERY_FRAMES = 4
 _LOUD_DB = -30
 _JITTER_FRAMES = 3
 _REVERBERATION_DB_A_FRAME = 2
+_ABOUT_EACH_DELAY = np.arange(DELAYS)[:, None] + np.arange(2 * _JITTER_FRAMES + 1)
 
 
 class EchoModel:
     def __init__(self) -> None:
         self._played: dict[int, float] = {}  # by frame of the conversation's clock
         self._heard: deque[float] = deque(maxlen=2 * _JITTER_FRAMES + 1)
-        self._differences = np.full((_MEMORY_FRAMES, DELAYS), np.inf)
+        self._differences = np.full((DELAYS, _MEMORY_FRAMES), np.inf, np.float32)
         self._couplings = np.full(DELAYS, float(FIRST_GUESS_DB))
         self._frames_learnt = 0
         self._echo_db = SILENCE_DB
@@ -48,17 +50,22 @@ class EchoModel:
             ages = range(-_JITTER_FRAMES, DELAYS + _JITTER_FRAMES)
             played = np.array([self._played.get(frame - age, SILENCE_DB) for age in ages])
             self._learn(played[2 * _JITTER_FRAMES :])  # centred on the frames in `_heard`
-            about = np.lib.stride_tricks.sliding_window_view(played, 2 * _JITTER_FRAMES + 1).max(axis=1)
+            about = played[_ABOUT_EACH_DELAY].max(axis=1)
             self._echo_db = max(self._echo_db, float((about + self._couplings).max()))
         return self._echo_db + MARGIN_DB
 
     def _learn(self, played: NDArray[np.float64]) -> None:
         if played.max() < _LOUD_DB:
             return
-        row = np.where(played > _LOUD_DB, max(self._heard) - played, np.inf)
-        self._differences[self._frames_learnt % _MEMORY_FRAMES] = row
+        differences = np.where(played > _LOUD_DB, max(self._heard) - played, np.inf)
+        self._differences[:, self._frames_learnt % _MEMORY_FRAMES] = differences
         self._frames_learnt += 1
-        counts = np.isfinite(self._differences).sum(axis=0)
-        quantiles = np.sort(self._differences, axis=0)[(counts * _QUANTILE).astype(int), np.arange(DELAYS)]
+        if self._frames_learnt % _ESTIMATE_EVERY_FRAMES == 1:
+            self._estimate()
+
+    def _estimate(self) -> None:
+        ordered = np.sort(self._differences[:, : self._frames_learnt])
+        counts = np.isfinite(ordered).sum(axis=1)
+        quantiles = ordered[np.arange(DELAYS), (counts * _QUANTILE).astype(int)]
         # A few loud frames may be the user, who must not be learnt as echo. Quiet ones can only be the room.
         self._couplings = np.where(counts >= _FEWEST_FRAMES, quantiles, np.minimum(quantiles, FIRST_GUESS_DB))

@@ -1,6 +1,6 @@
 """Loudness, in decibels below full scale."""
 
-import numpy as np
+import math
 
 from agent.audio.pcm import Samples
 
@@ -10,8 +10,11 @@ _QUIETEST_SHOWN_DB, _LOUDEST_SHOWN_DB = -60, -10
 
 def decibels(samples: Samples) -> float:
     """Measured around the mean, since some microphones add a constant offset."""
-    power = float(np.var(samples)) if len(samples) else 0.0
-    return max(SILENCE_DB, 10 * float(np.log10(power))) if power else SILENCE_DB
+    if not len(samples):
+        return SILENCE_DB
+    centred = samples - samples.sum() / len(samples)  # np.var costs several times this, for every frame
+    power = float(centred.dot(centred)) / len(samples)
+    return max(SILENCE_DB, 10 * math.log10(power)) if power else SILENCE_DB
 
 
 def waveform_level(db: float) -> int:

@@ -15,7 +15,7 @@ def from_pcm(pcm: bytes) -> Samples:
 
 
 def to_pcm(samples: Samples) -> bytes:
-    return np.clip(np.rint(samples * 32768), -32768, 32767).astype("<i2").tobytes()
+    return np.rint(samples * 32768).clip(-32768.0, 32767.0).astype("<i2").tobytes()
 
 
 def resample(samples: Samples, from_rate: int, to_rate: int) -> Samples:

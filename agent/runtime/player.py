@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from agent.audio.echo import EchoModel
-from agent.audio.levels import decibels
+from agent.audio.levels import SILENCE_DB, decibels
 from agent.audio.pcm import SPEAKING_RATE, Samples, to_pcm
 from agent.audio.voice_activity import FRAME_MS
 from agent.engines.protocols import Sound
@@ -19,6 +19,7 @@ from agent.text.words import word_ends
 
 AHEAD_MS = 300
 TICK_MS = 20
+PIECE_MS = 60  # a frame for each tick would cost a full room much of its processor
 SILENT_CLIENT_MS = 1500  # one that promised reports and sends none is then taken to play in real time
 _PER_MS = SPEAKING_RATE // 1000
 
@@ -48,6 +49,7 @@ class Player:
         self._reports = reports
         self._clips: deque[Clip] = deque()
         self._audio: Samples = np.zeros(0, np.float32)
+        self._levels: list[float] = []  # of its whole frames, as far as they were needed
         self._playhead = Playhead()
         self._waveform = Waveform(driver, "agent")
         self._sent_ms = self._position_ms = self._drawn_ms = 0
@@ -103,11 +105,14 @@ class Player:
             self._drawn_ms += FRAME_MS
 
     def _level_at(self, ms: int) -> float:
-        return decibels(self._audio[ms * _PER_MS : (ms + FRAME_MS) * _PER_MS])
+        frame, size = ms // FRAME_MS, FRAME_MS * _PER_MS
+        for new in range(len(self._levels), min(frame + 1, len(self._audio) // size)):
+            self._levels.append(decibels(self._audio[new * size : (new + 1) * size]))
+        return self._levels[frame] if frame < len(self._levels) else SILENCE_DB
 
     def _send_ahead(self) -> None:
         until_ms = min(self._position_ms + AHEAD_MS, self._length_ms)
-        if until_ms > self._sent_ms:
+        if until_ms > self._sent_ms and until_ms >= min(self._sent_ms + PIECE_MS, self._length_ms):
             self._send(to_pcm(self._audio[self._sent_ms * _PER_MS : until_ms * _PER_MS]))
             self._sent_ms = until_ms
 

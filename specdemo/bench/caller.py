@@ -68,7 +68,7 @@ class Call:
         if self._playing_until is None:
             if not (loud := np.flatnonzero(np.abs(samples) > AUDIBLE)).size:
                 return
-            self.first_sounds.append(now + loud[0] / SPEAKING_RATE)
+            self.first_sounds.append(now + int(loud[0]) / SPEAKING_RATE)
             self._playing_until = now
         self.dry_s += max(0, now - self._playing_until)
         self._playing_until = max(now, self._playing_until) + len(samples) / SPEAKING_RATE

@@ -10,7 +10,7 @@ from agent.runtime.catalogue import variable
 @dataclass(frozen=True)
 class Limits:
     talkers: int = 40
-    local_talkers: int = 3  # of those, with any local engine. `bench load` measures what a machine can carry
+    local_talkers: int = 6  # of those, with any local engine. `bench load` measures what a machine can carry
     comparisons: int = 10  # one runs, and the others wait
     watchers: int = 1000
     conversation_s: int = 7200

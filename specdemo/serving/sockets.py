@@ -22,24 +22,21 @@ logger = logging.getLogger(__name__)
 
 
 class Socket(AsyncWebsocketConsumer):  # type: ignore[misc]
-    channel_layer_alias = None  # or a socket would end whenever Redis does. See watch/post.py
-
-    async def __call__(self, scope: dict[str, Any], *channels: Any) -> None:
-        self.tasks = Tasks()
+    async def __call__(self, scope: dict[str, Any], receive: Any, send: Any) -> None:
+        """Channels' own loop starts a task for each frame, waits for the one sync thread before it, and ends
+        whenever Redis does. The channel layer is left to watch/post.py."""
+        self.scope, self.base_send, self.tasks = scope, send, Tasks()
         self.query = dict(parse_qsl(scope["query_string"].decode("latin-1"), keep_blank_values=True))
         interface = self.query.pop("interface", "")
         try:
             with translation.override(interface if interface in dict(settings.LANGUAGES) else "en"):
-                await super().__call__(scope, *channels)
+                while (message := await receive())["type"] != "websocket.disconnect":
+                    await getattr(self, message["type"].replace(".", "_"))(message)
         except Exception:
             logger.exception("The socket failed")
             await self.close(Closing.FAILED.value)
-        finally:  # not in disconnect(), which an exception skips
+        finally:
             await self.tasks.close()
-
-    async def dispatch(self, message: dict[str, Any]) -> None:
-        # Channels would first wait for the one sync thread, so any slow query would stall the audio.
-        await getattr(self, message["type"].replace(".", "_"))(message)
 
     async def connect(self) -> None:
         await self.accept()

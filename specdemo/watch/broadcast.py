@@ -63,11 +63,12 @@ class Broadcast:
     async def _keep_sending(self) -> None:
         quiet_s = HEARTBEAT_EVERY_S
         while True:
+            # Before the first too, or it could displace the last news of the conversation that this follows.
+            await asyncio.sleep(BATCH_EVERY_S)
+            quiet_s += BATCH_EVERY_S
             if quiet_s >= HEARTBEAT_EVERY_S or (self._sent is not None and self._sent < len(self._log)):
                 quiet_s = 0
                 await self._send_news(live=True)
-            await asyncio.sleep(BATCH_EVERY_S)
-            quiet_s += BATCH_EVERY_S
 
     async def _send_news(self, *, live: bool) -> None:
         batch = await self._batch(len(self._log) if self._sent is None else self._sent, live=live)

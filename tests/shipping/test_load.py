@@ -24,7 +24,7 @@ async def test_dropped_connections_leave_no_task_and_no_seat(question):
 async def test_talking_goes_on_without_redis_and_watchers_catch_up(question):
     figures = await outages.redis_outage(question, watchers=5)
     assert (figures["replies"], figures["got_every_event_in_order"]) == ("5 of 5", 5)
-    assert figures["replies_in_the_outage"] >= 1
+    assert json.loads(json.dumps(figures))["replies_in_the_outage"] >= 1
 
 
 async def test_a_kill_in_mid_save_leaves_each_recording_whole_or_absent():

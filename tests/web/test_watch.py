@@ -52,6 +52,18 @@ async def test_a_watcher_sees_only_its_presenter_and_moves_on_to_their_next_conv
     assert [entry["type"] for entry in seen].count("ready") == 2
 
 
+async def test_a_conversations_last_words_arrive_although_the_next_starts_at_once(server):
+    presenter = Presenter(server)
+    async with watching(server, presenter.share()) as socket:
+        for number in range(4):
+            async with presenter.typing() as call:
+                await call.until("ready")
+                await say(call, "hello")
+                seen = await entries_until(socket, {"text": "hello"})
+                assert not number or f"goodbye {number - 1}" in [entry.get("text") for entry in seen]
+                await say(call, f"goodbye {number}")
+
+
 async def test_revoking_closes_the_watchers_and_the_next_link_is_another(server):
     presenter = Presenter(server)
     path = presenter.share()

@@ -1,4 +1,5 @@
 import errno
+import gc
 import os
 import socket
 import threading
@@ -75,6 +76,7 @@ class Command(AgentCommand):
                 self.stderr.write(error)
             told = set(status.errors)
             time.sleep(0.2)
+        gc.freeze()  # or each full collection would walk all that is loaded, while every talker waits
         self.stdout.write("Ready: press Talk.")
         self.stdout.flush()
 
