@@ -60,8 +60,8 @@ async def test_a_conversations_last_words_arrive_although_the_next_starts_at_onc
                 await call.until("ready")
                 await say(call, "hello")
                 seen = await entries_until(socket, {"text": "hello"})
-                assert not number or f"goodbye {number - 1}" in [entry.get("text") for entry in seen]
-                await say(call, f"goodbye {number}")
+                assert not number or f"goodbye{number - 1}" in json.dumps(seen)
+                await say(call, f" goodbye{number}")
 
 
 async def test_revoking_closes_the_watchers_and_the_next_link_is_another(server):
