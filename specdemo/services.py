@@ -1,11 +1,10 @@
 """The settings that three addresses turn on: DATABASE_URL, REDIS_URL and SPECDEMO_PUBLIC_URL."""
 
 import os
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 from urllib.parse import SplitResult, urlsplit
-
-import dj_database_url
 
 
 def address_in(variable: str, *schemes: str) -> SplitResult | None:
@@ -38,6 +37,9 @@ def database(home: Path) -> dict[str, Any]:
             # Without secure_delete, the words of a deleted recording would stay in the file's free pages.
             "OPTIONS": {"transaction_mode": "IMMEDIATE", "init_command": "PRAGMA secure_delete = ON"},
         }
+    _need_the_extra("DATABASE_URL", "dj_database_url", "psycopg", "psycopg_pool")
+    import dj_database_url
+
     chosen = dict(dj_database_url.parse(os.environ["DATABASE_URL"].strip(), conn_health_checks=True))
     # Each request has a thread of its own, and a class would open more connections than PostgreSQL allows.
     pool = {"min_size": 1, "max_size": 10, "timeout": 10}
@@ -49,6 +51,15 @@ def channel_layer() -> dict[str, Any]:
     options = {"capacity": 1000, "expiry": 10, "group_expiry": 10}
     if not address_in("REDIS_URL", "redis", "rediss", "unix"):
         return {"BACKEND": "channels.layers.InMemoryChannelLayer", "CONFIG": options}
+    _need_the_extra("REDIS_URL", "channels_redis")
     # The layer's reads block for 5 s, which is also the client's default time-out.
     host = {"address": os.environ["REDIS_URL"].strip(), "socket_timeout": 10, "socket_connect_timeout": 2}
     return {"BACKEND": "channels_redis.core.RedisChannelLayer", "CONFIG": {"hosts": [host], **options}}
+
+
+def _need_the_extra(variable: str, *modules: str) -> None:
+    if not all(map(find_spec, modules)):
+        raise SystemExit(
+            f"{variable} needs the deploy extra. Install it, with pipx install --force '.[deploy]' "
+            f"or pip install -r requirements-deploy.txt, or unset {variable}."
+        )

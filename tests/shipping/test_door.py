@@ -1,6 +1,7 @@
 import os
 import re
 import subprocess
+import sys
 
 import pytest
 from django.core.cache import cache
@@ -8,6 +9,7 @@ from django.test import Client
 from django.urls import get_resolver
 
 from agent.runtime.shelf import Status
+from specdemo import services
 from specdemo.bench.server import free_port
 from specdemo.engines import shelf
 from specdemo.serving.door import WRONG_GUESSES_A_MINUTE
@@ -115,3 +117,13 @@ def test_a_wrong_setting_is_refused_at_the_start_in_one_line(variables, cause):
     )
     assert result.returncode and cause in result.stderr
     assert result.stderr.count("\n") == 1 and "hunter2" not in result.stderr
+
+
+def test_redis_or_postgresql_without_the_extra_says_what_to_install(monkeypatch, tmp_path):
+    monkeypatch.setenv("REDIS_URL", "redis://127.0.0.1")
+    monkeypatch.setenv("DATABASE_URL", "postgresql://127.0.0.1/specdemo")
+    for module in ("channels_redis", "psycopg"):
+        monkeypatch.setitem(sys.modules, module, None)
+    for setting in (services.channel_layer, lambda: services.database(tmp_path)):
+        with pytest.raises(SystemExit, match="needs the deploy extra"):
+            setting()

@@ -10,6 +10,7 @@ import tempfile
 import time
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
+from importlib.util import find_spec
 from typing import Any
 
 import aiohttp
@@ -30,8 +31,8 @@ SAVERS = 3
 
 
 def redis_program() -> str:
-    if not (program := shutil.which("redis-server")):
-        raise AgentError("This part needs redis-server. Install it, or leave the part out with --parts.")
+    if not (program := shutil.which("redis-server")) or not find_spec("channels_redis"):
+        raise AgentError("The redis part needs redis-server and the deploy extra. --parts can leave it out.")
     return program
 
 
