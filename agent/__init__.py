@@ -1,1 +1,6 @@
 """A speculating voice agent. Nothing in this package imports Django."""
+
+import os
+
+# ONNX Runtime would keep a device id and report its use to Microsoft. It reads this when it is imported.
+os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")

@@ -1,7 +1,6 @@
 """The package, installed outside the checkout. Its dependencies are borrowed from the tests' own Python."""
 
 import asyncio
-import os
 import shutil
 import subprocess
 import sys
@@ -75,6 +74,7 @@ def test_the_installed_command_does_the_main_job_and_writes_only_to_its_folders(
         "SPECDEMO_CACHE": str(cache_folder()),
     }
     unset = {"SPECDEMO_HOME": "", "SPECDEMO_ENV_FILE": "", "PYTHONPATH": ""}
+    monkeypatch.delenv("ORT_DISABLE_TELEMETRY")  # the server must set it itself
     with (
         serve(tmp_path, manage=[prefix / "bin" / "specdemo"], **folders, **unset) as url,
         httpx2.Client(base_url=url, trust_env=False, headers={"Accept-Language": "zh-CN"}) as browser,
@@ -88,9 +88,7 @@ def test_the_installed_command_does_the_main_job_and_writes_only_to_its_folders(
     )
     assert files_in(prefix) == before
     assert (data / "specdemo.sqlite3").exists()
-    assert {
-        os.path.relpath(file, home) for file in files_in(home) - files_in(data) - files_in(home / ".cache")
-    } == set()
+    assert files_in(home) == files_in(data)
     assert "Started" not in (tmp_path / "server.log").read_text("utf-8"), (
         "the data folder's .env was not read"
     )
