@@ -10,6 +10,8 @@ def test_it_hears_a_question_for_a_draft_and_shows_its_beam(page):
     traffic = Traffic(page)
     page.goto("/")
     button(page, "More").click()
+    page.get_by_label("Wait", exact=True).fill("4000")  # for the transcript to come first on any processor
+    expect_checked(page, '"wait_ms": 4000')
     page.get_by_text("Engines and prices").click()
     page.get_by_label("Recogniser").select_option(label="Local: Delayed Fusion (English only)")
     expect_checked(page, '"stt": "ctc"')

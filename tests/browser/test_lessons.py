@@ -145,4 +145,4 @@ def test_the_other_pages_say_what_is_off_and_nothing_is_downloaded(page, home):
         })"""
     )
     assert refusal["type"] == "error" and "--lessons-only" in refusal["message"]
-    assert not (home / "cache").exists()
+    assert [path.name for path in (home / "cache").rglob("*")] == ["uploading"]

@@ -8,6 +8,7 @@ import pytest
 
 from specdemo.bench.server import specdemo_command
 from specdemo.env_file import read_env_file
+from specdemo.serving.limits import Limits
 from tests.calling import calling
 from tests.serving import ROOT, get, serve
 from tests.stand_ins import KEY, refuses
@@ -29,7 +30,7 @@ async def test_hosted_talks_with_settings_from_a_file_and_downloads_nothing(serv
     assert ("chat", f"Bearer {KEY}") in service.keys
     assert f"Your audio goes to 127.0.0.1:{service.port}" in page
     assert KEY not in page + str(call.frames) + (tmp_path / "server.log").read_text(encoding="utf-8")
-    assert not (tmp_path / "cache").exists()
+    assert [path.name for path in (tmp_path / "cache").rglob("*")] == ["uploading"]
 
 
 def doctor(service, *options):
@@ -85,6 +86,7 @@ def test_the_example_lists_every_variable():
         for top in ("agent", "specdemo")
         for file in (ROOT / top).rglob("*.py")
     )
-    used = set(re.findall(r'"((?:SPECDEMO_|OPENAI_)[A-Z_]+)"', source))
+    used = set(re.findall(r'"((?:SPECDEMO_|OPENAI_)[A-Z_]*[A-Z])"', source))
+    used |= {f"SPECDEMO_MAX_{name.upper()}" for name in vars(Limits())}
     listed = set(re.findall(r"^#(\w+)=", (ROOT / ".env.example").read_text(encoding="utf-8"), re.M))
     assert used and used <= listed

@@ -4,6 +4,7 @@ from contextlib import asynccontextmanager
 import pytest
 from django.test import Client
 from websockets.asyncio.client import connect
+from websockets.exceptions import ConnectionClosed
 
 from agent.audio.files import read_audio
 from agent.audio.pcm import to_pcm
@@ -49,7 +50,9 @@ async def test_comparisons_take_turns_and_one_that_is_left_stops(server):
 )
 async def test_bad_input_is_refused_before_any_run(server, query, utterance, reason):
     async with comparing(server, query, utterance) as call:
-        (refusal,) = [json.loads(frame) async for frame in call.socket]
+        refusal = json.loads(await call.socket.recv())
+        with pytest.raises(ConnectionClosed, match="4400"):
+            await call.socket.recv()
     assert refusal["type"] == "error" and reason in refusal["message"]
 
 

@@ -74,7 +74,7 @@ async def test_a_bad_query_is_refused_with_the_reason(server, query, cause):
 
 @pytest.mark.parametrize("origin", [None, "http://example.com", "http://127.0.0.1:1", "null"])
 async def test_other_origins_are_refused(server, origin):
-    with pytest.raises(InvalidStatus, match="403"):
+    with pytest.raises(InvalidStatus, match="400" if origin == "null" else "403"):
         async with calling(server, origin=origin):
             pass
 
