@@ -25,6 +25,14 @@ settings.register_profile("seeded", derandomize=True, deadline=None, suppress_he
 settings.load_profile("seeded")
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """Two lanes for xdist: tests that mostly wait on servers run beside those that keep the models busy."""
+    for item in items:
+        waits = item.path.parent.name in ("shipping", "hosted")
+        item.add_marker(pytest.mark.xdist_group("servers" if waits else "models"))
+
+
 def pytest_unconfigure():
     shutil.rmtree(HOME, ignore_errors=True)
 
