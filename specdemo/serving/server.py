@@ -41,6 +41,9 @@ class Server(Daphne):  # type: ignore[misc]
             autoPingTimeout=limits().unread_s / 2,
             autoPingRestartOnAnyTraffic=False,
             failByDrop=False,  # so that a frame that is too large gets its close code
+            # Autobahn rounds deadlines down to the second, so its default of 1 s can reset a client
+            # before it has read why it was closed.
+            closeHandshakeTimeout=4,
         )
         self._on_ready()
 

@@ -105,6 +105,19 @@ async def test_a_huge_frame_or_a_flood_of_small_ones_closes_the_socket(url, fram
         assert (await ending(call))[0] == code
 
 
+async def test_a_client_that_is_late_to_read_still_learns_why_it_was_closed(url):
+    async with calling(url) as call:
+        await call.until("ready")
+        call.socket.transport.pause_reading()
+        with suppress(ConnectionClosed):
+            await call.socket.send(bytes(32_000 * 16))
+            await asyncio.sleep(1.5)
+            await call.socket.send(bytes(640))
+        call.socket.transport.resume_reading()
+        code, message = await ending(call)
+    assert code == Closing.TOO_FAST and "faster than real time" in message
+
+
 async def test_hosted_requests_are_counted_and_the_one_past_the_limit_is_not_made(url, service):
     before = sum(len(service.seen[kind]) for kind in ("transcripts", "chat", "speech"))
     async with calling(url) as call:
