@@ -17,8 +17,35 @@ from babel.messages.mofile import write_mo
 from babel.messages.pofile import read_po, write_po
 from django.utils.translation import templatize
 
+from scripts.error_texts import error_texts, exception_names
+
 ROOT = Path(__file__).resolve().parent.parent
-SOURCES = {"django": ("specdemo/**/*.py", "templates/**/*.html"), "djangojs": ("static/js/**/*.js",)}
+SOURCES = {
+    "django": ("specdemo/**/*.py", "templates/**/*.html"),
+    "djangojs": ("static/js/**/*.js",),
+    "errors": ("agent/**/*.py", "specdemo/**/*.py"),
+}
+ENGLISH_ERRORS = (
+    # Shown only in a terminal, or told to the language model.
+    "agent/advice/",
+    "agent/personas/",
+    "agent/rag/training/",
+    "agent/runtime/checkup.py",
+    "agent/runtime/json_lines.py",
+    "agent/runtime/tool_calls.py",
+    "specdemo/bench/",
+    "specdemo/env_file.py",
+    "specdemo/management/",
+    "specdemo/serving/limits.py",
+    "specdemo/serving/passcode.py",
+    "specdemo/serving/startup.py",
+    # What is wrong with one field of a JSON file. The page says in its own language that it refused the file.
+    "agent/lessons/formulas.py",
+    "agent/lessons/reading.py",
+    "agent/runtime/fields.py",
+    "agent/runtime/recording/log_check.py",
+    "agent/runtime/recording/shapes.py",
+)
 KEYWORDS = dict.fromkeys(("_", "gettext", "gettext_lazy"))
 
 
@@ -36,16 +63,27 @@ def texts_in(file: Path) -> Iterator[str]:
         yield str(text)
 
 
+def texts_of(domain: str) -> Iterator[tuple[str, str]]:
+    """Each text, after the path of its file."""
+    files = sorted(file for pattern in SOURCES[domain] for file in ROOT.glob(pattern))
+    paths = {file: file.relative_to(ROOT).as_posix() for file in files}
+    if domain != "errors":
+        return ((path, text) for file, path in paths.items() for text in texts_in(file))
+    sources = {path: file.read_text(encoding="utf-8") for file, path in paths.items()}
+    exceptions = exception_names(list(sources.values()))
+    shown = (path for path in sources if not path.startswith(ENGLISH_ERRORS))
+    return ((path, text) for path in shown for text in error_texts(sources[path], exceptions))
+
+
 def updated(po_file: Path) -> Catalog:
     """The source's texts, each with the translation that `po_file` has for it."""
     with po_file.open("rb") as stream:
         old = read_po(stream)
     new = Catalog(old.locale, header_comment=old.header_comment, fuzzy=False)
     new.mime_headers = old.mime_headers
-    for file in sorted(file for pattern in SOURCES[po_file.stem] for file in ROOT.glob(pattern)):
-        for text in texts_in(file):
-            known = old.get(text)
-            new.add(text, known.string if known else "", locations=[(file.relative_to(ROOT).as_posix(), 0)])
+    for path, text in texts_of(po_file.stem):
+        known = old.get(text)
+        new.add(text, known.string if known else "", locations=[(path, 0)])
     return new
 
 

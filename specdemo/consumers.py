@@ -20,6 +20,7 @@ from agent.runtime.fields import Fields
 from agent.runtime.runner import Runner
 from agent.runtime.typist import Typist
 from specdemo.documents.following import changes, engines_for
+from specdemo.error_language import translated
 from specdemo.personas import persona_named
 from specdemo.rows import DatabaseRecords
 from specdemo.serving import room
@@ -92,9 +93,11 @@ class TalkConsumer(EngineSocket):
         if self._runner:
             self._runner.log("error", message=message)
         else:
-            self.send_soon(json.dumps({"type": "error", "seq": 0, "t_ms": 0, "message": message}))
+            self.send_soon(json.dumps({"type": "error", "seq": 0, "t_ms": 0, "message": translated(message)}))
 
     def _send_entry(self, entry: Entry) -> None:
+        if entry["type"] == "error":
+            entry = {**entry, "message": translated(entry["message"])}
         self.send_soon(line := json.dumps(entry))
         self._broadcast.add(entry, line)
         self._guard.note(entry, len(line))

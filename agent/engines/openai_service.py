@@ -87,9 +87,10 @@ class Service:
                 return f"{self.host} refused the key (401). Check {self._key_variable}."
             case openai.NotFoundError():
                 return f"{self.host} has no model {model!r} (404). Check its name and {self._url_variable}."
+            case openai.APIStatusError(status_code=status) if status >= 500:
+                return f"{self.host} failed ({status}).{self._detail(error)}"
             case openai.APIStatusError(status_code=status):
-                verb = "failed" if status >= 500 else "refused the request"
-                return f"{self.host} {verb} ({status}).{self._detail(error)}"
+                return f"{self.host} refused the request ({status}).{self._detail(error)}"
             case TimeoutError() | openai.APITimeoutError():
                 return f"{self.host} sent nothing for {self.stall_s:g} s."
             case openai.APIConnectionError() if isinstance(

@@ -14,6 +14,7 @@ from agent.errors import AgentError
 from specdemo.documents import store
 from specdemo.documents.indexer import indexer
 from specdemo.engines import shelf
+from specdemo.error_language import translated
 from specdemo.models import Document
 from specdemo.serving.room import one_of_the_uploads
 
@@ -33,7 +34,7 @@ def upload(request: HttpRequest) -> HttpResponse:
         try:
             store.keep(_visitor(request), read_document(file.name or "", cast(BinaryIO, file)))
         except AgentError as error:
-            refusals.append(str(error))
+            refusals.append(translated(error))
     return _changed(request, refusals)
 
 
@@ -51,14 +52,15 @@ def _collection(request: HttpRequest) -> dict[str, Any]:
     try:
         documents = [] if shelf.lessons_only else store.collection_of(_visitor(request))
     except AgentError as error:
-        return {"failure": str(error)}
+        return {"failure": translated(error)}
     total, indexed = (sum(getattr(d, count) for d in documents) for count in ("total", "indexed"))
+    failure = indexer.wake() if indexed < total else None
     return {
         "documents": documents,
         "own": any(document.visitor != store.SHARED for document in documents),
         "total": total,
         "indexed": indexed,
-        "failure": indexer.wake() if indexed < total else None,
+        "failure": failure and translated(failure),
     }
 
 

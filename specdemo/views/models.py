@@ -1,5 +1,6 @@
 """Whether the engines are warm, and what the visitor can do while they are not."""
 
+from dataclasses import replace
 from typing import Any
 
 from django.http import HttpRequest, HttpResponse
@@ -9,6 +10,7 @@ from django.views.decorators.http import require_POST, require_safe
 
 from agent.runtime.catalogue import Selection
 from specdemo.engines import shelf
+from specdemo.error_language import translated
 from specdemo.forms import TalkForm
 
 
@@ -48,7 +50,7 @@ def readiness(form: TalkForm) -> dict[str, Any]:
     # A model that has failed stays unfinished, and one that has just finished may not be warm yet.
     loading = unfinished > len(status.errors) or not (status.ready or status.errors or status.missing)
     return {
-        "status": status,
+        "status": replace(status, errors=[translated(error) for error in status.errors]),
         "loading": loading,
         "spoken_language": selection.language,
         "lessons_only": shelf.lessons_only,

@@ -15,6 +15,7 @@ from agent.audio.files import wav_bytes
 from agent.audio.pcm import SPEAKING_RATE
 from agent.errors import AgentError
 from specdemo.engines import shelf
+from specdemo.error_language import translated
 from specdemo.forms import PRESETS, SayForm, TalkForm
 from specdemo.rows import rows_of
 from specdemo.views.models import readiness
@@ -75,7 +76,7 @@ async def say(request: HttpRequest) -> HttpResponse:
     try:
         samples = await shelf.speak(form.cleaned_data["text"], selection)
     except AgentError as error:
-        return _refusal(str(error), 503)
+        return _refusal(translated(error), 503)
     return HttpResponse(wav_bytes(samples, SPEAKING_RATE), content_type="audio/wav")
 
 
