@@ -9,5 +9,13 @@ def main() -> None:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")  # whatever the locale
     from django.core.management import execute_from_command_line
+    from django.db import Error
 
-    execute_from_command_line(sys.argv)
+    from specdemo.storage import for_operator, is_storage_failure
+
+    try:
+        execute_from_command_line(sys.argv)
+    except Error as error:
+        if not is_storage_failure(error):
+            raise
+        raise SystemExit(for_operator(error)) from None

@@ -1,9 +1,10 @@
 from django.urls import include, path
 from django.views.i18n import JavaScriptCatalog
 
-from specdemo.serving import door
+from specdemo.serving import door, storage_responses
 from specdemo.views import language, models, status, talk
 
+handler500 = storage_responses.server_error
 urlpatterns = [
     path("", talk.page, name="talk"),
     path("settings/", talk.check_settings, name="settings"),

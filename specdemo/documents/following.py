@@ -14,6 +14,7 @@ from agent.runtime.catalogue import Selection
 from specdemo.documents import store
 from specdemo.documents.indexer import indexer
 from specdemo.engines import shelf
+from specdemo.storage import explaining_storage_failures
 
 if TYPE_CHECKING:
     from agent.documents.index import Index
@@ -50,6 +51,7 @@ async def changes(engines: Engines, visitor: str) -> AsyncIterator[None]:
 async def _look(visitor: str, *, at_once: bool = False) -> "Index | None":
     """The index of the finished documents. Unless `at_once`, None while the first is still on its way."""
 
+    @explaining_storage_failures()
     def look() -> "Index | None":
         documents = store.collection_of(visitor)
         finished = tuple(document.pk for document in documents if document.finished)

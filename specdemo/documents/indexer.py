@@ -10,6 +10,7 @@ from agent.engines.protocols import Job, Priority
 from agent.runtime.tasks import explain, in_own_thread
 from specdemo.documents import store
 from specdemo.engines import shelf
+from specdemo.storage import explaining_storage_failures
 
 BATCH = 32
 
@@ -38,7 +39,8 @@ def _index_all() -> None:
             while rows := store.waiting_passages(BATCH):
                 texts = [row.passage.with_title for row in rows]
                 vectors = loop.run(embedded(embedder, shelf.scheduler, texts, Job(Priority.INDEXING)))
-                store.keep_vectors(rows, [vector.astype("<f2").tobytes() for vector in vectors])
+                with explaining_storage_failures():
+                    store.keep_vectors(rows, [vector.astype("<f2").tobytes() for vector in vectors])
     finally:
         connection.close()
 

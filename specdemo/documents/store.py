@@ -20,6 +20,7 @@ from agent.errors import AgentError
 from agent.runtime.catalogue import variable
 from specdemo.database import PASSAGE_BYTES, check_room, exclusively
 from specdemo.models import Document, StoredPassage
+from specdemo.storage import explaining_storage_failures
 
 if TYPE_CHECKING:
     from agent.documents.index import Index
@@ -35,7 +36,7 @@ _reading_folder = threading.Lock()
 def keep(visitor: str, passages: Sequence[Passage]) -> None:
     """It replaces the visitor's document of the same name, unless nothing has changed."""
     name, digest = passages[0].source, hashlib.sha256(repr(passages).encode()).hexdigest()
-    with exclusively("storing"), transaction.atomic():
+    with explaining_storage_failures(), exclusively("storing"), transaction.atomic():
         own = Document.objects.filter(visitor=visitor)
         if own.filter(digest=digest).exists():
             return

@@ -1,6 +1,8 @@
 """Daphne's connections, with bounds. As they come, they buffer whatever a client sends or fails to read."""
 
 import asyncio
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from typing import Any, cast
 
 from daphne.ws_protocol import WebSocketProtocol
@@ -10,6 +12,7 @@ from twisted.web.http import HTTPChannel
 from specdemo.serving import passcode
 from specdemo.serving.allowance import Allowance
 from specdemo.serving.refusals import Closing
+from specdemo.serving.storage_responses import report_unstored_body
 
 FRAMES_A_SECOND, FRAMES_IN_A_BURST = 1000, 5000  # a frame counts once more for each kilobyte in it
 LARGEST_FORM_BYTES = 1_000_000
@@ -69,11 +72,28 @@ class BoundedChannel(HTTPChannel):
             self._reserve(length)
             request.notifyFinish().addBoth(lambda _: self._reserve(-length))
         if not self._refused:
-            super().allHeadersReceived()  # type: ignore[no-untyped-call]
+            with self._storing_body():
+                super().allHeadersReceived()  # type: ignore[no-untyped-call]
 
     def rawDataReceived(self, data: bytes) -> None:
         if not self._refused:
-            super().rawDataReceived(data)
+            with self._storing_body():
+                super().rawDataReceived(data)
+
+    @contextmanager
+    def _storing_body(self) -> Iterator[None]:
+        """A large body goes to a temporary file. If that failed, Twisted would reset the connection."""
+        try:
+            yield
+        except OSError as error:
+            request = self.requests[-1]
+            if request.content:
+                with suppress(OSError):  # closing tries the failed write again
+                    request.content.close()
+            headers = [
+                (name.lower(), values[0]) for name, values in request.requestHeaders.getAllRawHeaders()
+            ]
+            self._refuse("507 Insufficient Storage", report_unstored_body(error, headers))
 
     def _refusal(self, request: Any, length: int | None) -> tuple[str, str] | None:
         if length is None:
@@ -90,7 +110,8 @@ class BoundedChannel(HTTPChannel):
 
     def _refuse(self, status: str, message: str) -> None:
         self._refused = True
-        head = f"HTTP/1.1 {status}\r\nContent-Type: text/plain\r\nContent-Length: {len(message)}\r\n"
+        length = len(message.encode())
+        head = f"HTTP/1.1 {status}\r\nContent-Type: text/plain; charset=utf-8\r\nContent-Length: {length}\r\n"
         cast(Any, self.transport).write(f"{head}Connection: close\r\n\r\n{message}".encode())
         # A browser reads the answer only once it has sent everything, so the body is let run out.
         self.setTimeout(_LINGER_S)  # type: ignore[no-untyped-call]

@@ -7,7 +7,7 @@ from contextlib import suppress
 
 from django.conf import settings
 from django.core.management import call_command
-from django.db import DatabaseError, connection
+from django.db import Error, connection
 
 from agent.errors import AgentError
 from agent.models.store import cache_folder
@@ -15,6 +15,7 @@ from specdemo.database import exclusively
 from specdemo.personas import personas
 from specdemo.serving import passcode
 from specdemo.serving.limits import limits
+from specdemo.storage import for_operator
 
 OPEN_FILES = 8192
 _A_DAY_S = 24 * 3600
@@ -38,10 +39,8 @@ def _migrate() -> None:
     try:
         with exclusively("migrating"):
             call_command("migrate", verbosity=0)
-    except DatabaseError as error:
-        raise AgentError(
-            f"Cannot use the database: {' '.join(str(error).split())}. Check DATABASE_URL, if you set it."
-        ) from None
+    except (Error, OSError) as error:
+        raise AgentError(for_operator(error)) from None
     finally:
         connection.close()
 

@@ -1,7 +1,9 @@
+import os
 from typing import Any
 
 from daphne.management.commands.runserver import Command as DaphneCommand
 
+from agent.errors import AgentError
 from agent.runtime.catalogue import Selection
 from specdemo.engines import shelf
 from specdemo.management.progress import TerminalProgress
@@ -15,7 +17,12 @@ class Command(DaphneCommand):  # type: ignore[misc]
     server_cls = Server
 
     def inner_run(self, *args: Any, **options: Any) -> None:
-        for line in startup.prepare(self.addr):
+        try:
+            lines = startup.prepare(self.addr)
+        except AgentError as error:
+            self.stderr.write(str(error))
+            os._exit(1)  # as Django does: the reloader runs this in a thread, where SystemExit ends nothing
+        for line in lines:
             self.stdout.write(line)
         shelf.on_progress = TerminalProgress()
         shelf.status(Selection())
