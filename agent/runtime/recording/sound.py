@@ -30,7 +30,9 @@ def compress(upload: BinaryIO) -> bytes:
 
 
 def checked_sound(data: bytes) -> bytes:
-    """Imported sound is kept as it is, so that no trip through a file makes it worse."""
+    """Imported Opus is kept as it is, so that no trip through a file makes it worse."""
+    if data.startswith(b"RIFF"):  # a WAV, from the Talk page's Download
+        return compress(io.BytesIO(data))
     if not data.startswith(b"OggS") or data[28:36] != b"OpusHead":
         raise AgentError("sound must be Opus audio in an Ogg container.")
     read_audio(io.BytesIO(data), "sound", LONGEST_S)

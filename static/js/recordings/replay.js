@@ -8,6 +8,7 @@ import { decodeSound } from "../replay/soundtrack.js";
 import { fetchBlob, sayAloud } from "../requests.js";
 import { pngOf, svgOf } from "../timeline/picture.js";
 import { showLocalTimes } from "./dates.js";
+import { download } from "./download.js";
 
 const about = find(document, ".recording", HTMLElement);
 const turns = find(document, "#turns", HTMLSelectElement);
@@ -29,17 +30,16 @@ async function load() {
 }
 
 /** @param {string} kind */
-async function download(kind) {
+async function downloadPicture(kind) {
   const note = about.querySelector(".facts strong")?.textContent ?? "";
   const { fromMs, spanMs } = board.viewport;
   const svg = svgOf(board.model, { fromMs, spanMs, nowMs: player.reel.nowMs }, note);
-  const href = URL.createObjectURL(kind === "png" ? await pngOf(svg) : svg);
-  Object.assign(document.createElement("a"), { href, download: `${about.dataset.stem}.${kind}` }).click();
+  download(kind === "png" ? await pngOf(svg) : svg, `${about.dataset.stem}.${kind}`);
 }
 
 about.addEventListener("click", (event) => {
   const kind = dataAt(event, "picture");
-  if (kind) void explainFailure(() => download(kind));
+  if (kind) void explainFailure(() => downloadPicture(kind));
 });
 turns.addEventListener("change", () => {
   if (!turns.value) return;

@@ -4,6 +4,8 @@ import { find, h, patch } from "../dom.js";
 import { _ } from "../i18n.js";
 import { explainFailure } from "../notice.js";
 import { Problem } from "../problem.js";
+import { NO_SERVER } from "../requests.js";
+import { download, recordingFiles } from "./download.js";
 import { upload } from "./upload.js";
 
 /** @param {() => import("../talk/tape.js").Tape | null} getTape */
@@ -11,14 +13,44 @@ export function watchSaving(getTape) {
   const form = find(document, "#save", HTMLFormElement);
   const withSound = find(form, "[type=checkbox]", HTMLInputElement);
   const status = find(form, "[role=status]", HTMLElement);
+  const downloadButton = find(form, "[type=button]", HTMLButtonElement);
   let saving = false; // a disabled button would lose the keyboard's focus
 
-  async function save() {
+  function conversation() {
     const tape = getTape();
     if (!tape?.entries.length) throw new Problem(_("There is no conversation to save yet."));
-    const events = new Blob([JSON.stringify(tape.entries)]);
-    return upload(form, withSound.checked ? { events, sound: tape.sound({}) } : { events });
+    return { entries: tape.entries, sound: withSound.checked ? tape.sound({}) : null };
   }
+
+  async function save() {
+    const { entries, sound } = conversation();
+    const events = new Blob([JSON.stringify(entries)]);
+    return upload(form, sound ? { events, sound } : { events }).catch(offerDownload);
+  }
+
+  /**
+   * @param {Error} error
+   * @returns {never}
+   */
+  function offerDownload({ message }) {
+    downloadButton.hidden = false;
+    // NO_SERVER advises a reload, which would lose the conversation.
+    const reason =
+      message === NO_SERVER ? _("The conversation was not saved. The server did not answer.") : message;
+    throw new Problem(
+      _(
+        "%(reason)s The conversation is still on this page. Press Download to keep it as a file, which you can import later.",
+        { reason },
+      ),
+    );
+  }
+
+  downloadButton.addEventListener("click", () =>
+    explainFailure(async () => {
+      const { entries, sound } = conversation();
+      for (const file of await recordingFiles(entries, sound)) download(file, file.name);
+    }),
+  );
 
   form.addEventListener("submit", async (event) => {
     event.preventDefault();
