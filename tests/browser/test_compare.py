@@ -112,6 +112,36 @@ def test_the_last_turn_is_compared_and_swept_in_chinese(page, server):
     page.locator("summary").click()
     assert_accessible(page)
 
+    finished = page.locator("#sweep").inner_text()
+    page.locator("#id_waits").fill("soon")
+    page.locator("#id_waits").press("Enter")
+    expect(page.locator("#notice")).to_contain_text("100 到 4000")
+    assert page.locator("#sweep").inner_text() == finished
+    assert page.locator(".plots svg").count() == 2
+
+    compared = column(page, "reply")
+    choose_file(page, "hush.wav", wav_bytes(np.zeros(8000, np.float32), 8000))
+    expect(page.locator("#own-file input")).to_be_checked()
+    page.locator("#start").click()
+    expect(page.locator("#notice p")).not_to_be_empty()
+    assert compared and column(page, "reply") == compared
+
+
+@pytest.mark.parametrize(("width", "height"), [(1280, 720), (360, 640)], ids=["laptop", "phone"])
+def test_stop_stays_in_sight_while_a_sweep_runs(page, width, height):
+    page.set_viewport_size({"width": width, "height": height})
+    page.route_web_socket("**/ws/compare/*", lambda socket: socket.send('{"type": "warming"}'))
+    page.goto("/compare/")
+    page.locator("#invitation").evaluate("card => card.style.height = '200vh'")  # as long as results make it
+    sweep, stop = page.locator("#sweep button"), page.locator("#stop")
+    sweep.click()
+    expect(page.locator("#progress")).to_contain_text("Warming up")
+    expect(stop).to_be_in_viewport(ratio=1, timeout=5000)
+    expect(sweep).to_be_disabled()  # or a wrong list of waits would end the sweep that is running
+    page.keyboard.press("Enter")
+    expect(page.locator("#progress")).to_have_text("Stopped.")
+    expect(sweep).to_be_focused()
+
 
 def test_bad_files_are_refused_with_the_reason(page):
     page.goto("/compare/")

@@ -22,6 +22,7 @@ import { takeHandedOverTurn } from "./utterance.js";
 const results = find(document, "#results", HTMLElement);
 const verdict = find(document, "#verdict", HTMLElement);
 const sweepCard = find(document, "#sweep", HTMLElement);
+const sweepButton = find(sweepCard, "button", HTMLButtonElement);
 const startButton = find(document, "#start", HTMLButtonElement);
 const stopButton = find(document, "#stop", HTMLButtonElement);
 const status = find(document, "#progress p", HTMLElement);
@@ -31,6 +32,7 @@ const stack = new Stack(results);
 /** @type {AbortController | null} */
 let running = null;
 let startWhenReady = false;
+let lastStarter = startButton; // gets the keyboard's focus back from Stop
 
 /** @type {Work} */
 async function compare(utterance, signal) {
@@ -40,14 +42,18 @@ async function compare(utterance, signal) {
   const outcomes = [];
   /** @type {import("./run.js").Run | undefined} */
   let run;
-  stack.reset({ speechEndMs: 1000 * utterance.duration, gapMs: Number(settings.wait_ms) });
-  patch(table, []);
-  [results.hidden, verdict.textContent] = [true, ""];
+
+  function clearResults() {
+    stack.reset({ speechEndMs: 1000 * utterance.duration, gapMs: Number(settings.wait_ms) });
+    patch(table, []);
+    verdict.textContent = "";
+  }
 
   /** @param {Message} message */
   function onMessage(message) {
     showProgress(message);
     if (message.type === "run_started") {
+      if (message.number === 1) clearResults(); // not sooner, so that a refusal leaves the last results
       run = stack.runs.get(message.settings.mode);
       results.hidden = false;
       find(document, "#invitation", HTMLElement).hidden = true;
@@ -74,13 +80,12 @@ async function sweep(utterance, signal) {
   const waits = find(sweepCard, "input", HTMLInputElement).value;
   /** @type {Outcome[]} */
   const outcomes = [];
-  plots.replaceChildren();
-  table.hidden = true;
 
   /** @param {Message} message */
   function onMessage(message) {
     showProgress(message);
     if (message.type !== "run_finished") return;
+    plots.replaceChildren(); // the last sweep stays until this one has a result
     outcomes.push(message.outcome);
     patch(table, figures(outcomes, { sweep: true }));
     table.hidden = false;
@@ -109,17 +114,18 @@ function showProgress({ type, number, of, settings }) {
 
 /** @param {Work} work */
 function start(work) {
-  running?.abort();
-  const mine = (running = new AbortController());
+  if (running) return;
+  const { signal } = (running = new AbortController());
+  lastStarter = work === sweep ? sweepButton : startButton;
   stack.pause();
   bar.removeAttribute("value");
   showButtons();
   void explainFailure(async () => {
     let lastWords = "";
     try {
-      lastWords = (await work(await chosenUtterance(), mine.signal)) ?? _("Stopped.");
+      lastWords = (await work(await chosenUtterance(), signal)) ?? _("Stopped.");
     } finally {
-      if (running === mine) [running, status.textContent] = [null, lastWords];
+      [running, status.textContent] = [null, lastWords];
       showButtons();
     }
   });
@@ -127,11 +133,11 @@ function start(work) {
 
 function showButtons() {
   const loading = Boolean(document.querySelector("#models[data-loading]"));
-  const [shown, other] = running ? [stopButton, startButton] : [startButton, stopButton];
+  const [usable, other] = running ? [stopButton, lastStarter] : [lastStarter, stopButton];
   const hadFocus = document.activeElement === other;
-  [shown.hidden, other.hidden, bar.hidden] = [false, true, !running];
-  startButton.disabled = find(sweepCard, "button", HTMLButtonElement).disabled = loading;
-  if (hadFocus) shown.focus({ preventScroll: true });
+  stopButton.hidden = bar.hidden = !running;
+  startButton.disabled = sweepButton.disabled = loading || Boolean(running);
+  if (hadFocus) usable.focus({ preventScroll: true });
   if (startWhenReady && !loading) {
     startWhenReady = false;
     start(compare);
