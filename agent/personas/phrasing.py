@@ -17,6 +17,8 @@ SUPPOSES = re.compile(r"\b(?:if|in case|later|can i|could i|may i|would|might)\b
 AGREES = re.compile(
     r"^\W*(?:(?:yes|yeah|yep|sure|ok|okay|please|go ahead|mm hm|uh huh)\b|好|是|对|可以|嗯|行|要)"
 )
+DECLINES = re.compile(r"^\W*(?:(?:no|nope|nah|please don't|don't)\b|不|别|否|没)")
+WANTS_NONE = re.compile(r"^\W*(?:no|none|nothing|没有|都?不[要用]了?)(?:\W+(?:thanks|thank you|谢谢))?\W*$")
 GIVES_UP = re.compile(r"\b(?:never ?mind|forget (?:it|that)|no,? thanks|no,? thank you)\b|算了|不用了|不要了")
 CORRECTS = re.compile(
     r"\b(?:no|sorry|actually|i meant?|make it|make that|instead|rather|wait|to)\b|不|改|换|还是"
@@ -41,11 +43,14 @@ def is_refused(text: str, start: int, end: int) -> bool:
     return bool(_NEGATION.search(text[max(0, start - 60) : start])) or text[end:].startswith(" free")
 
 
+def phrases_in(phrases: Sequence[str], text: str) -> list[tuple[int, int]]:
+    any_phrase = "|".join(re.escape(p) if has_chinese(p) else rf"\b{re.escape(p)}\b" for p in phrases)
+    return [phrase.span() for phrase in re.finditer(any_phrase, text)] if phrases else []
+
+
 def places_of(phrases: Sequence[str], text: str) -> list[tuple[int, int]]:
     """Where any of the phrases is said, and not refused."""
-    any_phrase = "|".join(re.escape(p) if has_chinese(p) else rf"\b{re.escape(p)}\b" for p in phrases)
-    found = re.finditer(any_phrase, text) if phrases else ()
-    return [phrase.span() for phrase in found if not is_refused(text, *phrase.span())]
+    return [place for place in phrases_in(phrases, text) if not is_refused(text, *place)]
 
 
 def blanked(text: str, places: Sequence[tuple[int, int]]) -> str:

@@ -6,13 +6,16 @@ from itertools import pairwise
 from typing import Any
 
 from agent.personas import phrasing
-from agent.personas.said import Values, says_nothing_else, values_in
+from agent.personas.list_of import ListOf
+from agent.personas.said import Values, combined, says_nothing_else, values_in
 from agent.personas.slots import normalised
 from agent.personas.tools import Parameter, Tool
+from agent.personas.yes_no import YesNo
 from agent.text.chat import Message
 from agent.text.words import LANGUAGES
 
 _WHICH_VALUE = {"en": "What {} would you like?", "zh": "请问{}是什么？"}
+_WHETHER = {"en": "Would you like {}: yes or no?", "zh": "请问要{}吗？"}
 _GO_AHEAD = {"en": "Shall I go ahead?", "zh": "要现在办理吗？"}
 
 
@@ -31,9 +34,8 @@ class Request:
     def question(self, language: str) -> str | None:
         """What must be answered before the tool is called."""
         if missing := self.missing:
-            return missing.slot.ask.get(language) or _WHICH_VALUE[language].format(
-                missing.name.replace("_", " ")
-            )
+            wording = _WHETHER if isinstance(missing.slot, YesNo) else _WHICH_VALUE
+            return missing.slot.ask.get(language) or wording[language].format(missing.name.replace("_", " "))
         if self.sure and (self.values or not self.tool.parameters):
             return None
         return self.tool.cues.ask.get(language) or _GO_AHEAD[language]
@@ -62,12 +64,19 @@ class _Reader:
         self._pending: Request | None = None
         self._asked = False  # the agent's last line was the pending request's question
 
+    @property
+    def _asked_parameter(self) -> Parameter | None:
+        return self._pending.missing if self._pending and self._asked else None
+
     def hear_agent(self, text: str) -> None:
         questions = (self._pending.question(language) for language in LANGUAGES) if self._pending else ()
         self._asked = any(question and question.startswith(text) for question in questions)
 
     def hear_user(self, text: str) -> Request | None:
-        if giving_up := list(phrasing.GIVES_UP.finditer(text)):
+        asked = self._asked_parameter
+        # To "Would you like primer?", "No, thanks" is an answer, and the request goes on.
+        declines = asked and isinstance(asked.slot, YesNo | ListOf) and phrasing.WANTS_NONE.search(text)
+        if not declines and (giving_up := list(phrasing.GIVES_UP.finditer(text))):
             self._pending, text = None, text[giving_up[-1].end() :]
         request = None if phrasing.ASKS_ABOUT.search(text) else self._request_in(text)
         if request or (self._pending and not self._pending.missing):  # an offer stands for one turn only
@@ -76,8 +85,7 @@ class _Reader:
         return request
 
     def _request_in(self, text: str) -> Request | None:
-        pending = self._pending
-        asked = pending.missing if pending and self._asked else None
+        pending, asked = self._pending, self._asked_parameter
         said = {tool: Request(tool, values_in(text, tool, asked)) for tool in self._tools}
         nouns = {tool: phrasing.places_of(tool.cues.nouns, text) for tool in self._tools}
         rest = phrasing.blanked(text, [place for places in nouns.values() for place in places])
@@ -101,7 +109,8 @@ class _Reader:
     def _added_to(self, pending: Request, values: Values, text: str) -> Request | None:
         agrees = self._asked and not pending.missing and phrasing.AGREES.search(text) and not pending.sure
         if agrees or (values and (pending.missing or pending.sure)):
-            return Request(pending.tool, pending.values | values, sure=pending.sure or bool(agrees))
+            values = combined(pending.values, values, text, pending.tool)
+            return Request(pending.tool, values, sure=pending.sure or bool(agrees))
         return None
 
     @staticmethod

@@ -4,15 +4,19 @@ import inspect
 import types
 import typing
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Annotated, Any, Literal, TypeVar
 
 from agent.errors import AgentError
 from agent.personas.desk import Desk
+from agent.personas.list_of import ListOf
 from agent.personas.menu import Menu
+from agent.personas.number import Number
 from agent.personas.slots import Count, Slot, Text
+from agent.personas.yes_no import YesNo
 
 F = TypeVar("F", bound=Callable[..., Any])
+_PLAIN_SLOTS: dict[type, Callable[[], Slot]] = {int: Count, float: Number, bool: YesNo, str: Text}
 
 
 @dataclass(frozen=True)
@@ -55,10 +59,13 @@ class Tool:
             if hints.get(name) is Desk:
                 self._desk_parameters.append(name)
             elif slot := _slot_of(hints.get(name)):
+                if isinstance(slot, Number | YesNo) and not slot.words:
+                    slot = replace(slot, words=(name.replace("_", " "),))
                 self.parameters.append(Parameter(name, slot, parameter.default is parameter.empty))
             else:
                 raise AgentError(
-                    f"Give {name} of {self.name} a type: int, str, a Literal of texts, or a Slot."
+                    f"Give {name} of {self.name} a type: str, int, float, bool, a Literal of texts, a Slot, "
+                    "or a list of one of these but bool."
                 )
 
     @property
@@ -101,4 +108,7 @@ def _slot_of(hint: Any) -> Slot | None:
         return _slot_of(next(kind for kind in arguments if kind is not type(None)))
     if origin is Literal and all(isinstance(value, str) for value in arguments):
         return Menu(dict.fromkeys(arguments, ()))
-    return Count() if hint is int else Text() if hint is str else None
+    if list in (hint, origin):
+        item = _slot_of(arguments[0]) if arguments else Text()
+        return None if item is None or isinstance(item, ListOf | YesNo) else ListOf(item)
+    return next((slot() for kind, slot in _PLAIN_SLOTS.items() if hint is kind), None)
