@@ -2,6 +2,7 @@
 
 import logging
 import os
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
@@ -10,6 +11,7 @@ from django.conf import settings
 from agent.errors import AgentError
 from agent.personas.persona import Persona
 from agent.personas.registry import BUILT_IN, load_persona, persona_files
+from specdemo.tool_loop import on_tool_loop
 
 logger = logging.getLogger(__name__)
 
@@ -22,7 +24,7 @@ def personas() -> dict[str, Persona]:
     ):
         try:
             persona = load_persona(file)
-            found[persona.name] = persona
+            found[persona.name] = replace(persona, functions=[*map(on_tool_loop, persona.functions)])
         except AgentError as error:
             logger.error("%s", error)
     return found

@@ -1,14 +1,16 @@
 """One visitor's bookings and orders in the database."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
-from typing import Any
+from collections.abc import Callable
+from typing import Any, TypeVar
 
 from django.db import connection
 
 from agent.personas.desk import Record
+from agent.runtime.tasks import in_own_thread
 from specdemo.models import Row
+from specdemo.storage import explaining_storage_failures
 
+T = TypeVar("T")
 SHOWN_ROWS = 20
 
 
@@ -21,28 +23,29 @@ class DatabaseRecords:
         self._visitor = visitor
 
     def add(self, kind: str, details: dict[str, Any]) -> Record:
-        with _connected():
-            return _record(Row.objects.create(visitor=self._visitor, kind=kind, details=details))
+        return _record(_query(lambda: Row.objects.create(visitor=self._visitor, kind=kind, details=details)))
 
     def latest(self, kind: str) -> Record | None:
-        with _connected():
-            row = Row.objects.filter(visitor=self._visitor, kind=kind, cancelled=False).first()
+        row = _query(Row.objects.filter(visitor=self._visitor, kind=kind, cancelled=False).first)
         return _record(row) if row else None
 
     def save(self, record: Record) -> None:
-        with _connected():
-            rows = Row.objects.filter(visitor=self._visitor, pk=record.number)
-            rows.update(details=record.details, cancelled=record.cancelled)
+        rows = Row.objects.filter(visitor=self._visitor, pk=record.number)
+        _query(lambda: rows.update(details=record.details, cancelled=record.cancelled))
 
 
 def _record(row: Row) -> Record:
     return Record(row.kind, row.number, row.details, row.cancelled)
 
 
-@contextmanager
-def _connected() -> Iterator[None]:
-    """A tool runs in a thread of its own, whose connection nobody else would close."""
-    try:
-        yield
-    finally:
-        connection.close()
+def _query(query: Callable[[], T]) -> T:
+    """In a thread of its own, because Django refuses queries in the thread of an async tool."""
+
+    def run() -> T:
+        try:
+            with explaining_storage_failures():
+                return query()
+        finally:
+            connection.close()  # nobody else would
+
+    return in_own_thread(run).result()
