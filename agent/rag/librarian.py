@@ -11,8 +11,10 @@ from typing import Any
 from agent.documents.index import Index
 from agent.engines.protocols import Chat, Job
 from agent.rag.answering import LIVE, LONGEST_QUESTION, Effort, Rag
+from agent.rag.drafting import LocalDrafter
 from agent.rag.findings import Findings
 from agent.rag.prompts import WORDINGS
+from agent.rag.verifying import LocalVerifier
 from agent.text.chat import Message
 
 
@@ -49,6 +51,19 @@ class Librarian:
         if chat.rag == "standard":
             opening = WORDINGS[chat.language].reader_opening(with_passages=True)
             await self._rag.reader.prepare(Chat((*opening, Message("user", ""))), job)
+
+    async def forget_questions(self, language: str, job: Job) -> None:
+        """Its local models drop every question and passage that they have read, and keep their prompts."""
+        wording = WORDINGS[language]
+        prompts = [
+            wording.for_verifier(""),
+            *(wording.for_drafter("", [], tuned=tuned) for tuned in (True, False)),
+        ]
+        openings = [wording.reader_opening(with_passages=True), *(prompt[:-1] for prompt in prompts)]
+        for part in (self._rag.drafter, self._rag.verifier):
+            if isinstance(part, LocalDrafter | LocalVerifier):
+                for opening in openings:
+                    await part.llm.forget_after(opening, job)
 
     async def end_probability(self, chat: Chat, job: Job) -> float | None:
         system = Message("system", WORDINGS[chat.language].knowing)  # the verifier then finds it read

@@ -26,10 +26,15 @@ async def warm_up(audio: Samples, engines: Engines, persona: Persona, language: 
         await anext(sounds, None)
 
 
-async def start_afresh(llm: LanguageModel, opening: tuple[Message, ...]) -> None:
+async def start_afresh(
+    llm: LanguageModel, opening: tuple[Message, ...], language: str = "en", rag: str = Chat.rag
+) -> None:
     """Leaves a local model having read the persona's prompt and nothing after it, as before a first turn."""
     from agent.engines.form_filling import FormFiller  # on use, like every engine
+    from agent.rag.librarian import Librarian
 
     if isinstance(llm, FormFiller):
         await llm.model.forget_after(opening, Job())
-    await llm.prepare(Chat(opening), Job())
+    elif isinstance(llm, Librarian):
+        await llm.forget_questions(language, Job())
+    await llm.prepare(Chat(opening, language=language, rag=rag), Job())
