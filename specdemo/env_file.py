@@ -1,5 +1,6 @@
 import io
 import os
+import re
 from pathlib import Path
 
 from dotenv.parser import parse_stream
@@ -8,6 +9,13 @@ from agent.errors import AgentError
 from agent.text.files import read_text
 
 LARGEST_BYTES = 100_000
+PATH_VARIABLES = (
+    *("SPECDEMO_HOME", "SPECDEMO_CACHE", "SPECDEMO_PERSONAS", "SPECDEMO_LESSONS", "SPECDEMO_DOCUMENTS"),
+    *("SPECDEMO_STT_MODEL", "SPECDEMO_LLM_MODEL", "SPECDEMO_LLM_MODEL_ZH", "SPECDEMO_FUSION_MODEL"),
+    *("SPECDEMO_VOICE", "SPECDEMO_VOICE_ZH", "SPECDEMO_DRAFTER"),
+)
+_LIBRARIES_PATH_VARIABLES = ("HF_HOME", "SSL_CERT_FILE", "SSL_CERT_DIR", "TMPDIR", "TEMP", "TMP")
+_CONTROL_CHARACTER = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 
 
 def read_env_file(default: Path) -> None:
@@ -26,5 +34,11 @@ def read_env_file(default: Path) -> None:
             line = binding.original.line + text[: len(text) - len(text.lstrip())].count("\n")
             raise SystemExit(f"{file}: line {line} is not of the form NAME=value.")
     for name, value in {binding.key: binding.value for binding in bindings}.items():
-        if name and value:
-            os.environ.setdefault(name, value)
+        if name and value and name not in os.environ:
+            if name in (*PATH_VARIABLES, *_LIBRARIES_PATH_VARIABLES) and _CONTROL_CHARACTER.search(value):
+                raise SystemExit(
+                    f"{file}: {name} has a control character. "
+                    "In double quotes, \\t is a tab and \\n a new line. "
+                    f"Write the path without quotes, as in {name}=C:\\temp\\new, or with forward slashes."
+                )
+            os.environ[name] = value

@@ -2,6 +2,7 @@
 
 import os
 from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import Any
 
 from agent.engines.addresses import EDGE_HOST, OPENAI_HOST, host_of
@@ -93,7 +94,18 @@ def default_choice(kind: str) -> str:
 
 
 def choose_hosted() -> None:
-    os.environ.update({f"SPECDEMO_{kind.upper()}": choice for kind, choice in HOSTED.items()})
+    """A model that was named for a local engine is dropped, so that its name is sent to no service."""
+    for kind, choice in HOSTED.items():
+        name = f"SPECDEMO_{kind.upper()}"
+        chosen, model = variable(name), variable(_MODEL_VARIABLES[kind])
+        if chosen != choice and (chosen or _could_be_local(kind, model)):
+            os.environ.pop(_MODEL_VARIABLES[kind], None)
+        os.environ[name] = choice
+
+
+def _could_be_local(kind: str, model: str) -> bool:
+    """A local model is a path or a hub name, owner/model. Every voice of edge-tts has Neural in its name."""
+    return "/" in model or "\\" in model or Path(model).exists() or (kind == "tts" and "Neural" not in model)
 
 
 def configured(kind: str, selection: Selection) -> Spec:

@@ -1,4 +1,5 @@
 import json
+from contextlib import suppress
 from typing import Any
 
 from django.http import HttpRequest, HttpResponse
@@ -7,6 +8,8 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_safe
 
 from agent.conversation.settings import CHOICES
+from agent.errors import AgentError
+from agent.runtime.catalogue import destination, drafter
 from specdemo.compare.consumers import LONGEST_S
 from specdemo.compare.forms import SweepForm
 from specdemo.engines import shelf
@@ -38,4 +41,10 @@ def models(request: HttpRequest) -> HttpResponse:
 
 def _readiness(request: HttpRequest) -> dict[str, Any]:
     """For English, which the samples speak. The socket says what another language lacks."""
-    return readiness(TalkForm.remembered(request, language="en"))
+    context = readiness(TalkForm.remembered(request, language="en"))
+    # The agent is chosen on the page, so the notice covers the librarian whichever agent Talk has.
+    hosts = context["status"].destinations
+    with suppress(AgentError):  # the socket reports a bad address
+        if host := hosts.get("llm") or destination(drafter()):
+            hosts["documents"] = host
+    return context
