@@ -1,19 +1,37 @@
 """The server's engines, of which `demo --lessons-only` has none."""
 
+from dataclasses import replace
 from typing import Any
 
 from django.utils.translation import gettext as _
 
+from agent.engines.protocols import Engines
 from agent.errors import AgentError
 from agent.runtime.catalogue import Selection, Spec
 from agent.runtime.shelf import Shelf, Status
+from specdemo.serving.paths import without_paths
 
 
 class ServerShelf(Shelf):
     lessons_only = False
 
     def status(self, selection: Selection) -> Status:
+        """As visitors may see it."""
+        status = self.full_status(selection)
+        return replace(
+            status,
+            errors=[without_paths(error) for error in status.errors],
+            progress=[replace(step, model=without_paths(step.model)) for step in status.progress],
+            missing=[replace(missing, model=without_paths(missing.model)) for missing in status.missing],
+        )
+
+    def full_status(self, selection: Selection) -> Status:
         return Status(errors=[_switched_off()]) if self.lessons_only else super().status(selection)
+
+    async def engines(self, selection: Selection, *, typed: bool = False) -> Engines:
+        """Their names go into the log, which watchers and recordings get."""
+        engines = await super().engines(selection, typed=typed)
+        return replace(engines, names={kind: without_paths(name) for kind, name in engines.names.items()})
 
     async def engine(self, kind: str, selection: Selection) -> tuple[Any, Spec]:
         if self.lessons_only:

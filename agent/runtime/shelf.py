@@ -87,7 +87,7 @@ class Shelf:
             }
 
     def download(self, selection: Selection) -> None:
-        for missing in self.status(selection).missing:
+        for missing in Shelf.status(self, selection).missing:  # a subclass may shorten the names
             self._start(Spec(missing.kind, catalogue.LOCAL[missing.kind], missing.model))
 
     async def engine(self, kind: str, selection: Selection) -> tuple[Any, Spec]:

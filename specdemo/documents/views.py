@@ -16,6 +16,7 @@ from specdemo.documents.indexer import indexer
 from specdemo.engines import shelf
 from specdemo.error_language import translated
 from specdemo.models import Document
+from specdemo.serving.paths import without_paths
 from specdemo.serving.room import one_of_the_uploads
 
 
@@ -52,7 +53,7 @@ def _collection(request: HttpRequest) -> dict[str, Any]:
     try:
         documents = [] if shelf.lessons_only else store.collection_of(_visitor(request))
     except AgentError as error:
-        return {"failure": translated(error)}
+        return {"failure": translated(without_paths(str(error)))}
     total, indexed = (sum(getattr(d, count) for d in documents) for count in ("total", "indexed"))
     failure = indexer.wake() if indexed < total else None
     return {
@@ -60,7 +61,7 @@ def _collection(request: HttpRequest) -> dict[str, Any]:
         "own": any(document.visitor != store.SHARED for document in documents),
         "total": total,
         "indexed": indexed,
-        "failure": failure and translated(failure),
+        "failure": failure and translated(without_paths(failure)),
     }
 
 

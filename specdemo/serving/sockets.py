@@ -12,10 +12,12 @@ from django.conf import settings
 from django.utils import translation
 
 from agent.engines.meter import Meter
+from agent.errors import AgentError
 from agent.runtime.tasks import Tasks, explain
 from specdemo.serving import logs, passcode
 from specdemo.serving.door import passcode_needed
 from specdemo.serving.limits import limits
+from specdemo.serving.paths import without_paths
 from specdemo.serving.refusals import Closing, Refusal
 
 logger = logging.getLogger(__name__)
@@ -58,8 +60,8 @@ class Socket(AsyncWebsocketConsumer):  # type: ignore[misc]
         try:
             await self.serve()
         except Exception as error:
-            closing = error.closing if isinstance(error, Refusal) else Closing.REFUSED
-            await self.report(explain(error, "conversation"))
+            closing = _closing_for(error)
+            await self.report(without_paths(explain(error, "conversation")))
         await self.close(closing.value)
 
 
@@ -87,6 +89,16 @@ class EngineSocket(Socket):
             raise Refusal(Closing.NO_PASSCODE, passcode_needed())
 
     async def _send_all(self) -> None:
-        while True:
-            await self.send_frame(await self._outgoing.get())
-            self._outgoing.task_done()
+        try:
+            while True:
+                await self.send_frame(await self._outgoing.get())
+                self._outgoing.task_done()
+        except Exception:
+            logger.exception("The socket failed")
+            await super().close(Closing.FAILED.value)  # without waiting for the frames that are left
+
+
+def _closing_for(error: Exception) -> Closing:
+    if isinstance(error, Refusal):
+        return error.closing
+    return Closing.REFUSED if isinstance(error, AgentError) else Closing.FAILED

@@ -71,7 +71,7 @@ class Command(AgentCommand):
             self.stdout.flush()
             return
         told: set[str] = set()
-        while not (status := shelf.status(Selection())).ready:
+        while not (status := shelf.full_status(Selection())).ready:
             for error in set(status.errors) - told:
                 self.stderr.write(error)
             told = set(status.errors)
