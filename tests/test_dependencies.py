@@ -1,0 +1,47 @@
+"""Every library that is imported is declared, and not left to arrive with another."""
+
+import ast
+import re
+import sys
+from importlib.metadata import packages_distributions
+
+import pytest
+
+from tests.serving import ROOT
+
+OWN = {"agent", "specdemo", "tests", "scripts", "benchmarks", "environment"}
+PROVIDERS = {"llama_cpp": ["llama-cpp-python"], **packages_distributions()}  # extras may not be installed
+
+
+def canonical(name):
+    return re.sub(r"[-_.]+", "-", name).lower()
+
+
+def declared_in(files):
+    text = "\n".join(file.read_text(encoding="utf-8") for file in files)
+    return set(map(canonical, re.findall(r"^[\w.-]+", text, re.M)))
+
+
+def imports_of(node, *, types):
+    if isinstance(node, ast.Import):
+        yield from (alias.name for alias in node.names)
+    elif isinstance(node, ast.ImportFrom) and not node.level:
+        yield node.module
+    elif types or not (isinstance(node, ast.If) and ast.unparse(node.test) == "TYPE_CHECKING"):
+        for child in ast.iter_child_nodes(node):
+            yield from imports_of(child, types=types)
+
+
+@pytest.mark.parametrize("developing", [False, True], ids=["product", "everything"])
+def test_every_imported_library_is_declared(developing):
+    """The product may not count on the libraries of the tests."""
+    lists = [file for file in ROOT.glob("requirements*.txt") if developing or "test" not in file.name]
+    folders = ["agent", "specdemo", *(["tests", "scripts", "benchmarks"] if developing else [])]
+    declared, undeclared = declared_in(lists), {}
+    for file in (file for folder in folders for file in (ROOT / folder).rglob("*.py")):
+        for module in imports_of(ast.parse(file.read_bytes()), types=developing):
+            top = module.partition(".")[0]
+            providers = set(map(canonical, PROVIDERS.get(top, [top])))
+            if top not in OWN and top not in sys.stdlib_module_names and not providers & declared:
+                undeclared[top] = str(file.relative_to(ROOT))
+    assert undeclared == {}
