@@ -5,6 +5,7 @@ from collections.abc import AsyncGenerator, Generator, Sequence
 from contextlib import closing
 from weakref import WeakKeyDictionary
 
+from agent.engines.long_reads import ReportingWorker
 from agent.engines.protocols import Chat, Job, Worker, outcome
 from agent.lookahead.decoding import Pass, lookahead
 from agent.lookahead.guessing import Guesser
@@ -29,8 +30,9 @@ HEADROOM = 32  # tokens: enough for the end of a turn and its reply's first chun
 
 class LocalModel:
     def __init__(self, model: TreeModel, tokenizer: ChatTokenizer, worker: Worker) -> None:
-        self.model, self.tokenizer, self.worker = model, tokenizer, worker
+        self.model, self.tokenizer = model, tokenizer
         self.prefixes = PrefixCache(model)
+        self.worker: Worker = ReportingWorker(worker, self.prefixes)
         self.costs = PassCosts.measure(model)  # which also warms the model up
         self._guessers: WeakKeyDictionary[object, Guesser] = WeakKeyDictionary()  # by conversation
         self._endings: dict[tuple[int, ...], float] = {}  # of the latest words that were read ahead

@@ -38,6 +38,8 @@ class Job:
     trace: Callable[[str, dict[str, Any]], None] = lambda kind, details: None
     # Its conversation. What an engine learns from one owner's jobs never serves another's.
     owner: object = field(default_factory=Stranger)
+    # While it reads a long input: the tokens that are left. It then gives way to other work.
+    unread: int = 0
 
 
 class Worker(Protocol):

@@ -55,5 +55,6 @@ class Grove:
                 self._prefixes.pace(time.perf_counter() - started)
             self._cache.append(tokens, keys[:, :, : len(nodes)], values[:, :, : len(nodes)])
             logits |= {nodes[row]: after for row, after in zip(rows, found, strict=True)}
+            self._prefixes.unread = len(self.tree) - nodes.stop
             yield
         return logits

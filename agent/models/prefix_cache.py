@@ -23,6 +23,7 @@ class PrefixCache:
     def __init__(self, model: TreeModel) -> None:
         self.model = model
         self.width = 16  # of a pass of prefill; it follows the machine's speed, which changes no logit
+        self.unread = 0  # the tokens that the latest pass of prefill left for its request to read
         self._caches: list[Cache] = []  # the least recently used first
         self._running: dict[object, Sequence[int]] = {}
         model.memory.evict = self._evict
@@ -47,6 +48,7 @@ class PrefixCache:
                 started = time.perf_counter()
                 self.model.prefill(cache, tokens[len(cache) : len(cache) + self.width])
                 self.pace(time.perf_counter() - started)
+                self.unread = len(tokens) - len(cache)
                 yield
         return cache
 

@@ -4,6 +4,7 @@ import asyncio
 import atexit
 import contextlib
 import threading
+import time
 from collections.abc import AsyncGenerator, Callable, Generator
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
@@ -13,6 +14,7 @@ from agent.engines.protocols import Job, Priority
 T = TypeVar("T")
 _DONE = object()
 _REACTION_S = 0.005  # a result often leads to more urgent work, which is worth this short a wait
+_LONG_READ_REST_S = 0.4  # after a pass of a long read, interims go before the next one for this long
 _DRAFTS = (Priority.DRAFT, Priority.DRAFT_VOICE)
 
 
@@ -28,10 +30,14 @@ class _Work:
 
 
 class Scheduler:
-    """A Worker that picks, before every pass, the oldest of the most urgent requests."""
+    """A Worker that picks, before every pass, the oldest of the most urgent requests.
+
+    A request that is reading a long input is less urgent than any draft, until it has read it all.
+    """
 
     def __init__(self) -> None:
         self._waiting: list[_Work] = []
+        self._long_read_due = 0.0
         self._changed = threading.Condition()
         self._in_a_pass = threading.Lock()
         threading.Thread(target=self._serve, name="models", daemon=True).start()
@@ -69,13 +75,27 @@ class Scheduler:
             with self._changed:
                 self._changed.wait_for(lambda: self._waiting)
                 self._requeue_changed()
-                work = min(self._waiting, key=lambda work: -1 if work.cancelled else work.job.priority)
+                work = min(self._waiting, key=self._rank)
                 self._note_drafts_behind(work)
+            reads_long = work.job.unread
             with self._in_a_pass:
                 has_more = self._step(work)
+            if reads_long:
+                self._long_read_due = time.monotonic() + _LONG_READ_REST_S
             if not has_more:
                 with self._changed:
                     self._waiting.remove(work)
+
+    def _rank(self, work: _Work) -> tuple[int, ...]:
+        """The lowest goes first. Of equally urgent long reads, that is the one with the least left."""
+        job = work.job
+        if work.cancelled:
+            return (-1,)
+        if not job.unread:
+            return (job.priority,)
+        # Interims never stop while someone speaks, so they cannot always go first.
+        behind = Priority.DRAFT if time.monotonic() >= self._long_read_due else Priority.INTERIM
+        return (max(job.priority, behind), job.priority, job.unread)
 
     def _requeue_changed(self) -> None:
         """A kept draft queues behind what was confirmed before it, as an ordinary request would."""

@@ -10,8 +10,10 @@ import numpy as np
 import pytest
 
 from agent.engines.local_llm import LocalModel
-from agent.engines.protocols import Chat, Job, LanguageModel, Priority
+from agent.engines.long_reads import LONG_READ
+from agent.engines.protocols import Chat, Job, LanguageModel, Priority, outcome
 from agent.models.checkpoint import Floats
+from agent.models.grove import Grove
 from agent.models.kv_cache import Cache, bytes_per_token
 from agent.models.prefix_cache import PASS_WIDTHS
 from agent.models.progress import Progress
@@ -231,3 +233,32 @@ async def test_reading_ahead_makes_the_end_probability_free_and_no_different(eng
     probability = await engine.end_probability(chat, Job())
     assert model.passes == []
     assert probability == await LocalModel(model, tokenizer, Scheduler()).end_probability(chat, Job())
+
+
+@pytest.mark.parametrize("reader", ["reply", "ending", "tree"])
+async def test_a_draft_overtakes_a_long_read_and_no_reply_changes(
+    engine: LocalModel, model: WatchedModel, tokenizer: ChatTokenizer, reader: str
+) -> None:
+    long, short, job = asking(RAMBLE, max_tokens=3), asking(FRANCE, max_tokens=3), Job()
+    unread: list[int] = []
+
+    def read_a_tree() -> Generator[None]:
+        with (yield from Grove.after(engine.prefixes, [1, 2])) as grove:
+            grove.tree.add(tokenizer.prompt(long.messages))
+            yield from grove.read(())
+
+    async def read() -> object:
+        if reader == "reply":
+            return "".join([piece async for piece in engine.generate(long, job)])
+        if reader == "ending":
+            return await engine.end_probability(long, job)
+        return await outcome(engine.worker, read_a_tree(), job)
+
+    reading = asyncio.create_task(read())
+    await asyncio.sleep(0)
+    draft = Job(Priority.DRAFT, lambda kind, _: unread.append(job.unread) if kind == "pass" else None)
+    said = "".join([piece async for piece in engine.generate(short, draft)])
+    result = await reading
+    assert min(unread) > LONG_READ and job.unread == 0
+    assert said == naive_reply(model, tokenizer, short)
+    assert reader != "reply" or result == naive_reply(model, tokenizer, long)

@@ -92,3 +92,31 @@ async def test_a_kept_draft_does_not_overtake_a_reply_that_was_confirmed_before_
     go_on.set()
     await all_done
     assert order[2:] == ["confirmed", "confirmed", "kept", "kept"]
+
+
+async def order_of_passes(jobs, passes=2):
+    """All are queued, in the order given, before the first pass."""
+    scheduler, order, go_on = Scheduler(), [], threading.Event()
+    all_done = asyncio.gather(
+        drain(scheduler, (go_on.wait() for _ in [1]), Job(Priority.FINAL)),
+        *(drain(scheduler, (order.append(n) for n in [name] * passes), job) for name, job in jobs.items()),
+    )
+    await asyncio.sleep(0)
+    go_on.set()
+    await all_done
+    return order
+
+
+async def test_a_long_read_gives_way_to_drafts_and_to_a_shorter_read():
+    jobs = {"longest": Job(unread=500), "long": Job(unread=100), "draft": Job(Priority.DRAFT), "reply": Job()}
+    assert await order_of_passes(jobs, passes=1) == ["reply", "draft", "long", "longest"]
+
+
+@pytest.mark.parametrize(
+    ("rest_s", "expected"),
+    [(3600, ["long", "interim", "interim", "long"]), (0, ["long", "long", "interim", "interim"])],
+)
+async def test_a_long_read_lets_interims_go_first_for_a_while_after_each_pass(monkeypatch, rest_s, expected):
+    monkeypatch.setattr("agent.runtime.scheduler._LONG_READ_REST_S", rest_s)
+    jobs = {"index": Job(Priority.INDEXING), "interim": Job(Priority.INTERIM), "long": Job(unread=500)}
+    assert await order_of_passes(jobs) == [*expected, "index", "index"]
