@@ -48,20 +48,23 @@ def free_port() -> int:
         return int(listener.getsockname()[1])
 
 
-def specdemo_command(edge_url: str | None = None) -> list[str]:
+def specdemo_command(edge_url: str | None = None, checkout: str = "") -> list[str]:
     """With `edge_url`, the real edge-tts client is pointed there. It has no setting for that."""
-    path = f"import sys; sys.path.insert(0, {str(Path(__file__).parents[2])!r})"
+    path = f"import sys; sys.path.insert(0, {checkout or str(Path(__file__).parents[2])!r})"
     edge = f"import edge_tts; edge_tts.communicate.WSS_URL = {edge_url!r}" if edge_url else "pass"
     return [sys.executable, "-c", f"{path}; {edge}; from specdemo.cli import main; main()"]
 
 
 @contextmanager
 def serving(
-    *options: str, edge_url: str | None = None, log: Path | None = None, **variables: str
+    *options: str, edge_url: str | None = None, log: Path | None = None, checkout: str = "", **variables: str
 ) -> Iterator[Server]:
-    """`options` are those of `demo`. A first call waits for the engines, and is told if they fail."""
+    """`options` are those of `demo`. A first call waits for the engines, and is told if they fail.
+
+    `checkout` is the folder of another version of specdemo, to run in place of this one.
+    """
     port = free_port()
-    command = [*specdemo_command(edge_url), "demo", "--no-browser", "--port", str(port), *options]
+    command = [*specdemo_command(edge_url, checkout), "demo", "--no-browser", "--port", str(port), *options]
     inherited = {name: value for name, value in os.environ.items() if not name.startswith(_OF_A_DEPLOYMENT)}
     with ExitStack() as stack:
         home = stack.enter_context(tempfile.TemporaryDirectory())

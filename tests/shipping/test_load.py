@@ -4,15 +4,27 @@ import json
 
 import pytest
 
+from agent.runtime.recording.file import read_recording
 from specdemo.bench.caller import Call
-from specdemo.bench.load import crowds, fuzzed_readers, fuzzed_sockets, leaks, outages
+from specdemo.bench.load import crowds, fuzzed_readers, fuzzed_sockets, leaks, neighbours, outages, phones
 from specdemo.bench.load.visitor import Watcher
+from specdemo.serving.static import assets
 from specdemo.watch.packed_log import BLOCK, PackedLog
 
 
 async def test_several_hosted_talkers_are_all_answered(question):
     figures = await crowds.hosted_talkers(question, 5, seconds=1)
     assert figures["answered"] == figures["calls"] >= 5
+
+
+async def test_a_phone_follows_a_lessons_imports():
+    figures = await phones.phones(2)
+    assert 35 < figures["requests"] / 2 < len(assets().files)
+
+
+def test_the_long_recording_is_one_that_can_be_imported():
+    file = neighbours.long_recording(100_000)
+    assert len(file) > 100_000 and len(read_recording(file).events) > 400
 
 
 async def test_dropped_connections_leave_no_task_and_no_seat(question):
