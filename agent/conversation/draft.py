@@ -27,26 +27,20 @@ class Guess:
 class Drafter:
     def __init__(self, out: Outbox, context: Context) -> None:
         self.draft: Reply | None = None
-        self._guess: Guess | None = None  # outlives a failed draft, which is not tried again
+        self.guess: Guess | None = None  # outlives a failed draft, which is not tried again
         self._out = out
         self._context = context
 
     def start(self, turn: Turn) -> None:
-        settings = self._context.settings
-        if self._guess or not turn.words or settings.mode == "off" or turn.drafts >= settings.max_drafts:
-            return
-        if turn.transcribed or settings.draft_on == "interim":
-            turn.drafts += 1
-            self._guess = Guess(turn.words, self._context.revision)
-            self.draft = Reply(self._out)
-            self._out.log("draft_started", reply=self.draft.id, turn=turn.number, text=turn.words)
-            self.draft.writer.ask(
-                (*self._context.history.messages(), Message("user", turn.words)), hidden=True
-            )
+        turn.drafts += 1
+        self.guess = Guess(turn.words, self._context.revision)
+        self.draft = Reply(self._out)
+        self._out.log("draft_started", reply=self.draft.id, turn=turn.number, text=turn.words)
+        self.draft.writer.ask((*self._context.history.messages(), Message("user", turn.words)), hidden=True)
 
     def check(self, turn: Turn) -> None:
-        if self._guess and (fault := self._guess.fault(turn.words, self._context.revision)):
-            self._guess = None
+        if self.guess and (fault := self.guess.fault(turn.words, self._context.revision)):
+            self.guess = None
             self.discard(fault, turn)
         elif self.draft and self.draft.failure:
             self.discard("failed", turn)
@@ -59,7 +53,7 @@ class Drafter:
 
     def keep(self) -> Reply | None:
         """Hand over the draft that has passed the check, if there is one."""
-        draft, self.draft, self._guess = self.draft, None, None
+        draft, self.draft, self.guess = self.draft, None, None
         if draft:
             draft.promote()
             self._out.log("draft_kept", reply=draft.id)

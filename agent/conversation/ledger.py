@@ -16,40 +16,69 @@ COUNTS = ("requests", "tokens", "tts_characters")
 
 @dataclass
 class _Account:
-    """What one reply or draft used."""
+    """One reply or draft."""
 
     turn: int
+    requests: list["_Request"] = field(default_factory=list)
     drafted_ms: int | None = None
-    ready_ms: int | None = None
+    ready_ms: int | None = None  # when the draft's useful work ended
     confirmed_ms: int | None = None
+    output_ms: int | None = None  # when it had audio to play, or a call to run
+    held_ms: int = 0  # how long the user's sound then held it back
     speech_end_ms: int = 0
     gap_ms: int | None = None
-    wasted: bool = False
-    counts: dict[str, int] = field(default_factory=lambda: dict.fromkeys(COUNTS, 0))
-    usages: dict[int, dict[str, Any]] = field(default_factory=dict)  # what each LLM request was billed for
+    queued: bool = False  # its first audio has gone to the speaker
+    ended: bool = False
 
-    def billed(self, name: str) -> int:
-        return sum(usage[name] for usage in self.usages.values())
-
-    def cost(self, prices: list[float]) -> float:
-        amounts = (self.billed("prompt_tokens"), self.billed("tokens"), self.counts["tts_characters"])
-        return sum(amount * price for amount, price in zip(amounts, prices, strict=True)) / 1e6
+    @property
+    def never_heard(self) -> bool:
+        return self.ended and self.gap_ms is None
 
     @property
     def saved_ms(self) -> int:
-        """The work done before confirmation, which without a draft would have come after it."""
-        if self.drafted_ms is None or self.confirmed_ms is None or self.wasted:
+        """The useful work done before confirmation, which without a draft would have come after it."""
+        if self.drafted_ms is None or self.confirmed_ms is None or self.never_heard:
             return 0
-        return (
-            min(self.confirmed_ms, self.confirmed_ms if self.ready_ms is None else self.ready_ms)
-            - self.drafted_ms
-        )
+        until_ms = self.confirmed_ms if self.ready_ms is None else min(self.confirmed_ms, self.ready_ms)
+        return max(0, until_ms - self.drafted_ms - self.held_ms)
+
+    def have_output(self, now_ms: int) -> None:
+        if self.output_ms is None:
+            self.output_ms = now_ms
+
+    def resume(self, now_ms: int) -> None:
+        if self.output_ms is not None and not self.queued:
+            self.held_ms += now_ms - max(self.output_ms, self.confirmed_ms or 0)
+            self.output_ms = now_ms
+
+
+@dataclass
+class _Request:
+    """One request to the language model or the voice."""
+
+    account: _Account
+    start_ms: int
+    requests: int = 0  # 1 for the language model
+    tokens: int = 0
+    tts_characters: int = 0
+    usage: dict[str, Any] = field(default_factory=dict)  # what it was billed for
+    lost: bool = False  # to a failure
+    acted: bool = False  # its call was run, or its audio was heard
+
+    @property
+    def wasted(self) -> bool:
+        return not self.acted and (self.lost or self.account.never_heard)
+
+    def cost(self, prices: list[float]) -> float:
+        amounts = (self.usage.get("prompt_tokens", 0), self.usage.get("tokens", 0), self.tts_characters)
+        return sum(amount * price for amount, price in zip(amounts, prices, strict=True)) / 1e6
 
 
 class Ledger:
     def __init__(self) -> None:
         self._replies: dict[int, _Account] = {}
-        self._requests: dict[int, _Account] = {}
+        self._requests: dict[int, _Request] = {}
+        self._calls: dict[int, _Request] = {}
         self._turns: dict[int, list[_Account]] = {}
         self._prices = [0.0] * len(PRICES)
 
@@ -57,31 +86,48 @@ class Ledger:
         match entry["type"]:
             case "ready" | "settings_changed":
                 self._prices = [entry["settings"][name] for name in PRICES]
-            case "trace" if entry["kind"] == "usage":
-                self._requests[entry["request"]].usages[entry["request"]].update(entry["details"])
             case "draft_started":
                 self._open(entry).drafted_ms = entry["t_ms"]
             case "draft_ready":
                 self._replies[entry["reply"]].ready_ms = entry["t_ms"]
-            case "draft_discarded":
-                self._replies[entry["reply"]].wasted = True
             case "turn_confirmed":
                 account = self._replies.get(entry["reply"]) or self._open(entry)
                 account.confirmed_ms, account.speech_end_ms = entry["t_ms"], entry["end_ms"]
+            case "draft_discarded" | "reply_finished":
+                self._replies[entry["reply"]].ended = True
             case "llm_requested":
-                account = self._requests[entry["request"]] = self._replies[entry["reply"]]
-                account.counts["requests"] += 1
-                account.usages[entry["request"]] = {"prompt_tokens": 0, "tokens": 0, "estimated": True}
-            case "llm_token":
-                account = self._requests[entry["request"]]
-                account.counts["tokens"] += 1
-                account.usages[entry["request"]]["tokens"] += 1
+                self._request(entry, requests=1, usage={"prompt_tokens": 0, "tokens": 0, "estimated": True})
             case "tts_requested":
-                self._replies[entry["reply"]].counts["tts_characters"] += len(entry["text"])
-            case "chunk_started" if (account := self._replies[entry["reply"]]).gap_ms is None:
-                account.gap_ms = entry["at_ms"] - account.speech_end_ms
-            case "reply_finished":
-                self._replies[entry["reply"]].wasted = entry["outcome"] == "dropped"
+                self._request(entry, tts_characters=len(entry["text"]))
+            case "llm_token":
+                request = self._requests[entry["request"]]
+                request.tokens += 1
+                request.usage["tokens"] += 1
+            case "trace" if entry["kind"] == "usage":
+                self._requests[entry["request"]].usage.update(entry["details"])
+            case "llm_ended" | "tts_ended" if entry["outcome"] == "failed":
+                self._fail(self._requests[entry["request"]])
+            case "tts_ready":
+                self._requests[entry["request"]].account.have_output(entry["t_ms"])
+            case "tool_proposed":
+                account = self._replies[entry["reply"]]
+                account.have_output(entry["t_ms"])
+                self._calls[entry["call"]] = [request for request in account.requests if request.requests][-1]
+            case "tool_started" | "tool_shared":
+                request = self._calls[entry["call"]]
+                request.acted, request.account.output_ms = True, None
+            case "playback" if entry["action"] == "start":
+                self._replies[entry["reply"]].queued = True
+            case "playback" if entry["action"] == "resume":
+                self._replies[entry["reply"]].resume(entry["t_ms"])
+            case "chunk_started":
+                request = self._requests[entry["request"]]
+                request.acted = True
+                if request.account.gap_ms is None:
+                    request.account.gap_ms = entry["at_ms"] - request.account.speech_end_ms
+
+    def is_wasted(self, request: int) -> bool:
+        return self._requests[request].wasted
 
     def turn_of(self, reply: int) -> int:
         return self._replies[reply].turn
@@ -98,11 +144,29 @@ class Ledger:
         self._turns.setdefault(account.turn, []).append(account)
         return account
 
+    def _request(self, entry: Entry, **amounts: Any) -> None:
+        account = self._replies[entry["reply"]]
+        request = self._requests[entry["request"]] = _Request(account, entry["t_ms"], **amounts)
+        account.requests.append(request)
+
+    def _fail(self, failed: _Request) -> None:
+        account = failed.account
+        failed.lost = True
+        if not account.queued:  # the reply starts again, with none of the audio made so far
+            for request in account.requests:
+                request.lost |= request.tts_characters > 0
+            if account.ready_ms is None or failed.start_ms < account.ready_ms:
+                account.ready_ms = failed.start_ms
+            account.output_ms = None
+
 
 def _figures(accounts: list[_Account], prices: list[float]) -> dict[str, Any]:
     gaps = [account.gap_ms for account in accounts if account.gap_ms is not None]
-    wasted = [account for account in accounts if account.wasted]
-    used = [account for account in accounts if account.confirmed_ms is not None and not account.wasted]
+    requests = [request for account in accounts for request in account.requests]
+    wasted = [request for request in requests if request.wasted]
+    used = [
+        request for request in requests if request.account.confirmed_ms is not None and not request.wasted
+    ]
     return {
         "gap_ms": round(median(gaps)) if gaps else None,
         "saved_ms": sum(account.saved_ms for account in accounts),
@@ -112,10 +176,10 @@ def _figures(accounts: list[_Account], prices: list[float]) -> dict[str, Any]:
     }
 
 
-def _spent(accounts: list[_Account], prices: list[float]) -> dict[str, Any]:
+def _spent(requests: list[_Request], prices: list[float]) -> dict[str, Any]:
     return {
-        **{name: sum(account.counts[name] for account in accounts) for name in COUNTS},
-        "prompt_tokens": sum(account.billed("prompt_tokens") for account in accounts),
-        "cost": sum(account.cost(prices) for account in accounts) if any(prices) else None,
-        "cost_estimated": any(account.billed("estimated") for account in accounts),
+        **{name: sum(getattr(request, name) for request in requests) for name in COUNTS},
+        "prompt_tokens": sum(request.usage.get("prompt_tokens", 0) for request in requests),
+        "cost": sum(request.cost(prices) for request in requests) if any(prices) else None,
+        "cost_estimated": any(request.usage.get("estimated") for request in requests),
     }

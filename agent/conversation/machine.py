@@ -13,6 +13,7 @@ in the same order, so no rule depends on which event happened to come last.
 from agent.conversation import events
 from agent.conversation.context import Context
 from agent.conversation.draft import Drafter
+from agent.conversation.draft_policy import DraftPolicy
 from agent.conversation.history import History
 from agent.conversation.outbox import Outbox, Output
 from agent.conversation.overlap import volume_under
@@ -21,8 +22,6 @@ from agent.conversation.settings import Settings
 from agent.conversation.tools import Tools
 from agent.conversation.turn import Turn
 from agent.text.chat import Message
-
-SHORTEST_REST_MS = 30_000
 
 
 class Conversation:
@@ -33,9 +32,9 @@ class Conversation:
         self._out = Outbox()
         self._tools = Tools(self._out, self.history)
         self._drafter = Drafter(self._out, self.context)
+        self._policy = DraftPolicy(self._out, self.context)
         self.turn = self._answered_turn = Turn(self._out, 1, language)
         self.reply: Reply | None = None
-        self._rest_until_ms = 0
         self._closed = False
 
     @property
@@ -54,6 +53,8 @@ class Conversation:
 
     def _receive(self, event: events.Event) -> None:
         if isinstance(event, events.Hearing):
+            if isinstance(event, events.SpeechStarted) and not self._drafter.guess:
+                self._policy.explain_pause(self.turn)
             self.turn.hear(event, over=self.reply.speaker if self.reply else None)
         elif isinstance(event, events.EndEstimated):
             self.turn.wait.receive(event)
@@ -61,7 +62,7 @@ class Conversation:
             for reply in self._replies():  # a stale result matches no request of theirs
                 reply.receive(event)
             if isinstance(event, events.RequestFailed) and event.retry_after_ms is not None:
-                self._rest(event.retry_after_ms)
+                self._policy.rest(event.retry_after_ms)
         elif isinstance(event, events.Change):
             self.context.apply(event, self._out)
         elif isinstance(event, events.ToolFinished):
@@ -72,7 +73,10 @@ class Conversation:
             self._closed = True
 
     def _settle(self) -> None:
-        self.turn.tidy()
+        self.turn.abandon_late_transcripts()
+        if self.reply and self.turn.lost_words:  # they may have corrected the turn that is being answered
+            self._answered_turn.lost_words = True
+        self.turn.forget_noise()
         self._check_deadlines()
         if self.reply and self.turn.words:
             self._give_way(self.reply)
@@ -81,7 +85,7 @@ class Conversation:
         if self.turn.is_over(self.context.settings):
             self._confirm()
             self._perform_reply()
-        if self._out.now.reached(self._rest_until_ms):
+        if not self._drafter.guess and not self._policy.obstacle(self.turn):
             self._drafter.start(self.turn)
         if self._drafter.draft:
             self._drafter.draft.prepare(with_voice=self.context.settings.mode == "llm-tts")
@@ -91,9 +95,10 @@ class Conversation:
         turn = self._answered_turn = self.turn
         self.turn = Turn(self._out, turn.number + 1, self._language)
         self.history.add(Message("user", turn.words))
+        if not self._drafter.guess:
+            self._policy.explain_pause(turn)
         kept = self._drafter.keep()
         self.reply = kept or Reply(self._out)
-        self.reply.words_were_lost = turn.lost_words
         self._out.log(
             "turn_confirmed",
             turn=turn.number,
@@ -108,15 +113,10 @@ class Conversation:
                     "notice", kind="late_transcript", ms=self._out.now.ms - (turn.speech_end_ms or 0)
                 )
 
-    def _rest(self, retry_after_ms: int) -> None:
-        """Leave what a rate limit allows to the confirmed requests."""
-        rest_ms = max(retry_after_ms, SHORTEST_REST_MS)
-        self._rest_until_ms = self._out.now.ms + rest_ms
-        self._out.log("notice", kind="drafting_rests", ms=rest_ms)
-
     def _perform_reply(self) -> None:
         if reply := self.reply:
             reply.speaker.set_volume(volume_under(self.turn.stretches, reply.speaker, self._out))
+            reply.words_were_lost = self._answered_turn.lost_words
             reply.perform(self.history, self._tools, user_may_go_on=bool(self.turn.stretches))
             if reply.is_over:
                 self._finish_reply("failed" if reply.failure else "played")

@@ -20,7 +20,6 @@ class Stretch:
     over: Speaker | None  # of the reply that was under way when it started
     end_ms: int | None = None
     text: str = ""
-    has_transcript: bool = False
     final: bool = False
 
 

@@ -25,7 +25,7 @@ class Turn:
         self.number = number
         self.stretches: list[Stretch] = []
         self.drafts = 0
-        self.lost_words = False  # a stretch got no transcript at all
+        self.lost_words = False  # the recogniser failed on a stretch before it gave any words
         self.transcript_was_late = False  # the wait passed before it came
         self._out = out
         self._language = language
@@ -63,15 +63,16 @@ class Turn:
                 self._out.log("error", message=event.message)
                 self._do_without_final(stretch)
 
-    def tidy(self) -> None:
-        """Give up on overdue finals, and forget sound that had no words."""
+    def abandon_late_transcripts(self) -> None:
         for stretch in self.stretches:
             awaited = not stretch.final and stretch.end_ms is not None
             if awaited and self._out.now.reached((stretch.end_ms or 0) + FINAL_DEADLINE_MS):
                 self._out.send(AbandonTranscript(stretch.id))
-                if not stretch.has_transcript:
+                if not stretch.text:
                     self._out.log("error", message=NO_TRANSCRIPT)
                 self._do_without_final(stretch)
+
+    def forget_noise(self) -> None:
         self.stretches = [s for s in self.stretches if s.text or not s.final or s.end_ms is None]
         if not self.stretches:
             self.drafts, self.lost_words = 0, False
@@ -84,11 +85,11 @@ class Turn:
         return passed and self.transcribed
 
     def _do_without_final(self, stretch: Stretch) -> None:
-        self.lost_words |= not stretch.has_transcript
+        self.lost_words |= not stretch.text
         self._transcribe(stretch, stretch.text, final=True)
 
     def _transcribe(self, stretch: Stretch, text: str, final: bool) -> None:
         aside = aside_in(text, stretch, final)
         stretch.text = text.strip() if has_words(text) and not aside else ""
-        stretch.final, stretch.has_transcript = final, True
+        stretch.final = final
         self._out.log("transcript", stretch=stretch.id, text=text, final=final, aside=aside)

@@ -6,6 +6,7 @@ from typing import Any
 from rich.console import Console
 from rich.text import Text
 
+from agent.conversation.ledger import Ledger
 from agent.conversation.log import Entry
 
 HIDDEN, DISCARDED, PLAYED, SPEECH, WAIT = "▒", "╳", "█", "▆", "░"
@@ -57,17 +58,20 @@ def _bars(events: list[Entry]) -> Iterator[Bar]:
         later = (e for e in events[start:] if e["type"] in kinds and fields.items() <= e.items())
         return next(later, events[-1])
 
-    def work(lane: str, entry: Entry, until_ms: int) -> Iterator[Bar]:
-        fate = first(entry["seq"], ("draft_discarded", "draft_kept", "reply_finished"), reply=entry["reply"])
-        if fate["type"] == "draft_discarded" or fate.get("outcome") == "dropped":
+    def work(lane: str, entry: Entry, until_ms: int, *, wasted: bool) -> Iterator[Bar]:
+        if wasted:
             yield lane, entry["t_ms"], until_ms, DISCARDED
             return
+        fate = first(entry["seq"], ("draft_kept", "reply_finished"), reply=entry["reply"])
         shown_ms = fate["t_ms"] if fate["type"] == "draft_kept" else entry["t_ms"]
         if shown_ms > entry["t_ms"]:
             yield lane, entry["t_ms"], shown_ms, HIDDEN
         if until_ms >= shown_ms:
             yield lane, shown_ms, until_ms, PLAYED
 
+    ledger = Ledger()
+    for entry in events:
+        ledger.add(entry)
     for entry in events:
         seq = entry["seq"]
         match entry["type"]:
@@ -86,10 +90,11 @@ def _bars(events: list[Entry]) -> Iterator[Bar]:
                 yield "Turn", entry["t_ms"], entry["t_ms"], "│"
             case "llm_requested" | "tts_requested":
                 ended = first(seq, ("llm_ended", "tts_ended"), request=entry["request"])
-                yield from work(entry["type"][:3].upper(), entry, ended["t_ms"])
+                lane = entry["type"][:3].upper()
+                yield from work(lane, entry, ended["t_ms"], wasted=ledger.is_wasted(entry["request"]))
             case "tool_proposed":
                 ended = first(seq, ("tool_finished", "tool_discarded", "tool_shared"), call=entry["call"])
-                yield from work("Tool", entry, ended["t_ms"])
+                yield from work("Tool", entry, ended["t_ms"], wasted=ended["type"] == "tool_discarded")
             case "chunk_started":
                 ended = first(seq, ("chunk_finished", "reply_finished"), reply=entry["reply"])
                 yield "Agent", entry["at_ms"], ended["t_ms"], PLAYED

@@ -23,7 +23,7 @@ def said(at_ms, until_ms, text, **more):
     return {"at_ms": at_ms, "until_ms": until_ms, "text": text, **more}
 
 
-def log_of(user, replies, language="en", **settings):
+def log_of(user, replies, language="en", failing_requests=(), **settings):
     scenario = {
         "title": "Test",
         "language": language,
@@ -31,6 +31,7 @@ def log_of(user, replies, language="en", **settings):
         "timing": TIMING,
         "user": user,
         "replies": replies,
+        "failing_requests": failing_requests,
     }
     with tempfile.TemporaryDirectory() as folder:
         file = Path(folder) / "scenario.json"
@@ -44,6 +45,10 @@ def wrong_guess(first="Book a table for two", then="at 8 pm", guess="What time?"
         {"when": then, "say": "好的，已经订好了。" if language == "zh" else "Done."},
     ]
     return log_of([said(300, 1500, first), said(2400, 3600, then)], replies, language, **settings)
+
+
+def retried():
+    return log_of([said(300, 1500, "Hello")], [{"say": "Hi there."}], failing_requests=[1], llm_delay_ms=1500)
 
 
 def held_tools():

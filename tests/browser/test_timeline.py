@@ -11,8 +11,8 @@ from tests.browser.logs import show
 
 STATES_AT = """async ([entries, untilMs]) => {
   const { fold } = await import("/static/js/log/fold.js");
-  const { stateOf } = await import("/static/js/log/model.js");
-  return fold(entries, untilMs).drafts.map(stateOf);
+  const { draftState } = await import("/static/js/log/model.js");
+  return fold(entries, untilMs).drafts.map(draftState);
 }"""
 LABEL_BOXES = """() => [...document.querySelectorAll(".label tspan")].map((label) => {
   const { left, right } = label.getBoundingClientRect();
@@ -45,6 +45,19 @@ def test_a_draft_is_born_hidden_and_then_turns_discarded_or_played(page):
     entries = logs.wrong_guess()
     states = [page.evaluate(STATES_AT, [entries, until_ms]) for until_ms in (1500, 2000, 4000, 9000)]
     assert states == [[], ["hidden"], ["discarded", "hidden"], ["discarded", "played"]]
+
+
+def test_a_draft_that_failed_and_was_made_again_is_shown_as_waste(page):
+    show(page, logs.retried())
+    expect(lane(page, "llm")).to_contain_text("Draft 1 failed")
+    expect(page.locator(".inspector")).to_contain_text("Its request failed, and was made again.")
+    expect(page.locator(".ledger .requests td").first).to_have_text("1 / 1")
+    expect(page.locator(".ledger .saved td").first).to_have_text("0")
+
+
+def test_a_pause_with_no_draft_says_why(page):
+    show(page, logs.wrong_guess(max_drafts=1))
+    expect(lane(page, "llm")).to_contain_text("draft limit")
 
 
 def test_a_wrong_guess_is_told_by_the_timeline_the_inspector_and_the_ledger(page):

@@ -1,7 +1,9 @@
 """Hypothesis plays the world: any event, in any order, stale ones included."""
 
 from collections import Counter
+from typing import get_args
 
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -34,11 +36,28 @@ class World(Driver):
         self.speaking, self.cancelled = False, set()
         self.generations, self.syntheses, self.open, self.runs = {}, {}, set(), []
         self.to_play, self.paused, self.played = [], False, {}
+        self.estimates, self.rest_until_ms, self.fed = [""], 0, set()
+        self.doubted_turns = set()
 
     def now_ms(self):
         return self.ms
 
     heard_ms = now_ms
+
+    def feed(self, event):
+        self.fed.add(type(event))
+        if isinstance(event, events.RequestFailed) and event.retry_after_ms is not None:
+            self.rest_until_ms = max(self.rest_until_ms, self.ms + event.retry_after_ms)
+        super().feed(event)
+
+    def lose(self, stretch):
+        """The recogniser gives up. If the stretch had no words, it may have taken the live reply's turn back."""
+        texts = [e for e in self.of("transcript") if e["stretch"] == stretch]
+        known = any(e["stretch"] == stretch for e in self.of("speech_started"))
+        if known and not (texts and (texts[-1]["final"] or texts[-1]["text"])):
+            self.doubted_turns |= {
+                e["turn"] for e in self.of("turn_confirmed") if e["reply"] == self.live_reply()
+            }
 
     def of(self, kind):
         return [entry for entry in self.entries if entry["type"] == kind]
@@ -53,7 +72,7 @@ class World(Driver):
             case commands.Generate():
                 self.generations[command.request] = command
                 self.open.add(command.request)
-                assert not command.hidden or self.settings.mode != "off"
+                assert not command.hidden or (self.settings.mode != "off" and self.ms >= self.rest_until_ms)
                 for line, following in zip(command.messages, [*command.messages[1:], None], strict=True):
                     assert not line.call or following.role == "tool"
             case commands.Synthesise():
@@ -77,9 +96,14 @@ class World(Driver):
             case commands.RunTool():
                 owner = next(e["reply"] for e in self.of("tool_proposed") if e["call"] == command.run)
                 assert owner == self.live_reply()
+                assert self.of("turn_confirmed")[-1]["turn"] not in self.doubted_turns
                 finished = {e["call"] for e in self.of("tool_finished")}
                 assert all(run.run in finished for run in self.runs if run.call == command.call)
                 self.runs.append(command)
+            case commands.EstimateEnd():
+                self.estimates.append(command.words)
+            case commands.AbandonTranscript():
+                self.lose(command.stretch)
 
     def move(self, name, pick):
         def one(items):
@@ -99,7 +123,16 @@ class World(Driver):
                     self.feed(events.Transcript(self.stretches, one(WORDS), final=True))
             case "interim" | "final":
                 self.feed(events.Transcript(self.stretches - pick % 2, one(WORDS), final=name == "final"))
+            case "correct":
+                self.feed(events.Corrected(self.stretches - pick % 2, one(WORDS)))
+            case "estimate":
+                self.feed(
+                    events.EndEstimated(
+                        self.estimates[-1 - (pick > 5 and len(self.estimates) > 1)], pick % 3 / 2
+                    )
+                )
             case "deaf":
+                self.lose(self.stretches)
                 self.feed(events.TranscriptFailed(self.stretches, "deaf"))
             case "time":
                 self.ms += one([30, 160, 500, 500, 1500, 3000, 21_000])
@@ -119,13 +152,16 @@ class World(Driver):
                     self.end(events.RequestFailed(request, "halfway"))
                 elif pick != 1:
                     self.end(events.RequestFinished(request))
-            case "fail" if self.generations:
-                self.end(events.RequestFailed(one(sorted([*self.generations, *self.syntheses])), "broken"))
+            case "fail" | "limit" if self.generations:
+                request = one(sorted([*self.generations, *self.syntheses]))
+                self.end(events.RequestFailed(request, "broken", 10_000 * pick if name == "limit" else None))
             case "play":
                 for _ in range(pick + 1):
                     self.play_a_mark()
             case "tool" if self.runs:
                 self.feed(events.ToolFinished(one(self.runs).run, "done", failed=pick == 3))
+            case "close":
+                self.feed(events.Closed())
             case "change":
                 changes = [
                     events.NoteAdded("note"),
@@ -157,9 +193,34 @@ class World(Driver):
         assert self.machine.idle
 
 
+# The move that makes each type of event. A test below fails if a type is missing, or its move never makes it.
+MOVE_FOR = {
+    events.SpeechStarted: "speak",
+    events.SpeechEnded: "say",
+    events.Transcript: "final",
+    events.TranscriptFailed: "deaf",
+    events.Corrected: "correct",
+    events.EndEstimated: "estimate",
+    events.Token: "write",
+    events.CallProposed: "call",
+    events.AudioReady: "voice",
+    events.RequestFinished: "answer",
+    events.RequestFailed: "fail",
+    **dict.fromkeys(get_args(events.Playing), "play"),
+    events.ToolFinished: "tool",
+    **dict.fromkeys(get_args(events.Change), "change"),
+    events.AlarmRang: "time",
+    events.Closed: "close",
+}
 # Single moves alone would seldom get as far as a played reply, so whole phrases are drawn too.
 PHRASES = [
-    *"speak say interim final deaf time write answer call voice fail play tool change".split(),  # noqa: SIM905
+    *sorted(set(MOVE_FOR.values()) - {"close"}),  # every run ends with that
+    "interim",
+    "limit",
+    "say estimate time",
+    "say time speak call deaf speak",
+    "say time speak speak call time time",
+    "say write time fail answer voice play",
     "say time",
     "say answer voice",
     "say call time",
@@ -167,7 +228,20 @@ PHRASES = [
     "tool answer voice play",
     "say time answer voice play",
 ]
-MOVES = st.lists(st.tuples(st.sampled_from(PHRASES), st.integers(0, 7)), min_size=8, max_size=40)
+MOVES = st.lists(st.tuples(st.sampled_from(PHRASES), st.integers(0, 8)), min_size=8, max_size=40)
+
+
+@pytest.mark.parametrize("event_type", get_args(events.Event))
+def test_the_world_can_make_every_type_of_event(event_type):
+    made = set()
+    for pick in range(16):
+        world = World(Settings(wait_ms=0, turn_detection="silence"))
+        for name in ("say", "call", "tool", "answer", "voice"):
+            world.move(name, 4)
+        world.fed.clear()
+        world.move(MOVE_FOR[event_type], pick)
+        made |= world.fed
+    assert event_type in made
 
 
 @settings(max_examples=600)
@@ -179,7 +253,7 @@ def test_any_ordering_keeps_the_rules(first_settings, moves, hangs_up):
             world.move(name, pick)
     if not hangs_up:
         world.wind_down()
-    world.feed(events.Closed())
+    world.move("close", 0)
     history, finished = world.machine.history.messages(), world.of("reply_finished")
 
     # Each request is finished or cancelled, each draft kept or discarded, each call run or not, once.
@@ -227,6 +301,15 @@ def test_any_ordering_keeps_the_rules(first_settings, moves, hangs_up):
             not ledgers
             or ledgers[-1]["total"][f"used_{name}"] + ledgers[-1]["total"][f"wasted_{name}"] == amount
         )
+
+    # A request that failed is waste, and only a reply that was heard, from a draft that worked, saved time.
+    failed = {entry["request"] for entry in world.of("llm_ended") if entry["outcome"] == "failed"}
+    assert sum(turn["wasted_requests"] for turn in turns) >= len(failed)
+    drafts = {e["reply"] for e in world.of("llm_requested") if e["hidden"] and e["request"] not in failed}
+    sounded = {entry["reply"] for entry in world.of("chunk_started")}
+    asked_again = {entry["reply"] for entry in world.of("llm_requested") if not entry["hidden"]}
+    gained = {confirmed[reply]["turn"] for reply in sounded if reply in drafts or reply not in asked_again}
+    assert all(turn["turn"] in gained for turn in turns if turn["saved_ms"])
 
 
 @given(

@@ -37,9 +37,40 @@ def test_a_failed_request_is_retried_once_and_then_reported():
     assert report["errors"] == ["The scenario makes this request fail."]
 
 
-def test_a_kept_draft_that_fails_is_retried():
+def test_a_kept_draft_that_fails_is_retried_and_is_waste():
     report = converse(ASK, timing={"first_token_ms": 900}, failing_requests=[1])
     assert (heard(report), report["drafts_kept"], report["errors"]) == (["Let me check."], 1, [])
+    (turn,) = report["turns"]
+    assert (turn["used_requests"], turn["wasted_requests"], turn["saved_ms"]) == (1, 1, 0)
+
+
+@pytest.mark.parametrize(
+    ("trouble", "requests"),
+    [
+        ({"timing": {"first_token_ms": 900}, "failing_requests": [1, 2]}, 2),
+        ({"timing": {"tts_ms": 99_000}}, 1),
+    ],
+)
+def test_a_reply_that_fails_unheard_is_all_waste_and_saves_nothing(trouble, requests):
+    (turn,) = converse(ASK, **trouble)["turns"]
+    assert (turn["used_requests"], turn["used_tts_characters"], turn["saved_ms"]) == (0, 0, 0)
+    assert turn["wasted_requests"] == requests
+
+
+def test_the_request_whose_call_ran_is_used_even_if_the_reply_fails():
+    (turn,) = converse(ASK, replies=BOOK, failing_requests=[2, 3])["turns"]
+    assert (turn["used_requests"], turn["wasted_requests"]) == (1, 2)
+
+
+@pytest.mark.parametrize("replies", [None, BOOK])
+@pytest.mark.parametrize("cough_until_ms", [2200, 2700, 4000])
+def test_time_lost_to_a_cough_is_not_counted_as_saved(cough_until_ms, replies):
+    user, timing = (ASK, said(2050, cough_until_ms, "")), {"first_token_ms": 700}
+    off, on = (
+        converse(*user, replies=replies, timing=timing, settings={"mode": mode})["turns"][0]
+        for mode in ("off", "llm-tts")
+    )
+    assert on["saved_ms"] == off["gap_ms"] - on["gap_ms"]
 
 
 @pytest.mark.parametrize(
@@ -162,6 +193,38 @@ def test_an_unheard_outcome_is_not_shared_once_another_call_may_have_undone_it()
 def test_no_tool_runs_when_a_stretch_that_may_have_been_a_correction_was_lost():
     report = converse(ASK, said(1800, 2500, "", final_ms=None), replies=BOOK)
     assert not report["tools_run"] and "nothing was done" in report["errors"][-1]
+
+
+@pytest.mark.parametrize("mode", ["off", "llm-tts"])
+@pytest.mark.parametrize("interims", [[], [{"at_ms": 2300, "text": ""}]])
+def test_no_tool_runs_when_words_are_lost_between_confirmation_and_the_tool(mode, interims):
+    lost = said(2050, 2600, "", final_ms=None, interims=interims)
+    again = said(9000, 9500, "Book it.")
+    report = converse(ASK, lost, again, replies=BOOK, timing={"first_token_ms": 700}, settings={"mode": mode})
+    assert report["errors"][-1].endswith("nothing was done. Please say that again.")
+    assert [run["t_ms"] > 9500 for run in report["tools_run"]] == [True]
+    assert heard(report) == ["", "It is booked."]
+
+
+def test_lost_words_stay_lost_when_the_turn_goes_on():
+    user = ASK, said(2050, 2600, "", final_ms=None), said(5000, 6000, "by the window")
+    report = converse(*user, replies=BOOK, timing={"first_token_ms": 700})
+    assert not report["tools_run"] and "nothing was done" in report["errors"][-1]
+
+
+@pytest.mark.parametrize(
+    ("final_ms", "settings", "reasons"),
+    [
+        (0, {}, []),
+        (450, {}, ["late_transcript"]),
+        (700, {}, ["late_transcript", "late_transcript"]),
+        (0, {"max_drafts": 1}, ["budget"]),
+        (0, {"mode": "off"}, ["off", "off"]),
+    ],
+)
+def test_a_pause_with_no_draft_says_why(final_ms, settings, reasons):
+    report = converse(ASK, said(1900, 2500, "On Sunday."), timing={"final_ms": final_ms}, settings=settings)
+    assert [entry["reason"] for entry in of(report, "draft_skipped")] == reasons
 
 
 def test_a_tool_stays_held_however_long_the_user_goes_on():

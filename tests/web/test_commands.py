@@ -24,6 +24,13 @@ def test_simulate_draws_a_timeline_in_any_locale():
     assert "gap 600 ms" in done.stdout and "好的" in done.stdout and "Simulated" in done.stdout
 
 
+def test_simulate_draws_a_failed_reply_as_discarded(tmp_path):
+    scenario = json.loads(WRONG_GUESS.read_text(encoding="utf-8"))
+    (file := tmp_path / "fails.json").write_text(json.dumps(scenario | {"failing_requests": [1, 2]}), "utf-8")
+    lines = manage("simulate", file, "--mode", "off").stdout.splitlines()
+    assert set(next(line for line in lines if line.startswith("LLM")).removeprefix("LLM")) == {" ", "╳"}
+
+
 def test_a_bad_file_gets_one_line_and_the_others_are_still_done():
     done = manage("simulate", "absent.json", WRONG_GUESS, "--mode", "off", "--json")
     assert (done.returncode, done.stderr.count("\n")) == (1, 1) and "absent.json" in done.stderr

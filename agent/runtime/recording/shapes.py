@@ -106,6 +106,7 @@ EVENTS: dict[str, Shape] = {
     "transcript": {"stretch": WHOLE, "text": TEXT, "final": FLAG, "aside": TERM.or_null()},
     "wait_started": {"from_ms": MS, "until_ms": MS, "cue": TEXT.or_null()},
     "draft_started": {"reply": WHOLE, "turn": WHOLE, "text": TEXT},
+    "draft_skipped": {"reason": TERM},
     "draft_kept": {"reply": WHOLE},
     "draft_discarded": {"reply": WHOLE, "reason": TERM, "words": TEXT},
     "turn_confirmed": {"turn": WHOLE, "reply": WHOLE, "text": TEXT, "end_ms": MS},

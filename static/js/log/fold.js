@@ -2,7 +2,7 @@
 
 import { LEVEL_STEP_MS, emptyModel, emptyTurn, hasWords } from "./model.js";
 
-/** @import { Entry, Model, Reply, Request, Span } from "./model.js" */
+/** @import { Call, Entry, Model, Reply, Request, Span } from "./model.js" */
 
 const SEAMLESS_MS = 60; // chunks this close together are one stretch of voice
 
@@ -66,6 +66,10 @@ const STEPS = {
     const draft = { number, fromMs: entry.t_ms, toMs: null, words: entry.text, discard: null };
     model.drafts.push(Object.assign(openReply(model, entry), { draft }));
   },
+  draft_skipped(model, { reason }) {
+    const wait = model.waits.at(-1);
+    if (wait) wait.noDraft = reason;
+  },
   draft_kept(model, { reply, t_ms }) {
     close(known(model.replies, reply).draft, t_ms);
   },
@@ -87,7 +91,13 @@ const STEPS = {
   },
 
   llm_requested(model, entry) {
-    model.llm.set(entry.request, openRequest(model, entry));
+    const request = openRequest(model, entry);
+    const { reply } = request;
+    const last = reply.llm.at(-1);
+    // A second try replaces the text of the one that failed.
+    if (last?.failed && last.text) reply.text = reply.text.slice(0, -last.text.length).trimEnd();
+    model.llm.set(request.id, request);
+    reply.llm.push(request);
   },
   llm_token(model, { request: id, text }) {
     const request = known(model.llm, id);
@@ -100,7 +110,9 @@ const STEPS = {
     closeRequest(known(model.llm, entry.request), entry);
   },
   tts_requested(model, entry) {
-    model.tts.set(entry.request, openRequest(model, entry));
+    const request = openRequest(model, entry);
+    model.tts.set(request.id, request);
+    request.reply.tts.push(request);
   },
   tts_ended(model, entry) {
     closeRequest(known(model.tts, entry.request), entry);
@@ -125,10 +137,10 @@ const STEPS = {
     model.calls.set(id, { id, reply, text, fromMs: t_ms, toMs: null, run: null, status: "held" });
   },
   tool_started(model, { call, t_ms }) {
-    Object.assign(known(model.calls, call), { status: "run", toMs: t_ms, run: { fromMs: t_ms, toMs: null } });
+    act(known(model.calls, call), { status: "run", toMs: t_ms, run: { fromMs: t_ms, toMs: null } });
   },
   tool_shared(model, { call, t_ms }) {
-    Object.assign(known(model.calls, call), { status: "shared", toMs: t_ms });
+    act(known(model.calls, call), { status: "shared", toMs: t_ms });
   },
   tool_finished(model, { call: id, failed, t_ms }) {
     const call = Object.assign(known(model.calls, id), { status: failed ? "failed" : "run" });
@@ -141,6 +153,7 @@ const STEPS = {
   playback(model, { reply: id, action, t_ms }) {
     const reply = known(model.replies, id);
     const paused = reply.pauses.at(-1)?.toMs === null;
+    if (action === "start") reply.queued = true;
     if (action === "pause") {
       close(reply.voice.at(-1), t_ms);
       reply.pauses.push({ fromMs: t_ms, toMs: null });
@@ -151,7 +164,7 @@ const STEPS = {
   },
   chunk_started(model, { reply: id, request, at_ms }) {
     const reply = Object.assign(known(model.replies, id), { inChunk: true });
-    known(model.tts, request).sounded = true;
+    known(model.tts, request).acted = true;
     close(reply.gap, at_ms);
     // A report of audio that was already on its way can come after a pause.
     const pause = reply.pauses.at(-1);
@@ -210,12 +223,15 @@ function openReply(model, { reply: id, turn }) {
     id,
     turn: model.turns[turn - 1],
     draft: null,
+    llm: [],
+    tts: [],
     text: "",
     heardCharacters: 0,
     confirmedMs: null,
     gap: null,
     voice: [],
     pauses: [],
+    queued: false,
     inChunk: false,
     gaveWay: false,
     passes: [],
@@ -233,7 +249,7 @@ function openReply(model, { reply: id, turn }) {
  */
 function openRequest(model, { request: id, reply: replyId, text = "", hidden, t_ms }) {
   const reply = known(model.replies, replyId);
-  return { id, reply, fromMs: t_ms, toMs: null, text, hidden, failed: false, sounded: false };
+  return { id, reply, fromMs: t_ms, toMs: null, text, hidden, failed: false, lost: false, acted: false };
 }
 
 /**
@@ -241,5 +257,18 @@ function openRequest(model, { request: id, reply: replyId, text = "", hidden, t_
  * @param {Entry} entry
  */
 function closeRequest(request, { outcome, t_ms }) {
-  Object.assign(request, { toMs: t_ms, failed: outcome === "failed" });
+  request.toMs = t_ms;
+  if (outcome !== "failed") return;
+  request.failed = request.lost = true;
+  // A reply with nothing queued starts again, with none of the audio made so far.
+  if (!request.reply.queued) for (const chunk of request.reply.tts) chunk.lost = true;
+}
+
+/**
+ * @param {Call} call
+ * @param {Partial<Call>} changes
+ */
+function act(call, changes) {
+  const request = Object.assign(call, changes).reply.llm.at(-1);
+  if (request) request.acted = true;
 }

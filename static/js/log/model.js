@@ -6,8 +6,7 @@
  * @typedef {"hidden" | "played" | "discarded"} State
  *
  * @typedef {Span & {id: number, text: string, final: boolean, aside: string | null, beam?: Beam}} Stretch
- * @typedef {Span & {untilMs: number, cue: string | null, confidence?: number, confirmed: boolean}} Wait
- * @typedef {Span & {id: number, reply: Reply, text: string, hidden: boolean, failed: boolean, sounded: boolean}} Request
+ * @typedef {Span & {untilMs: number, cue: string | null, confidence?: number, confirmed: boolean, noDraft?: string}} Wait
  * @typedef {{text: string, parent: number | null, chance: number, accepted: boolean}} Guess
  * @typedef {{guesses: Guess[], generated: string}} Pass one of Lookahead's
  *
@@ -20,6 +19,17 @@
  * @property {number} wasted_tts_characters
  * @property {number | null} wasted_cost null while no price is set
  * @property {boolean} wasted_cost_estimated
+ *
+ * @typedef {object} Request to the language model or the voice
+ * @property {number} id
+ * @property {Reply} reply
+ * @property {number} fromMs
+ * @property {number | null} toMs
+ * @property {string} text
+ * @property {boolean} hidden
+ * @property {boolean} failed
+ * @property {boolean} lost to a failure, its own or another's
+ * @property {boolean} acted its call was run, or its audio was heard
  *
  * @typedef {object} Turn
  * @property {number} number
@@ -57,12 +67,15 @@
  * @property {number} id
  * @property {Turn} turn
  * @property {Draft | null} draft
+ * @property {Request[]} llm
+ * @property {Request[]} tts
  * @property {string} text
  * @property {number} heardCharacters
  * @property {number | null} confirmedMs
  * @property {Span | null} gap
  * @property {Span[]} voice
  * @property {Span[]} pauses
+ * @property {boolean} queued its first audio has gone to the speaker
  * @property {boolean} inChunk
  * @property {boolean} gaveWay as a draft, to another conversation's confirmed work
  * @property {Pass[]} passes
@@ -124,14 +137,22 @@ export function wordsOf(model, turn) {
 }
 
 /**
- * A confirmed reply counts as played from the start, unless it ends without a sound.
+ * A confirmed reply's requests count as played from the start. "Discarded" is what the ledger counts as waste.
+ * @param {Request} request
+ * @returns {State}
+ */
+export function stateOf({ reply, lost, acted }) {
+  const neverHeard = reply.draft?.discard || (reply.end && !reply.voice.length);
+  if (!acted && (lost || neverHeard)) return "discarded";
+  return reply.confirmedMs === null ? "hidden" : "played";
+}
+
+/**
+ * A draft is its reply's first request.
  * @param {Reply} reply
  * @returns {State}
  */
-export function stateOf(reply) {
-  if (reply.draft?.discard || (reply.end && !reply.voice.length)) return "discarded";
-  return reply.confirmedMs === null ? "hidden" : "played";
-}
+export const draftState = (reply) => (reply.llm.length ? stateOf(reply.llm[0]) : "hidden");
 
 /**
  * A reply's text in two parts: what has been heard, and the rest.

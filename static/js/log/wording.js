@@ -3,7 +3,7 @@
 import { _, milliseconds } from "../i18n.js";
 import { stateOf } from "./model.js";
 
-/** @import { Reply } from "./model.js" */
+/** @import { Reply, Request } from "./model.js" */
 
 /** @type {Record<string, string>} */
 export const WORDS = {
@@ -35,6 +35,14 @@ export const REASONS = {
   closed: _("The conversation ended."),
 };
 
+/** @type {Record<string, string>} */
+export const NO_DRAFT = {
+  off: _("speculation off"),
+  late_transcript: _("late transcript"),
+  budget: _("draft limit"),
+  rate_limit: _("rate limit"),
+};
+
 /** @type {Record<string, (ms: number) => string>} */
 export const NOTICES = {
   late_transcript: (ms) =>
@@ -48,16 +56,18 @@ export const NOTICES = {
     }),
 };
 
-/** @param {Reply} reply */
-export function fateOf(reply) {
-  const state = stateOf(reply);
+/** @param {Request} request */
+export function fateOf(request) {
+  const { reply, failed } = request;
+  if (failed) return WORDS.failed;
+  const state = stateOf(request);
   if (state !== "played" || reply.voice.length) return WORDS[state];
   return reply.draft ? WORDS.kept : "";
 }
 
 /** @param {Reply} reply */
 export function titleOf(reply) {
-  const fate = fateOf(reply);
+  const fate = reply.llm.length ? fateOf(reply.llm[0]) : WORDS.hidden;
   return reply.draft ? _("Draft %(number)s %(fate)s", { number: reply.draft.number, fate }) : fate;
 }
 

@@ -2,7 +2,7 @@
 
 import { h } from "../dom.js";
 import { _ } from "../i18n.js";
-import { stateOf, wordsOf } from "../log/model.js";
+import { draftState, wordsOf } from "../log/model.js";
 import { REASONS, quoted, titleOf } from "../log/wording.js";
 import { diffWords, marked } from "./diff.js";
 
@@ -13,11 +13,12 @@ import { diffWords, marked } from "./diff.js";
  * @param {Reply & {draft: Draft}} reply
  */
 export function inspector(model, reply) {
-  const state = stateOf(reply);
+  const state = draftState(reply);
   const calls = [...model.calls.values()].filter((call) => call.reply === reply).map((call) => call.text);
-  const said = [...calls, quoted(reply.text)].join(" ").trim();
+  const text = reply.llm[0]?.failed ? reply.llm[0].text : reply.text;
+  const said = [...calls, quoted(text)].join(" ").trim();
   const saidLabel = { hidden: _("Would say"), discarded: _("Would have said"), played: _("Said") }[state];
-  const audible = state === "discarded" && /[\p{L}\p{N}]/u.test(reply.text);
+  const audible = state === "discarded" && /[\p{L}\p{N}]/u.test(text);
   return [
     h("p", {}, h("strong", { class: `chip ${state}` }, titleOf(reply)), " ", explain(reply)),
     ...(reply.gaveWay
@@ -34,7 +35,7 @@ export function inspector(model, reply) {
       h(
         "dd",
         { class: "said" },
-        audible && h("button", { type: "button", class: "small", "data-hear": reply.text }, _("Hear it")),
+        audible && h("button", { type: "button", class: "small", "data-hear": text }, _("Hear it")),
         h("span", {}, said || _("Nothing: it had not written a word.")),
       ),
     ),
@@ -46,9 +47,11 @@ function explain(reply) {
   const { discard } = reply.draft;
   if (discard) return REASONS[discard.reason] ?? discard.reason;
   if (reply.confirmedMs === null) return _("Nobody hears it until the turn is confirmed.");
-  if (stateOf(reply) === "played") return _("The guess was right.");
-  return reply.end?.outcome === "failed"
-    ? REASONS.failed
+  if (draftState(reply) === "played") return _("The guess was right.");
+  if (reply.llm[0]?.failed && reply.llm.length > 1) return _("Its request failed, and was made again.");
+  if (reply.llm[0]?.failed || reply.end?.outcome === "failed") return REASONS.failed;
+  return reply.end?.outcome === "closed"
+    ? REASONS.closed
     : _("It was kept, but you went on before it played.");
 }
 

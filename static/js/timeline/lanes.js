@@ -2,7 +2,7 @@
 
 import { _, milliseconds } from "../i18n.js";
 import { hasWords, heardAndRest, stateOf } from "../log/model.js";
-import { WORDS, fateOf, quoted, titleOf } from "../log/wording.js";
+import { NO_DRAFT, WORDS, fateOf, quoted, titleOf } from "../log/wording.js";
 
 /**
  * @import { Model, Reply, Request, State } from "../log/model.js"
@@ -86,9 +86,18 @@ function drawWriting(pen, model) {
     if (!pen.sees(lifeOf(request, pen))) continue;
     const { reply, failed } = request;
     const underLoad = reply.gaveWay ? [`${titleOf(reply)}, ${WORDS.gave_way}`, WORDS.gave_way] : [];
-    const heads = request.hidden ? [...underLoad, titleOf(reply), fateOf(reply)] : [];
-    if (failed) drawRequest(pen, request, "discarded", [WORDS.failed]);
-    else drawRequest(pen, request, stateOf(reply), heads);
+    const heads = request.hidden
+      ? [...underLoad, titleOf(reply), fateOf(request)]
+      : failed
+        ? [WORDS.failed]
+        : [];
+    drawRequest(pen, request, stateOf(request), heads);
+  }
+  for (const wait of model.waits) {
+    if (!wait.noDraft) continue;
+    const reason = NO_DRAFT[wait.noDraft] ?? wait.noDraft;
+    const heads = [_("no draft: %(reason)s", { reason }), reason, _("no draft")];
+    pen.caption(wait, { key: `no draft ${wait.fromMs}`, heads, text: "", kind: "aside" });
   }
 }
 
@@ -97,17 +106,14 @@ function drawSynthesis(pen, model) {
   /** @type {Request | undefined} */
   let previous;
   for (const request of model.tts.values()) {
-    const { reply, failed, sounded } = request;
+    const { reply, failed, acted } = request;
     if (pen.sees(lifeOf(request, pen))) {
-      const lost = failed || (reply.end && !sounded);
-      const fate = lost
-        ? WORDS[failed ? "failed" : "discarded"]
-        : request.hidden || sounded
-          ? fateOf(reply)
-          : "";
+      const lost = stateOf(request) === "discarded" || (reply.end && !acted);
+      const fate =
+        lost && !failed ? WORDS.discarded : request.hidden || acted || failed ? fateOf(request) : "";
       // A reply's chunks come close together, so only the first, and the first that was lost, has a caption.
-      const captioned = previous?.reply !== reply || (lost && previous.sounded);
-      drawRequest(pen, request, lost ? "discarded" : stateOf(reply), captioned ? [fate] : null);
+      const captioned = previous?.reply !== reply || (lost && previous.acted);
+      drawRequest(pen, request, lost ? "discarded" : stateOf(request), captioned ? [fate] : null);
     }
     previous = request;
   }
@@ -136,7 +142,7 @@ function drawRequest(pen, request, state, heads) {
   if (request.toMs !== null && request.toMs < life.toMs) pen.bar(`life ${request.id}`, life, state, 0.45);
   pen.bar(key, request, state);
   if (draft?.toMs != null)
-    pen.badge(`verdict ${request.id}`, draft.toMs, draft.discard ? "discarded" : "played");
+    pen.badge(`verdict ${request.id}`, draft.toMs, draft.discard || request.lost ? "discarded" : "played");
   if (heads) pen.caption(life, { key, heads, text: quoted(request.text), kind: state, draft: draft?.number });
 }
 

@@ -1,0 +1,38 @@
+"""Rules 3 and 7: when a draft may start, and why a pause got none."""
+
+from agent.conversation.context import Context
+from agent.conversation.outbox import Outbox
+from agent.conversation.turn import Turn
+
+SHORTEST_REST_MS = 30_000
+
+
+class DraftPolicy:
+    def __init__(self, out: Outbox, context: Context) -> None:
+        self._out = out
+        self._context = context
+        self._rest_until_ms = 0
+
+    def obstacle(self, turn: Turn) -> str | None:
+        """Why no draft may start now, or None if one may."""
+        settings = self._context.settings
+        if settings.mode == "off":
+            return "off"
+        if not self._out.now.reached(self._rest_until_ms):
+            return "rate_limit"
+        if turn.drafts >= settings.max_drafts:
+            return "budget"
+        if not turn.words or not (turn.transcribed or settings.draft_on == "interim"):
+            return "late_transcript"
+        return None
+
+    def explain_pause(self, turn: Turn) -> None:
+        """Call this when a pause ends with no draft. With no obstacle left, the words have only just come."""
+        if turn.speech_end_ms is not None:
+            self._out.log("draft_skipped", reason=self.obstacle(turn) or "late_transcript")
+
+    def rest(self, retry_after_ms: int) -> None:
+        """Leave what a rate limit allows to the confirmed requests."""
+        rest_ms = max(retry_after_ms, SHORTEST_REST_MS)
+        self._rest_until_ms = max(self._rest_until_ms, self._out.now.ms + rest_ms)
+        self._out.log("notice", kind="drafting_rests", ms=rest_ms)
