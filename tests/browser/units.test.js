@@ -160,6 +160,33 @@ test("a long conversation draws no more than a short one", () => {
   assert.deepEqual(drawn(180), drawn(3));
 });
 
+test("a waveform is drawn on a canvas of any width", () => {
+  const model = speech(["Hello"]);
+  model.levels.user = Array(100).fill(50);
+  const view = { id: "t", em: 20, fromMs: 0, spanMs: 8000, nowMs: 2000, running: true, selected: null };
+  for (let width = 0; width <= 400; width += 0.5) {
+    const { shapes } = scene(model, { ...view, width, measure: (text) => 10 * text.length });
+    assert.doesNotMatch(JSON.stringify(shapes), /NaN|Infinity|"width":(-|null)/, `${width} px`);
+  }
+});
+
+test("a second try replaces the text of the request that failed", () => {
+  const entries = [
+    { type: "turn_confirmed", turn: 1, reply: 1, text: "Hi", end_ms: 0 },
+    ...[
+      ["One moment.", "finished"],
+      [" It is bro", "failed"],
+      ["It is booked.", "finished"],
+    ].flatMap(([text, outcome], request) => [
+      { type: "llm_requested", request, reply: 1, hidden: false },
+      { type: "llm_token", request, text },
+      { type: "llm_ended", request, outcome },
+    ]),
+  ];
+  const model = fold(entries.map((entry, seq) => ({ ...entry, seq, t_ms: seq })));
+  assert.equal(model.replies.get(1)?.text, "One moment. It is booked.");
+});
+
 /** @param {Tape} tape */
 async function firstAndLastSoundMs(tape) {
   const samples = new Int16Array((await tape.sound({ toMs: 3000 }).arrayBuffer()).slice(44));

@@ -6,7 +6,7 @@ import { explainFailure } from "../notice.js";
 import { inspector } from "../panels/inspector.js";
 import { Player } from "../replay/player.js";
 import { sayAloud } from "../requests.js";
-import { xAt } from "../timeline/pen.js";
+import { plotEdges, xAt } from "../timeline/pen.js";
 import { rulerFor } from "../timeline/ruler.js";
 import { scene } from "../timeline/scene.js";
 import { Take } from "./take.js";
@@ -80,7 +80,7 @@ export class Run {
     const { width } = this.#svg.getBoundingClientRect();
     const view = { ...moment, ...window, ...rulerFor(this.#svg), id: `run-${this.root.dataset.mode}` };
     const { height, shapes, plotLeft } = scene(model, { ...view, width, selected: this.#picked });
-    const x = xAt({ ...view, left: plotLeft, right: width }, this.speechEndMs ?? -Infinity);
+    const x = xAt({ ...view, ...plotEdges(plotLeft, width) }, this.speechEndMs ?? -Infinity);
     if (x >= plotLeft) shapes.push(h("path", { class: "speech-end", d: `M${x} 0V${height}` }));
     this.#plotLeft = plotLeft;
     this.#svg.setAttribute("height", String(Math.ceil(height)));
@@ -92,7 +92,7 @@ export class Run {
   /** @param {number} clientX */
   placeOf(clientX) {
     const { left, width } = this.#svg.getBoundingClientRect();
-    return (clientX - left - this.#plotLeft) / (width - this.#plotLeft);
+    return (clientX - left - this.#plotLeft) / Math.max(1, width - this.#plotLeft);
   }
 
   /**

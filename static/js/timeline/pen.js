@@ -29,6 +29,13 @@ const BAR_EM = 1.2;
 const RIPPLE_MS = 700;
 
 /**
+ * A plot is at least a pixel wide, even on a canvas that is narrower than its labels. Time then always runs left to right.
+ * @param {number} left
+ * @param {number} width of the canvas
+ */
+export const plotEdges = (left, width) => ({ left, right: Math.max(width, left + 1) });
+
+/**
  * @param {Frame} frame
  * @param {number} ms
  */

@@ -1,10 +1,10 @@
 // The whole picture of a model in a window of time, as plain data. No DOM, so it can be tested and exported.
 
 import { h } from "../dom.js";
-import { stateOf } from "../log/model.js";
+import { draftState } from "../log/model.js";
 import { titleOf } from "../log/wording.js";
 import { lanesOf } from "./lanes.js";
-import { CAPTION_EM, LANE_EM, Pen, inView, xAt } from "./pen.js";
+import { CAPTION_EM, LANE_EM, Pen, inView, plotEdges, xAt } from "./pen.js";
 
 /**
  * @import { Model } from "../log/model.js"
@@ -22,7 +22,7 @@ const TICK_STEPS_MS = [100, 250, 500, 1000, 2000, 5000, 10_000, 30_000, 60_000];
  */
 export function scene(model, view) {
   const { id, em, width } = view;
-  const frame = { ...view, left: GUTTER_EM * em, right: width };
+  const frame = { ...view, ...plotEdges(GUTTER_EM * em, width) };
   const lanes = lanesOf(model);
   const laneHeight = LANE_EM * em;
   const bottom = lanes.length * laneHeight;
@@ -129,7 +129,7 @@ function draftButtons(model, frame, selected, top, height) {
       const x = xAt(frame, fromMs) - 0.35 * em;
       return h("rect", {
         key: number,
-        class: `draft ${stateOf(reply)}`,
+        class: `draft ${draftState(reply)}`,
         x,
         y: top + 0.1 * em,
         width: Math.max(0, xAt(frame, toMs ?? nowMs) - x) + em,

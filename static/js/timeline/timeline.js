@@ -90,6 +90,6 @@ export class Timeline {
   /** @param {number} clientX */
   #placeOf(clientX) {
     const { left, width } = this.#svg.getBoundingClientRect();
-    return (clientX - left - this.#plotLeft) / (width - this.#plotLeft);
+    return (clientX - left - this.#plotLeft) / Math.max(1, width - this.#plotLeft);
   }
 }
