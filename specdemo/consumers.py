@@ -153,5 +153,9 @@ def _control(runner: Runner, typist: Typist | None, text: str) -> None:
             typist.pause()
         case "microphone_off":
             runner.microphone_off()
+        case "microphone_paused":
+            runner.microphone_paused()
         case _:
-            raise AgentError("A control's type must be settings, played, typed or microphone_off.")
+            raise AgentError(
+                "A control's type must be settings, played, typed, microphone_off or microphone_paused."
+            )

@@ -66,13 +66,17 @@ class Listener:
         self.microphone_on, self._unread = False, b""
         self._lags_ms.clear()
 
+    def pause(self) -> None:
+        """The audio will go on later from where it stopped. Unlike after a stall, it will not catch up."""
+        self._lags_ms.clear()
+
     def _time_of(self, frame: int) -> int:
         return self._offset_ms + frame * FRAME_MS
 
     def _date(self, frame: int) -> int:
         # The frame that the network delayed least gives the truest time. The offset moves only here,
         # between waits, so that every wait is counted in samples.
-        self._offset_ms = min(self._lags_ms)
+        self._offset_ms = min(self._lags_ms, default=self._offset_ms)
         return max(0, self._time_of(frame))
 
     def _hear_frame(self, frame: Samples) -> None:

@@ -74,6 +74,9 @@ class Runner(Driver):
         self._listener.switch_off()
         self.feed(events.AlarmRang())
 
+    def microphone_paused(self) -> None:
+        self._listener.pause()
+
     def played(self, reply: int, position_ms: float) -> None:
         if self._player and self._player.reply == reply:
             self._player.report(position_ms)

@@ -7,6 +7,15 @@ from playwright.sync_api import expect
 
 from tests.browser.chromium import SAMPLES
 
+# As on a busy laptop: what is sent in the first three seconds of audio reaches the server in a burst.
+LATE_AUDIO = """
+const send = WebSocket.prototype.send;
+let late = null;
+WebSocket.prototype.send = function (data) {
+  late ??= new Promise((over) => setTimeout(over, 3000));
+  late.then(() => send.call(this, data));
+};"""
+
 
 class Traffic:
     """What the talk socket has carried."""
@@ -100,6 +109,19 @@ def test_a_sample_needs_no_microphone_and_its_booking_appears(page):
     expect(page.locator("[data-lane=tool]")).to_contain_text("book_table")
     expect_replies_heard(page, 1)
     assert {"type": "microphone_off"} in traffic.controls
+
+
+def test_the_sample_with_a_pause_shows_a_discard_even_if_the_server_hears_it_late(page):
+    page.add_init_script(LATE_AUDIO)
+    traffic = Traffic(page)
+    page.goto("/")
+    button(page, "With a pause").click()
+
+    expect(page.locator("#notice")).to_contain_text("the sample waited")
+    expect(page.locator(".transcript .agent")).to_have_count(1)
+    expect(page.locator(".transcript .you")).to_contain_text("Africa")
+    assert [entry["reason"] for entry in traffic.of_type("draft_discarded")] == ["words_changed"]
+    assert traffic.of_type("draft_started")[0]["t_ms"] < traffic.of_type("speech_started")[1]["at_ms"]
 
 
 def test_a_chosen_file_is_heard_and_another_persona_starts_afresh(page):

@@ -11,6 +11,7 @@ export class Input {
   /** @type {AudioBufferSourceNode | null} */
   #clip = null;
   #mutes = 0;
+  #held = false;
 
   /**
    * @param {(pcm: ArrayBuffer) => void} onFrame
@@ -27,6 +28,7 @@ export class Input {
       .connect(this.#context.destination);
     let wasSounding = false;
     capture.port.onmessage = ({ data }) => {
+      if (this.#held) return;
       const sounding = Boolean(this.#microphone ?? this.#clip);
       if (sounding) onFrame(data);
       else if (wasSounding) onSilent();
@@ -60,18 +62,35 @@ export class Input {
   /**
    * Plays a clip to the user and to the agent. The microphone is muted meanwhile, or it would be heard twice.
    * @param {AudioBuffer} buffer
+   * @param {{atS: number, until: () => Promise<void>}} [hold] where to stop for a while, sending no frames
    */
-  play(buffer) {
+  async play(buffer, hold) {
+    const unmute = this.mute();
+    let playing = await this.#playPart(buffer, 0, hold?.atS);
+    if (playing && hold) {
+      const clip = this.#clip;
+      this.#held = true;
+      await hold.until();
+      playing = this.#clip === clip && (await this.#playPart(buffer, hold.atS));
+    }
+    if (playing) this.#clip = null;
+    unmute();
+  }
+
+  /**
+   * @param {AudioBuffer} buffer
+   * @param {number} fromS
+   * @param {number} [lengthS]
+   * @returns {Promise<boolean>} false if another clip has taken its place
+   */
+  #playPart(buffer, fromS, lengthS) {
     this.#clip?.stop();
+    this.#held = false;
     const clip = (this.#clip = new AudioBufferSourceNode(this.#context, { buffer }));
     clip.connect(this.#mixer);
     clip.connect(this.#context.destination);
-    const unmute = this.mute();
-    clip.onended = () => {
-      if (this.#clip === clip) this.#clip = null;
-      unmute();
-    };
-    clip.start();
+    clip.start(0, fromS, lengthS);
+    return new Promise((ended) => (clip.onended = () => ended(this.#clip === clip)));
   }
 
   /** Silences the microphone until the returned function is called. */

@@ -5,6 +5,7 @@ import { Problem } from "../problem.js";
 
 const LARGEST_MEGABYTES = 50;
 const LONGEST_MINUTES = 5;
+const SILENCE = 0.001;
 
 export async function openMicrophone() {
   try {
@@ -30,6 +31,19 @@ function microphoneAdvice(errorName) {
         "The microphone would not start. Close other programs that use it and press Talk again, or play a sample.",
       );
   }
+}
+
+/**
+ * The moment, in seconds, at which a bundled sample has first been silent for half a second after speaking.
+ * @param {AudioBuffer} clip
+ */
+export function pauseIn(clip) {
+  let lastSound = Infinity;
+  const index = clip.getChannelData(0).findIndex((sample, at) => {
+    if (Math.abs(sample) > SILENCE) lastSound = at;
+    return at - lastSound >= clip.sampleRate / 2;
+  });
+  return index < 0 ? undefined : index / clip.sampleRate;
 }
 
 /** @param {Blob} file */

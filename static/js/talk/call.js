@@ -8,8 +8,10 @@ import { Tape } from "./tape.js";
  * @import { Entry } from "../log/model.js"
  * @typedef {{persona: string, language: string, engines: Record<string, string>, typed?: boolean}} Partner
  * @typedef {Partner & {settings: Record<string, string | number>}} Choices
- * @typedef {{onEntry: (entry: Entry) => void, onLost: (closeCode: number) => void}} Listener
+ * @typedef {{onEntry: (entry: Entry) => void, onHeld: () => void, onLost: (closeCode: number) => void}} Listener
  */
+
+const LONGEST_HOLD_MS = 5000;
 
 /**
  * Settings can change in mid-conversation. The persona, the language, the engines and the input cannot.
@@ -54,10 +56,15 @@ export class Call {
     return Math.max(0, performance.now() + this.#clockOffsetMs);
   }
 
-  /** @param {AudioBuffer} clip */
-  async play(clip) {
+  /**
+   * @param {AudioBuffer} clip
+   * @param {number} [pauseS] a moment in a pause, at which the clip stops until its words so far are recognised
+   */
+  async play(clip, pauseS) {
     await this.connected;
-    if (this.state === "live") this.input.play(clip);
+    if (this.state !== "live") return;
+    const from = this.tape.entries.length;
+    void this.input.play(clip, pauseS ? { atS: pauseS, until: () => this.#transcribed(from) } : undefined);
   }
 
   /**
@@ -86,6 +93,20 @@ export class Call {
     this.#socket?.close();
     this.input.close();
     this.#speaker.close();
+  }
+
+  /**
+   * The wait is counted in the audio that is sent, so it stands still meanwhile.
+   * @param {number} from the number of events that came before the words
+   */
+  async #transcribed(from) {
+    const hasCome = () =>
+      this.tape.entries.slice(from).some(({ type, final }) => type === "transcript" && final);
+    if (hasCome()) return;
+    this.#control({ type: "microphone_paused" });
+    this.#listener.onHeld();
+    const untilMs = this.nowMs + LONGEST_HOLD_MS;
+    while (!hasCome() && this.nowMs < untilMs) await new Promise((later) => setTimeout(later, 20));
   }
 
   async #connect() {

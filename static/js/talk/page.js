@@ -1,6 +1,6 @@
 // The Talk page: connects its buttons to a call, and the call to the board.
 
-import { decodeClip, openMicrophone } from "../audio/sources.js";
+import { decodeClip, openMicrophone, pauseIn } from "../audio/sources.js";
 import { Board } from "../board.js";
 import { CLOSING, isRefusal } from "../closing.js";
 import { dataAt, find } from "../dom.js";
@@ -25,6 +25,9 @@ const INSECURE = _(
 );
 const LOST = _(
   "The connection to the server was lost. Check that it is running, then press Talk to start again.",
+);
+const HELD = _(
+  "This computer was slow to recognise the first words, so the sample waited for it. The wait stood still meanwhile.",
 );
 const RECONNECTING = _("The connection to the server was lost. Reconnecting…");
 const BACK = _(
@@ -99,6 +102,7 @@ function currentCall(choices = checkedChoices(), unasked = false) {
       if (started.choices.typed) keyboard.follow(entry);
       if (["ready", "turn_confirmed"].includes(entry.type)) showState();
     },
+    onHeld: () => tell(HELD),
     onLost(closeCode) {
       const [wasLive, wasListening] = [started.state === "live", started.input.listening];
       stop();
@@ -167,7 +171,9 @@ async function talk(choices = checkedChoices(), unasked = false) {
  */
 async function playSample(url, persona) {
   const current = currentCall({ ...checkedChoices(), persona, language: "en" });
-  await current.play(await decodeClip(await fetchBlob(url)));
+  const clip = await decodeClip(await fetchBlob(url));
+  // A sample's pause is there to show a draft, which cannot start until the words before it are recognised.
+  await current.play(clip, pauseIn(clip));
 }
 
 /** @param {File} file */
