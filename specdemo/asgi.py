@@ -12,6 +12,7 @@ pages = get_asgi_application()  # sets Django up, which the imports below need
 from specdemo.compare import routing as compare  # noqa: E402
 from specdemo.consumers import TalkConsumer  # noqa: E402
 from specdemo.serving.origin import same_origin_only  # noqa: E402
+from specdemo.serving.static import with_assets  # noqa: E402
 from specdemo.watch.consumers import WatchConsumer  # noqa: E402
 
 sockets = URLRouter(
@@ -22,4 +23,6 @@ sockets = URLRouter(
         re_path("", WebsocketDenier.as_asgi()),
     ]
 )
-application = ProtocolTypeRouter({"http": pages, "websocket": same_origin_only(CookieMiddleware(sockets))})
+application = ProtocolTypeRouter(
+    {"http": with_assets(pages), "websocket": same_origin_only(CookieMiddleware(sockets))}
+)

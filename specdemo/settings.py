@@ -71,6 +71,10 @@ TIME_ZONE = "UTC"
 
 STATIC_URL = "/static/"
 STATICFILES_DIRS = [BUNDLED / "static"]
+STORAGES = {
+    "default": {"BACKEND": "django.core.files.storage.FileSystemStorage"},
+    "staticfiles": {"BACKEND": "specdemo.serving.static.VersionedStorage"},
+}
 WHITENOISE_USE_FINDERS = True  # so that there is no collectstatic step
 WHITENOISE_MAX_AGE = 0
 

@@ -64,7 +64,7 @@ class Invitation:
     settings: dict[str, str]
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)  # hashed by identity, so that its runs can be cached until its file changes
 class Lesson:
     title: str
     language: str

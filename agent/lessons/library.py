@@ -1,6 +1,7 @@
 """The built-in lessons and those in a teacher's folder. A file is read again whenever it changes."""
 
 import re
+import threading
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from pathlib import Path
@@ -11,6 +12,7 @@ from agent.lessons.reading import load_lesson
 
 BUILT_IN = Path(__file__).with_name("built_in")
 MOST_FILES = 200
+_loading = threading.Lock()  # loading runs a lesson, which a class that arrives at once need do only once
 
 
 @dataclass(frozen=True)
@@ -26,12 +28,12 @@ class Listing:
             if self.problem:
                 raise AgentError(f"{self.path}: {self.problem}")
             status = self.path.stat()
-            lesson = _load(self.path, status.st_mtime_ns, status.st_size, language)
+            with _loading:
+                return _load(self.path, self.name, status.st_mtime_ns, status.st_size, language)
         except OSError as error:
             raise AgentError(f"{self.path.name}: {error.strerror}.") from None
         except AgentError as error:
             raise AgentError(str(error).replace(str(self.path), self.path.name, 1)) from None
-        return lesson if lesson.title else replace(lesson, title=self.name)
 
 
 def listings(own_folder: Path | None = None) -> list[Listing]:
@@ -56,5 +58,6 @@ def _files_in(folder: Path) -> list[Path]:
 
 
 @lru_cache(maxsize=4 * MOST_FILES)
-def _load(path: Path, _changed_ns: int, _size: int, language: str) -> Lesson:
-    return load_lesson(path, language)
+def _load(path: Path, name: str, _changed_ns: int, _size: int, language: str) -> Lesson:
+    lesson = load_lesson(path, language)
+    return lesson if lesson.title else replace(lesson, title=name)

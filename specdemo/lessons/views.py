@@ -1,14 +1,15 @@
-"""The lesson pages. They need no engine: every run is simulated while the request is answered."""
+"""The lesson pages. They need no engine: a run is simulated when it is first asked for."""
 
 import os
 from collections.abc import Callable
-from functools import wraps
+from functools import lru_cache, wraps
 from pathlib import Path
 from typing import Any
 
 from django.conf import settings
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
+from django.utils.translation import get_language
 from django.utils.translation import gettext as _
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST, require_safe
@@ -22,10 +23,12 @@ from agent.lessons.sliders import checked
 from specdemo.engines import shelf
 from specdemo.forms import TalkForm, interface_language
 from specdemo.lessons import display, labels
-from specdemo.serving.passcode import is_loopback
+from specdemo.serving.paths import may_see_paths
 from specdemo.serving.room import in_turn
 
 _one_of_the_simulations = in_turn("simulations")
+Moves = tuple[tuple[str, int], ...]
+REMEMBERED = 64  # questions, runs and plots: a class asks for the same ones, and a run never varies
 
 
 def own_folder() -> Path:
@@ -55,7 +58,7 @@ def index(request: HttpRequest) -> HttpResponse:
         "built_in": [card for card in cards if card["listing"].number],
         "own": [card for card in cards if not card["listing"].number],
         # An audience has no use for the presenter's paths.
-        "folder": own_folder() if is_loopback(request.META.get("REMOTE_ADDR", "")) else "SPECDEMO_LESSONS",
+        "folder": own_folder() if may_see_paths(request) else "SPECDEMO_LESSONS",
     }
     return render(request, "lessons/index.html", context)
 
@@ -67,8 +70,8 @@ def page(request: HttpRequest, listing: Listing, lesson: Lesson) -> HttpResponse
     everything = listings(own_folder())
     later = (_card(other) for other in everything[everything.index(listing) + 1 :])
     context = {
-        **_run(listing, lesson, {}, None),
-        "question": ask(lesson),
+        **_run(listing, lesson, (), None),
+        "question": _question(lesson),
         "sliders": display.sliders(lesson),
         "safeguards": labels.SAFEGUARDS,
         "suggested_break": labels.SAFEGUARDS.get(lesson.breaks or ""),
@@ -95,7 +98,7 @@ def plot(request: HttpRequest, listing: Listing, lesson: Lesson) -> HttpResponse
     """Apart from `run`, because it takes many runs and the sliders should not wait for them."""
     if not lesson.plot:
         return _refusal(request, _("This lesson has no plot."), 404)
-    return HttpResponse(display.plot_svg(lesson, lesson.plot, _moves(request, lesson)))
+    return HttpResponse(_plot(lesson, _moves(request, lesson), get_language()))
 
 
 @require_POST
@@ -115,23 +118,37 @@ def _card(listing: Listing) -> dict[str, Any]:
         return {"listing": listing, "problem": str(error)}
 
 
-def _moves(request: HttpRequest, lesson: Lesson) -> dict[str, int]:
+def _moves(request: HttpRequest, lesson: Lesson) -> Moves:
     """Only the sliders that have moved: the pause slider would otherwise even out unequal pauses."""
     given = {
         name: checked(name, request.GET[name], written)
         for name, written in lesson.sliders.items()
         if name in request.GET
     }
-    return {name: value for name, value in given.items() if value != lesson.sliders[name]}
+    return tuple((name, value) for name, value in given.items() if value != lesson.sliders[name])
 
 
-def _run(listing: Listing, lesson: Lesson, moves: dict[str, int], broken: str | None) -> dict[str, Any]:
+def _run(listing: Listing, lesson: Lesson, moves: Moves, broken: str | None) -> dict[str, Any]:
     return {
         "listing": listing,
         "lesson": lesson,
         "broken": labels.SAFEGUARDS.get(broken or ""),
-        **display.results(lesson, show(lesson, moves, broken)),
+        **_results(lesson, moves, broken, get_language()),
     }
+
+
+_question = lru_cache(REMEMBERED)(ask)
+
+
+@lru_cache(REMEMBERED)
+def _results(lesson: Lesson, moves: Moves, broken: str | None, _language: str) -> dict[str, Any]:
+    return display.results(lesson, show(lesson, dict(moves), broken))
+
+
+@lru_cache(REMEMBERED)
+def _plot(lesson: Lesson, moves: Moves, _language: str) -> str:
+    assert lesson.plot
+    return display.plot_svg(lesson, lesson.plot, dict(moves))
 
 
 def _refusal(request: HttpRequest, message: str, status: int) -> HttpResponse:

@@ -19,7 +19,7 @@ from django.contrib.staticfiles.storage import StaticFilesStorage
 
 from specdemo.serving.policy import POLICY
 
-Application = Callable[[dict[str, Any], Any, Any], Awaitable[None]]
+Application = Callable[..., Awaitable[None]]
 MEDIA_TYPES = {".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml"}
 _VERSIONED = re.compile(rf"{re.escape(settings.STATIC_URL)}(v[0-9a-f]{{12}})/(.+)")
 _TAKES_GZIP = re.compile(rb"\bgzip\b(?!\s*;\s*q=0(\.0*)?\s*(,|$))")
