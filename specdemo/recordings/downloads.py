@@ -1,6 +1,7 @@
 """The ways out. None is cached, so that a deleted recording leaves no copy in the browser."""
 
 import re
+import unicodedata
 from uuid import UUID
 
 from django.http import HttpRequest, HttpResponse
@@ -8,13 +9,16 @@ from django.utils.http import content_disposition_header
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_safe
 
-from agent.runtime.recording.file import SUFFIX, write_recording
+from agent.runtime.recording.file import SUFFIX
 from agent.runtime.recording.sound import MEDIA_TYPE
-from agent.runtime.recording.turns import turns_csv
+from agent.runtime.recording.stored import to_csv, to_file
 from specdemo.models import Recording
-from specdemo.recordings.store import events_of, file_of, owned
+from specdemo.recordings.store import owned
+from specdemo.recordings.worker import in_worker
+from specdemo.serving.room import in_turn
 
 _LONGEST_STEM = 50  # characters, of up to four bytes each
+_one_of_the_conversions = in_turn("conversions")  # or each that waits would hold its log in memory
 
 
 @require_safe
@@ -34,23 +38,31 @@ def sound(request: HttpRequest, key: UUID) -> HttpResponse:
 
 @require_safe
 @never_cache
+@_one_of_the_conversions
 def export(request: HttpRequest, key: UUID) -> HttpResponse:
     recording = owned(request, key)
-    return _attachment(write_recording(file_of(recording)), "application/json", file_stem(recording) + SUFFIX)
+    file = in_worker(
+        to_file, recording.name, recording.recorded, bytes(recording.log), bytes(recording.sound)
+    )
+    return _attachment(file, "application/json", file_stem(recording) + SUFFIX)
 
 
 @require_safe
 @never_cache
+@_one_of_the_conversions
 def turns(request: HttpRequest, key: UUID) -> HttpResponse:
     recording = owned(request, key)
-    return _attachment(
-        turns_csv(events_of(recording)), "text/csv; charset=utf-8", f"{file_stem(recording)}.csv"
-    )
+    table = in_worker(to_csv, bytes(recording.log))
+    return _attachment(table, "text/csv; charset=utf-8", f"{file_stem(recording)}.csv")
 
 
 def file_stem(recording: Recording) -> str:
-    """The letters and digits of its name, which every file system takes."""
-    return "-".join(re.findall(r"\w+", recording.name))[:_LONGEST_STEM].rstrip("-") or "recording"
+    """The letters of its name with their combining marks, and its digits. Every file system takes these."""
+    marks = "".join(c for c in recording.name if unicodedata.category(c).startswith("M"))
+    stem, end = "-".join(re.findall(rf"\w[\w{marks}]*", recording.name)), _LONGEST_STEM
+    while 0 < end < len(stem) and stem[end] in marks:  # never cut between a letter and its marks
+        end -= 1
+    return stem[:end].rstrip("-") or "recording"
 
 
 def _attachment(content: bytes, media_type: str, file_name: str) -> HttpResponse:
