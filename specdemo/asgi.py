@@ -13,6 +13,7 @@ from specdemo.compare import routing as compare  # noqa: E402
 from specdemo.consumers import TalkConsumer  # noqa: E402
 from specdemo.serving.origin import same_origin_only  # noqa: E402
 from specdemo.serving.static import with_assets  # noqa: E402
+from specdemo.serving.storage_responses import refusing_unstored_bodies  # noqa: E402
 from specdemo.watch.consumers import WatchConsumer  # noqa: E402
 
 sockets = URLRouter(
@@ -24,5 +25,8 @@ sockets = URLRouter(
     ]
 )
 application = ProtocolTypeRouter(
-    {"http": with_assets(pages), "websocket": same_origin_only(CookieMiddleware(sockets))}
+    {
+        "http": with_assets(refusing_unstored_bodies(pages)),
+        "websocket": same_origin_only(CookieMiddleware(sockets)),
+    }
 )
