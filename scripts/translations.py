@@ -46,7 +46,7 @@ ENGLISH_ERRORS = (
     "agent/runtime/recording/log_check.py",
     "agent/runtime/recording/shapes.py",
 )
-KEYWORDS = dict.fromkeys(("_", "gettext", "gettext_lazy"))
+KEYWORDS = dict.fromkeys(("_", "gettext", "gettext_lazy", "gettext_noop"))
 
 
 def catalogue_files() -> list[Path]:

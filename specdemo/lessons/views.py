@@ -21,6 +21,7 @@ from agent.lessons.library import Listing, listings
 from agent.lessons.showing import ask, show
 from agent.lessons.sliders import checked
 from specdemo.engines import shelf
+from specdemo.error_language import translated
 from specdemo.forms import TalkForm, interface_language
 from specdemo.lessons import display, labels
 from specdemo.serving.paths import may_see_paths
@@ -45,7 +46,7 @@ def _with_lesson(view: Callable[[HttpRequest, Listing, Lesson], HttpResponse]) -
         try:
             return view(request, listing, listing.lesson(interface_language()))
         except AgentError as error:
-            return _refusal(request, str(error), 400)
+            return _refusal(request, translated(error), 400)
 
     return find_and_load
 
@@ -115,7 +116,7 @@ def _card(listing: Listing) -> dict[str, Any]:
     try:
         return {"listing": listing, "lesson": listing.lesson(interface_language())}
     except AgentError as error:
-        return {"listing": listing, "problem": str(error)}
+        return {"listing": listing, "problem": translated(error)}
 
 
 def _moves(request: HttpRequest, lesson: Lesson) -> Moves:

@@ -1,6 +1,7 @@
 """A hosted model chosen on the page, beside the local recogniser and voice."""
 
 import pytest
+from django.conf import settings
 from playwright.sync_api import expect
 
 from specdemo.bench.stand_in import says
@@ -42,6 +43,15 @@ def test_the_page_says_where_words_go_and_what_the_waste_cost(page, service):
     expect(page.locator(".transcript .agent")).to_contain_text("Kilimanjaro.")
     expect(page.locator("tr.cost td").first).to_have_text("1")  # the server counted 1,000 prompt tokens
     assert KEY not in page.content()
+
+
+def test_the_chinese_page_says_in_chinese_why_the_model_failed(page, service, server):
+    service.chat = [refuses(401)] * 10
+    choose_the_hosted_model(page, service)
+    page.context.add_cookies([{"name": settings.LANGUAGE_COOKIE_NAME, "value": "zh-hans", "url": server}])
+    page.reload()
+    page.locator("[data-sample$='question.wav']").click()
+    expect(page.locator("#notice")).to_contain_text("拒绝了密钥（401）。请检查 OPENAI_API_KEY。")
 
 
 def test_the_page_says_when_drafting_rests(page, service):
