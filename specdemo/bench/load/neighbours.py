@@ -74,7 +74,7 @@ async def keep_pasting(server: Server, done: Counter[str]) -> NoReturn:
             text = " ".join(dice.choices(_WORDS.split(), k=LONGEST_TURN))[:LONGEST_TURN]
             await socket.send_json({"type": "typed", "erase": 0, "text": text})
             await socket.send_json({"type": "microphone_off"})
-            done.update(rounds=1, pastes_answered=await _is_answered(socket))
+            done.update(rounds=1, pastes_answered=int(await _is_answered(socket)))
 
 
 async def _is_answered(socket: aiohttp.ClientWebSocketResponse) -> bool:
