@@ -44,7 +44,7 @@ def report_unstored_body(error: OSError, headers: Iterable[tuple[bytes, bytes]])
 def refusing_unstored_bodies(pages: ASGIHandler) -> Callable[..., Awaitable[None]]:
     """Django copies a large body to a temporary file before any of its error handling begins."""
 
-    async def application(scope: dict[str, Any], receive: Any, send: Any) -> None:
+    async def application(scope: Any, receive: Any, send: Any) -> None:
         try:
             await pages(scope, receive, send)
         except OSError as error:
