@@ -13,11 +13,12 @@ from agent.errors import AgentError
 from agent.personas.persona import Persona
 from agent.runtime.catalogue import Selection
 from agent.runtime.comparison import Outcome, outcome_of, runs_for, verdict
-from agent.runtime.fairness import NO_WORDS, start_afresh, warm_up
+from agent.runtime.fairness import start_afresh, warm_up
 from agent.runtime.replay import replay
 from specdemo.compare.forms import SweepForm, problems_in
 from specdemo.compare.plots import sweep_plots
 from specdemo.documents.following import engines_for
+from specdemo.error_language import translated
 from specdemo.personas import persona_named
 from specdemo.serving import room
 from specdemo.serving.limits import limits
@@ -61,8 +62,7 @@ class CompareConsumer(EngineSocket):
                 await self._compare(audio, plan)
 
     async def report(self, message: str) -> None:
-        no_words = _("The recogniser heard no words in that audio. Choose a recording of speech.")
-        self._tell("error", message=no_words if message == NO_WORDS else message)
+        self._tell("error", message=translated(message))
 
     def _tell(self, kind: str, **fields: Any) -> None:
         self.send_soon(json.dumps({"type": kind, **fields}))
@@ -75,7 +75,7 @@ class CompareConsumer(EngineSocket):
         outcomes: list[Outcome] = []
         for number, settings in enumerate(plan.runs, 1):
             self._tell("run_started", number=number, of=len(plan.runs), settings=asdict(settings))
-            await start_afresh(engines.llm, persona.opening(language))
+            await start_afresh(engines.llm, persona.opening(language), language, settings.rag)
             if plan.is_sweep:
                 report = await replay(audio, engines, persona, settings, language, whole_reply=False)
             else:
@@ -89,7 +89,8 @@ class CompareConsumer(EngineSocket):
                     on_audio=self.send_soon,
                 )
             outcomes.append(outcome_of(report, settings, outcomes))
-            self._tell("run_finished", outcome=asdict(outcomes[-1]))
+            errors = [translated(error) for error in outcomes[-1].errors]
+            self._tell("run_finished", outcome={**asdict(outcomes[-1]), "errors": errors})
         if plan.is_sweep:
             self._tell("finished", plots=sweep_plots(outcomes))
         else:
