@@ -11,9 +11,9 @@ import numpy as np
 
 from agent.audio.files import wav_bytes
 from agent.audio.pcm import HEARING_RATE, SPEAKING_RATE, Samples, resample
-from agent.engines.piper import DEFAULT_VOICE, PiperVoice
+from agent.engines.local.piper import DEFAULT_VOICE, PiperVoice
 from agent.engines.protocols import Job, Voice
-from agent.runtime.scheduler import Scheduler
+from agent.live.scheduler import Scheduler
 
 FOLDER = Path(__file__).resolve().parent.parent / "static" / "samples"
 LEAD_IN_S = 0.3

@@ -14,8 +14,9 @@ import ml_dtypes  # noqa: F401  (lets numpy read bfloat16)
 import numpy as np
 from safetensors.numpy import load_file
 
-from agent.engines.local_llm import DEFAULT_MODEL
-from agent.models import store, tree_model
+from agent.engines.local.llm import DEFAULT_MODEL
+from agent.models import store
+from agent.models.llm import tree_model
 
 
 def read_json(file: Path) -> Any:

@@ -12,8 +12,8 @@ from django.utils.translation import gettext as _
 from filelock import FileLock
 
 from agent.errors import AgentError
+from specdemo.access.limits import limits
 from specdemo.models import Document, Recording
-from specdemo.serving.limits import limits
 
 PASSAGE_BYTES = 1200  # its text, its title and its vector
 

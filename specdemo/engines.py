@@ -6,13 +6,13 @@ from typing import Any
 from django.utils.translation import gettext as _
 
 from agent.engines.protocols import Engines
+from agent.engines.selection import Selection, Spec
 from agent.errors import AgentError
-from agent.runtime.catalogue import Selection, Spec
-from agent.runtime.shelf import Shelf, Status
-from specdemo.serving.paths import without_paths
+from agent.live.pool import EnginePool, Status
+from specdemo.access.paths import without_paths
 
 
-class ServerShelf(Shelf):
+class ServerEnginePool(EnginePool):
     lessons_only = False
 
     def status(self, selection: Selection) -> Status:
@@ -43,4 +43,4 @@ def _switched_off() -> str:
     return _("This server has no models, because it was started with --lessons-only. Start it without that.")
 
 
-shelf = ServerShelf()
+engine_pool = ServerEnginePool()

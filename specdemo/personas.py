@@ -11,7 +11,7 @@ from django.conf import settings
 from agent.errors import AgentError
 from agent.personas.persona import Persona
 from agent.personas.registry import BUILT_IN, load_persona, persona_files
-from specdemo.tool_loop import on_tool_loop
+from specdemo.talk.tool_loop import on_tool_loop
 
 logger = logging.getLogger(__name__)
 

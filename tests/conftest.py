@@ -47,8 +47,8 @@ def server(tmp_path_factory):
 @pytest.fixture(scope="session")
 def engines():
     """The real local engines, in this process."""
-    from agent.runtime.catalogue import Selection
-    from specdemo.engines import shelf
+    from agent.engines.selection import Selection
+    from specdemo.engines import engine_pool
 
     with ThreadPoolExecutor() as pool:  # this thread may already have a loop
-        return pool.submit(asyncio.run, shelf.engines(Selection())).result()
+        return pool.submit(asyncio.run, engine_pool.engines(Selection())).result()

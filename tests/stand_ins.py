@@ -6,7 +6,7 @@ from contextlib import contextmanager
 
 from aiohttp import web
 
-from specdemo.bench.stand_in import StandIn, streams
+from specdemo.testing.stand_in import StandIn, streams
 
 KEY = "sk-stand-in-0123456789"
 

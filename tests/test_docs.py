@@ -5,12 +5,12 @@ import sys
 from dataclasses import asdict
 
 from agent.personas.desk import Desk, MemoryRecords
+from agent.personas.intents.requests import read_request
 from agent.personas.registry import load_persona
-from agent.personas.requests import read_request
-from agent.runtime.scenario import parse_scenario
-from agent.runtime.simulator import simulate
+from agent.simulation.scenario import parse_scenario
+from agent.simulation.simulator import simulate
 from agent.text.chat import Message
-from specdemo.serving.limits import Limits
+from specdemo.access.limits import Limits
 from tests.serving import ROOT
 
 

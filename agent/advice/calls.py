@@ -9,7 +9,7 @@ from pathlib import Path
 from agent.audio.files import read_channels
 from agent.audio.levels import decibels
 from agent.audio.pcm import Samples
-from agent.audio.voice_activity import FRAME_MS, FRAME_SAMPLES, Stretch, VoiceActivity
+from agent.audio.voice_activity import FRAME_MS, FRAME_SAMPLES, Segment, VoiceActivity
 from agent.errors import AgentError
 from agent.text.words import has_words
 
@@ -78,7 +78,7 @@ def pauses_ms(turn: Turn) -> list[int]:
     return [after.start_ms - before.end_ms for before, after in itertools.pairwise(words)]
 
 
-def _stretches(samples: Samples) -> Iterator[Stretch]:
+def _stretches(samples: Samples) -> Iterator[Segment]:
     """As a live conversation would cut them."""
     activity = VoiceActivity()
     for frame in samples[: len(samples) // FRAME_SAMPLES * FRAME_SAMPLES].reshape(-1, FRAME_SAMPLES):
@@ -88,11 +88,11 @@ def _stretches(samples: Samples) -> Iterator[Stretch]:
         yield activity.stretch
 
 
-def _length_ms(side: list[Stretch]) -> int:
+def _length_ms(side: list[Segment]) -> int:
     return FRAME_MS * sum(stretch.end_frame - stretch.start_frame for stretch in side)
 
 
-def _answers(other: list[Stretch], caller: list[Stretch]) -> Iterator[int]:
+def _answers(other: list[Segment], caller: list[Segment]) -> Iterator[int]:
     """A moment in each of the caller's silences in which the other side spoke at some length."""
     starts = [0, *(stretch.end_frame for stretch in caller)]
     ends = [*(stretch.start_frame for stretch in caller), other[-1].end_frame if other else 0]

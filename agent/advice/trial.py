@@ -4,12 +4,12 @@ from dataclasses import dataclass
 from typing import Any
 
 from agent.advice.calls import Turn
+from agent.compare.comparison import talk_overs
 from agent.conversation import commands
 from agent.conversation.ledger import Ledger
 from agent.conversation.settings import Settings
-from agent.runtime.comparison import talk_overs
-from agent.runtime.scenario import ModeSwitch, Scenario, ScriptedReply, Timing, Utterance
-from agent.runtime.simulator import Simulator
+from agent.simulation.scenario import ModeSwitch, Scenario, ScriptedReply, Timing, Utterance
+from agent.simulation.simulator import Simulator
 
 TOKEN_MS = 250  # of playing time: about three words a second
 

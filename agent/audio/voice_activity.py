@@ -28,7 +28,7 @@ _DETECTOR_ROOM_DB = -62  # webrtcvad misses quiet speech, so a quieter room is t
 
 
 @dataclass
-class Stretch:
+class Segment:
     start_frame: int
     end_frame: int  # after the last frame of speech so far
     frames: list[Samples] = field(repr=False)
@@ -49,7 +49,7 @@ class Stretch:
 class VoiceActivity:
     def __init__(self) -> None:
         self.frames_heard = 0
-        self.stretch: Stretch | None = None
+        self.stretch: Segment | None = None
         self._detector = webrtcvad.Vad(2)
         self._recent: deque[Samples] = deque(maxlen=LEAD_IN_FRAMES + ONSET_FRAMES)
         self._levels: deque[float] = deque(maxlen=ROOM_FRAMES)
@@ -57,7 +57,7 @@ class VoiceActivity:
         self._room_before_db: float = QUIETEST_ROOM_DB  # the stretch, which itself raises the estimate
         self._voiced_run = 0
 
-    def hear(self, frame: Samples, db: float, echo_db: float) -> Stretch | None:
+    def hear(self, frame: Samples, db: float, echo_db: float) -> Segment | None:
         """The stretch that this frame belongs to, if any."""
         self.frames_heard += 1
         voiced = self._is_voiced(frame, db, echo_db)
@@ -66,7 +66,7 @@ class VoiceActivity:
             self._recent.append(frame)
             self._room_before_db = self._room_db
             if self._voiced_run >= ONSET_FRAMES:
-                self.stretch = Stretch(
+                self.stretch = Segment(
                     self.frames_heard - ONSET_FRAMES, self.frames_heard, [*self._recent], db
                 )
                 self._recent.clear()

@@ -51,6 +51,18 @@ class Playback:
 
 
 @dataclass(frozen=True)
+class EndPlayback:
+    """The reply is over. Send no more of its audio."""
+
+    reply: int
+
+
+@dataclass(frozen=True)
+class ReadAhead:
+    """The model may read the history and the words so far. It writes nothing, so every mode does this."""
+
+
+@dataclass(frozen=True)
 class RunTool:
     run: int
     call: ToolCall
@@ -77,4 +89,4 @@ class SetAlarm:
 
 
 Request = Generate | Synthesise | Promote | Cancel | EstimateEnd | AbandonTranscript
-Command = Request | Play | Playback | RunTool | SetAlarm
+Command = Request | Play | Playback | EndPlayback | ReadAhead | RunTool | SetAlarm

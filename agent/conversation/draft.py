@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from agent.conversation.context import Context, Revision
 from agent.conversation.outbox import Outbox
-from agent.conversation.reply import Reply
+from agent.conversation.replies.reply import Reply
 from agent.conversation.turn import Turn
 from agent.text.chat import Message
 from agent.text.words import same_words

@@ -16,10 +16,10 @@ from agent.conversation.draft import Drafter
 from agent.conversation.draft_policy import DraftPolicy
 from agent.conversation.history import History
 from agent.conversation.outbox import Outbox, Output
-from agent.conversation.overlap import volume_under
-from agent.conversation.reply import Reply
+from agent.conversation.replies.overlap import volume_under
+from agent.conversation.replies.reply import Reply
+from agent.conversation.replies.tools import Tools
 from agent.conversation.settings import Settings
-from agent.conversation.tools import Tools
 from agent.conversation.turn import Turn
 from agent.text.chat import Message
 

@@ -1,6 +1,6 @@
 """Rule 2: what the user has said so far, and whether they have finished."""
 
-from agent.conversation.commands import AbandonTranscript
+from agent.conversation.commands import AbandonTranscript, ReadAhead
 from agent.conversation.events import (
     Corrected,
     Hearing,
@@ -10,9 +10,9 @@ from agent.conversation.events import (
     TranscriptFailed,
 )
 from agent.conversation.outbox import Outbox
-from agent.conversation.overlap import Stretch, aside_in
+from agent.conversation.replies.overlap import Stretch, aside_in
+from agent.conversation.replies.speaker import Speaker
 from agent.conversation.settings import Settings
-from agent.conversation.speaker import Speaker
 from agent.conversation.wait import Wait
 from agent.text.words import has_words, join
 
@@ -52,6 +52,7 @@ class Turn:
             case SpeechStarted() if not stretch:
                 self.stretches.append(Stretch(event.stretch, event.at_ms, over))
                 self._out.log("speech_started", stretch=event.stretch, at_ms=event.at_ms)
+                self._out.send(ReadAhead())
             case SpeechEnded() if stretch and stretch.end_ms is None:
                 stretch.end_ms = event.at_ms
                 self._out.log("speech_ended", stretch=event.stretch, at_ms=event.at_ms)
@@ -93,3 +94,4 @@ class Turn:
         stretch.text = text.strip() if has_words(text) and not aside else ""
         stretch.final = final
         self._out.log("transcript", stretch=stretch.id, text=text, final=final, aside=aside)
+        self._out.send(ReadAhead())

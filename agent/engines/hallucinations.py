@@ -12,7 +12,7 @@ import numpy as np
 from faster_whisper.vad import get_vad_model
 
 from agent.audio.pcm import Samples
-from agent.models.whisper import Decoded
+from agent.models.speech.whisper import Decoded
 
 _FRAME = 512  # Silero's: 32 ms
 _VOICED = 0.5

@@ -25,7 +25,7 @@ class Priority(IntEnum):
     INDEXING = 7
 
 
-class Stranger:
+class NoConversation:
     """The owner of a job that belongs to no conversation."""
 
 
@@ -37,7 +37,7 @@ class Job:
     # Writes an engine's inner workings to the log, as (kind, JSON details). Callable from any thread.
     trace: Callable[[str, dict[str, Any]], None] = lambda kind, details: None
     # Its conversation. What an engine learns from one owner's jobs never serves another's.
-    owner: object = field(default_factory=Stranger)
+    owner: object = field(default_factory=NoConversation)
     # While it reads a long input: the tokens that are left. It then gives way to other work.
     unread: int = 0
 

@@ -9,11 +9,11 @@ from collections.abc import Generator, Sequence
 from functools import lru_cache
 
 from agent.models.checkpoint import Floats
-from agent.models.grove import Grove
-from agent.models.prefix_cache import PrefixCache
-from agent.models.scoring import log_probability
-from agent.models.tokenizer import ChatTokenizer
-from agent.models.tree import common_prefix
+from agent.models.llm.growing_tree import GrowingTree
+from agent.models.llm.prefix_cache import PrefixCache
+from agent.models.llm.scoring import log_probability
+from agent.models.llm.tokenizer import ChatTokenizer
+from agent.models.llm.tree import common_prefix
 
 MOST_NODES = 160  # then the tree is planted anew, since dead branches slow each pass and hold their logits
 
@@ -51,7 +51,7 @@ class TreeScorer:
         self._tokens = lru_cache(1024)(lambda text: tuple(tokenizer.encode(text and f" {text}")))
         self._prompt, self._ending = tokenizer.encode(prompt), tuple(tokenizer.encode("\n"))
         self._known: dict[Tokens, float] = {(): 0}
-        self._grove: Grove | None = None
+        self._growing_tree: GrowingTree | None = None
         self._trunk: Tokens = ()  # what the hypotheses agreed on at planting. Its last token is the root
         self._logits: dict[int, Floats] = {}
 
@@ -66,19 +66,19 @@ class TreeScorer:
     def _learn(self, wanted: list[Tokens]) -> Generator[None]:
         if not (new := [tokens for tokens in wanted if tokens not in self._known]):
             return
-        grove = self._grove
+        growing_tree = self._growing_tree
         if (
-            not grove
-            or len(grove.tree) > MOST_NODES
+            not growing_tree
+            or len(growing_tree.tree) > MOST_NODES
             or any(t[: len(self._trunk)] != self._trunk for t in new)
         ):
-            grove = yield from self._plant(wanted)
-        self._grove = None  # should the request be cancelled in mid-read, the next one plants anew
-        root, start, first = [*self._prompt, *self._trunk][-1], len(self._trunk), len(grove.tree)
+            growing_tree = yield from self._plant(wanted)
+        self._growing_tree = None  # should the request be cancelled in mid-read, the next one plants anew
+        root, start, first = [*self._prompt, *self._trunk][-1], len(self._trunk), len(growing_tree.tree)
         # A token is predicted by the node before it, so a hypothesis's last token need not be read yet.
-        branches = [grove.tree.add([root, *tokens[start:-1]]) for tokens in new]
-        self._logits |= yield from grove.read(range(first, len(grove.tree)))
-        self._grove = grove
+        branches = [growing_tree.tree.add([root, *tokens[start:-1]]) for tokens in new]
+        self._logits |= yield from growing_tree.read(range(first, len(growing_tree.tree)))
+        self._growing_tree = growing_tree
         for tokens, nodes in zip(new, branches, strict=True):
             for place, node in enumerate(nodes, start):
                 if (so_far := tokens[: place + 1]) not in self._known:
@@ -86,9 +86,9 @@ class TreeScorer:
                         self._logits[node], so_far[-1]
                     )
 
-    def _plant(self, wanted: list[Tokens]) -> Generator[None, None, Grove]:
-        self._grove, self._logits = None, {}
+    def _plant(self, wanted: list[Tokens]) -> Generator[None, None, GrowingTree]:
+        self._growing_tree, self._logits = None, {}
         self._trunk = wanted[0][: min(common_prefix(wanted[0], tokens) for tokens in wanted)]
         while self._trunk not in self._known:
             self._trunk = self._trunk[:-1]
-        return (yield from Grove.after(self._prefixes, [*self._prompt, *self._trunk][:-1]))
+        return (yield from GrowingTree.after(self._prefixes, [*self._prompt, *self._trunk][:-1]))

@@ -18,7 +18,7 @@ class Scorer(Protocol):
 
 
 @dataclass(frozen=True)
-class Call:
+class ScoringCall:
     """The beam when the language model was asked, the best first."""
 
     frame: int
@@ -33,7 +33,7 @@ class Search:
     scorer: Scorer
     beam: list[Hypothesis] = field(default_factory=lambda: [Hypothesis()])
     frames: int = 0
-    calls: tuple[Call, ...] = ()
+    calls: tuple[ScoringCall, ...] = ()
     greedy: tuple[str, str] = ("", BLANK)
     _asked_at: Since = Since(frames=0, tokens=0)  # noqa: RUF009 (it is a tuple)
     _fused: dict[str, float] = field(default_factory=lambda: {"": 0.0})  # by whole words
@@ -77,7 +77,7 @@ class Search:
         self.beam = prune((replace(h, fused=self._fused[h.whole_words]) for h in before), len(before))
         if new:
             width = self.fusion.width
-            self.calls += (Call(self.frames, prune(before, width), self.beam[:width], new),)
+            self.calls += (ScoringCall(self.frames, prune(before, width), self.beam[:width], new),)
 
 
 def to_the_end(steps: Generator[None, None, T]) -> T:

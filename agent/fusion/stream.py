@@ -13,9 +13,9 @@ import numpy as np
 from onnxruntime import RunOptions
 
 from agent.fusion.beam import Frame, worth_trying
-from agent.fusion.search import Call, Search
+from agent.fusion.search import ScoringCall, Search
 from agent.models.checkpoint import Floats
-from agent.models.wav2vec2 import HOP, SPAN, Wav2Vec2, frames_in
+from agent.models.speech.wav2vec2 import HOP, SPAN, Wav2Vec2, frames_in
 
 LEFT, CHUNK, RIGHT = 200, 100, 50  # frames of 20 ms
 SEARCH_FRAMES = 1250  # a search ends with the first word after this, which bounds its time and memory
@@ -54,19 +54,19 @@ class Encoding:
 
 
 @dataclass
-class Transcript:
+class StretchSearch:
     """The searches over one stretch of speech, of which a short one needs just one."""
 
     start_search: Callable[[str], Search]  # given the words before it
     search: Search
     words: list[str] = field(default_factory=list)  # of the searches that have ended
     greedy_words: list[str] = field(default_factory=list)
-    calls: list[Call] = field(default_factory=list)
+    calls: list[ScoringCall] = field(default_factory=list)
     frames: int = 0
 
-    def fork(self) -> "Transcript":
+    def fork(self) -> "StretchSearch":
         lists = list(self.words), list(self.greedy_words), list(self.calls)
-        return Transcript(self.start_search, self.search.fork(), *lists, self.frames)
+        return StretchSearch(self.start_search, self.search.fork(), *lists, self.frames)
 
     def advance(self, frames: Iterable[Frame]) -> Generator[None]:
         for frame in frames:
@@ -84,10 +84,12 @@ class Transcript:
 
 
 class Stream:
-    def __init__(self, encoding: Encoding, transcript: Transcript) -> None:
+    def __init__(self, encoding: Encoding, transcript: StretchSearch) -> None:
         self._encoding, self.settled = encoding, transcript
 
-    def transcribe(self, samples: Floats, run: RunOptions | None = None) -> Generator[None, None, Transcript]:
+    def transcribe(
+        self, samples: Floats, run: RunOptions | None = None
+    ) -> Generator[None, None, StretchSearch]:
         """`samples` start as those of the last call did. If it is cancelled, it loses one chunk at most."""
         while True:
             settling = self._encoding.can_settle(samples)

@@ -3,14 +3,14 @@
 from collections.abc import Sequence
 from typing import Any
 
-from agent.fusion.search import Call
+from agent.fusion.search import ScoringCall
 
 FRAME_MS = 20
 SHOWN_HYPOTHESES = 5
 SHOWN_WORDS = 6
 
 
-def describe(calls: Sequence[Call], first: int, greedy: str, text: str) -> dict[str, Any]:
+def describe(calls: Sequence[ScoringCall], first: int, greedy: str, text: str) -> dict[str, Any]:
     """The calls before `first` have been told of already."""
     return {
         "first": first,
@@ -22,7 +22,7 @@ def describe(calls: Sequence[Call], first: int, greedy: str, text: str) -> dict[
     }
 
 
-def _call(call: Call) -> dict[str, Any]:
+def _call(call: ScoringCall) -> dict[str, Any]:
     before = [hypothesis.text for hypothesis in call.before]
 
     def ending(text: str) -> str:

@@ -10,8 +10,8 @@ from agent.conversation.history import History
 from agent.conversation.ledger import Ledger
 from agent.conversation.log import Entry
 from agent.conversation.machine import Conversation
+from agent.conversation.replies.tools import Tools
 from agent.conversation.settings import Settings
-from agent.conversation.tools import Tools
 from agent.conversation.turn import Turn
 
 

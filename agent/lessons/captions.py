@@ -7,8 +7,8 @@ from dataclasses import dataclass
 
 from agent.conversation.log import Entry
 from agent.lessons.formulas import Values
-from agent.lessons.passages import Line, Passage, read_passage
-from agent.runtime.fields import Fields
+from agent.lessons.texts import Line, TextTemplate, read_passage
+from agent.text.fields import Fields
 
 MOMENTS = (
     *("start", "speech_started", "speech_ended", "transcript", "note_added", "tools_changed"),
@@ -28,7 +28,7 @@ _FIRSTS = {"llm_token": ("first_token", "request"), "chunk_started": ("first_sou
 @dataclass(frozen=True)
 class Caption:
     on: str
-    passage: Passage
+    passage: TextTemplate
     case: str | None = None
 
 

@@ -9,8 +9,8 @@ from agent.conversation import commands, events
 from agent.conversation.log import Entry
 from agent.errors import AgentError
 from agent.lessons.broken import BROKEN, EarlySoundLedger
-from agent.runtime.scenario import Scenario
-from agent.runtime.simulator import RESULT, Simulator
+from agent.simulation.scenario import Scenario
+from agent.simulation.simulator import RESULT, Simulator
 
 MOST_EVENTS = 2000  # for each caller
 

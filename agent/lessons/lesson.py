@@ -9,8 +9,8 @@ from agent.lessons.captions import Caption
 from agent.lessons.crowd import Crowd, run_callers
 from agent.lessons.figures import SETTINGS, Figures, figures_in
 from agent.lessons.formulas import Formula
-from agent.lessons.passages import Passage
-from agent.runtime.scenario import Scenario
+from agent.lessons.texts import TextTemplate
+from agent.simulation.scenario import Scenario
 
 
 @dataclass(frozen=True)
@@ -71,12 +71,12 @@ class Lesson:
     summary: str
     cases: tuple[Case, ...]
     sliders: dict[str, int]  # where each stands as the lesson is written
-    intro: Passage
-    question: Passage
-    choices: tuple[Passage, ...]  # the right one is the one whose condition holds in the run
+    intro: TextTemplate
+    question: TextTemplate
+    choices: tuple[TextTemplate, ...]  # the right one is the one whose condition holds in the run
     captions: tuple[Caption, ...]
     narration: tuple[Caption, ...]  # for the moments that have no caption
-    takeaways: tuple[Passage, ...]
+    takeaways: tuple[TextTemplate, ...]
     table: tuple[str, ...]
     plot: Plot | None
     breaks: str | None  # the safeguard whose bug this lesson is written to show

@@ -15,11 +15,11 @@ from agent.lessons.broken import BROKEN
 from agent.lessons.captions import read_captions
 from agent.lessons.crowd import Crowd
 from agent.lessons.lesson import Case, Invitation, Lesson, Plot
-from agent.lessons.passages import read_formula, read_passage
 from agent.lessons.showing import ask
 from agent.lessons.sliders import SLIDERS, positions
-from agent.runtime.fields import Fields
-from agent.runtime.scenario import Scenario, in_language, load_json, parse_scenario
+from agent.lessons.texts import read_formula, read_passage
+from agent.simulation.scenario import Scenario, in_language, load_json, parse_scenario
+from agent.text.fields import Fields
 
 LARGEST_FILE_BYTES = 100_000
 LATEST_MS = 120_000

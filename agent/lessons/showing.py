@@ -7,8 +7,8 @@ from agent.lessons.bugs import bugs_in
 from agent.lessons.captions import lines_by_time, moments_in
 from agent.lessons.figures import Figures
 from agent.lessons.lesson import Case, Lesson, Plot, Run
-from agent.lessons.passages import Line, lines_that_hold
 from agent.lessons.sliders import SLIDERS
+from agent.lessons.texts import Line, lines_that_hold
 
 PLOT_INTERVALS = 15
 CROWD_PLOT_INTERVALS = 5  # each point is a run for every caller
@@ -21,7 +21,7 @@ class Choice:
 
 
 @dataclass(frozen=True)
-class Question:
+class Quiz:
     intro: Line
     line: Line
     choices: list[Choice]
@@ -51,14 +51,14 @@ class Showing:
         return [(scene, step) for scene in self.scenes for step in scene.steps if step.is_bug]
 
 
-def ask(lesson: Lesson) -> Question:
+def ask(lesson: Lesson) -> Quiz:
     """The question is about the lesson as it is written, before any slider moves."""
     values = _values(lesson, {case.name: case.run({}) for case in lesson.cases})
     choices = [
         Choice(choice.filled(values), choice.condition is not None and choice.holds(values))
         for choice in lesson.choices
     ]
-    return Question(lesson.intro.filled(values), lesson.question.filled(values), choices)
+    return Quiz(lesson.intro.filled(values), lesson.question.filled(values), choices)
 
 
 def show(lesson: Lesson, moves: Mapping[str, int], broken: str | None = None) -> Showing:

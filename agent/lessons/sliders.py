@@ -5,7 +5,7 @@ from dataclasses import asdict, dataclass, replace
 
 from agent.errors import AgentError
 from agent.lessons.crowd import Crowd
-from agent.runtime.scenario import Scenario
+from agent.simulation.scenario import Scenario
 
 
 @dataclass(frozen=True)

@@ -7,16 +7,16 @@ A guess only lets the same pass see further. So the trie decides the speed, and 
 from collections.abc import Callable, Generator, Sequence
 from dataclasses import dataclass
 
-from agent.lookahead.guessing import MOST_GUESSES, Guess, Guesser
-from agent.models.costs import PassCosts
-from agent.models.decoding import Decoding
-from agent.models.prefix_cache import PrefixCache
-from agent.models.tree import Tree
+from agent.lookahead.guessing import MOST_GUESSES, GuessedToken, Guesser
+from agent.models.llm.costs import PassCosts
+from agent.models.llm.decoding import Decoding
+from agent.models.llm.prefix_cache import PrefixCache
+from agent.models.llm.tree import Tree
 
 
 @dataclass(frozen=True)
 class Pass:
-    guesses: list[Guess]
+    guesses: list[GuessedToken]
     accepted: list[int]
     generated: int  # the model's choice after those, which costs nothing more
 

@@ -20,7 +20,7 @@ _LEARNING_RATE = 0.06
 
 
 @dataclass(frozen=True)
-class Guess:
+class GuessedToken:
     path: tuple[int, ...]  # the guesses above it, then its own token
     chance: float  # that all of them are accepted
 
@@ -37,7 +37,7 @@ class Guesser:
 
     def guess(
         self, tokens: Sequence[int], costs: Sequence[float], deepest: int, stop_tokens: Container[int]
-    ) -> list[Guess]:
+    ) -> list[GuessedToken]:
         """Parents come before children. `costs[n]` is the time that a pass takes with n guesses."""
         candidates = self._likeliest_first(tuple(tokens[-DEPTH:]), deepest, stop_tokens)
         guesses = list(islice(candidates, len(costs) - 1))
@@ -55,9 +55,9 @@ class Guesser:
 
     def _likeliest_first(
         self, tail: tuple[int, ...], deepest: int, stop_tokens: Container[int]
-    ) -> Iterator[Guess]:
+    ) -> Iterator[GuessedToken]:
         frontier: list[tuple[float, tuple[int, ...]]] = []
-        guess = Guess((), 1.0)
+        guess = GuessedToken((), 1.0)
         while True:
             if len(guess.path) < deepest:
                 for token, chance in self._followers(tail + guess.path):
@@ -66,7 +66,7 @@ class Guesser:
             if not frontier or -frontier[0][0] < HOPELESS:
                 return
             negated_chance, path = heapq.heappop(frontier)
-            yield (guess := Guess(path, -negated_chance))
+            yield (guess := GuessedToken(path, -negated_chance))
 
     def _followers(self, tokens: Sequence[int]) -> list[tuple[int, float]]:
         """Each guess is looked up afresh, so that a branch can run deeper than the trie."""

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 
 from agent.lookahead.decoding import Pass, lookahead
 from agent.lookahead.guessing import Guesser
-from agent.models.costs import PassCosts
-from agent.models.decoding import Decoding, plain
-from agent.models.prefix_cache import PrefixCache
+from agent.models.llm.costs import PassCosts
+from agent.models.llm.decoding import Decoding, plain
+from agent.models.llm.prefix_cache import PrefixCache
 
 
 @dataclass(frozen=True)

@@ -9,11 +9,11 @@ from tokenizers import Tokenizer
 
 from agent.errors import AgentError
 from agent.models import defaults, store
-from agent.models.bert_layers import LayerNames, Layers
 from agent.models.checkpoint import Floats, Weights, read_json
-from agent.models.graph_writer import GraphWriter
+from agent.models.onnx.bert_layers import LayerNames, Layers
+from agent.models.onnx.graph_writer import GraphWriter
+from agent.models.onnx.sessions import open_session
 from agent.models.progress import OnProgress, Progress, ignore_progress
-from agent.models.sessions import open_session
 
 FILES = ("config.json", "model.safetensors", "tokenizer.json")
 MOST_TOKENS = 128  # what the default model was trained on

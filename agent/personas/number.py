@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from agent.personas.phrasing import CORRECTS, places_of
+from agent.personas.intents.phrasing import CORRECTS, places_of
 from agent.personas.slots import Mention, Slot, normalised
 
 _NUMBER = re.compile(

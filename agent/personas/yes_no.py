@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from agent.personas.phrasing import AGREES, DECLINES, is_refused, phrases_in
+from agent.personas.intents.phrasing import AGREES, DECLINES, is_refused, phrases_in
 from agent.personas.slots import Mention, Slot, normalised
 
 _WRITTEN = {"true": True, "yes": True, "false": False, "no": False}

@@ -18,7 +18,7 @@ from agent.rag.subsets import clusters_of, sample
 LONGEST_QUESTION = 1000  # characters; of a longer one the end counts
 
 
-class Drafter(Protocol):
+class AnswerDrafter(Protocol):
     async def drafts(
         self, question: str, subsets: Sequence[Sequence[Passage]], wording: Wording, job: Job, lookahead: bool
     ) -> list[Draft]:
@@ -45,7 +45,7 @@ LIVE = Effort(passages=6, drafts=3, finalists=3)
 class Rag:
     embedder: Embedder
     worker: Worker
-    drafter: Drafter
+    drafter: AnswerDrafter
     verifier: Verifier
     reader: LanguageModel  # the verifier's model, which in standard RAG reads all the passages itself
 

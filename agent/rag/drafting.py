@@ -7,15 +7,15 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from agent.documents.passages import Passage
-from agent.engines.local_llm import LocalModel
+from agent.engines.local.llm import LocalModel
 from agent.engines.protocols import Job, Worker, outcome
 from agent.lookahead.guessing import Guesser
-from agent.models import adapter
 from agent.models.checkpoint import Floats
-from agent.models.grove import Grove
+from agent.models.llm import adapter
+from agent.models.llm.growing_tree import GrowingTree
+from agent.models.llm.scoring import log_probability
+from agent.models.llm.tree import common_prefix
 from agent.models.progress import OnProgress, ignore_progress
-from agent.models.scoring import log_probability
-from agent.models.tree import common_prefix
 from agent.rag.drafts import Draft, Likelihood
 from agent.rag.prompts import Wording
 
@@ -62,11 +62,11 @@ class LocalDrafter:
         self, prompts: list[list[int]], wording: Wording, job: Job, lookahead: bool
     ) -> Generator[None, None, list[Draft]]:
         trunk = min(common_prefix(prompts[0], prompt[:-1]) for prompt in prompts)
-        grove = yield from Grove.after(self.llm.prefixes, prompts[0][:trunk])
-        with grove, ExitStack() as held:
-            branches = [_Branch(prompt, grove.tree.add(prompt[trunk:])[-1]) for prompt in prompts]
-            job.trace("read", {"by": "drafter", "tokens": trunk + len(grove.tree)})
-            logits = yield from grove.read({branch.node for branch in branches})
+        growing_tree = yield from GrowingTree.after(self.llm.prefixes, prompts[0][:trunk])
+        with growing_tree, ExitStack() as held:
+            branches = [_Branch(prompt, growing_tree.tree.add(prompt[trunk:])[-1]) for prompt in prompts]
+            job.trace("read", {"by": "drafter", "tokens": trunk + len(growing_tree.tree)})
+            logits = yield from growing_tree.read({branch.node for branch in branches})
 
             opening = self.llm.tokenizer.encode(wording.because)
             for branch in branches:
@@ -74,16 +74,18 @@ class LocalDrafter:
                 if branch.growing and lookahead:
                     held.enter_context(branch.guesser.trie.holding(branch.tokens[trunk:]))
             while growing := [branch for branch in branches if branch.growing]:
-                first_new = len(grove.tree)
+                first_new = len(growing_tree.tree)
                 for branch in growing:
-                    self._advance(branch, grove, logits, opening)
+                    self._advance(branch, growing_tree, logits, opening)
                 still = [branch for branch in growing if branch.growing]
                 for branch in still if lookahead else ():
-                    self._guess(branch, grove, others=len(still) - 1)
-                logits = yield from grove.read(range(first_new, len(grove.tree)))
+                    self._guess(branch, growing_tree, others=len(still) - 1)
+                logits = yield from growing_tree.read(range(first_new, len(growing_tree.tree)))
         return [self._draft_of(branch, wording) for branch in branches]
 
-    def _advance(self, branch: _Branch, grove: Grove, logits: dict[int, Floats], opening: list[int]) -> None:
+    def _advance(
+        self, branch: _Branch, growing_tree: GrowingTree, logits: dict[int, Floats], opening: list[int]
+    ) -> None:
         """Take the model's choices for as long as they were guessed, and one more."""
         while (after := logits.get(branch.node)) is not None:
             written = len(branch.log_probabilities)
@@ -96,7 +98,7 @@ class LocalDrafter:
             branch.tokens.append(token)
             branch.log_probabilities.append(log_probability(after, token))
             branch.guesser.learn(branch.tokens)
-            (branch.node,) = grove.tree.add([token], branch.node)
+            (branch.node,) = growing_tree.tree.add([token], branch.node)
 
     def _kept_brief(self, branch: _Branch, token: int) -> int | None:
         """The model's choice, unless the rationale has to end here, or the draft (None)."""
@@ -114,13 +116,13 @@ class LocalDrafter:
         del branch.tokens[-1], branch.log_probabilities[-1]
         return None
 
-    def _guess(self, branch: _Branch, grove: Grove, others: int) -> None:
-        """A rejected guess stays in the grove, where nothing ever looks at it."""
+    def _guess(self, branch: _Branch, growing_tree: GrowingTree, others: int) -> None:
+        """A rejected guess stays in the growing_tree, where nothing ever looks at it."""
         # A draft pays its share of a pass with a token for each, and all that its own guesses add.
         by_width = self.llm.costs.adding(1, others + MOST_GUESSES)[others:]
         costs = [cost - by_width[0] * others / (others + 1) for cost in by_width]
         for guess in branch.guesser.guess(branch.tokens, costs, MOST_GUESSES, self.llm.tokenizer.stop_tokens):
-            grove.tree.add(guess.path, branch.node)
+            growing_tree.tree.add(guess.path, branch.node)
 
     def _draft_of(self, branch: _Branch, wording: Wording) -> Draft:
         tokenizer, scores = self.llm.tokenizer, branch.log_probabilities

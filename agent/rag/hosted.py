@@ -13,7 +13,7 @@ from agent.rag.prompts import Wording
 from agent.text.chat import Message
 
 if TYPE_CHECKING:
-    from agent.engines.openai_llm import OpenAIModel
+    from agent.engines.hosted.openai_llm import OpenAIModel
 
 T = TypeVar("T")
 

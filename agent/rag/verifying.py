@@ -3,10 +3,10 @@
 from collections.abc import Generator, Sequence
 from dataclasses import replace
 
-from agent.engines.local_llm import LocalModel
+from agent.engines.local.llm import LocalModel
 from agent.engines.protocols import Job, outcome
-from agent.models.grove import Grove
-from agent.models.scoring import log_probability
+from agent.models.llm.growing_tree import GrowingTree
+from agent.models.llm.scoring import log_probability
 from agent.rag.drafts import Draft, Likelihood
 from agent.rag.prompts import Wording
 
@@ -25,13 +25,13 @@ class LocalVerifier:
         asked = tokenizer.prompt(chat)
         claims = [tokenizer.encode(wording.claim(draft.rationale, draft.answer)) for draft in drafts]
         reflecting, yes = tokenizer.encode(wording.reflecting), tokenizer.encode(wording.yes)[0]
-        grove = yield from Grove.after(self.llm.prefixes, asked[:-1])
-        with grove:
+        growing_tree = yield from GrowingTree.after(self.llm.prefixes, asked[:-1])
+        with growing_tree:
             # A claim's n-th token is predicted after its n-th node, and "Yes" after the last.
-            branches = [grove.tree.add([asked[-1], *claim, *reflecting]) for claim in claims]
-            job.trace("read", {"by": "verifier", "tokens": grove.trunk + len(grove.tree)})
+            branches = [growing_tree.tree.add([asked[-1], *claim, *reflecting]) for claim in claims]
+            job.trace("read", {"by": "verifier", "tokens": growing_tree.trunk + len(growing_tree.tree)})
             wanted = {node for nodes in branches for node in (*nodes[: -1 - len(reflecting)], nodes[-1])}
-            logits = yield from grove.read(wanted)
+            logits = yield from growing_tree.read(wanted)
 
         def scored(draft: Draft, claim: list[int], nodes: list[int]) -> Draft:
             each = [log_probability(logits[nodes[place]], token) for place, token in enumerate(claim)]

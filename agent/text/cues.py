@@ -7,7 +7,9 @@ import re
 
 from agent.text.words import comparable, has_words
 
-UNLIKELY_END = 0.001  # of the local model's probability that the message ends; see benchmarks/endpoints.py
+UNLIKELY_END = (
+    0.001  # of the local model's probability that the message ends; see specdemo/bench/scripts/endpoints.py
+)
 
 
 def _any_of(words: str) -> str:

@@ -10,8 +10,8 @@ from django.conf import settings
 from agent.audio.files import read_audio
 from agent.audio.pcm import HEARING_RATE, Samples
 from agent.errors import AgentError
-from agent.runtime.fields import Fields
-from agent.runtime.json_lines import read_json_lines, spread
+from agent.text.fields import Fields
+from agent.text.json_lines import read_json_lines, spread
 
 LONGEST_S = 120
 LEAD_IN_S = 0.5

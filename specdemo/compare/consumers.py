@@ -8,20 +8,20 @@ from typing import Any
 from django.utils.translation import gettext as _
 
 from agent.audio.pcm import HEARING_RATE, Samples, from_pcm
+from agent.compare.comparison import Outcome, outcome_of, runs_for, verdict
+from agent.compare.fairness import start_afresh, warm_up
 from agent.conversation.settings import Settings
+from agent.engines.selection import Selection
 from agent.errors import AgentError
+from agent.live.replay import replay
 from agent.personas.persona import Persona
-from agent.runtime.catalogue import Selection
-from agent.runtime.comparison import Outcome, outcome_of, runs_for, verdict
-from agent.runtime.fairness import start_afresh, warm_up
-from agent.runtime.replay import replay
+from specdemo.access import capacity
+from specdemo.access.limits import limits
 from specdemo.compare.forms import SweepForm, problems_in
 from specdemo.compare.plots import sweep_plots
 from specdemo.documents.following import engines_for
-from specdemo.error_language import translated
 from specdemo.personas import persona_named
-from specdemo.serving import room
-from specdemo.serving.limits import limits
+from specdemo.serving.error_language import translated
 from specdemo.serving.sockets import EngineSocket
 from specdemo.visitors import visitor_from
 
@@ -52,7 +52,7 @@ class CompareConsumer(EngineSocket):
     async def serve(self) -> None:
         self.check_passcode()
         full = _("The room is full: too many comparisons are waiting. Try again in a while.")
-        with room.seat("comparisons", limits().comparisons, full):
+        with capacity.seat("comparisons", limits().comparisons, full):
             await asyncio.wait([self._utterance], timeout=PATIENCE_S)
             plan = _plan_from(self.query)
             audio = _audio_from(self._utterance.result() if self._utterance.done() else b"")

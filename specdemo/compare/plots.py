@@ -4,10 +4,10 @@ from collections.abc import Callable, Sequence
 
 from django.utils.translation import gettext as _
 
+from agent.compare.comparison import Outcome
 from agent.conversation.settings import CHOICES
 from agent.plots import Point, Series, line_plot
-from agent.runtime.comparison import Outcome
-from specdemo.forms import CHOICE_LABELS
+from specdemo.talk.forms import CHOICE_LABELS
 
 
 def sweep_plots(outcomes: Sequence[Outcome]) -> list[str]:

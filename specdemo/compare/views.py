@@ -8,19 +8,19 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_safe
 
 from agent.conversation.settings import CHOICES
+from agent.engines.selection import destination, drafter
 from agent.errors import AgentError
-from agent.runtime.catalogue import destination, drafter
 from specdemo.compare.consumers import LONGEST_S
 from specdemo.compare.forms import SweepForm
-from specdemo.engines import shelf
-from specdemo.forms import CHOICE_LABELS, TalkForm
-from specdemo.views.models import readiness
+from specdemo.engines import engine_pool
+from specdemo.talk.engine_status import readiness
+from specdemo.talk.forms import CHOICE_LABELS, TalkForm
 
 
 @require_safe
 @never_cache
 def page(request: HttpRequest) -> HttpResponse:
-    if shelf.lessons_only:
+    if engine_pool.lessons_only:
         return render(request, "compare/lessons_only.html")
     form = TalkForm.remembered(request)
     context = {

@@ -8,12 +8,12 @@ from typing import TYPE_CHECKING
 from channels.db import database_sync_to_async
 
 from agent.engines.protocols import Engines
+from agent.engines.selection import Selection
 from agent.errors import AgentError
 from agent.personas.persona import Persona
-from agent.runtime.catalogue import Selection
 from specdemo.documents import store
 from specdemo.documents.indexer import indexer
-from specdemo.engines import shelf
+from specdemo.engines import engine_pool
 from specdemo.storage import explaining_storage_failures
 
 if TYPE_CHECKING:
@@ -25,12 +25,12 @@ LOOK_EVERY_S = 0.5  # in the database, since an upload may have come through ano
 async def engines_for(
     persona: Persona, selection: Selection, visitor: str, *, typed: bool = False
 ) -> Engines:
-    engines = await shelf.engines(selection, typed=typed)
+    engines = await engine_pool.engines(selection, typed=typed)
     if not persona.reads_documents:
         return engines
     from agent.rag.librarian import Librarian
 
-    rag = await shelf.rag(selection)
+    rag = await engine_pool.rag(selection)
     while (index := await _look(visitor)) is None:  # noqa: ASYNC110
         await asyncio.sleep(LOOK_EVERY_S)
     return replace(engines, llm=Librarian(rag, index))

@@ -7,9 +7,9 @@ from concurrent.futures import Future
 from django.db import connection
 
 from agent.engines.protocols import Job, Priority
-from agent.runtime.tasks import explain, in_own_thread
+from agent.tasks import explain, in_own_thread
 from specdemo.documents import store
-from specdemo.engines import shelf
+from specdemo.engines import engine_pool
 from specdemo.storage import explaining_storage_failures
 
 BATCH = 32
@@ -35,10 +35,10 @@ def _index_all() -> None:
 
     try:
         with asyncio.Runner() as loop:
-            embedder = loop.run(shelf.embedder())
+            embedder = loop.run(engine_pool.embedder())
             while rows := store.waiting_passages(BATCH):
                 texts = [row.passage.with_title for row in rows]
-                vectors = loop.run(embedded(embedder, shelf.scheduler, texts, Job(Priority.INDEXING)))
+                vectors = loop.run(embedded(embedder, engine_pool.scheduler, texts, Job(Priority.INDEXING)))
                 with explaining_storage_failures():
                     store.keep_vectors(rows, [vector.astype("<f2").tobytes() for vector in vectors])
     finally:

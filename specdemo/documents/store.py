@@ -16,8 +16,8 @@ from django.db.models import F, Sum
 
 from agent.documents.files import read_folder
 from agent.documents.passages import Passage
+from agent.engines.selection import variable
 from agent.errors import AgentError
-from agent.runtime.catalogue import variable
 from specdemo.database import PASSAGE_BYTES, check_room, exclusively
 from specdemo.models import Document, StoredPassage
 from specdemo.storage import explaining_storage_failures

@@ -11,13 +11,13 @@ from django.views.decorators.http import require_POST, require_safe
 
 from agent.documents.files import read_document
 from agent.errors import AgentError
+from specdemo.access.capacity import one_of_the_uploads
+from specdemo.access.paths import without_paths
 from specdemo.documents import store
 from specdemo.documents.indexer import indexer
-from specdemo.engines import shelf
-from specdemo.error_language import translated
+from specdemo.engines import engine_pool
 from specdemo.models import Document
-from specdemo.serving.paths import without_paths
-from specdemo.serving.room import one_of_the_uploads
+from specdemo.serving.error_language import translated
 
 
 @require_safe
@@ -31,7 +31,7 @@ def listing(request: HttpRequest) -> HttpResponse:
 def upload(request: HttpRequest) -> HttpResponse:
     """A refused file does not stop the others."""
     refusals = []
-    for file in () if shelf.lessons_only else request.FILES.getlist("files"):
+    for file in () if engine_pool.lessons_only else request.FILES.getlist("files"):
         try:
             store.keep(_visitor(request), read_document(file.name or "", cast(BinaryIO, file)))
         except AgentError as error:
@@ -51,7 +51,7 @@ def _changed(request: HttpRequest, refusals: Sequence[str]) -> HttpResponse:
 
 def _collection(request: HttpRequest) -> dict[str, Any]:
     try:
-        documents = [] if shelf.lessons_only else store.collection_of(_visitor(request))
+        documents = [] if engine_pool.lessons_only else store.collection_of(_visitor(request))
     except AgentError as error:
         return {"failure": translated(without_paths(str(error)))}
     total, indexed = (sum(getattr(d, count) for d in documents) for count in ("total", "indexed"))

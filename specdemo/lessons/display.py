@@ -9,9 +9,9 @@ from django.utils.translation import gettext as _
 
 from agent.lessons.figures import gap_parts
 from agent.lessons.lesson import Lesson, Plot
-from agent.lessons.passages import shown
 from agent.lessons.showing import Scene, Showing, sweep
 from agent.lessons.sliders import SLIDERS
+from agent.lessons.texts import shown
 from agent.plots import Point, Series, line_plot
 from specdemo.lessons import labels
 

@@ -20,12 +20,12 @@ from agent.lessons.lesson import Lesson
 from agent.lessons.library import Listing, listings
 from agent.lessons.showing import ask, show
 from agent.lessons.sliders import checked
-from specdemo.engines import shelf
-from specdemo.error_language import translated
-from specdemo.forms import TalkForm, interface_language
+from specdemo.access.capacity import in_turn
+from specdemo.access.paths import may_see_paths
+from specdemo.engines import engine_pool
 from specdemo.lessons import display, labels
-from specdemo.serving.paths import may_see_paths
-from specdemo.serving.room import in_turn
+from specdemo.serving.error_language import translated
+from specdemo.talk.forms import TalkForm, interface_language
 
 _one_of_the_simulations = in_turn("simulations")
 Moves = tuple[tuple[str, int], ...]
@@ -77,7 +77,7 @@ def page(request: HttpRequest, listing: Listing, lesson: Lesson) -> HttpResponse
         "safeguards": labels.SAFEGUARDS,
         "suggested_break": labels.SAFEGUARDS.get(lesson.breaks or ""),
         "next": next((card for card in later if "lesson" in card), None),
-        "lessons_only": shelf.lessons_only,
+        "lessons_only": engine_pool.lessons_only,
     }
     return render(request, "lessons/page.html", context)
 

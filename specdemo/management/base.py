@@ -11,7 +11,7 @@ from typing import Any
 from django.core.management.base import BaseCommand, CommandError, CommandParser
 
 from agent.errors import AgentError
-from specdemo.engines import shelf
+from specdemo.engines import engine_pool
 from specdemo.management.progress import TerminalProgress
 
 
@@ -30,7 +30,7 @@ class AgentCommand(BaseCommand):
     requires_system_checks = []
 
     def execute(self, *args: Any, **options: Any) -> Any:
-        shelf.on_progress = TerminalProgress()
+        engine_pool.on_progress = TerminalProgress()
         try:
             return super().execute(*args, **options)
         except AgentError as error:

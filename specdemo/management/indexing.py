@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING
 
 from agent.documents.files import read_folder
 from agent.documents.passages import Passage
-from agent.runtime.questions import read_passages
-from specdemo.engines import shelf
+from agent.rag.questions import read_passages
+from specdemo.engines import engine_pool
 from specdemo.management.progress import tracked
 
 if TYPE_CHECKING:
@@ -24,5 +24,5 @@ def passages_at(path: Path, on_refusal: Callable[[str], None]) -> list[Passage]:
 def indexed(passages: Sequence[Passage]) -> "Index":
     from agent.documents.index import Index
 
-    embedder = asyncio.run(shelf.embedder())
+    embedder = asyncio.run(engine_pool.embedder())
     return Index(passages, [embedder.embed(passage.with_title) for passage in tracked(passages, "Indexing")])

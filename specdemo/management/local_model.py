@@ -1,15 +1,15 @@
 import asyncio
 from typing import TYPE_CHECKING
 
-from agent.runtime.catalogue import Selection
-from specdemo.engines import shelf
+from agent.engines.selection import Selection
+from specdemo.engines import engine_pool
 
 if TYPE_CHECKING:
-    from agent.engines.local_llm import LocalModel
+    from agent.engines.local.llm import LocalModel
 
 
 def local_model() -> "LocalModel":
     """For a command that drives the model from its own thread, with no conversation going on."""
-    engine, _ = asyncio.run(shelf.engine("llm", Selection(llm="local")))
+    engine, _ = asyncio.run(engine_pool.engine("llm", Selection(llm="local")))
     model: LocalModel = engine.model
     return model

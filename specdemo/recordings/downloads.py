@@ -9,13 +9,13 @@ from django.utils.http import content_disposition_header
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_safe
 
-from agent.runtime.recording.file import SUFFIX
-from agent.runtime.recording.sound import MEDIA_TYPE
-from agent.runtime.recording.stored import to_csv, to_file
+from agent.recordings.file import SUFFIX
+from agent.recordings.sound import MEDIA_TYPE
+from agent.recordings.stored import to_csv, to_file
+from specdemo.access.capacity import in_turn
 from specdemo.models import Recording
 from specdemo.recordings.store import owned
 from specdemo.recordings.worker import in_worker
-from specdemo.serving.room import in_turn
 
 _LONGEST_STEM = 50  # characters, of up to four bytes each
 _one_of_the_conversions = in_turn("conversions")  # or each that waits would hold its log in memory

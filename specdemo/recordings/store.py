@@ -6,7 +6,7 @@ from django.db.models import QuerySet
 from django.http import HttpRequest
 from django.shortcuts import get_object_or_404
 
-from agent.runtime.recording.stored import StoredRecording
+from agent.recordings.stored import StoredRecording
 from specdemo.database import check_room, exclusively
 from specdemo.models import Recording
 from specdemo.storage import explaining_storage_failures

@@ -6,13 +6,13 @@ from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
 from agent.errors import AgentError
-from agent.runtime.recording.file import LARGEST_FILE_BYTES
-from agent.runtime.recording.sound import LARGEST_UPLOAD_BYTES
-from agent.runtime.recording.stored import StoredRecording, from_conversation, from_file
-from specdemo.error_language import translated
+from agent.recordings.file import LARGEST_FILE_BYTES
+from agent.recordings.sound import LARGEST_UPLOAD_BYTES
+from agent.recordings.stored import StoredRecording, from_conversation, from_file
+from specdemo.access.capacity import one_of_the_uploads
 from specdemo.recordings.store import keep
 from specdemo.recordings.worker import in_worker
-from specdemo.serving.room import one_of_the_uploads
+from specdemo.serving.error_language import translated
 
 
 @require_POST

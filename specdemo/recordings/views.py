@@ -8,7 +8,7 @@ from django.utils.translation import gettext as _
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST, require_safe
 
-from agent.runtime.recording.file import LARGEST_FILE_BYTES, LONGEST_NAME, tidy_name
+from agent.recordings.file import LARGEST_FILE_BYTES, LONGEST_NAME, tidy_name
 from specdemo.recordings.downloads import file_stem
 from specdemo.recordings.store import recordings_of
 

@@ -9,9 +9,9 @@ from daphne.ws_protocol import WebSocketProtocol
 from django.http import parse_cookie
 from twisted.web.http import HTTPChannel
 
-from specdemo.serving import passcode
-from specdemo.serving.allowance import Allowance
-from specdemo.serving.refusals import Closing
+from specdemo.access import passcode
+from specdemo.access.refusals import Closing
+from specdemo.access.token_bucket import TokenBucket
 from specdemo.serving.storage_responses import report_unstored_body
 
 FRAMES_A_SECOND, FRAMES_IN_A_BURST = 1000, 5000  # a frame counts once more for each kilobyte in it
@@ -26,7 +26,7 @@ class BoundedSocket(WebSocketProtocol):  # type: ignore[misc]
         super().__init__()
         self.has_room = asyncio.Event()
         self.has_room.set()
-        self._frames = Allowance(FRAMES_A_SECOND, FRAMES_IN_A_BURST)
+        self._frames = TokenBucket(FRAMES_A_SECOND, FRAMES_IN_A_BURST)
         self._flooded = False
 
     def onOpen(self) -> None:

@@ -9,15 +9,15 @@ from daphne.server import Server as Daphne
 from django.conf import settings
 from twisted.internet.defer import Deferred
 
+from specdemo.access.limits import limits
+from specdemo.access.refusals import Closing
 from specdemo.serving.connections import BoundedChannel, BoundedSocket
-from specdemo.serving.limits import limits
-from specdemo.serving.refusals import Closing
 
 GRACE_S = 8  # for requests that are under way at a stop. Docker kills after 10
 logger = logging.getLogger(__name__)
 
 
-class Server(Daphne):  # type: ignore[misc]
+class BoundedServer(Daphne):  # type: ignore[misc]
     def __init__(self, application: Any, endpoints: list[str], **options: Any) -> None:
         self._on_ready = options.pop("ready_callable", lambda: None)
         self._ports: list[Any] = []

@@ -11,14 +11,15 @@ from channels.generic.websocket import AsyncWebsocketConsumer
 from django.conf import settings
 from django.utils import translation
 
-from agent.engines.meter import Meter
+from agent.engines.hosted.meter import Meter
 from agent.errors import AgentError
-from agent.runtime.tasks import Tasks, explain
-from specdemo.serving import logs, passcode
-from specdemo.serving.door import passcode_needed
-from specdemo.serving.limits import limits
-from specdemo.serving.paths import without_paths
-from specdemo.serving.refusals import Closing, Refusal
+from agent.tasks import Tasks, explain
+from specdemo.access import passcode
+from specdemo.access.limits import limits
+from specdemo.access.login import passcode_needed
+from specdemo.access.paths import without_paths
+from specdemo.access.refusals import Closing, Refusal
+from specdemo.serving import logs
 
 logger = logging.getLogger(__name__)
 

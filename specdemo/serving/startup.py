@@ -11,10 +11,10 @@ from django.db import Error, connection
 
 from agent.errors import AgentError
 from agent.models.store import cache_folder
+from specdemo.access import passcode
+from specdemo.access.limits import limits
 from specdemo.database import exclusively
 from specdemo.personas import personas
-from specdemo.serving import passcode
-from specdemo.serving.limits import limits
 from specdemo.storage import for_operator
 
 OPEN_FILES = 8192

@@ -7,7 +7,7 @@ from django.conf import settings
 from django.http import HttpRequest
 from django.http.request import split_domain_port
 
-from specdemo.serving.passcode import is_loopback
+from specdemo.access.passcode import is_loopback
 
 _VIRTUAL = (
     "docker",

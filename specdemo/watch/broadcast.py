@@ -11,8 +11,8 @@ from collections.abc import Callable
 from typing import TypedDict
 
 from agent.conversation.log import Entry
+from specdemo.watch.channel import post
 from specdemo.watch.packed_log import PackedLog
-from specdemo.watch.post import post
 
 BATCH_EVERY_S = 0.15
 HEARTBEAT_EVERY_S = 0.5
@@ -29,7 +29,7 @@ class Batch(TypedDict):
     lines: list[str]
 
 
-class Request(TypedDict):
+class Subscription(TypedDict):
     address: str
     first: int
 
@@ -44,7 +44,7 @@ class Broadcast:
         self._group = watchers_of(visitor)
         self._conversation = secrets.token_hex(8)
         self._started = time.time()
-        self._requests: asyncio.Queue[Request] = asyncio.Queue()
+        self._requests: asyncio.Queue[Subscription] = asyncio.Queue()
         self._sent: int | None = None  # None until someone watches
         self._now_ms: Callable[[], int] = lambda: 0
 

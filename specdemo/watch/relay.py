@@ -14,10 +14,10 @@ from typing import Any
 from channels.db import database_sync_to_async
 from django.db import Error as DatabaseError
 
-from specdemo.watch.broadcast import Batch, Request, watchers_of
+from specdemo.watch.broadcast import Batch, Subscription, watchers_of
+from specdemo.watch.channel import post
 from specdemo.watch.models import Link
 from specdemo.watch.packed_log import PackedLog
-from specdemo.watch.post import post
 
 RENEW_EVERY_S = 1
 CHECK_LINK_EVERY_S = 5  # in case the revocation was lost
@@ -107,7 +107,7 @@ class Relay:
     async def _fill_holes(self) -> None:
         while await self._hole.wait() and (copy := self._copy):
             self._hole.clear()
-            request = Request(address=await post.address(), first=len(copy.log))
+            request = Subscription(address=await post.address(), first=len(copy.log))
             await post.send(copy.last["address"], copy.last["conversation"], request)
 
     def _receive(self, message: Any) -> None:

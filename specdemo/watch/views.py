@@ -9,8 +9,8 @@ from django.views.decorators.http import require_POST, require_safe
 
 from specdemo.watch.address import origin_for_audience
 from specdemo.watch.broadcast import watchers_of
+from specdemo.watch.channel import post
 from specdemo.watch.models import Link
-from specdemo.watch.post import post
 from specdemo.watch.relay import REVOCATION
 
 

@@ -6,8 +6,8 @@ from pathlib import Path
 
 from playwright.sync_api import expect
 
-from agent.runtime.scenario import load_scenario
-from agent.runtime.simulator import simulate
+from agent.simulation.scenario import load_scenario
+from agent.simulation.simulator import simulate
 
 TIMING = {
     "final_ms": 100,

@@ -5,7 +5,7 @@ from contextlib import ExitStack
 import pytest
 from playwright.sync_api import expect
 
-from specdemo.bench.server import free_port, specdemo_command
+from specdemo.testing.server import free_port, specdemo_command
 from tests.browser.accessibility import serious_faults
 from tests.serving import serve
 from tests.stand_ins import stand_in

@@ -4,7 +4,7 @@ import pytest
 from django.conf import settings
 from playwright.sync_api import expect
 
-from specdemo.bench.stand_in import says
+from specdemo.testing.stand_in import says
 from tests.serving import serve
 from tests.stand_ins import KEY, refuses, stand_in
 

@@ -8,8 +8,8 @@ from playwright.sync_api import expect
 
 from agent.audio.files import wav_bytes
 from agent.audio.pcm import SPEAKING_RATE
-from agent.runtime.catalogue import Selection
-from specdemo.engines import shelf
+from agent.engines.selection import Selection
+from specdemo.engines import engine_pool
 from tests.browser.accessibility import serious_faults
 from tests.browser.test_talking import Traffic, button, expect_checked, expect_replies_heard
 from tests.notes import EXAM, NOTES, QUESTION, encrypted_pdf, pdf
@@ -43,7 +43,7 @@ def test_a_spoken_question_is_answered_from_an_upload_and_its_source_is_a_click_
 ):
     page, traffic = library, Traffic(library)
     with ThreadPoolExecutor() as pool:  # Playwright has this thread's loop
-        speech = pool.submit(asyncio.run, shelf.speak(QUESTION, Selection())).result()
+        speech = pool.submit(asyncio.run, engine_pool.speak(QUESTION, Selection())).result()
     page.locator("#file").set_input_files(file("question.wav", wav_bytes(speech, SPEAKING_RATE)))
     expect_replies_heard(page, 1)
     expect(page.locator(".transcript .agent")).to_contain_text("Amber Hall")

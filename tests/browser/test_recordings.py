@@ -11,7 +11,7 @@ from playwright.sync_api import expect
 
 from agent.audio.files import read_audio
 from agent.audio.pcm import HEARING_RATE
-from agent.runtime.recording.file import read_recording
+from agent.recordings.file import read_recording
 from tests.browser.accessibility import serious_faults
 from tests.browser.logs import show, wrong_guess
 from tests.browser.test_talking import button, expect_replies_heard

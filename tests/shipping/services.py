@@ -9,7 +9,7 @@ import time
 from contextlib import contextmanager
 from pathlib import Path
 
-from specdemo.bench.server import free_port, listening
+from specdemo.testing.server import free_port, listening
 from tests.serving import ROOT
 
 SELF_SIGNED = (

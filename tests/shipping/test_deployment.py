@@ -16,7 +16,7 @@ import pytest
 from websockets.exceptions import InvalidStatus
 
 from specdemo.bench.load.outages import redis_on
-from specdemo.bench.server import free_port, serving
+from specdemo.testing.server import free_port, serving
 from tests.calling import calling, entries_until, watching
 from tests.serving import MANAGE, ROOT
 from tests.shipping.services import nginx, postgresql

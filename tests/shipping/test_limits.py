@@ -14,11 +14,11 @@ from websockets.exceptions import ConnectionClosed
 
 from agent.documents.passages import Passage
 from agent.errors import AgentError
-from specdemo.bench.server import serving
+from specdemo.access.limits import Limits
+from specdemo.access.refusals import Closing
 from specdemo.documents import store
 from specdemo.serving import logs
-from specdemo.serving.limits import Limits
-from specdemo.serving.refusals import Closing
+from specdemo.testing.server import serving
 from tests.calling import Presenter, calling, entries_until, watching
 from tests.serving import ROOT
 from tests.stand_ins import stand_in

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from agent.runtime.recording.file import read_recording
+from agent.recordings.file import read_recording
 from specdemo.bench.caller import Call
 from specdemo.bench.load import crowds, fuzzed_readers, fuzzed_sockets, leaks, neighbours, outages, phones
 from specdemo.bench.load.visitor import Watcher

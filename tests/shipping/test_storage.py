@@ -20,10 +20,10 @@ from django.test.client import BOUNDARY, MULTIPART_CONTENT, encode_multipart
 
 from agent.errors import AgentError
 from specdemo.asgi import application
-from specdemo.bench.server import free_port
-from specdemo.engines import shelf
+from specdemo.engines import engine_pool
 from specdemo.models import Document, Recording
-from specdemo.rows import DatabaseRecords
+from specdemo.talk.rows import DatabaseRecords
+from specdemo.testing.server import free_port
 from tests.recordings import VERSION_1
 from tests.serving import MANAGE, serve
 
@@ -134,7 +134,7 @@ def pragma(name, value):
 def test_a_document_and_a_tool_say_why_nothing_was_stored(
     client, transactional_db, caplog, monkeypatch, failure, cause
 ):
-    monkeypatch.setattr(shelf, "lessons_only", False)
+    monkeypatch.setattr(engine_pool, "lessons_only", False)
     words = " ".join(f"Sentence number {number}." for number in range(5000))
     connection.cursor().execute("VACUUM")  # leaves no free page
     with pragma(*failure):

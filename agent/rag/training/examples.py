@@ -18,7 +18,7 @@ UNANSWERABLE_SHARE = 0.6  # of the questions, which also come with a subset that
 
 
 @dataclass(frozen=True)
-class Case:
+class TrainingQuestion:
     question: str
     answer: str
     holder: Passage  # of the answer
@@ -32,17 +32,21 @@ class Example:
     draft: str
 
 
-def case_of(question: str, answer: str, own: Sequence[Passage], retrieved: Sequence[Passage]) -> Case | None:
+def case_of(
+    question: str, answer: str, own: Sequence[Passage], retrieved: Sequence[Passage]
+) -> TrainingQuestion | None:
     """`own` are the passages of the text that the question was asked about. None if none has the answer."""
     asked = set(terms(question))
     places = [(passage, s.strip()) for passage in own for s in sentences(passage.text) if answer in s]
     if not places:
         return None
     holder, evidence = max(places, key=lambda place: len(asked.intersection(terms(place[1]))))
-    return Case(question, answer, holder, evidence, [p for p in retrieved if answer not in p.text])
+    return TrainingQuestion(
+        question, answer, holder, evidence, [p for p in retrieved if answer not in p.text]
+    )
 
 
-def targets_of(case: Case, taught: Taught) -> tuple[str, str]:
+def targets_of(case: TrainingQuestion, taught: Taught) -> tuple[str, str]:
     """The rationale and the answer.
 
     A model this small copies far better than it rephrases, so it learns to answer in the passage's own words.
@@ -66,7 +70,7 @@ def _length(text: str) -> int:
     return len(word_ends(text))
 
 
-def examples_of(case: Case, taught: Taught, chance: random.Random) -> list[Example]:
+def examples_of(case: TrainingQuestion, taught: Taught, chance: random.Random) -> list[Example]:
     wording = WORDINGS["zh" if is_mostly_chinese(case.question) else "en"]
 
     def example(subset: list[Passage], draft: str) -> Example:

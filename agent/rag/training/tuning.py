@@ -11,8 +11,9 @@ import transformers
 from peft.helpers import disable_input_dtype_casting
 from safetensors.torch import save_file
 
-from agent.models import adapter, store, tree_model
-from agent.models.tokenizer import ChatTokenizer
+from agent.models import store
+from agent.models.llm import adapter, tree_model
+from agent.models.llm.tokenizer import ChatTokenizer
 from agent.rag.training.examples import Example
 
 RANK = 8

@@ -13,7 +13,7 @@ from specdemo.bench.caller import Call, place_call
 from specdemo.bench.load.hosted import FIRST_TOKEN_S, TRANSCRIPT_S, VOICE_S, serving_stand_ins
 from specdemo.bench.load.visitor import audience, visiting
 from specdemo.bench.manifest import Clip
-from specdemo.bench.server import Server, serving
+from specdemo.testing.server import Server, serving
 
 QUERY = {"turn_detection": "silence"}
 BEARABLE_GAP_MS = 2000

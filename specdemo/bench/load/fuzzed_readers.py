@@ -19,11 +19,11 @@ import numpy as np
 
 from agent.audio.files import wav_bytes
 from agent.errors import AgentError
-from agent.runtime.recording.file import RecordingFile, read_recording, write_recording
-from agent.runtime.recording.sound import compress
-from agent.runtime.recording.turns import turns_csv
-from agent.runtime.scenario import load_scenario, parse_scenario
-from agent.runtime.simulator import simulate
+from agent.recordings.file import RecordingFile, read_recording, write_recording
+from agent.recordings.sound import compress
+from agent.recordings.turns import turns_csv
+from agent.simulation.scenario import load_scenario, parse_scenario
+from agent.simulation.simulator import simulate
 from specdemo.bench.load.mutations import damaged
 
 MEMORY_CAP_BYTES = 10**9

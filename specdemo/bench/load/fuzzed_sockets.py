@@ -18,7 +18,7 @@ from specdemo.bench.load.hosted import serving_stand_ins
 from specdemo.bench.load.mutations import ODD_VALUES, damaged
 from specdemo.bench.load.visitor import visiting
 from specdemo.bench.manifest import Clip
-from specdemo.bench.server import Server
+from specdemo.testing.server import Server
 
 MEMORY_CAP_BYTES = 2 * 10**9
 FRAMES_A_SOCKET = 50

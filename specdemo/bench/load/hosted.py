@@ -4,8 +4,8 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from pathlib import Path
 
-from specdemo.bench.server import Server, serving
-from specdemo.bench.stand_in import StandIn, says
+from specdemo.testing.server import Server, serving
+from specdemo.testing.stand_in import StandIn, says
 
 TRANSCRIPT_S, FIRST_TOKEN_S, VOICE_S = 0.15, 0.3, 0.15
 HOSTED = {"stt": "openai", "llm": "openai", "tts": "edge"}

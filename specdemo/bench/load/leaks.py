@@ -13,7 +13,7 @@ from specdemo.bench.caller import FRAME, place_call
 from specdemo.bench.load.hosted import HOSTED, serving_stand_ins
 from specdemo.bench.load.visitor import Visitor, audience, visiting
 from specdemo.bench.manifest import Clip, joined
-from specdemo.bench.server import Server, serving
+from specdemo.testing.server import Server, serving
 
 AT_ONCE = 20
 LATEST_DROP_S = 4  # a question and its answer

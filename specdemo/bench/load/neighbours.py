@@ -14,15 +14,15 @@ from typing import Any, NoReturn
 import aiohttp
 
 from agent.errors import AgentError
-from agent.runtime.recording.file import RecordingFile, to_json, write_recording
-from agent.runtime.scenario import parse_scenario
-from agent.runtime.simulator import simulate
-from agent.runtime.typist import LONGEST_TURN
+from agent.live.typist import LONGEST_TURN
+from agent.recordings.file import RecordingFile, to_json, write_recording
+from agent.simulation.scenario import parse_scenario
+from agent.simulation.simulator import simulate
 from specdemo.bench.caller import Call, place_call
 from specdemo.bench.load.crowds import QUERY
 from specdemo.bench.load.visitor import visiting
 from specdemo.bench.manifest import Clip
-from specdemo.bench.server import Server, serving
+from specdemo.testing.server import Server, serving
 
 RECORDING_BYTES = 39_000_000
 Neighbour = Callable[[Server, Counter[str]], Coroutine[Any, Any, NoReturn]]  # counts its finished rounds

@@ -17,14 +17,14 @@ import aiohttp
 
 from agent.conversation.log import Entry
 from agent.errors import AgentError
-from agent.runtime.recording.file import read_recording
-from agent.runtime.scenario import parse_scenario
-from agent.runtime.simulator import simulate
+from agent.recordings.file import read_recording
+from agent.simulation.scenario import parse_scenario
+from agent.simulation.simulator import simulate
 from specdemo.bench.caller import place_call
 from specdemo.bench.load.hosted import serving_stand_ins
 from specdemo.bench.load.visitor import Visitor, audience, visiting
 from specdemo.bench.manifest import Clip, joined
-from specdemo.bench.server import Server, free_port, listening, serving
+from specdemo.testing.server import Server, free_port, listening, serving
 
 TURN_EVERY_S = 5
 SAVERS = 3

@@ -8,7 +8,7 @@ from urllib.parse import urlencode, urljoin
 
 import aiohttp
 
-from specdemo.bench.server import serving
+from specdemo.testing.server import serving
 
 LESSON = "/lessons/the-cost/"  # its plot takes the most runs
 CONNECTIONS = 6  # what a browser opens to one host

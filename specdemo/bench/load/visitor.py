@@ -14,7 +14,7 @@ import aiohttp
 
 from agent.conversation.log import Entry
 from specdemo.bench.caller import Call
-from specdemo.bench.server import Server
+from specdemo.testing.server import Server
 
 
 @dataclass

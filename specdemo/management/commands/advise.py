@@ -13,10 +13,10 @@ from agent.advice.trial import Pipeline
 from agent.audio.pcm import Samples
 from agent.conversation.settings import PRICES, RANGES, Settings
 from agent.engines.protocols import Job, Priority, Speech
+from agent.engines.selection import Selection
 from agent.errors import AgentError
-from agent.runtime.catalogue import Selection
 from agent.text.words import LANGUAGES
-from specdemo.engines import shelf
+from specdemo.engines import engine_pool
 from specdemo.management.base import AgentCommand
 
 # Lowest, highest and help. The delays stay inside the machine's deadlines, past which a request fails.
@@ -89,7 +89,7 @@ class Command(AgentCommand):
         """A bad file is named, and the others are still used."""
         language, calls = options["language"], []
         with asyncio.Runner() as loop:
-            recogniser = options["transcribe"] and loop.run(shelf.engine("stt", Selection(language)))[0]
+            recogniser = options["transcribe"] and loop.run(engine_pool.engine("stt", Selection(language)))[0]
 
             def transcribe(samples: Samples) -> str:
                 return str(loop.run(recogniser.transcribe(Speech(samples, language), Job(Priority.FINAL))))

@@ -9,12 +9,12 @@ from django.core.management.base import CommandParser
 
 from agent.conversation.settings import CHOICES, Settings
 from agent.engines.protocols import Chat, Job
-from agent.runtime.catalogue import Selection
-from agent.runtime.fields import Fields
-from agent.runtime.json_lines import read_json_lines
+from agent.engines.selection import Selection
 from agent.text.chat import Message
+from agent.text.fields import Fields
+from agent.text.json_lines import read_json_lines
 from agent.text.words import has_words, is_mostly_chinese
-from specdemo.engines import shelf
+from specdemo.engines import engine_pool
 from specdemo.management.base import AgentCommand, count_up_to
 from specdemo.management.indexing import indexed, passages_at
 
@@ -48,7 +48,7 @@ class Command(AgentCommand):
         traces: dict[str, dict[str, Any]] = {}
         for question in questions:
             language = "zh" if is_mostly_chinese(question) else "en"
-            librarian = Librarian(await shelf.rag(Selection(language)), index, effort)
+            librarian = Librarian(await engine_pool.rag(Selection(language)), index, effort)
             chat = Chat((Message("user", question),), language=language, rag=options["rag"])
             started = time.perf_counter()
             answer = "".join(

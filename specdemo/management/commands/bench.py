@@ -6,7 +6,11 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from specdemo.bench import asr_command, latency_command, load_command, lookahead_command, rag_command
+from specdemo.bench.asr import command as asr_command
+from specdemo.bench.latency import command as latency_command
+from specdemo.bench.load import command as load_command
+from specdemo.bench.lookahead import command as lookahead_command
+from specdemo.bench.rag import command as rag_command
 from specdemo.management.base import AgentCommand
 
 BENCHMARKS = {

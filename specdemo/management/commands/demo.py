@@ -10,10 +10,10 @@ from typing import Any
 from django.conf import settings
 from django.core.management.base import CommandParser
 
+from agent.engines.selection import Selection, choose_hosted
 from agent.errors import AgentError
-from agent.runtime.catalogue import Selection, choose_hosted
 from specdemo.documents.store import shared_folder
-from specdemo.engines import shelf
+from specdemo.engines import engine_pool
 from specdemo.management.base import AgentCommand
 from specdemo.serving import startup
 
@@ -35,13 +35,13 @@ class Command(AgentCommand):
         from daphne.endpoints import build_endpoint_description_strings
 
         from specdemo.asgi import application
-        from specdemo.serving.server import Server
+        from specdemo.serving.server import BoundedServer
 
         host, port = options["host"], options["port"]
         _check_address(host, port)
         if options["hosted"] and options["lessons_only"]:
             raise AgentError("--lessons-only uses no engine, so it cannot go with --hosted. Leave one out.")
-        shelf.lessons_only = options["lessons_only"]
+        engine_pool.lessons_only = options["lessons_only"]
         if options["hosted"]:
             choose_hosted()
         if options["docs"]:
@@ -55,7 +55,7 @@ class Command(AgentCommand):
         lines = startup.prepare(host)
 
         def on_listening() -> None:
-            url = f"{origin}/{'lessons/' if shelf.lessons_only else ''}"
+            url = f"{origin}/{'lessons/' if engine_pool.lessons_only else ''}"
             self.stdout.write("\n".join([f"specdemo is at {url} (Ctrl+C stops it)", *lines]))
             self.stdout.flush()
             threading.Thread(target=self._announce_engines, daemon=True).start()
@@ -63,15 +63,15 @@ class Command(AgentCommand):
                 threading.Thread(target=webbrowser.open, args=[url], daemon=True).start()
 
         endpoints = build_endpoint_description_strings(host=host, port=port)
-        Server(application, endpoints, ready_callable=on_listening, verbosity=0).run()
+        BoundedServer(application, endpoints, ready_callable=on_listening, verbosity=0).run()
 
     def _announce_engines(self) -> None:
-        if shelf.lessons_only:
+        if engine_pool.lessons_only:
             self.stdout.write("Lessons only: no model is loaded, so talking and comparing are off.")
             self.stdout.flush()
             return
         told: set[str] = set()
-        while not (status := shelf.full_status(Selection())).ready:
+        while not (status := engine_pool.full_status(Selection())).ready:
             for error in set(status.errors) - told:
                 self.stderr.write(error)
             told = set(status.errors)

@@ -5,12 +5,12 @@ from django.conf import settings
 from django.core.management.base import CommandParser
 
 from agent.audio.files import read_audio
-from agent.runtime import catalogue
-from agent.runtime.catalogue import Selection
-from agent.runtime.checkup import check_llm, check_recogniser, check_voice
-from agent.runtime.tasks import explain
+from agent.engines import selection as catalogue
+from agent.engines.checkup import check_llm, check_recogniser, check_voice
+from agent.engines.selection import Selection
+from agent.tasks import explain
 from agent.text.words import LANGUAGES
-from specdemo.engines import shelf
+from specdemo.engines import engine_pool
 from specdemo.management.base import AgentCommand
 
 NAMES = {"stt": "recogniser", "llm": "language model", "tts": "voice"}
@@ -33,7 +33,7 @@ class Command(AgentCommand):
 
     async def _check(self, kind: str, language: str) -> bool:
         try:
-            engine, spec = await shelf.engine(kind, Selection(language))
+            engine, spec = await engine_pool.engine(kind, Selection(language))
             if kind == "stt":
                 seen = await check_recogniser(
                     engine, read_audio(settings.BUNDLED / "static/samples/question.wav")

@@ -5,9 +5,9 @@ from typing import Any
 from django.core.management.base import CommandParser
 
 from agent.errors import AgentError
-from agent.runtime.fields import Fields
-from agent.runtime.json_lines import read_json_lines
 from agent.text.chat import Message
+from agent.text.fields import Fields
+from agent.text.json_lines import read_json_lines
 from specdemo.management.base import AgentCommand, count_up_to
 from specdemo.management.local_model import local_model
 
@@ -27,7 +27,7 @@ class Command(AgentCommand):
     def handle(self, *args: Any, **options: Any) -> None:
         from agent.lookahead.guessing import Guesser
         from agent.lookahead.timing import timed_reply
-        from agent.models.decoding import Decoding
+        from agent.models.llm.decoding import Decoding
 
         given = Fields(
             {f"--{name}": options[name.replace("-", "_")] for name in ("temperature", "top-p", "seed")}

@@ -8,8 +8,8 @@ from django.core.management.base import CommandParser
 from agent.audio.files import read_audio
 from agent.conversation.settings import CHOICES, Settings
 from agent.engines.protocols import Chat, Job
-from agent.runtime.catalogue import Selection
-from agent.runtime.replay import replay
+from agent.engines.selection import Selection
+from agent.live.replay import replay
 from agent.text.words import LANGUAGES
 from specdemo.documents.following import engines_for
 from specdemo.documents.store import SHARED

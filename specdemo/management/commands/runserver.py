@@ -3,18 +3,18 @@ from typing import Any
 
 from daphne.management.commands.runserver import Command as DaphneCommand
 
+from agent.engines.selection import Selection
 from agent.errors import AgentError
-from agent.runtime.catalogue import Selection
-from specdemo.engines import shelf
+from specdemo.engines import engine_pool
 from specdemo.management.progress import TerminalProgress
 from specdemo.serving import startup
-from specdemo.serving.server import Server
+from specdemo.serving.server import BoundedServer
 
 
 class Command(DaphneCommand):  # type: ignore[misc]
     """Daphne's runserver, with the set-up that `demo` does."""
 
-    server_cls = Server
+    server_cls = BoundedServer
 
     def inner_run(self, *args: Any, **options: Any) -> None:
         try:
@@ -24,6 +24,6 @@ class Command(DaphneCommand):  # type: ignore[misc]
             os._exit(1)  # as Django does: the reloader runs this in a thread, where SystemExit ends nothing
         for line in lines:
             self.stdout.write(line)
-        shelf.on_progress = TerminalProgress()
-        shelf.status(Selection())
+        engine_pool.on_progress = TerminalProgress()
+        engine_pool.status(Selection())
         super().inner_run(*args, **options)

@@ -9,17 +9,18 @@ from typing import TYPE_CHECKING, Any
 
 from django.core.management.base import CommandParser
 
+from agent.engines import loading
+from agent.engines import selection as catalogue
+from agent.engines.selection import Selection, Spec
 from agent.errors import AgentError
 from agent.models import defaults
-from agent.runtime import catalogue, loading
-from agent.runtime.catalogue import Selection, Spec
-from specdemo.engines import shelf
+from specdemo.engines import engine_pool
 from specdemo.management.base import AgentCommand, count_up_to
 from specdemo.management.indexing import indexed
 from specdemo.management.progress import tracked
 
 if TYPE_CHECKING:
-    from agent.rag.training.examples import Case
+    from agent.rag.training.examples import TrainingQuestion
     from agent.rag.training.teacher import Taught
 
 
@@ -55,13 +56,13 @@ class Command(AgentCommand):
         )
 
 
-def _cases(qa: Path, limit: int | None) -> list["Case"]:
+def _cases(qa: Path, limit: int | None) -> list["TrainingQuestion"]:
+    from agent.rag.questions import read_passages, read_questions
     from agent.rag.training.examples import case_of
-    from agent.runtime.json_lines import spread
-    from agent.runtime.questions import read_passages, read_questions
+    from agent.text.json_lines import spread
 
     passages, questions = read_passages(qa / "passages.jsonl"), spread(read_questions(qa), limit)
-    embedder, index = asyncio.run(shelf.embedder()), indexed(passages)
+    embedder, index = asyncio.run(engine_pool.embedder()), indexed(passages)
     cases = []
     for question in questions:
         own = [passage for passage in passages if passage.source == question.source]
@@ -75,7 +76,7 @@ def _cases(qa: Path, limit: int | None) -> list["Case"]:
     return cases
 
 
-def _taught(cases: list["Case"], teacher: Spec, file: Path) -> list["Taught"]:
+def _taught(cases: list["TrainingQuestion"], teacher: Spec, file: Path) -> list["Taught"]:
     """Each is written down as soon as it is there."""
     from agent.rag.training.teacher import Taught, teach
 
@@ -89,7 +90,7 @@ def _taught(cases: list["Case"], teacher: Spec, file: Path) -> list["Taught"]:
         raise AgentError(f"{file} is damaged: mend it, or delete it to ask the teacher again.") from None
     tasks = [(teacher.model, case.evidence, case.question, case.answer) for case in cases]
     if left := [task for task in dict.fromkeys(tasks) if task not in known]:
-        engine = loading.load(teacher, shelf.scheduler, shelf.on_progress)
+        engine = loading.load(teacher, engine_pool.scheduler, engine_pool.on_progress)
         with file.open("ab", buffering=0) as written, asyncio.Runner() as loop:
             written.truncate(sum(len(line) + 1 for line in lines))
             for task in tracked(left, "Writing rationales"):
@@ -98,7 +99,7 @@ def _taught(cases: list["Case"], teacher: Spec, file: Path) -> list["Taught"]:
     return [known[task] for task in tasks]
 
 
-def _tune(cases: list["Case"], taught: list["Taught"], base: str, epochs: int, out: Path) -> None:
+def _tune(cases: list["TrainingQuestion"], taught: list["Taught"], base: str, epochs: int, out: Path) -> None:
     from agent.rag.training.examples import examples_of
     from agent.rag.training.tuning import Tuning
 

@@ -7,11 +7,11 @@ from django.core.management.base import CommandParser
 
 from agent.audio.files import read_audio
 from agent.engines.protocols import Job, Priority, Speech
+from agent.engines.selection import CHOICES, Selection, configured
 from agent.errors import AgentError
 from agent.fusion.policies import POLICIES
-from agent.runtime.catalogue import CHOICES, Selection, configured
 from agent.text.words import LANGUAGES
-from specdemo.engines import shelf
+from specdemo.engines import engine_pool
 from specdemo.management.base import FileCommand
 
 
@@ -31,7 +31,7 @@ class Command(FileCommand):
 
         async def transcribe(file: Path) -> dict[str, Any]:
             speech = Speech(read_audio(file), options["language"])
-            recogniser, _ = await shelf.engine("stt", selection)
+            recogniser, _ = await engine_pool.engine("stt", selection)
             recogniser = recogniser.with_policy(options["fusion"]) if options["fusion"] else recogniser
             traces: dict[str, dict[str, Any]] = {}
             started = time.perf_counter()

@@ -39,7 +39,7 @@ export class Stage {
     this.#rag = new RagPanel(find(root, ".rag", HTMLDetailsElement));
     this.#fusion = new FusionPanel(find(root, ".fusion", HTMLDetailsElement));
     this.#timeline = new Timeline(find(root, ".timeline", HTMLElement), (number) => {
-      const { draft } = this.#player.reel.model.drafts[number - 1];
+      const { draft } = this.#player.cursor.model.drafts[number - 1];
       this.#player.seek(draft.toMs ?? draft.fromMs); // to the caption that tells its fate
     });
     this.#player = new Player(find(root, ".player", HTMLElement), (model, moment) =>
@@ -61,7 +61,7 @@ export class Stage {
     this.#steps = steps;
     this.#fit(scenes);
     this.#player.load(entries, atMs);
-    this.#player.reel.stopsMs = [...steps.map((step) => step.atMs), this.#player.reel.endMs];
+    this.#player.cursor.stopsMs = [...steps.map((step) => step.atMs), this.#player.cursor.endMs];
     this.#voice.prepare(entries);
   }
 

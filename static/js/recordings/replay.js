@@ -23,7 +23,7 @@ async function load() {
   const { events = "", sound } = about.dataset;
   player.load(JSON.parse(await (await fetchBlob(events)).text()), Infinity);
   player.takeKeys();
-  for (const { number, text, stretches } of player.reel.model.turns) {
+  for (const { number, text, stretches } of player.cursor.model.turns) {
     if (text) turns.add(new Option(`${number}. ${text}`, String(stretches[0]?.fromMs ?? 0)));
   }
   if (sound) player.setSound([{ atMs: 0, buffer: await decodeSound(await fetchBlob(sound)) }]);
@@ -33,7 +33,7 @@ async function load() {
 async function downloadPicture(kind) {
   const note = about.querySelector(".facts strong")?.textContent ?? "";
   const { fromMs, spanMs } = board.viewport;
-  const svg = svgOf(board.model, { fromMs, spanMs, nowMs: player.reel.nowMs }, note);
+  const svg = svgOf(board.model, { fromMs, spanMs, nowMs: player.cursor.nowMs }, note);
   download(kind === "png" ? await pngOf(svg) : svg, `${about.dataset.stem}.${kind}`);
 }
 

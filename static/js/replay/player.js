@@ -3,7 +3,7 @@
 import { dataAt, find } from "../dom.js";
 import { _, milliseconds } from "../i18n.js";
 import { isPageKey } from "./keys.js";
-import { Reel } from "./reel.js";
+import { LogCursor } from "./cursor.js";
 import { Soundtrack } from "./soundtrack.js";
 
 /** @import { Entry, Model } from "../log/model.js" */
@@ -21,7 +21,7 @@ const KEYS = {
 };
 
 export class Player {
-  reel = new Reel([]);
+  cursor = new LogCursor([]);
   playing = false;
   /** @type {((direction: number) => void) | null} called for a step past the end (1) or the start (-1) */
   onOverrun = null;
@@ -36,8 +36,8 @@ export class Player {
   /** @type {Record<string, () => void>} */
   #actions = {
     toggle: () => (this.playing ? this.pause() : this.play()),
-    previous: () => this.#step(this.reel.previousStopMs, -1),
-    next: () => this.#step(this.reel.nextStopMs, 1),
+    previous: () => this.#step(this.cursor.previousStopMs, -1),
+    next: () => this.#step(this.cursor.nextStopMs, 1),
     start: () => this.seek(0),
     end: () => this.seek(Infinity),
     slow: () => {
@@ -78,7 +78,7 @@ export class Player {
    * @param {number} [atMs] Infinity for the end
    */
   load(entries, atMs = 0) {
-    this.reel = new Reel(entries);
+    this.cursor = new LogCursor(entries);
     this.#soundtrack.cues = [];
     this.seek(atMs);
   }
@@ -91,16 +91,16 @@ export class Player {
 
   /** @param {number} ms */
   seek(ms) {
-    this.reel.windTo(ms);
+    this.cursor.windTo(ms);
     this.pause();
   }
 
   play() {
     this.#halt();
-    if (this.reel.nowMs >= this.reel.endMs) this.reel.windTo(0);
+    if (this.cursor.nowMs >= this.cursor.endMs) this.cursor.windTo(0);
     this.playing = true;
-    this.#started = { clockMs: performance.now(), logMs: this.reel.nowMs };
-    if (this.audible) this.#soundtrack.play(this.reel.nowMs);
+    this.#started = { clockMs: performance.now(), logMs: this.cursor.nowMs };
+    if (this.audible) this.#soundtrack.play(this.cursor.nowMs);
     this.#advance();
   }
 
@@ -114,7 +114,7 @@ export class Player {
    * @param {number} direction
    */
   #step(ms, direction) {
-    if (ms === this.reel.nowMs && this.onOverrun) this.onOverrun(direction);
+    if (ms === this.cursor.nowMs && this.onOverrun) this.onOverrun(direction);
     else this.seek(ms);
   }
 
@@ -125,14 +125,14 @@ export class Player {
   }
 
   #advance() {
-    this.reel.windTo(this.#started.logMs + this.#speed * (performance.now() - this.#started.clockMs));
-    this.playing = this.reel.nowMs < this.reel.endMs;
+    this.cursor.windTo(this.#started.logMs + this.#speed * (performance.now() - this.#started.clockMs));
+    this.playing = this.cursor.nowMs < this.cursor.endMs;
     if (this.playing) this.#frame = requestAnimationFrame(() => this.#advance());
     this.#show();
   }
 
   #show() {
-    const { model, nowMs, endMs } = this.reel;
+    const { model, nowMs, endMs } = this.cursor;
     const position = milliseconds(Math.round(nowMs));
     Object.assign(this.#scrubber, { max: endMs, value: nowMs, ariaValueText: position });
     find(this.#root, "output", HTMLElement).textContent = position;

@@ -1,0 +1,1 @@
+"""One utterance run under several settings, fairly."""

@@ -1,0 +1,40 @@
+"""Puts the engines in the same state before each run of a comparison."""
+
+from contextlib import aclosing
+
+from agent.audio.pcm import Samples
+from agent.engines.protocols import Chat, Engines, Job, LanguageModel, Priority, Speech
+from agent.errors import AgentError
+from agent.personas.persona import Persona
+from agent.text.chat import Message
+from agent.text.speakable import speakable
+from agent.text.words import has_words
+
+NO_WORDS = "The recogniser heard no words in that audio. Choose a recording of speech."
+
+
+async def warm_up(audio: Samples, engines: Engines, persona: Persona, language: str) -> None:
+    """An uncounted request to each engine, so that the first run finds them as warm as the last."""
+    speech = Speech(audio, language, vocabulary=persona.words_to_expect(language))
+    if not has_words(words := await engines.recogniser.transcribe(speech, Job(Priority.FINAL))):
+        raise AgentError(NO_WORDS)
+    chat = Chat((*persona.opening(language), Message("user", words)), tools=persona.tools, language=language)
+    async with aclosing(engines.llm.generate(chat, Job())) as pieces:
+        await anext(pieces, None)  # a call that it proposes is not run
+    sentence = persona.in_language(persona.try_saying, language)
+    async with aclosing(engines.voice.speak(speakable(sentence), language, Job())) as sounds:
+        await anext(sounds, None)
+
+
+async def start_afresh(
+    llm: LanguageModel, opening: tuple[Message, ...], language: str = "en", rag: str = Chat.rag
+) -> None:
+    """Leaves a local model having read the persona's prompt and nothing after it, as before a first turn."""
+    from agent.engines.local.form_filling import FormFiller  # on use, like every engine
+    from agent.rag.librarian import Librarian
+
+    if isinstance(llm, FormFiller):
+        await llm.model.forget_after(opening, Job())
+    elif isinstance(llm, Librarian):
+        await llm.forget_questions(language, Job())
+    await llm.prepare(Chat(opening, language=language, rag=rag), Job())

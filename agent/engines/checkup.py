@@ -1,0 +1,68 @@
+"""Tries one engine once. Each check says what it saw, or raises an AgentError that says what is wrong."""
+
+import time
+
+import numpy as np
+
+from agent.audio.pcm import SPEAKING_RATE, Samples
+from agent.engines.local.form_filling import FormFiller
+from agent.engines.protocols import Chat, Job, LanguageModel, Recogniser, Speech, Voice
+from agent.errors import AgentError
+from agent.models.llm.tree import Tree
+from agent.personas.assistant import PERSONA
+from agent.text.chat import Message
+
+_QUESTION = {"en": "What is the capital of France?", "zh": "法国的首都是哪里？"}
+
+
+async def check_recogniser(recogniser: Recogniser, question: Samples) -> str:
+    """`question` is a recording of the English question."""
+    started = time.perf_counter()
+    text = await recogniser.transcribe(Speech(question), Job())
+    if "france" not in text.lower():
+        raise AgentError(
+            f"It heard {text!r} for {_QUESTION['en']!r}. Choose another with SPECDEMO_STT_MODEL."
+        )
+    return f"transcript in {_ms_since(started)} ms: {text}"
+
+
+async def check_llm(llm: LanguageModel, language: str) -> str:
+    chat = Chat((*PERSONA.opening(language), Message("user", _QUESTION[language])), language=language)
+    await llm.prepare(Chat(PERSONA.opening(language)), Job())
+    started = time.perf_counter()
+    pieces = [(str(piece), _ms_since(started)) async for piece in llm.generate(chat, Job())]
+    if not (reply := " ".join("".join(text for text, _ in pieces).split())):
+        raise AgentError("It gave an empty reply. Choose another with SPECDEMO_LLM_MODEL.")
+    exact = f"; {_check_exactness(llm)}" if isinstance(llm, FormFiller) else ""
+    return f"first token in {pieces[0][1]} ms{exact}: {reply[:80]}"
+
+
+async def check_voice(voice: Voice, language: str) -> str:
+    started = time.perf_counter()
+    sounds = [
+        (len(sound.samples), _ms_since(started))
+        async for sound in voice.speak(_QUESTION[language], language, Job())
+    ]
+    if not sounds:
+        raise AgentError("It gave no audio. Choose another with SPECDEMO_VOICE.")
+    seconds = sum(length for length, _ in sounds) / SPEAKING_RATE
+    return f"first audio in {sounds[0][1]} ms, {seconds:.1f} s in all"
+
+
+def _check_exactness(llm: FormFiller) -> str:
+    model, tokens = llm.model.model, llm.model.tokenizer.encode(PERSONA.prompt["en"])[:24]
+    wide, narrow = model.new_cache(), model.new_cache()
+    together = model.forward(wide, Tree(tokens))
+    one_by_one = [model.step(narrow, [token]) for token in tokens]
+    wide.release()
+    narrow.release()
+    if not np.array_equal(together, one_by_one):
+        raise AgentError(
+            "It is not bit-exact on this processor, so a kept draft may be worded differently from an "
+            "ordinary reply. It is still usable. Try another version of onnxruntime."
+        )
+    return "bit-exact on this processor"
+
+
+def _ms_since(started: float) -> int:
+    return round(1000 * (time.perf_counter() - started))

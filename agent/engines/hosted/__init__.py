@@ -1,0 +1,1 @@
+"""Engines that call a service."""

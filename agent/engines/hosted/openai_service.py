@@ -1,0 +1,122 @@
+"""An OpenAI-compatible server: a warm connection to it, and its failures in plain words."""
+
+import asyncio
+import math
+import time
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, suppress
+from email.utils import parsedate_to_datetime
+from urllib.parse import urlsplit
+
+import httpx2
+import openai
+
+from agent.engines.hosted.addresses import OPENAI_HOST, host_of
+from agent.engines.hosted.meter import count_request
+from agent.errors import AgentError, RateLimited
+
+KEEP_ALIVE_S = 60
+WARM_FOR_S = 20
+LONGEST_RETRY_WAIT_S = 3  # past this, a message is better than silence
+
+
+class Service:
+    def __init__(self, url: str, key: str, stall_s: float, *, url_variable: str, key_variable: str) -> None:
+        self.host = host_of(url, url_variable)
+        self.is_openai = self.host == OPENAI_HOST
+        if self.is_openai and not key:
+            raise AgentError(f"Set {key_variable}, or point {url_variable} at a server that needs no key.")
+        if not (key.isascii() and key.isprintable()):
+            raise AgentError(f"{key_variable} has a character that no key has. Copy it again.")
+        self.stall_s = stall_s
+        self.client = openai.AsyncOpenAI(
+            base_url=url,
+            api_key=key or "none",  # the client insists on one
+            max_retries=0,  # the machine decides what is tried again
+            http_client=openai.DefaultAsyncHttpxClient(limits=httpx2.Limits(keepalive_expiry=KEEP_ALIVE_S)),
+        )
+        self._secrets = [secret for secret in (key, urlsplit(url).password) if secret]
+        self._url_variable, self._key_variable = url_variable, key_variable
+        self._warm_until = self._refusing_until = 0.0
+        self._warming: asyncio.Task[None] | None = None
+
+    def warm(self) -> None:
+        """Open a connection, so that the next request pays for no handshake. Nothing said is sent."""
+        if time.monotonic() > max(self._warm_until, self._refusing_until):
+            self._warm_until = time.monotonic() + WARM_FOR_S
+            self._warming = asyncio.create_task(self._list_models())
+
+    async def _list_models(self) -> None:
+        with suppress(Exception):  # the real request will meet the same fault, and report it
+            await self.client.get("/models", cast_to=httpx2.Response, options={"timeout": self.stall_s})
+
+    @asynccontextmanager
+    async def request(self, model: str) -> AsyncIterator[None]:
+        """Honours Retry-After, and turns whatever goes wrong into an AgentError."""
+        if (wait_s := self._refusing_until - time.monotonic()) > LONGEST_RETRY_WAIT_S:
+            raise self._rate_limited(wait_s, "")
+        await asyncio.sleep(wait_s)
+        count_request()
+        try:
+            yield
+        except asyncio.CancelledError:
+            self._warm_until = 0  # its connection is closed with it
+            raise
+        except openai.RateLimitError as error:
+            wait_s = _seconds_until(error.response.headers.get("retry-after", "1"))
+            self._refusing_until = time.monotonic() + wait_s
+            raise self._rate_limited(wait_s, self._detail(error)) from None
+        except (
+            openai.OpenAIError,
+            httpx2.HTTPError,
+            TimeoutError,
+            ValueError,
+            AttributeError,
+            TypeError,
+        ) as error:
+            raise AgentError(self._explain(error, model)) from None  # the cause may quote the key
+
+    def _rate_limited(self, wait_s: float, detail: str) -> RateLimited:
+        return RateLimited(
+            f"{self.host} is limiting requests (429). Try again in {math.ceil(wait_s)} s.{detail}", wait_s
+        )
+
+    def _explain(self, error: Exception, model: str) -> str:
+        match error:
+            case openai.AuthenticationError():
+                return f"{self.host} refused the key (401). Check {self._key_variable}."
+            case openai.NotFoundError():
+                return f"{self.host} has no model {model!r} (404). Check its name and {self._url_variable}."
+            case openai.APIStatusError(status_code=status) if status >= 500:
+                return f"{self.host} failed ({status}).{self._detail(error)}"
+            case openai.APIStatusError(status_code=status):
+                return f"{self.host} refused the request ({status}).{self._detail(error)}"
+            case TimeoutError() | openai.APITimeoutError():
+                return f"{self.host} sent nothing for {self.stall_s:g} s."
+            case openai.APIConnectionError() if isinstance(
+                error.__cause__, httpx2.ConnectError | httpx2.ProxyError
+            ):
+                return f"Could not connect to {self.host}. Check the network and {self._url_variable}."
+            case openai.APIConnectionError() | httpx2.HTTPError():
+                return f"The answer from {self.host} was cut short."
+            case openai.APIError():
+                return f"{self.host} failed in mid-reply.{self._detail(error)}"
+        return f"{self.host} does not answer like an OpenAI-compatible server. Check {self._url_variable}."
+
+    def _detail(self, error: openai.APIError) -> str:
+        said = str((error.body.get("message") if isinstance(error.body, dict) else error.body) or "")
+        for secret in self._secrets:
+            said = said.replace(secret, "[key]")
+        return f" It said: {' '.join(said.split())[:200]}" if said else ""
+
+
+def _seconds_until(retry_after: str) -> float:
+    """The header is a number of seconds or a date."""
+    try:
+        seconds = float(retry_after)
+    except ValueError:
+        try:
+            seconds = parsedate_to_datetime(retry_after).timestamp() - time.time()
+        except ValueError:
+            seconds = 1
+    return min(seconds, 300) if seconds > 0 else 0

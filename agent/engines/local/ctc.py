@@ -1,0 +1,101 @@
+"""The second local recogniser: wav2vec2, corrected by a small language model while the user speaks."""
+
+from collections.abc import Generator
+from dataclasses import dataclass, field, replace
+from typing import Self
+
+import numpy as np
+from onnxruntime import RunOptions
+
+from agent.audio.pcm import HEARING_RATE, Samples
+from agent.engines.hallucinations import Voicing, voicing_of
+from agent.engines.protocols import Job, Speech, Worker, outcome
+from agent.fusion.policies import POLICIES, Fusion
+from agent.fusion.scorer import Stopwatch, TreeScorer, prompt_for
+from agent.fusion.search import Search
+from agent.fusion.stream import Encoding, Stream, StretchSearch
+from agent.fusion.tracing import describe
+from agent.models import store
+from agent.models.llm.prefix_cache import PrefixCache
+from agent.models.llm.tokenizer import ChatTokenizer
+from agent.models.llm.tree_model import TreeModel, converted_model
+from agent.models.onnx.sessions import breakable
+from agent.models.onnx.wav2vec2_conversion import CHECKPOINT_FILES, RECIPE, convert
+from agent.models.progress import OnProgress, Progress, ignore_progress
+from agent.models.speech.wav2vec2 import Wav2Vec2
+
+LONGEST_CONTEXT = 300  # characters of the line before
+
+
+def has_voice(samples: Samples) -> bool:
+    return voicing_of(samples) is Voicing.CLEAR
+
+
+@dataclass
+class _Stretch:
+    """What one stretch's requests share."""
+
+    stream: Stream
+    clock: Stopwatch  # of the language model
+    calls_traced: int = 0
+
+
+@dataclass(frozen=True)
+class CtcRecogniser:
+    model: Wav2Vec2
+    prefixes: PrefixCache
+    tokenizer: ChatTokenizer
+    worker: Worker
+    fusion: Fusion = field(default_factory=Fusion)
+    gives_interims = True
+
+    @classmethod
+    def load(
+        cls, source: str, scorer: str, worker: Worker, on_progress: OnProgress = ignore_progress
+    ) -> "CtcRecogniser":
+        """`scorer` names the language model. Blocks until both are warm."""
+        acoustic = store.converted(source, RECIPE, CHECKPOINT_FILES, convert, on_progress)
+        language = converted_model(scorer, on_progress)
+        on_progress(Progress(source, "loading"))
+        model, silence = Wav2Vec2(acoustic), np.zeros(HEARING_RATE, np.float32)
+        has_voice(silence)
+        model.log_probabilities(model.features(silence, silence))
+        engine = cls(model, PrefixCache(TreeModel(language)), ChatTokenizer(language), worker)
+        on_progress(Progress(source, "ready"))
+        return engine
+
+    def with_policy(self, name: str) -> Self:
+        return replace(self, fusion=replace(self.fusion, policy=POLICIES[name]))
+
+    def scorer(self, last_line: str, vocabulary: tuple[str, ...], clock: Stopwatch) -> TreeScorer:
+        prompt = prompt_for(" ".join(last_line[-LONGEST_CONTEXT:].split()), vocabulary[:100])
+        return TreeScorer(self.prefixes, self.tokenizer, prompt, clock)
+
+    def prepare(self) -> None:
+        """It is warm from the start."""
+
+    async def transcribe(self, speech: Speech, job: Job) -> str:
+        with breakable() as run:
+            return await outcome(self.worker, self._steps(speech, job, run), job)
+
+    def _steps(self, speech: Speech, job: Job, run: RunOptions) -> Generator[None, None, str]:
+        stretch: _Stretch = speech.notes.get(CtcRecogniser) or self._begin(speech)
+        speech.notes[CtcRecogniser] = stretch
+        transcript = yield from stretch.stream.transcribe(speech.samples, run)
+        text, greedy = " ".join(transcript.words), " ".join(transcript.greedy_words)
+        details = describe(transcript.calls, stretch.calls_traced, greedy, text)
+        job.trace("beam", details | {"lm_seconds": round(stretch.clock.seconds, 3)})
+        settled = stretch.stream.settled
+        stretch.calls_traced = len(settled.calls) + len(settled.search.calls)
+        return text
+
+    def _begin(self, speech: Speech) -> _Stretch:
+        clock = Stopwatch()
+
+        def start_search(words_before: str) -> Search:
+            return Search(
+                self.fusion, self.scorer(words_before or speech.last_line, speech.vocabulary, clock)
+            )
+
+        transcript = StretchSearch(start_search, start_search(""))
+        return _Stretch(Stream(Encoding(self.model, has_voice), transcript), clock)

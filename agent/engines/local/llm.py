@@ -1,0 +1,143 @@
+"""The local language model. Each request is a generator that the worker advances a pass at a time."""
+
+import math
+from collections.abc import AsyncGenerator, Generator, Sequence
+from contextlib import closing
+from weakref import WeakKeyDictionary
+
+from agent.engines.local.long_reads import ReportingWorker
+from agent.engines.protocols import Chat, Job, Worker, outcome
+from agent.lookahead.decoding import Pass, lookahead
+from agent.lookahead.guessing import Guesser
+from agent.lookahead.tracing import describe
+from agent.models import defaults
+from agent.models.llm.context import fit
+from agent.models.llm.costs import PassCosts
+from agent.models.llm.decoding import Decoding, plain
+from agent.models.llm.prefix_cache import MAX_CACHES, PrefixCache
+from agent.models.llm.scoring import log_likelihoods
+from agent.models.llm.tokenizer import ChatTokenizer, TextStream
+from agent.models.llm.tree import common_prefix
+from agent.models.llm.tree_model import TreeModel, converted_model
+from agent.models.progress import OnProgress, Progress, ignore_progress
+from agent.text.chat import Message
+from agent.text.cues import left_open
+
+DEFAULT_MODEL = defaults.LANGUAGE_MODEL
+CLOSING_MARKS = ".?!。？！"
+HEADROOM = 32  # tokens: enough for the end of a turn and its reply's first chunk
+
+
+class LocalModel:
+    def __init__(self, model: TreeModel, tokenizer: ChatTokenizer, worker: Worker) -> None:
+        self.model, self.tokenizer = model, tokenizer
+        self.prefixes = PrefixCache(model)
+        self.worker: Worker = ReportingWorker(worker, self.prefixes)
+        self.costs = PassCosts.measure(model)  # which also warms the model up
+        self._guessers: WeakKeyDictionary[object, Guesser] = WeakKeyDictionary()  # by conversation
+        self._endings: dict[tuple[int, ...], float] = {}  # of the latest words that were read ahead
+        self.languages = frozenset({"en", "zh"} if model.architecture.family.startswith("qwen") else {"en"})
+
+    @classmethod
+    def load(cls, source: str, worker: Worker, on_progress: OnProgress = ignore_progress) -> "LocalModel":
+        """Blocks while the model downloads, converts, loads and warms up."""
+        folder = converted_model(source, on_progress)
+        on_progress(Progress(source, "loading"))
+        tokenizer = ChatTokenizer(folder)
+        engine = cls(TreeModel(folder), tokenizer, worker)
+        on_progress(Progress(source, "ready"))
+        return engine
+
+    def generate(self, chat: Chat, job: Job) -> AsyncGenerator[str]:
+        return self.worker.run(self._reply(chat, job), job)
+
+    async def prepare(self, chat: Chat, job: Job) -> None:
+        """Read the prompt as far as it is certain: to the user's last word, or the start of their turn."""
+        await outcome(self.worker, self._read_ahead(chat), job)
+
+    async def likelihoods(self, chat: Chat, opening: str, options: Sequence[str], job: Job) -> list[float]:
+        """The log-probability of each option as what follows `opening` in the assistant's reply.
+
+        Let an option bring its own leading space. One that ends `opening` is scored as part of every option.
+        """
+        return await outcome(self.worker, self._score_options(chat, opening, options), job)
+
+    async def end_probability(self, chat: Chat, job: Job) -> float:
+        """The probability that the last message ends as it stands, or with just a closing mark."""
+        return await outcome(self.worker, self._score_ending(chat), job)
+
+    async def forget_after(self, opening: Sequence[Message], job: Job) -> None:
+        """Drop what it has read and scored beyond these messages."""
+
+        def steps() -> Generator[None]:
+            self.prefixes.forget_after(self.tokenizer.unfinished([*opening, Message("user", "")]))
+            self._endings.clear()
+            yield
+
+        await outcome(self.worker, steps(), job)
+
+    def _reply(self, chat: Chat, job: Job) -> Generator[str | None]:
+        prompt = self.tokenizer.prompt(self._fitted(chat.messages, chat.max_tokens))
+        job.trace(
+            "usage", {"prompt_tokens": len(prompt), "estimated": True}
+        )  # a hosted model counts otherwise
+        text = TextStream(self.tokenizer)
+
+        def trace(made: Pass) -> None:
+            job.trace("pass", describe(made, self.tokenizer.spell))
+
+        decoding = Decoding(chat.max_tokens, self.tokenizer.stop_tokens)
+        if chat.lookahead:
+            guesser = self._guessers.setdefault(job.owner, Guesser())
+            tokens = lookahead(self.prefixes, prompt, decoding, guesser, self.costs, trace)
+        else:
+            tokens = plain(self.prefixes, prompt, decoding)
+        with closing(tokens):
+            for token in tokens:
+                yield None if token is None else text.add(token) or None
+
+    def _read_ahead(self, chat: Chat) -> Generator[None]:
+        """The same pass scores the ending, so that asking for that after the pause costs nothing."""
+        messages = chat.messages
+        words = messages[-1].text if messages and messages[-1].role == "user" else None
+        messages = (*(messages if words is None else messages[:-1]), Message("user", left_open(words or "")))
+        tokens = self.tokenizer.unfinished(self._fitted(messages, chat.max_tokens))
+        if not self.prefixes.holds(tokens):
+            cache = yield from self.prefixes.catch_up(tokens)
+            # Growing copies the cache: better now than while the user waits for the reply.
+            cache.reserve(min(len(tokens) + HEADROOM, self.model.context))
+            yield from self._score_ending_of(tokens)
+
+    def _score_options(
+        self, chat: Chat, opening: str, options: Sequence[str]
+    ) -> Generator[None, None, list[float]]:
+        longest = max(len(self.tokenizer.encode(opening + option)) for option in ("", *options))
+        messages = self._fitted(chat.messages, max(chat.max_tokens, longest))
+        # An option can merge with the opening's last token, so each is tokenised in its place.
+        prompt = self.tokenizer.prompt(messages, opening)
+        replies = [self.tokenizer.prompt(messages, opening + option) for option in options]
+        shared = min(common_prefix(prompt, reply) for reply in (prompt, *replies))
+        scores = yield from log_likelihoods(
+            self.prefixes, prompt[:shared], [reply[shared:] for reply in replies]
+        )
+        return scores
+
+    def _score_ending(self, chat: Chat) -> Generator[None, None, float]:
+        tokens = self.tokenizer.unfinished(self._fitted(chat.messages, chat.max_tokens))
+        known = self._endings.get(tuple(tokens))
+        return (yield from self._score_ending_of(tokens)) if known is None else known
+
+    def _score_ending_of(self, tokens: list[int]) -> Generator[None, None, float]:
+        # A mark that takes several tokens is one that this model hardly knows, and is not worth a wider pass.
+        marks = [mark for mark in map(self.tokenizer.encode, CLOSING_MARKS) if len(mark) == 1]
+        scores = yield from log_likelihoods(self.prefixes, tokens, [[self.tokenizer.end_token], *marks])
+        probability = self._endings[tuple(tokens)] = min(1.0, sum(map(math.exp, scores)))
+        if len(self._endings) > MAX_CACHES:
+            del self._endings[next(iter(self._endings))]
+        return probability
+
+    def _fitted(self, messages: Sequence[Message], reply_tokens: int) -> list[Message]:
+        context = self.model.context
+        return fit(
+            messages, self.tokenizer, limit=context - min(reply_tokens, context // 2), stride=context // 4
+        )

@@ -1,0 +1,158 @@
+"""The local voice: Piper, with its audio trimmed and levelled so that chunks join into one reply."""
+
+import unicodedata
+from collections.abc import AsyncGenerator, Generator, Iterator
+from typing import Self
+
+import numpy as np
+import piper
+
+from agent.audio.pcm import SPEAKING_RATE, Samples, resample
+from agent.engines.local.pronunciation import as_spoken
+from agent.engines.protocols import Job, Sound, Worker
+from agent.errors import AgentError
+from agent.models import defaults
+from agent.models.progress import OnProgress, Progress, ignore_progress
+from agent.models.speech import piper_voices
+
+DEFAULT_VOICE = defaults.VOICE
+
+_MAX_PHONEMES = 200  # about 12 s. It bounds the memory of a pass, and the time for which it holds the cores.
+_SPEECH_RMS = 0.12
+_MAX_PEAK = 0.98
+_AUDIBLE_RMS = 0.01
+_FADED_RMS = 0.003  # words die away more gently than they start
+_FRAME = SPEAKING_RATE // 200
+_RAMP = np.linspace(0, 1, SPEAKING_RATE // 500, dtype=np.float32)  # a bare cut would click
+_PAUSE_MS_AFTER = dict.fromkeys(".!?…。！？", 280) | dict.fromkeys(",;:—，、；：", 140)
+_PAUSE_MS_IN_MID_SENTENCE = 10
+_CLOSING_MARKS = " \"'”’)）」』"
+
+# Every voice reads Latin letters after a fashion. It spells out any other script but its own.
+_OWN_SCRIPTS = {
+    language: scripts
+    for scripts, languages in {
+        ("CJK",): "zh",
+        ("CJK", "HIRAGANA", "KATAKANA"): "ja",
+        ("HANGUL",): "ko",
+        ("CYRILLIC",): "bg kk ru sr uk",
+        ("ARABIC",): "ar fa ur",
+        ("DEVANAGARI",): "hi mr ne",
+        ("BENGALI",): "bn",
+        ("GEORGIAN",): "ka",
+        ("GREEK",): "el",
+        ("HEBREW",): "he",
+        ("MALAYALAM",): "ml",
+        ("TELUGU",): "te",
+        ("THAI",): "th",
+    }.items()
+    for language in languages.split()
+}
+
+
+class PiperVoice:
+    def __init__(self, name: str, model: piper.PiperVoice, language: str, worker: Worker) -> None:
+        self.name = name
+        self.languages = frozenset({language})
+        self._language = language
+        self._model = model
+        self._worker = worker
+
+    @classmethod
+    def load(cls, source: str, worker: Worker, on_progress: OnProgress = ignore_progress) -> Self:
+        """`source` is a voice's name in rhasspy/piper-voices, a folder or an .onnx file. Blocks."""
+        file = piper_voices.find_voice(source, on_progress)
+        on_progress(Progress(source, "loading"))
+        try:
+            config = piper_voices.read_config(file)
+            model = piper.PiperVoice(piper_voices.open_voice(file), piper.PiperConfig.from_dict(config))
+            voice = cls(file.stem, model, _language_of(config), worker)
+            list(voice._sounds("1, 2, 3."))  # the first pass is slow
+        except Exception as error:  # ONNX Runtime's and protobuf's errors have no common base
+            raise AgentError(
+                f"{file} is not a working Piper voice with {file.name}.json beside it "
+                f"({type(error).__name__}). Set SPECDEMO_VOICE to another."
+            ) from error
+        on_progress(Progress(source, "ready"))
+        return voice
+
+    def speak(self, text: str, language: str, job: Job) -> AsyncGenerator[Sound]:
+        """The text's own letters decide whether it can be spoken: a reply may not be in `language`."""
+        return self._worker.run(self._sounds(text), job)
+
+    def _sounds(self, text: str) -> Generator[Sound]:
+        text = self._speakable(as_spoken(text, self._language))
+        if not any(character.isalnum() for character in text):
+            return
+        sentences = filter(_has_sounds, self._model.phonemize(text))
+        passes = [part for sentence in sentences for part in _within_limit(sentence)]
+        for phonemes in passes:
+            raw = np.asarray(self._model.phoneme_ids_to_audio(self._model.phonemes_to_ids(phonemes)))
+            speech = _trim(_level(resample(raw, self._model.config.sample_rate, SPEAKING_RATE)))
+            pause_ms = _pause_ms_after(text if phonemes is passes[-1] else "".join(phonemes))
+            yield Sound(np.pad(speech, (0, pause_ms * SPEAKING_RATE // 1000)))
+
+    def _speakable(self, text: str) -> str:
+        """`text` without the odd foreign letter, as in "Beijing (北京)". More than that is an error."""
+        scripts = ("LATIN", *_OWN_SCRIPTS.get(self._language, ()))
+        letters = [character for character in text if character.isalpha()]
+        foreign = [letter for letter in letters if not _is_written_in(letter, scripts)]
+        if len(foreign) > len(letters) / 4:
+            raise AgentError(
+                f"The voice {self.name} cannot speak “{''.join(foreign[:8])}”. Set SPECDEMO_VOICE to a "
+                "Piper voice for that language, such as zh_CN-huayan-medium for Chinese."
+            )
+        return text.translate(dict.fromkeys(map(ord, foreign), " "))
+
+
+def _language_of(config: dict[str, dict[str, str]]) -> str:
+    """Voices that people train themselves name only their phonemiser's language."""
+    code = config.get("language", {}).get("code") or config["espeak"]["voice"]
+    language = code.replace("-", "_").partition("_")[0].lower()
+    return "zh" if language == "cmn" else language
+
+
+def _is_written_in(letter: str, scripts: tuple[str, ...]) -> bool:
+    return unicodedata.name(unicodedata.normalize("NFKD", letter)[0], "").startswith(scripts)
+
+
+def _has_sounds(phonemes: list[str]) -> bool:
+    return any(character.isalpha() for character in "".join(phonemes))
+
+
+def _within_limit(phonemes: list[str]) -> Iterator[list[str]]:
+    """A sentence in parts that end after a comma if possible, and otherwise between words."""
+    while len(phonemes) > _MAX_PHONEMES:
+        cut = max(
+            range(_MAX_PHONEMES // 2, _MAX_PHONEMES),
+            key=lambda index: (phonemes[index] == " ", phonemes[index - 1] in _PAUSE_MS_AFTER, index),
+        )
+        yield phonemes[:cut]
+        phonemes = phonemes[cut:]
+    if _has_sounds(phonemes):
+        yield phonemes
+
+
+def _pause_ms_after(text: str) -> int:
+    return _PAUSE_MS_AFTER.get(text.rstrip(_CLOSING_MARKS)[-1:], _PAUSE_MS_IN_MID_SENTENCE)
+
+
+def _frame_rms(samples: Samples) -> Samples:
+    frames = samples[: len(samples) // _FRAME * _FRAME].reshape(-1, _FRAME)
+    return np.asarray(np.sqrt(np.mean(frames**2, axis=1)), np.float32)
+
+
+def _level(samples: Samples) -> Samples:
+    """Piper's own levelling is by peak, which makes a short chunk louder than a long one."""
+    rms = _frame_rms(samples)
+    speech_rms = np.sqrt(np.mean(rms[rms >= rms.max() / 10] ** 2))
+    return samples * np.float32(min(_SPEECH_RMS / speech_rms, _MAX_PEAK / np.abs(samples).max()))
+
+
+def _trim(samples: Samples) -> Samples:
+    rms = _frame_rms(samples)
+    first, last = np.flatnonzero(rms > _AUDIBLE_RMS)[0], np.flatnonzero(rms > _FADED_RMS)[-1]
+    speech = samples[first * _FRAME : (last + 1) * _FRAME]
+    speech[: len(_RAMP)] *= _RAMP
+    speech[-len(_RAMP) :] *= _RAMP[::-1]
+    return speech

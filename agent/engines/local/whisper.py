@@ -1,0 +1,101 @@
+"""The local recogniser: Whisper, with the last interim as its guess at the next transcript."""
+
+from collections.abc import Generator
+from typing import Self
+
+import numpy as np
+from onnxruntime import RunOptions
+
+from agent.audio.pcm import HEARING_RATE, Samples
+from agent.audio.pieces import split_at_quiet_points
+from agent.engines.hallucinations import (
+    Voicing,
+    believable_tokens,
+    believable_words,
+    is_confident,
+    voicing_of,
+)
+from agent.engines.protocols import Job, Speech, Worker
+from agent.models import defaults, store
+from agent.models.onnx.sessions import breakable
+from agent.models.onnx.whisper_conversion import CHECKPOINT_FILES, RECIPE, convert
+from agent.models.progress import OnProgress, Progress, ignore_progress
+from agent.models.speech.whisper import Whisper
+from agent.text.words import simplified
+
+DEFAULT_MODEL = defaults.RECOGNISER
+
+_PIECE_SECONDS = 15  # of a long recording: given several sentences at once, Whisper skips some
+_MAX_TOKENS_PER_SECOND = 12  # more than the fastest Mandarin needs: what reaches it is a loop
+# Whisper goes on in the script that it has just read.
+_OPENINGS = {"zh": "以下是普通话的句子。"}
+_WRITTEN_WITHOUT_SPACES = ("zh", "ja")
+
+
+class WhisperRecogniser:
+    gives_interims = True
+    max_uncut_seconds = 26
+
+    def __init__(self, model: Whisper, worker: Worker) -> None:
+        self._model = model
+        self._worker = worker
+
+    @classmethod
+    def load(cls, source: str, worker: Worker, on_progress: OnProgress = ignore_progress) -> Self:
+        """`source` is a hub name or a checkpoint's folder. Blocks until the model is warm."""
+        folder = store.converted(source, RECIPE, CHECKPOINT_FILES, convert, on_progress)
+        on_progress(Progress(source, "loading"))
+        model = Whisper(folder)
+        silence = np.zeros(HEARING_RATE, np.float32)
+        voicing_of(silence)
+        list(model.decode(model.encode_briefly(silence), model.prompt("en"), max_tokens=2))
+        on_progress(Progress(source, "ready"))
+        return cls(model, worker)
+
+    def prepare(self) -> None:
+        """It is warm from the start."""
+
+    async def transcribe(self, speech: Speech, job: Job) -> str:
+        with breakable() as run:
+            pieces = [text async for text in self._worker.run(self._steps(speech, run), job) if text]
+        text = _space_in(speech.language).join(pieces)
+        return simplified(text) if speech.language == "zh" else text
+
+    def _steps(self, speech: Speech, run: RunOptions) -> Generator[str | None]:
+        """Yields the text of each piece, and None between passes."""
+        guess = self._model.tokens_of(
+            speech.last_interim and _space_in(speech.language) + speech.last_interim
+        )
+        fits = len(speech.samples) <= self.max_uncut_seconds * HEARING_RATE
+        for samples in [speech.samples] if fits else split_at_quiet_points(speech.samples, _PIECE_SECONDS):
+            text = yield from self._transcribe_piece(samples, speech, guess, run)
+            yield text
+            guess = []
+
+    def _transcribe_piece(
+        self, samples: Samples, speech: Speech, guess: list[int], run: RunOptions
+    ) -> Generator[None, None, str]:
+        opening = _OPENINGS.get(speech.language, "")
+        plain = self._model.prompt(speech.language, opening)
+        biased = self._model.prompt(speech.language, opening + _listed(speech.vocabulary))
+        if (voicing := voicing_of(samples)) is Voicing.ABSENT:
+            return ""
+        audio = self._model.encode_briefly(samples, run)
+        max_tokens = round(_MAX_TOKENS_PER_SECOND * (len(samples) / HEARING_RATE + 1))
+
+        # A vocabulary turns unclear sounds into its own words, so it counts only when all is clear.
+        if biased != plain and voicing is Voicing.CLEAR:
+            decoded = yield from self._model.decode(audio, biased, max_tokens, guess)
+            if is_confident(decoded):
+                return believable_words(self._model.text_of(decoded.tokens), voicing)
+            guess = decoded.tokens
+        decoded = yield from self._model.decode(audio, plain, max_tokens, guess)
+        return believable_words(self._model.text_of(believable_tokens(decoded, voicing)), voicing)
+
+
+def _listed(vocabulary: tuple[str, ...]) -> str:
+    return f"{', '.join(vocabulary)}." if vocabulary else ""
+
+
+def _space_in(language: str) -> str:
+    return "" if language in _WRITTEN_WITHOUT_SPACES else " "

@@ -1,0 +1,1 @@
+"""The conversation machine in real time, with real engines."""

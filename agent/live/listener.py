@@ -1,0 +1,106 @@
+"""The microphone's side of the runner: audio in; speech events and transcripts out."""
+
+from collections import deque
+from collections.abc import Callable
+
+from agent.audio.echo import EchoModel
+from agent.audio.levels import decibels
+from agent.audio.pcm import Samples, from_pcm
+from agent.audio.voice_activity import FRAME_MS, FRAME_SAMPLES, Segment, VoiceActivity
+from agent.conversation import events
+from agent.conversation.driver import Driver
+from agent.engines.protocols import Recogniser, Speech
+from agent.live.transcriber import Transcriber
+from agent.live.waveform import Waveform
+from agent.tasks import Tasks
+
+_FRAME_BYTES = 2 * FRAME_SAMPLES
+
+
+class Listener:
+    def __init__(
+        self,
+        driver: Driver,
+        recogniser: Recogniser,
+        vocabulary: tuple[str, ...],
+        on_frame: Callable[[], None],
+    ) -> None:
+        self.echo = EchoModel()
+        self.tasks = Tasks()  # by stretch
+        self.microphone_on = False
+        self._driver = driver
+        self._recogniser = recogniser
+        self._vocabulary = vocabulary
+        self._on_frame = on_frame
+        self._activity = VoiceActivity()
+        self._waveform = Waveform(driver, "user")
+        self._unread = b""
+        self._lags_ms: deque[int] = deque(maxlen=50)
+        self._offset_ms = 0  # the time of frame 0, as of the last start or end of speech
+        self._stretches = 0
+        self._transcriber: Transcriber  # of the latest stretch
+
+    @property
+    def heard_ms(self) -> int:
+        """How far it is known whether the user spoke. A pause is not known until it is long enough."""
+        if not self.microphone_on:
+            return self._driver.now_ms()
+        stretch = self._activity.stretch
+        return self._time_of(stretch.end_frame if stretch else self._activity.frames_heard)
+
+    def hear(self, pcm: bytes) -> None:
+        data = self._unread + pcm
+        count = len(data) // _FRAME_BYTES
+        self._unread = data[count * _FRAME_BYTES :]
+        self._lags_ms.append(self._driver.now_ms() - (self._activity.frames_heard + count) * FRAME_MS)
+        if not self.microphone_on:
+            self.microphone_on, self._offset_ms = True, self._lags_ms[-1]
+        for frame in from_pcm(data[: count * _FRAME_BYTES]).reshape(count, FRAME_SAMPLES):
+            self._hear_frame(frame)
+            self._on_frame()
+
+    def switch_off(self) -> None:
+        if stretch := self._activity.stretch:
+            self._activity.end_stretch()
+            self._end(stretch)
+        self.microphone_on, self._unread = False, b""
+        self._lags_ms.clear()
+
+    def pause(self) -> None:
+        """The audio will go on later from where it stopped. Unlike after a stall, it will not catch up."""
+        self._lags_ms.clear()
+
+    def _time_of(self, frame: int) -> int:
+        return self._offset_ms + frame * FRAME_MS
+
+    def _date(self, frame: int) -> int:
+        # The frame that the network delayed least gives the truest time. The offset moves only here,
+        # between waits, so that every wait is counted in samples.
+        self._offset_ms = min(self._lags_ms, default=self._offset_ms)
+        return max(0, self._time_of(frame))
+
+    def _hear_frame(self, frame: Samples) -> None:
+        at_ms, db = min(self._lags_ms) + self._activity.frames_heard * FRAME_MS, decibels(frame)
+        self._waveform.add(at_ms, db)
+        was_silent = self._activity.stretch is None
+        if not (stretch := self._activity.hear(frame, db, self.echo.hear(at_ms, db))):
+            return
+        if was_silent:
+            self._recogniser.prepare()
+            self._stretches += 1
+            said = [line.text for line in self._driver.machine.history.messages() if line.role == "assistant"]
+            speech = Speech(
+                frame, self._driver.language, vocabulary=self._vocabulary, last_line="".join(said[-1:])
+            )
+            self._transcriber = Transcriber(
+                self._driver, self._recogniser, self.tasks, self._stretches, speech
+            )
+            self._driver.feed(events.SpeechStarted(self._stretches, self._date(stretch.start_frame)))
+        elif stretch.ended:
+            self._end(stretch)
+        else:
+            self._transcriber.follow(stretch, self._activity.frames_heard - stretch.end_frame)
+
+    def _end(self, stretch: Segment) -> None:
+        self._driver.feed(events.SpeechEnded(self._stretches, self._date(stretch.true_end_frame)))
+        self._transcriber.finish(stretch)

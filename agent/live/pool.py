@@ -1,0 +1,164 @@
+"""A process's engines. Each is loaded once, in the background, when it is first wanted."""
+
+import asyncio
+import threading
+from concurrent.futures import Future
+from contextlib import nullcontext
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from agent.audio.pcm import Samples
+from agent.engines import loading
+from agent.engines import selection as catalogue
+from agent.engines.protocols import Engines, Job, Priority
+from agent.engines.selection import KINDS, Selection, Spec
+from agent.errors import AgentError
+from agent.live.scheduler import Scheduler
+from agent.live.typist import NoRecogniser
+from agent.models.progress import OnProgress, Progress, ignore_progress
+from agent.tasks import explain, in_own_thread
+from agent.text.speakable import speakable
+from agent.text.words import LANGUAGES
+
+if TYPE_CHECKING:
+    from agent.models.embedder import Embedder
+    from agent.rag.answering import Rag
+
+
+@dataclass(frozen=True)
+class Missing:
+    """A download that would speak the chosen language, which the model at hand cannot."""
+
+    kind: str
+    model: str
+    megabytes: int
+
+
+@dataclass
+class Status:
+    ready: bool = False
+    progress: list[Progress] = field(default_factory=list)
+    errors: list[str] = field(default_factory=list)
+    missing: list[Missing] = field(default_factory=list)
+    destinations: dict[str, str] = field(default_factory=dict)  # of the hosted engines, by kind
+
+
+class EnginePool:
+    def __init__(self) -> None:
+        self.on_progress: OnProgress = ignore_progress
+        self.scheduler = Scheduler()
+        self._loads: dict[Spec, Future[Any]] = {}
+        self._progress: dict[Spec, Progress] = {}
+        self._lock = threading.Lock()
+        self._one_at_a_time = threading.Lock()  # conversions are hungry for memory
+
+    def status(self, selection: Selection) -> Status:
+        """Starts whatever loading is needed, and returns at once."""
+        status, warm = Status(), 0
+        for kind in KINDS:
+            try:
+                if host := catalogue.destination(catalogue.configured(kind, selection)):
+                    status.destinations[kind] = host
+                found = self._find(kind, selection)
+                if isinstance(found, Missing):
+                    status.missing.append(found)
+                    continue
+                status.progress.append(self._progress[found])
+                warm += self._loaded(found) is not None
+            except AgentError as error:
+                status.errors.append(str(error))
+        helpers = [catalogue.EMBEDDER, catalogue.drafter()] if selection.documents else []
+        for spec in helpers:
+            try:
+                status.progress.append(self._progress[self._start(spec)])
+                warm += self._loaded(spec) is not None
+                if host := catalogue.destination(spec) or status.destinations.get("llm"):
+                    status.destinations["documents"] = host
+            except AgentError as error:
+                status.errors.append(str(error))
+        status.ready = warm == len(KINDS) + len(helpers)
+        return status
+
+    def retry(self) -> None:
+        with self._lock:
+            self._loads = {
+                spec: load for spec, load in self._loads.items() if not (load.done() and load.exception())
+            }
+
+    def download(self, selection: Selection) -> None:
+        for missing in EnginePool.status(self, selection).missing:  # a subclass may shorten the names
+            self._start(Spec(missing.kind, catalogue.LOCAL[missing.kind], missing.model))
+
+    async def engine(self, kind: str, selection: Selection) -> tuple[Any, Spec]:
+        """Waits until it is warm."""
+        while not isinstance(found := self._find(kind, selection), Missing):
+            if self._loads[found].done():
+                return self._loaded(found), found
+            await asyncio.wrap_future(self._loads[found])
+        name = "voice" if kind == "tts" else "language model"
+        raise AgentError(
+            f"The {name} at hand cannot speak this language. Download {found.model} from the page, "
+            "choose a hosted one, or speak another language."
+        )
+
+    async def engines(self, selection: Selection, *, typed: bool = False) -> Engines:
+        found = {kind: await self.engine(kind, selection) for kind in KINDS if not (typed and kind == "stt")}
+        names = {kind: spec.model for kind, (_, spec) in found.items()}
+        return Engines(NoRecogniser() if typed else found["stt"][0], found["llm"][0], found["tts"][0], names)
+
+    async def embedder(self) -> "Embedder":
+        embedder: Embedder = await self._warm(catalogue.EMBEDDER)
+        return embedder
+
+    async def rag(self, selection: Selection) -> "Rag":
+        llm, _ = await self.engine("llm", selection)
+        embedder, drafter = await self.embedder(), await self._warm(catalogue.drafter())
+        return loading.rag_of(embedder, drafter, llm, self.scheduler, selection.language)
+
+    async def speak(self, text: str, selection: Selection) -> Samples:
+        """Speech outside any conversation, which gives way to all of them."""
+        voice, _ = await self.engine("tts", selection)
+        sounds = voice.speak(speakable(text), selection.language, Job(Priority.INTERIM))
+        return np.concatenate([np.zeros(0, np.float32), *[sound.samples async for sound in sounds]])
+
+    async def _warm(self, spec: Spec) -> Any:
+        return await asyncio.shield(asyncio.wrap_future(self._loads[self._start(spec)]))
+
+    def _find(self, kind: str, selection: Selection) -> Spec | Missing:
+        spec = self._start(catalogue.configured(kind, selection))
+        if self._speaks(spec, selection.language):
+            return spec
+        other, megabytes = catalogue.speaker_of(selection.language, spec)
+        if other not in self._loads and not loading.is_at_hand(other):
+            return Missing(kind, other.model, megabytes)
+        if not self._speaks(self._start(other), selection.language):
+            raise AgentError(f"{other.model} was chosen for {selection.language}, but cannot speak it.")
+        return other
+
+    def _speaks(self, spec: Spec, language: str) -> bool:
+        """True also while the engine is loading and has yet to tell."""
+        return language in getattr(self._loaded(spec), "languages", LANGUAGES)
+
+    def _loaded(self, spec: Spec) -> Any:
+        load = self._loads[spec]
+        return load.result() if load.done() else None
+
+    def _start(self, spec: Spec) -> Spec:
+        with self._lock:
+            if spec not in self._loads:
+                self._progress[spec] = Progress(spec.model, "loading")
+                self._loads[spec] = in_own_thread(lambda: self._load(spec))
+        return spec
+
+    def _load(self, spec: Spec) -> Any:
+        def on_progress(progress: Progress) -> None:
+            self._progress[spec] = named = Progress(spec.model, progress.stage, progress.done, progress.total)
+            self.on_progress(named)
+
+        try:
+            with nullcontext() if spec.hosted else self._one_at_a_time:
+                return loading.load(spec, self.scheduler, on_progress)
+        except Exception as error:
+            raise AgentError(explain(error, f"loading of {spec.model}")) from error

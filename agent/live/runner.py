@@ -1,0 +1,207 @@
+"""Drives the machine in real time with real engines. It owns every task, and every cancellation."""
+
+import asyncio
+import time
+from collections.abc import Callable, Coroutine
+from contextlib import aclosing, suppress
+from functools import partial
+from typing import Any
+
+from agent.conversation import commands, events
+from agent.conversation.driver import Driver
+from agent.conversation.log import Entry
+from agent.conversation.settings import Settings
+from agent.engines.protocols import Chat, Engines, Job, Priority
+from agent.errors import RateLimited
+from agent.live.listener import Listener
+from agent.live.player import ChunkAudio, Player
+from agent.live.tool_calls import run_call
+from agent.personas.desk import Desk, MemoryRecords, Records
+from agent.personas.persona import Persona
+from agent.tasks import Tasks, explain
+from agent.text.chat import Message, ToolCall
+from agent.text.cues import left_open
+from agent.text.speakable import speakable
+
+_PROMOTED = {Priority.DRAFT: Priority.CONFIRMED, Priority.DRAFT_VOICE: Priority.VOICE}
+
+
+class Runner(Driver):
+    """One conversation. Give it the microphone with `hear`, and `close` it at the end."""
+
+    def __init__(
+        self,
+        engines: Engines,
+        persona: Persona,
+        settings: Settings,
+        *,
+        on_entry: Callable[[Entry], None],
+        on_audio: Callable[[bytes], None],
+        language: str = "en",
+        records: Records | None = None,
+        playback_reports: bool = False,
+    ) -> None:
+        super().__init__(settings, language, on_entry)
+        self._engines = engines
+        self._persona = persona
+        self._desk = Desk(records or MemoryRecords(), language)
+        self._on_audio = on_audio
+        self._playback_reports = playback_reports
+        self._loop = asyncio.get_running_loop()
+        self._started = time.perf_counter()
+        self._listener = Listener(
+            self, engines.recogniser, persona.words_to_expect(language), self._ring_if_due
+        )
+        self._player: Player | None = None
+        self._tasks = Tasks()
+        self._jobs: dict[int, Job] = {}
+        self._clips: dict[int, ChunkAudio] = {}
+        self._alarm = commands.SetAlarm(None, None)
+        self._timer: asyncio.TimerHandle | None = None
+        self.announce(persona=persona.name, engines=engines.names)
+        self._read_ahead()
+
+    def now_ms(self) -> int:
+        return round(1000 * (time.perf_counter() - self._started))
+
+    def heard_ms(self) -> int:
+        return self._listener.heard_ms
+
+    def hear(self, pcm: bytes) -> None:
+        self._listener.hear(pcm)
+
+    def microphone_off(self) -> None:
+        self._listener.switch_off()
+        self.feed(events.AlarmRang())
+
+    def microphone_paused(self) -> None:
+        self._listener.pause()
+
+    def played(self, reply: int, position_ms: float) -> None:
+        if self._player and self._player.reply == reply:
+            self._player.report(position_ms)
+
+    async def close(self) -> None:
+        self.feed(events.Closed())
+        await asyncio.gather(self._tasks.close(), self._listener.tasks.close())
+
+    def obey(self, command: commands.Command) -> None:
+        match command:
+            case commands.Generate(request=request):
+                job = self._new_job(request, Priority.DRAFT if command.hidden else Priority.CONFIRMED)
+                self._request(request, "language model", partial(self._generate, command, job))
+            case commands.Synthesise(request=request):
+                job = self._new_job(request, Priority.DRAFT_VOICE if command.hidden else Priority.VOICE)
+                clip = self._clips[request] = ChunkAudio(request, command.text)
+                self._request(request, "voice", partial(self._synthesise, clip, job))
+            case commands.Promote(request=request) if request in self._jobs:
+                job = self._jobs[request]
+                job.priority = _PROMOTED.get(job.priority, job.priority)
+            case commands.Cancel(request=request):
+                self._tasks.cancel(request)
+                self._jobs.pop(request, None)
+                if request in self._clips:
+                    self._clips.pop(request).finished = True
+            case commands.Playback(action="start"):
+                echo, reports = self._listener.echo, self._playback_reports
+                self._player = Player(self, command.reply, self._on_audio, echo, reports=reports)
+            case commands.Playback() if self._player:
+                self._player.set_paused(command.action in ("pause", "flush"))
+            case commands.Play() if self._player:
+                self._player.queue(self._clips[command.request])
+            case commands.EndPlayback() if self._player:
+                self._player.stop()
+                self._player = None
+            case commands.ReadAhead():
+                self._read_ahead()
+            case commands.RunTool():
+                self._tasks.start(command.run, self._run_tool(command))
+            case commands.EstimateEnd():
+                self._tasks.start("estimate", self._estimate_end(command.words))
+            case commands.AbandonTranscript():
+                self._listener.tasks.cancel(command.stretch)
+            case commands.SetAlarm():
+                self._set_alarm(command)
+
+    def _new_job(self, request: int, priority: Priority) -> Job:
+        def trace(kind: str, details: dict[str, Any]) -> None:
+            self._loop.call_soon_threadsafe(
+                lambda: self.log("trace", request=request, kind=kind, details=details)
+            )
+
+        self._jobs[request] = Job(priority, trace, owner=self)
+        return self._jobs[request]
+
+    def _request(self, request: int, engine: str, work: Callable[[], Coroutine[Any, Any, None]]) -> None:
+        async def to_its_end() -> None:
+            try:
+                await work()
+            except Exception as error:
+                rest_ms = round(1000 * error.retry_after_s) if isinstance(error, RateLimited) else None
+                self.feed(events.RequestFailed(request, explain(error, engine), rest_ms))
+            else:
+                self.feed(events.RequestFinished(request))
+            self._jobs.pop(request, None)
+
+        self._tasks.start(request, to_its_end())
+
+    def _chat(self, messages: tuple[Message, ...]) -> Chat:
+        return Chat(
+            (*self._persona.opening(self.language), *messages),
+            tools=self._persona.tools,
+            language=self.language,
+            lookahead=self.settings.lookahead == "on",
+            rag=self.settings.rag,
+        )
+
+    async def _generate(self, command: commands.Generate, job: Job) -> None:
+        await asyncio.sleep(self.settings.llm_delay_ms / 1000)
+        async with aclosing(self._engines.llm.generate(self._chat(command.messages), job)) as pieces:
+            async for piece in pieces:
+                if isinstance(piece, ToolCall):
+                    self.feed(events.CallProposed(command.request, piece))
+                else:
+                    self.feed(events.Token(command.request, piece))
+
+    async def _synthesise(self, clip: ChunkAudio, job: Job) -> None:
+        async with aclosing(self._engines.voice.speak(speakable(clip.text), self.language, job)) as sounds:
+            async for sound in sounds:
+                clip.sounds.append(sound)
+                self.feed(events.AudioReady(clip.request))
+        clip.finished = True
+
+    async def _run_tool(self, command: commands.RunTool) -> None:
+        result = await run_call(command.call, self._persona.tools, self._desk)
+        self.feed(events.ToolFinished(command.run, result.text, result.failed))
+
+    async def _estimate_end(self, words: str) -> None:
+        chat = self._chat((*self.machine.history.messages(), Message("user", left_open(words))))
+        probability = None
+        with suppress(Exception):  # the cues alone will do
+            # It goes before the draft, which then finds these words already read.
+            probability = await self._engines.llm.end_probability(chat, Job(Priority.CONFIRMED, owner=self))
+        if probability is not None:
+            self.feed(events.EndEstimated(words, probability))
+
+    def _read_ahead(self) -> None:
+        async def read() -> None:
+            words = self.machine.turn.words
+            messages = self.machine.history.messages() + ((Message("user", words),) if words else ())
+            with suppress(Exception):  # the real request will meet the same fault, and report it
+                await self._engines.llm.prepare(self._chat(messages), Job(Priority.INTERIM))
+
+        self._tasks.start("read ahead", read())
+
+    def _set_alarm(self, alarm: commands.SetAlarm) -> None:
+        self._alarm = alarm
+        if self._timer:
+            self._timer.cancel()
+        by_the_clock = [alarm.now_ms, None if self._listener.microphone_on else alarm.heard_ms]
+        if times := [ms for ms in by_the_clock if ms is not None]:
+            self._timer = self._loop.call_later(
+                (min(times) - self.now_ms()) / 1000, self.feed, events.AlarmRang()
+            )
+
+    def _ring_if_due(self) -> None:
+        if self._alarm.heard_ms is not None and self.heard_ms() >= self._alarm.heard_ms:
+            self.feed(events.AlarmRang())

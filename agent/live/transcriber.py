@@ -1,0 +1,98 @@
+"""When to ask the recogniser about one stretch of speech.
+
+It speculates too. A pause takes 200 ms to be sure of, so the final transcript is started at the first sign of
+one. If the silence lasts, the final is ready with it. If the speech goes on, it was just another interim.
+"""
+
+import asyncio
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any
+
+from agent.audio.voice_activity import Segment
+from agent.conversation import events
+from agent.conversation.driver import Driver
+from agent.engines.protocols import Job, Priority, Recogniser, Speech
+from agent.tasks import Tasks, explain
+
+INTERIM_EVERY_FRAMES = 60
+EARLY_FINAL_FRAMES = 8  # of silence, which also holds the soft end of the last word
+
+
+def early_final_holds(stretch: Segment) -> bool:
+    """Whether its audio, which ends soon after the voice, has all of the last word."""
+    return stretch.true_end_frame <= stretch.end_frame + EARLY_FINAL_FRAMES
+
+
+@dataclass
+class _Request:
+    job: Job
+    text: str | None = None
+
+    @property
+    def early(self) -> bool:
+        return self.job.priority is Priority.EARLY_FINAL
+
+    @property
+    def final(self) -> bool:
+        return self.job.priority is Priority.FINAL
+
+
+class Transcriber:
+    def __init__(
+        self, driver: Driver, recogniser: Recogniser, tasks: Tasks, number: int, speech: Speech
+    ) -> None:
+        self._driver = driver
+        self._recogniser = recogniser
+        self._tasks = tasks
+        self._loop = asyncio.get_running_loop()
+        self._number = number
+        self._speech = speech  # all but the samples
+        self._request: _Request | None = None
+        self._asked_at_frame: int | None = None
+
+    def follow(self, stretch: Segment, silent_frames: int) -> None:
+        if not self._recogniser.gives_interims:
+            return
+        if self._request and self._request.early and not silent_frames:  # the speech went on
+            self._request.job.priority = Priority.INTERIM
+        since_asked = stretch.end_frame - (self._asked_at_frame or stretch.start_frame)
+        if silent_frames == EARLY_FINAL_FRAMES:
+            self._ask(stretch, Priority.EARLY_FINAL)
+        elif since_asked >= INTERIM_EVERY_FRAMES and self._number not in self._tasks:
+            self._ask(stretch, Priority.INTERIM)
+
+    def finish(self, stretch: Segment) -> None:
+        request = self._request
+        if not request or not request.early or not early_final_holds(stretch):
+            self._ask(stretch, Priority.FINAL)
+            return
+        request.job.priority = Priority.FINAL
+        if request.text is not None:
+            self._driver.feed(events.Transcript(self._number, request.text, final=True))
+
+    def _ask(self, stretch: Segment, priority: Priority) -> None:
+        self._request = _Request(Job(priority, self._trace, owner=self._driver))
+        self._asked_at_frame = stretch.end_frame
+        # Half of an "uh-huh" could pass for a word, and interrupt the agent.
+        too_short = stretch.end_frame - stretch.start_frame < INTERIM_EVERY_FRAMES
+        speech = replace(self._speech, samples=stretch.samples)
+        self._tasks.start(self._number, self._transcribe(self._request, speech, only_if_final=too_short))
+
+    def _trace(self, kind: str, details: dict[str, Any]) -> None:
+        log = partial(
+            self._driver.log, "trace", request=None, stretch=self._number, kind=kind, details=details
+        )
+        self._loop.call_soon_threadsafe(log)
+
+    async def _transcribe(self, request: _Request, speech: Speech, *, only_if_final: bool) -> None:
+        try:
+            request.text = await self._recogniser.transcribe(speech, request.job)
+        except Exception as error:
+            if request.final:
+                self._driver.feed(events.TranscriptFailed(self._number, explain(error, "recogniser")))
+            request.job.priority = Priority.INTERIM  # which costs nothing by failing: the final will tell
+            return
+        self._speech = replace(self._speech, last_interim=request.text)
+        if request.final or not only_if_final:
+            self._driver.feed(events.Transcript(self._number, request.text, request.final))

@@ -1,0 +1,1 @@
+"""The local language model: trees of tokens, caches and decoding."""

@@ -1,0 +1,114 @@
+"""The values that one message gives for a tool's parameters."""
+
+from collections.abc import Sequence
+from functools import lru_cache
+from itertools import zip_longest
+from typing import Any
+
+from agent.personas.intents.phrasing import CORRECTS, WANTS_NONE, blanked, is_only_politeness, is_refused
+from agent.personas.list_of import ListOf
+from agent.personas.number import Number
+from agent.personas.slots import ClockTime, Count, Mention, Slot
+from agent.personas.tools import Parameter, Tool
+from agent.personas.yes_no import YesNo
+
+Values = dict[str, list[Any]]  # by parameter: what was said and not taken back
+
+
+def values_in(text: str, tool: Tool, asked: Parameter | None) -> Values:
+    values: Values = {}
+    for parameter in tool.parameters:
+        slot, mentions = parameter.slot, _own_mentions(parameter, text, tool, asked)
+        expected = parameter is asked or _is_only_number(parameter, tool)
+        meant = [m for m in mentions if m.sure or expected or _corrects(m, mentions, text)]
+        if isinstance(slot, ListOf):
+            if parameter is asked and WANTS_NONE.search(text):
+                values[parameter.name] = [[]]
+            elif items := _items(slot, meant, text):
+                values[parameter.name] = [items]
+            continue
+        standing = [m for m in meant if m is meant[-1] or not CORRECTS.search(text[m.end : meant[-1].start])]
+        if standing:
+            said = standing[-1:] if isinstance(slot, YesNo) else standing
+            values[parameter.name] = list(dict.fromkeys(mention.value for mention in said))
+    return values
+
+
+def combined(earlier: Values, later: Values, text: str, tool: Tool) -> Values:
+    """A later value replaces an earlier one. A list grows instead, and loses only what `text` refuses."""
+    values = earlier | later
+    for parameter in tool.parameters:
+        if isinstance(parameter.slot, ListOf) and parameter.name in earlier:
+            refused = [m.value for m in parameter.slot.mentions(text) if is_refused(text, m.start, m.end)]
+            added = later.get(parameter.name, [[]])[0]
+            replaced = added and not refused and _is_correction(text)
+            kept = [] if replaced else earlier[parameter.name][0]
+            values[parameter.name] = [[item for item in kept if item not in refused + added] + added]
+    return values
+
+
+def says_nothing_else(text: str, tool: Tool) -> bool:
+    places = [(m.start, m.end) for parameter in tool.parameters for m in _mentions(parameter.slot, text)]
+    return is_only_politeness(blanked(text, places))
+
+
+@lru_cache(maxsize=1024)  # every draft reads the open request's earlier turns again
+def _mentions(slot: Slot, text: str) -> tuple[Mention, ...]:
+    """A refusal removes a value, except that it makes a YesNo false."""
+    return tuple(
+        mention
+        for mention in slot.mentions(text)
+        if isinstance(slot, YesNo) or not is_refused(text, mention.start, mention.end)
+    )
+
+
+def _own_mentions(parameter: Parameter, text: str, tool: Tool, asked: Parameter | None) -> list[Mention]:
+    """Without those of another Number or list that was named or asked for."""
+    mentions = _mentions(parameter.slot, text)
+    if isinstance(parameter.slot, Number) and any(mention.sure for mention in mentions):
+        return list(mentions)
+    if not isinstance(parameter.slot, Count | Number | ListOf):
+        return list(mentions)
+    taken = [
+        mention
+        for other in tool.parameters
+        if other is not parameter and isinstance(other.slot, Number | ListOf)
+        for mention in _mentions(other.slot, text)
+        if mention.sure or other is asked
+    ]
+    return [m for m in mentions if not any(m.start < other.end and other.start < m.end for other in taken)]
+
+
+def _is_only_number(parameter: Parameter, tool: Tool) -> bool:
+    numbers = [other for other in tool.parameters if isinstance(other.slot, Count | Number | ClockTime)]
+    return isinstance(parameter.slot, Number) and numbers == [parameter]
+
+
+def _items(slot: ListOf, meant: Sequence[Mention], text: str) -> list[Any]:
+    """A correction takes back only the item before it: "ham and olives, no, onions" keeps the ham."""
+    everything = slot.mentions(text)
+    items: list[Any] = []
+    for mention, following in zip_longest(everything, everything[1:]):
+        if is_refused(text, mention.start, mention.end):
+            items = [item for item in items if item != mention.value]
+        elif mention in meant and not (
+            following in meant and _is_correction(text[mention.end : following.start])
+        ):
+            if mention.sure and mention.value in items:
+                continue
+            if CORRECTS.fullmatch(str(mention.value)):  # in free text, the "no" is read as an item
+                del items[-1:]
+            else:
+                items.append(mention.value)
+    return items
+
+
+def _is_correction(text: str) -> bool:
+    return any(word != "to" for word in CORRECTS.findall(text))
+
+
+def _corrects(mention: Mention, mentions: Sequence[Mention], text: str) -> bool:
+    """As the bare "four" does in "for two, no, four"."""
+    before = [other for other in mentions if other.sure and other.end <= mention.start]
+    between = text[before[-1].end : mention.start].strip(" ,.，。") if before else ""
+    return CORRECTS.fullmatch(between) is not None

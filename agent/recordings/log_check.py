@@ -1,0 +1,170 @@
+"""Refuses a log that the page could not replay. What it asks follows from static/js/log/fold.js."""
+
+from collections import Counter, defaultdict
+from typing import Any
+
+from agent.conversation.log import FORMAT_VERSION, Entry
+from agent.errors import AgentError
+from agent.recordings.shapes import (
+    EVENTS,
+    EVERY_EVENT,
+    LONGEST_TEXT,
+    WHOLE,
+    check_portable,
+    check_shape,
+    check_trace,
+)
+
+MOST_EVENTS = 300_000
+MOST_TURNS = 2500
+MOST_MARKS = 10_000  # of each type below, since all of them could be in view at once
+MARKS = frozenset(
+    {
+        "speech_started",
+        "wait_started",
+        "draft_started",
+        "turn_confirmed",
+        "llm_requested",
+        "tts_requested",
+        "tool_proposed",
+        "playback",
+        "chunk_started",
+    }
+)
+INTRODUCES = {
+    "speech_started": "stretch",
+    "draft_started": "reply",
+    "llm_requested": "request",
+    "tts_requested": "request",
+    "tool_proposed": "call",
+}
+
+
+def checked_log(entries: Any) -> list[Entry]:
+    if not isinstance(entries, list) or not entries:
+        raise AgentError("events must be a list of events, starting with ready.")
+    if len(entries) > MOST_EVENTS:
+        raise AgentError(f"events has {len(entries):,} events; the most is {MOST_EVENTS:,}.")
+    check_version(entries[0], "format", FORMAT_VERSION, "events[0]")
+    story = _Story()
+    for index, entry in enumerate(entries):
+        path = f"events[{index}]"
+        check_portable(entry, path)
+        check_shape(entry, EVERY_EVENT, path)
+        check_shape(entry, EVENTS.get(entry["type"], {}), path)
+        if entry["type"] == "trace":
+            check_trace(entry.get("kind"), entry.get("details"), f"{path}.details")
+        try:
+            story.add(entry)
+        except AgentError as error:
+            raise AgentError(f"{path}.{error}") from None
+    return entries
+
+
+def check_version(values: Any, name: str, newest: int, path: str = "") -> None:
+    """Comes before any other check, since a newer format may differ in anything."""
+    check_shape(values, {name: WHOLE}, path)
+    field = f"{path}.{name}" if path else name
+    if values[name] > newest:
+        raise AgentError(
+            f"{field} is {values[name]}, from a newer version of specdemo; this one reads up to {newest}. "
+            "Update specdemo."
+        )
+    if values[name] == 0:
+        raise AgentError(f"{field} must be 1 or more, not 0.")
+
+
+class _Story:
+    """What the events so far have introduced. Its errors start with the name of a field."""
+
+    def __init__(self) -> None:
+        self._last: Entry | None = None
+        self._counts: Counter[str] = Counter()
+        self._ids: defaultdict[str, set[int]] = defaultdict(set)
+        self._turn_of_reply: dict[int, int] = {}
+        self._open_turn = 1
+        self._last_heard_turn = 0
+        self._stretches: dict[int, tuple[int, int]] = {}  # the turn and the length of each one's words
+        self._open_stretches: list[int] = []  # those that began since the last confirmation
+        self._turn_lengths: Counter[int] = Counter()
+
+    def add(self, entry: Entry) -> None:
+        self._check_order(entry)
+        if entry["type"] in EVENTS:
+            self._check_ids(entry)
+            self._follow_turns(entry)
+
+    def _check_order(self, entry: Entry) -> None:
+        kind, last, self._last = entry["type"], self._last, entry
+        if (kind == "ready") != (last is None):
+            raise AgentError("type must be ready in the first event, and in no other.")
+        if last and entry["seq"] <= last["seq"]:
+            raise AgentError(f"seq must be more than the {last['seq']} before it, not {entry['seq']}.")
+        if last and entry["t_ms"] < last["t_ms"]:
+            raise AgentError(f"t_ms must not be less than the {last['t_ms']} before it.")
+        self._counts[kind] += 1
+        if kind in MARKS and self._counts[kind] > MOST_MARKS:
+            raise AgentError(f"type is one {kind} too many; the most is {MOST_MARKS:,}.")
+
+    def _check_ids(self, entry: Entry) -> None:
+        kind = entry["type"]
+        if kind == "turn_confirmed":  # it introduces the reply, unless that was a draft
+            self._ids["reply"].add(entry["reply"])
+        for name in ("stretch", "reply", "request", "call"):
+            if name not in EVENTS[kind]:
+                continue
+            is_llm_request = name == "request" and kind.startswith("llm_")
+            known = self._ids["llm request" if is_llm_request else name]
+            if INTRODUCES.get(kind) == name:
+                if entry[name] in known:
+                    raise AgentError(f"{name} is {entry[name]}, which an earlier event already introduced.")
+                known.add(entry[name])
+            elif entry[name] not in known:
+                raise AgentError(f"{name} is {entry[name]}, which no earlier event introduced.")
+
+    def _follow_turns(self, entry: Entry) -> None:
+        match entry["type"]:
+            case "speech_started":
+                self._stretches[entry["stretch"]] = (self._open_turn, 0)
+                self._open_stretches.append(entry["stretch"])
+            case "transcript":
+                turn, length = self._stretches[entry["stretch"]]
+                self._stretches[entry["stretch"]] = (turn, len(entry["text"]))
+                self._lengthen(turn, len(entry["text"]) - length, "text")
+            case "draft_started":
+                self._join_open_turn(entry)
+            case "turn_confirmed":
+                self._join_open_turn(entry)
+                if entry["turn"] > MOST_TURNS:
+                    raise AgentError(f"turn is one too many; the most is {MOST_TURNS:,}.")
+                self._open_turn += 1
+                self._open_stretches.clear()
+            case "turn_continued":
+                self._reopen(entry["turn"])
+            case "chunk_started":
+                if (turn := self._turn_of_reply[entry["reply"]]) >= self._open_turn:
+                    raise AgentError(f"reply is {entry['reply']}, whose turn is not confirmed.")
+                self._last_heard_turn = max(self._last_heard_turn, turn)
+            case "ledger" if not 1 <= entry["turn"]["turn"] <= self._open_turn:
+                raise AgentError(f"turn.turn is {entry['turn']['turn']}, which has not begun.")
+
+    def _join_open_turn(self, entry: Entry) -> None:
+        if entry["turn"] != self._open_turn:
+            raise AgentError(f"turn must be the open turn, {self._open_turn}, not {entry['turn']}.")
+        if self._turn_of_reply.setdefault(entry["reply"], entry["turn"]) != entry["turn"]:
+            raise AgentError(f"reply is {entry['reply']}, which belongs to another turn.")
+
+    def _reopen(self, turn: int) -> None:
+        if turn != self._open_turn - 1 or turn <= self._last_heard_turn:
+            raise AgentError(f"turn is {turn}, which is not the last confirmed turn, or has been answered.")
+        while self._open_stretches:
+            stretch = self._open_stretches.pop()
+            self._stretches[stretch] = (turn, self._stretches[stretch][1])
+        self._lengthen(turn, self._turn_lengths.pop(self._open_turn, 0), "turn")
+        self._open_turn = turn
+
+    def _lengthen(self, turn: int, characters: int, field: str) -> None:
+        """The page compares a draft's words with its turn's, in time that grows with the square of this."""
+        self._turn_lengths[turn] += characters
+        if self._turn_lengths[turn] > LONGEST_TEXT:
+            raise AgentError(f"{field} makes turn {turn} longer than {LONGEST_TEXT:,} characters.")

@@ -1,1 +1,0 @@
-"""The two drivers of the conversation machine: the runner and the simulator."""

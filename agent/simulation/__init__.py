@@ -1,0 +1,1 @@
+"""The conversation machine in virtual time, with scripted engines."""

@@ -1,0 +1,73 @@
+"""The real beam search, on scripted sounds and with a language model that only knows a list of words."""
+
+import math
+import re
+from collections.abc import Generator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from agent.fusion.beam import BLANK, Frame
+from agent.fusion.policies import POLICIES, Fusion
+from agent.fusion.search import Search, to_the_end
+from agent.fusion.tracing import describe
+from agent.text.fields import Fields
+
+KNOWN_WORD, UNKNOWN_WORD = -3, -12
+LONGEST_SOUNDS = 300
+_SOUND = re.compile(r"\[([a-z' ])([a-z' ])\]|([a-z' ])")
+_LIKELIER = 0.6
+
+
+@dataclass(frozen=True)
+class ScriptedSounds:
+    """One stretch's."""
+
+    sounds: str
+    words: frozenset[str]
+    width: int
+
+    @classmethod
+    def read(cls, given: Fields) -> "ScriptedSounds":
+        sounds = given.text("sounds")
+        if _SOUND.sub("", sounds) or len(sounds) > LONGEST_SOUNDS:
+            raise given.error(
+                "sounds", f"must be up to {LONGEST_SOUNDS} small letters, spaces and pairs like [ae]"
+            )
+        return cls(sounds, frozenset(given.text("words").split()), max(1, given.whole("width", 10)))
+
+    def traces(self, policy: str, duration_ms: int) -> list[tuple[int, dict[str, Any]]]:
+        """Each with its time in the stretch. The last is of the end, and has the transcript."""
+        frames = self._frames()
+        search, traces = Search(Fusion(POLICIES[policy], width=self.width), self), []
+
+        def trace(told: int, text: str) -> None:
+            details = describe(search.calls, told, search.greedy[0].strip(), text)
+            at_ms = duration_ms * search.frames // max(len(frames), 1)
+            traces.append(
+                (at_ms, details | {"calls": [{**call, "at_ms": at_ms} for call in details["calls"]]})
+            )
+
+        for frame in frames:
+            told = len(search.calls)
+            to_the_end(search.advance([frame]))
+            if len(search.calls) > told:
+                trace(told, search.beam[0].text.strip())
+        told = len(search.calls)
+        trace(told, to_the_end(search.finish()))
+        return traces
+
+    def tokens_in(self, text: str) -> int:
+        return len(text.split())
+
+    def scores(self, texts: Sequence[str], *, ended: bool) -> Generator[None, None, list[float]]:
+        yield
+        return [
+            sum(KNOWN_WORD if word in self.words else UNKNOWN_WORD for word in text.split()) for text in texts
+        ]
+
+    def _frames(self) -> list[Frame]:
+        frames: list[Frame] = []
+        for likelier, other, certain in _SOUND.findall(self.sounds):
+            unclear = {likelier: math.log(_LIKELIER), other: math.log(1 - _LIKELIER)}
+            frames += [{certain: 0} if certain else unclear, {BLANK: 0}]
+        return frames

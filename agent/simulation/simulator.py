@@ -1,0 +1,243 @@
+"""Runs a scenario on the real machine, in virtual time, with scripted engines."""
+
+import heapq
+import itertools
+from collections.abc import Callable
+from dataclasses import replace
+from functools import cached_property, partial
+from typing import TYPE_CHECKING, Any
+
+from agent.conversation import commands, events
+from agent.conversation.driver import Driver
+from agent.conversation.log import Entry
+from agent.conversation.replies.playhead import Playhead
+from agent.conversation.report import report
+from agent.rag.findings import Findings
+from agent.simulation.scenario import ModeSwitch, Scenario, ScriptedReply
+from agent.simulation.scripted_rag import Stage, perform
+from agent.text.words import word_ends
+
+if TYPE_CHECKING:
+    from agent.simulation.scripted_passes import ScriptedPass, ScriptedWriter
+
+SPEECH, RESULT, ALARM = range(3)  # the order of things that happen at the same time
+Step = tuple[int, int, int, Callable[[], None]]  # time, rank, order of scheduling, action
+
+
+def simulate(scenario: Scenario, mode: str | None = None) -> dict[str, Any]:
+    if mode:
+        scenario = replace(scenario, settings=scenario.settings.changed({"mode": mode}))
+    return Simulator(scenario).run()
+
+
+class Simulator(Driver):
+    def __init__(self, scenario: Scenario) -> None:
+        self.entries: list[Entry] = []
+        super().__init__(scenario.settings, scenario.language, self.entries.append)
+        self._scenario = scenario
+        self._timing = scenario.timing
+        self._now_ms = 0
+        self._agenda: list[Step] = []
+        self._order = itertools.count()
+        self._alarm_ms: int | None = None
+        self._llm_requests = 0
+        self._cancelled: set[int] = set()
+        self._chunk_texts: dict[int, str] = {}
+        self._speaker = _ScriptedSpeaker()
+
+    def now_ms(self) -> int:
+        return self._now_ms
+
+    heard_ms = now_ms
+
+    def run(self) -> dict[str, Any]:
+        self.begin()
+        while self.next_ms is not None:
+            self.step()
+        self.feed(events.Closed())
+        return report(self.entries, self.machine.history.messages())
+
+    def begin(self) -> None:
+        self.announce(simulated=True, title=self._scenario.title)
+        self._schedule_script()
+
+    @property
+    def next_ms(self) -> int | None:
+        """When the next thing happens, if anything is left to."""
+        return min(steps)[0] if (steps := self._next_steps()) else None
+
+    def step(self) -> None:
+        at_ms, _, _, action = step = min(self._next_steps())
+        if self._agenda and step is self._agenda[0]:
+            heapq.heappop(self._agenda)
+        self._speaker.advance(at_ms - self._now_ms)
+        self._now_ms = at_ms
+        action()
+
+    def obey(self, command: commands.Command) -> None:
+        match command:
+            case commands.Generate():
+                self._generate(command)
+            case commands.Synthesise(request=request):
+                self._chunk_texts[request] = command.text
+                self._after(self._timing.tts_ms, events.AudioReady(request))
+                self._after(self._timing.tts_ms, events.RequestFinished(request))
+            case commands.Play(request=request):
+                self._speaker.queue(request, self._chunk_texts[request], self._timing.word_ms)
+            case commands.Playback(action="start" | "flush"):
+                self._speaker = _ScriptedSpeaker()
+            case commands.Playback():
+                self._speaker.paused = command.action == "pause"
+            case commands.RunTool():
+                self._after(self._timing.tool_ms, events.ToolFinished(command.run, "done"))
+            case commands.SetAlarm():
+                times = [ms for ms in (command.now_ms, command.heard_ms) if ms is not None]
+                self._alarm_ms = min(times, default=None)
+            case commands.Cancel():  # its results still arrive, as they can in real life, and are dropped
+                self._cancelled.add(command.request)
+
+    def _next_steps(self) -> list[Step]:
+        steps = self._agenda[:1]
+        if (ms_to_mark := self._speaker.ms_to_next_mark) is not None:
+            steps.append((self._now_ms + ms_to_mark, RESULT, -1, self._play))
+        if self._alarm_ms is not None:
+            steps.append((self._alarm_ms, ALARM, 0, partial(self.feed, events.AlarmRang())))
+        return steps
+
+    def _play(self) -> None:
+        for event in self._speaker.playhead.reach(self._speaker.position_ms, self._now_ms):
+            self.feed(event)
+
+    def _at(self, at_ms: int, rank: int, action: Callable[[], None]) -> None:
+        heapq.heappush(self._agenda, (at_ms, rank, next(self._order), action))
+
+    def _after(self, delay_ms: int, event: events.Event, rank: int = RESULT) -> None:
+        self._at(self._now_ms + delay_ms, rank, partial(self.feed, event))
+
+    def _schedule_script(self) -> None:
+        for stretch, said in enumerate(self._scenario.user, 1):
+            self._after(said.at_ms, events.SpeechStarted(stretch, said.at_ms), SPEECH)
+            self._after(said.until_ms, events.SpeechEnded(stretch, said.until_ms), SPEECH)
+            for at_ms, text in said.interims:
+                self._after(at_ms, events.Transcript(stretch, text, final=False))
+            text, duration_ms = said.text, said.until_ms - said.at_ms
+            for at_ms, details in (
+                said.hearing.traces(self._scenario.fusion, duration_ms) if said.hearing else ()
+            ):
+                trace = partial(
+                    self.log, "trace", request=None, stretch=stretch, kind="beam", details=details
+                )
+                self._at(said.at_ms + at_ms, RESULT, trace)
+                text = details["text"]
+            if said.final_ms is not None:
+                self._after(said.until_ms + said.final_ms, events.Transcript(stretch, text, final=True))
+        for at_ms, change in self._scenario.changes:
+            self._at(at_ms, RESULT, partial(self._change, change))
+
+    def _change(self, change: events.Change | ModeSwitch) -> None:
+        if isinstance(change, ModeSwitch):
+            change = events.SettingsChanged(replace(self.settings, mode=change.mode))
+        self.feed(change)
+
+    def _generate(self, command: commands.Generate) -> None:
+        self._llm_requests += 1
+        request, first_ms = command.request, self.settings.llm_delay_ms + self._timing.first_token_ms
+        spoken = [message for message in command.messages if message.role != "system"]
+        words = next(message.text for message in reversed(spoken) if message.role == "user")
+        notes = " ".join(message.text for message in command.messages if message.role == "system")
+        reply = next((r for r in self._scenario.replies[::-1] if self._fits(r, words, notes)), None)
+        if prompt_tokens := self._scenario.prompt_tokens:
+            usage = {"prompt_tokens": prompt_tokens, "estimated": True}
+            self.log("trace", request=request, kind="usage", details=usage)
+        if self._llm_requests in self._scenario.failing_requests:
+            self._after(first_ms, events.RequestFailed(request, "The scenario makes this request fail."))
+        elif reply is None:
+            self._after(first_ms, events.RequestFailed(request, f"The scenario has no reply to {words!r}."))
+        elif reply.tool and spoken[-1].role == "user":
+            self._after(first_ms, events.CallProposed(request, reply.tool))
+            self._after(first_ms, events.RequestFinished(request))
+        elif reply.rag:
+            self._answer_from_passages(request, first_ms, reply.rag, reply.say)
+        elif self._scenario.prompt:
+            self._write_in_passes(request, first_ms, f"{self._scenario.prompt} {words}", reply.say)
+        else:
+            self._write(request, first_ms, reply.say)
+
+    def _write(self, request: int, first_ms: int, reply: str) -> None:
+        cuts = [0, *word_ends(reply)[:-1], len(reply)]
+        spacing_ms = self._timing.rest_ms / max(1, len(cuts) - 2)
+        for index, (start, end) in enumerate(itertools.pairwise(cuts)):
+            self._after(first_ms + round(index * spacing_ms), events.Token(request, reply[start:end]))
+        self._after(first_ms + round((len(cuts) - 2) * spacing_ms), events.RequestFinished(request))
+
+    def _answer_from_passages(self, request: int, first_ms: int, script: Findings, say: str) -> None:
+        def trace(stage: Stage) -> None:
+            if request not in self._cancelled:
+                self.log("trace", request=request, kind=stage.kind, details=stage.details)
+
+        word_ms = self._timing.small_word_ms, self._timing.large_word_ms
+        stages, reply = perform(script, self.settings.rag, say, *word_ms)
+        for stage in stages:
+            self._at(self._now_ms + first_ms + stage.after_ms, RESULT, partial(trace, stage))
+        self._write(request, first_ms + stages[-1].after_ms, reply)
+
+    def _write_in_passes(self, request: int, first_ms: int, prompt: str, reply: str) -> None:
+        passes = self._writer.passes(prompt, reply, guessing=self.settings.lookahead == "on")
+
+        def start(extra_ms: int = 0) -> None:
+            made = next(passes)
+            self._at(self._now_ms + made.cost_ms + extra_ms, RESULT, partial(finish, made))
+
+        def finish(made: "ScriptedPass") -> None:
+            if request in self._cancelled:
+                passes.close()
+                return
+            self.log("trace", request=request, kind="pass", details=made.trace)
+            for word in made.words:
+                self.feed(events.Token(request, word))
+            if made.last:
+                list(passes)  # lets the trie learn the last pass's words
+                self.feed(events.RequestFinished(request))
+            else:
+                start()
+
+        start(first_ms - self._timing.pass_ms)
+
+    @cached_property
+    def _writer(self) -> "ScriptedWriter":
+        from agent.simulation.scripted_passes import (
+            ScriptedWriter,  # most scenarios need no model's libraries
+        )
+
+        return ScriptedWriter(self._timing)
+
+    def _fits(self, reply: ScriptedReply, words: str, notes: str) -> bool:
+        return (
+            reply.when.casefold() in words.casefold()
+            and reply.when_note.casefold() in notes.casefold()
+            and reply.when_tool in ("", *self.machine.context.tools)
+        )
+
+
+class _ScriptedSpeaker:
+    def __init__(self) -> None:
+        self.playhead = Playhead()
+        self.position_ms = 0
+        self.paused = False
+        self._length_ms = 0
+
+    @property
+    def ms_to_next_mark(self) -> int | None:
+        mark_ms = self.playhead.next_mark_ms
+        return None if self.paused or mark_ms is None else round(mark_ms) - self.position_ms
+
+    def queue(self, request: int, text: str, word_ms: int) -> None:
+        ends = [(characters, number * word_ms) for number, characters in enumerate(word_ends(text), 1)]
+        self.playhead.start_chunk(request, self._length_ms)
+        self.playhead.add_words(request, self._length_ms, ends)
+        self._length_ms += len(ends) * word_ms
+        self.playhead.end_chunk(request, self._length_ms)
+
+    def advance(self, elapsed_ms: int) -> None:
+        if not self.paused:
+            self.position_ms = min(self._length_ms, self.position_ms + elapsed_ms)

@@ -1,0 +1,34 @@
+"""The limits of one server process. Each can be set in the environment: `talkers` as SPECDEMO_MAX_TALKERS."""
+
+from dataclasses import dataclass, fields
+from functools import cache
+
+from agent.engines.selection import variable
+from agent.errors import AgentError
+
+
+@dataclass(frozen=True)
+class Limits:
+    talkers: int = 40
+    local_talkers: int = 6  # of those, with any local engine. `bench load` measures what a machine can carry
+    comparisons: int = 10  # one runs, and the others wait
+    watchers: int = 1000
+    conversation_s: int = 7200
+    idle_s: int = 600
+    unread_s: int = 30
+    hosted_requests: int = 5000  # of one conversation
+    browser_mb: int = 500
+    stored_mb: int = 10_000
+
+
+@cache
+def limits() -> Limits:
+    chosen = {}
+    for field in fields(Limits):
+        name = f"SPECDEMO_MAX_{field.name.upper()}"
+        if not (text := variable(name)):
+            continue
+        if not (text.isdecimal() and len(text) < 10 and int(text) > 0):
+            raise AgentError(f"{name} must be a whole number from 1 to 999999999, not {text[:40]!r}.")
+        chosen[field.name] = int(text)
+    return Limits(**chosen)

@@ -1,0 +1,109 @@
+"""`bench asr`: word errors and time of greedy decoding, each kind of fusion, and Whisper."""
+
+import asyncio
+import time
+from argparse import ArgumentParser
+from collections import defaultdict
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from agent.audio.files import read_audio
+from agent.audio.pcm import HEARING_RATE
+from agent.engines.protocols import Job, Speech
+from agent.engines.selection import Selection
+from agent.errors import AgentError
+from agent.fusion.beam import greedy
+from agent.fusion.policies import POLICIES, Fusion
+from agent.text.fields import Fields
+from agent.text.json_lines import read_json_lines, spread
+from specdemo.bench.asr.word_errors import edit_distance, units
+from specdemo.bench.intervals import with_interval
+from specdemo.bench.manifest import LONGEST_S
+from specdemo.engines import engine_pool
+from specdemo.management.base import count_up_to
+from specdemo.management.progress import tracked
+
+if TYPE_CHECKING:
+    from specdemo.bench.asr.methods import Heard, LabelledSpeech
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("manifest", type=Path, help="lines of file, text and speaker")
+    parser.add_argument("--limit", type=count_up_to(10**6), help="use this many clips, evenly spread")
+    parser.add_argument("--untuned", action="store_true", help="keep the default weights, which is quicker")
+
+
+def run(options: dict[str, Any]) -> list[dict[str, Any]]:
+    from specdemo.bench.asr.methods import Heard, frames_of, heard, tuned
+
+    utterances = _utterances(options["manifest"], options["limit"])
+    if not options["untuned"] and len({utterance.half for utterance in utterances}) < 2:
+        raise AgentError("Tuning needs at least two speakers. Name them in the manifest, or add --untuned.")
+    ctc, whisper = (
+        asyncio.run(engine_pool.engine("stt", Selection(stt=name)))[0] for name in ("ctc", "whisper")
+    )
+    for utterance in tracked(utterances, "Encoding"):
+        started = time.perf_counter()
+        utterance.frames = frames_of(ctc, utterance.samples)
+        utterance.acoustic_seconds = time.perf_counter() - started
+    fusing = {name: policy for name, policy in POLICIES.items() if policy.at_the_end}
+    weights = {} if options["untuned"] else tuned(ctc, tracked(utterances, "Tuning"), fusing)
+
+    results: dict[str, list[Heard]] = defaultdict(list)
+    for utterance in tracked(utterances, "Decoding"):
+        errors = edit_distance(utterance.words, greedy(utterance.frames)[0].split())
+        results["greedy"].append(Heard(errors, utterance.acoustic_seconds))
+        for name, policy in POLICIES.items():
+            results[name].append(
+                heard(ctc, utterance, Fusion(policy, *weights.get((name, utterance.half), ())))
+            )
+        started = time.perf_counter()
+        text = asyncio.run(whisper.transcribe(Speech(utterance.samples), Job()))
+        results["whisper"].append(
+            Heard(edit_distance(utterance.words, units(text)), time.perf_counter() - started)
+        )
+    return [
+        {
+            "method": name,
+            **_summary(own, results["greedy"], utterances),
+            "weights": [weights[name, half] for half in (0, 1)] if (name, 0) in weights else None,
+        }
+        for name, own in results.items()
+    ]
+
+
+def _utterances(manifest: Path, limit: int | None) -> list["LabelledSpeech"]:
+    from specdemo.bench.asr.methods import LabelledSpeech
+
+    def read(line: Fields) -> tuple[str, list[str], str]:
+        if not (words := units(line.text("text"))):
+            raise line.error("text", "has no words to compare with")
+        return line.text("file"), words, str(line.values.get("speaker"))
+
+    lines = spread(read_json_lines(manifest, read), limit)
+    speakers = sorted({speaker for _, _, speaker in lines})
+    return [
+        LabelledSpeech(
+            read_audio(manifest.parent / name, name, LONGEST_S), words, speakers.index(speaker) % 2
+        )
+        for name, words, speaker in lines
+    ]
+
+
+def _summary(
+    own: list["Heard"], baseline: list["Heard"], utterances: list["LabelledSpeech"]
+) -> dict[str, Any]:
+    words, fewer = (
+        [len(u.words) for u in utterances],
+        [b.errors - h.errors for h, b in zip(own, baseline, strict=True)],
+    )
+    audio_seconds = sum(len(utterance.samples) for utterance in utterances) / HEARING_RATE
+    return {
+        "errors": sum(one.errors for one in own),
+        "word_error_rate": with_interval([one.errors for one in own], words, ".1%"),
+        "fewer_than_greedy": with_interval(fewer, [one.errors for one in baseline], ".0%"),
+        "real_time_factor": round(sum(one.seconds for one in own) / audio_seconds, 2),
+        "lm_calls": sum(one.lm_calls for one in own),
+        "hypotheses_scored": sum(one.lm_scored for one in own),
+        "lm_seconds": round(sum(one.lm_seconds for one in own), 1),
+    }

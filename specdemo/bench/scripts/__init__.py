@@ -1,0 +1,1 @@
+"""Single measurements. Each runs as `python -m benchmarks.NAME`."""

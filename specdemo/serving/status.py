@@ -1,0 +1,22 @@
+"""How loaded this process is, for whoever runs it."""
+
+import asyncio
+import threading
+
+import psutil
+from django.http import HttpRequest, JsonResponse
+from django.views.decorators.cache import never_cache
+from django.views.decorators.http import require_safe
+
+from specdemo.access import capacity
+
+
+@require_safe
+@never_cache
+async def figures(request: HttpRequest) -> JsonResponse:
+    seats = {
+        kind: capacity.taken[kind]
+        for kind in ("talkers", "local_talkers", "comparisons", "watchers", "uploads")
+    }
+    running = {"tasks": len(asyncio.all_tasks()), "threads": threading.active_count()}
+    return JsonResponse(seats | running | {"memory_mb": round(psutil.Process().memory_info().rss / 1e6, 1)})

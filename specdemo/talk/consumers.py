@@ -1,0 +1,161 @@
+"""The talk socket. It only carries frames between the browser and a Runner; docs/protocol.md has them."""
+
+import asyncio
+import json
+import logging
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
+
+from django.utils.translation import gettext as _
+
+from agent.conversation.events import DocumentsChanged, SettingsChanged
+from agent.conversation.log import Entry
+from agent.conversation.settings import Settings
+from agent.engines.protocols import Engines
+from agent.engines.selection import KINDS, Selection, configured
+from agent.errors import AgentError
+from agent.live.runner import Runner
+from agent.live.typist import Typist
+from agent.personas.persona import Persona
+from agent.text.fields import Fields
+from specdemo.access import capacity
+from specdemo.access.guard import Guard
+from specdemo.access.limits import limits
+from specdemo.documents.following import changes, engines_for
+from specdemo.personas import persona_named
+from specdemo.serving.error_language import translated
+from specdemo.serving.sockets import EngineSocket
+from specdemo.talk.rows import DatabaseRecords
+from specdemo.visitors import visitor_from
+from specdemo.watch.broadcast import Broadcast
+
+INPUTS = ("spoken", "typed")
+_LARGEST_NUMBER = 10**9
+logger = logging.getLogger(__name__)
+
+
+class TalkConsumer(EngineSocket):
+    _runner: Runner | None = None
+    _typist: Typist | None = None
+    _over = False
+
+    async def serve(self) -> None:
+        self.check_passcode()
+        query = {name: value for name, value in self.query.items() if value}
+        persona = persona_named(query.pop("persona", "assistant"))
+        selection = Selection.taken_from(query)
+        playback_reports = query.pop("playback_reports", "off") == "on"
+        typed = Fields({"input": query.pop("input", "spoken")}).choice("input", INPUTS) == "typed"
+        settings, visitor = Settings().changed(query), visitor_from(self.scope["cookies"])
+        with _seated(persona, selection, typed):
+            engines = await engines_for(persona, selection, visitor, typed=typed)
+            self._guard, self._broadcast = Guard(self.meter), Broadcast(visitor)
+            self._counts: Counter[str] = Counter()
+            runner = self._runner = Runner(
+                engines,
+                persona,
+                settings,
+                language=selection.language,
+                records=DatabaseRecords(visitor),
+                playback_reports=playback_reports,
+                on_entry=self._send_entry,
+                on_audio=self.send_soon,
+            )
+            self._typist = Typist(runner) if typed else None
+            logger.info(
+                "Started: %s, %s, %s", persona.name, selection.language, ", ".join(engines.names.values())
+            )
+            self.tasks.start("broadcast", self._broadcast.run(runner.now_ms))
+            if persona.reads_documents:
+                self.tasks.start("documents", _follow_documents(runner, engines, visitor))
+            try:
+                await self._guard.until_a_limit()
+            finally:
+                await self._end(runner)
+
+    async def receive(self, text_data: str | None = None, bytes_data: bytes | None = None) -> None:
+        if not self._runner or self._over:  # nothing counts before `ready`
+            return
+        try:
+            if text_data is not None:
+                _control(self._runner, self._typist, text_data)
+            elif self._typist:
+                raise AgentError("A typed conversation takes no audio. Connect without input=typed.")
+            elif bytes_data and len(bytes_data) % 2:
+                raise AgentError("An audio frame had an odd number of bytes. Send 16-bit mono PCM at 16 kHz.")
+            elif bytes_data and self._guard.admits(bytes_data):
+                self._runner.hear(bytes_data)
+        except AgentError as error:
+            await self.report(str(error))
+
+    async def report(self, message: str) -> None:
+        if self._runner:
+            self._runner.log("error", message=message)
+        else:
+            self.send_soon(json.dumps({"type": "error", "seq": 0, "t_ms": 0, "message": translated(message)}))
+
+    def _send_entry(self, entry: Entry) -> None:
+        if entry["type"] == "error":
+            entry = {**entry, "message": translated(entry["message"])}
+        self.send_soon(line := json.dumps(entry))
+        self._broadcast.add(entry, line)
+        self._guard.note(entry, len(line))
+        self._counts[entry["type"]] += 1
+
+    async def _end(self, runner: Runner) -> None:
+        self._over = True
+        self.tasks.cancel("broadcast")
+        if self._typist:
+            self._typist.close()
+        await asyncio.gather(runner.close(), self._broadcast.finish())
+        figures = (self._counts[kind] for kind in ("turn_confirmed", "draft_started", "error"))
+        logger.info("Ended after %.0f s: %d turns, %d drafts, %d errors", runner.now_ms() / 1000, *figures)
+
+
+@contextmanager
+def _seated(persona: Persona, selection: Selection, typed: bool) -> Iterator[None]:
+    kinds = (kind for kind in KINDS if not (typed and kind == "stt"))
+    local = persona.reads_documents or not all(configured(kind, selection).hosted for kind in kinds)
+    full = _("The room is full: this server is talking to as many people as it can. Try again in a while.")
+    with (
+        capacity.seat("talkers", limits().talkers, full),
+        capacity.seat("local_talkers", limits().local_talkers, full) if local else nullcontext(),
+    ):
+        yield
+
+
+async def _follow_documents(runner: Runner, engines: Engines, visitor: str) -> None:
+    try:
+        async for _change in changes(engines, visitor):
+            runner.feed(DocumentsChanged())
+    except AgentError as error:
+        runner.log("error", message=str(error))
+
+
+def _control(runner: Runner, typist: Typist | None, text: str) -> None:
+    try:
+        control = Fields(json.loads(text))
+    except (ValueError, RecursionError):
+        raise AgentError('A text frame must be JSON, such as {"type": "settings", "mode": "off"}.') from None
+    match control.values.pop("type", None):
+        case "settings":
+            runner.feed(SettingsChanged(runner.settings.changed(control.values)))
+        case "played":
+            runner.played(
+                control.whole("reply", _LARGEST_NUMBER), control.number("position_ms", _LARGEST_NUMBER)
+            )
+        case "typed" if typist:
+            typist.type(control.whole("erase", _LARGEST_NUMBER), control.text("text"))
+        case "typed":
+            raise AgentError("A spoken conversation takes no typing. Connect with input=typed.")
+        case "microphone_off" if typist:
+            typist.pause()
+        case "microphone_off":
+            runner.microphone_off()
+        case "microphone_paused":
+            runner.microphone_paused()
+        case _:
+            raise AgentError(
+                "A control's type must be settings, played, typed, microphone_off or microphone_paused."
+            )

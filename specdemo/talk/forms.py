@@ -1,0 +1,197 @@
+"""The controls of the Talk page. Their limits and defaults are the conversation's own."""
+
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, fields
+from typing import TYPE_CHECKING, Any, Self
+from urllib.parse import parse_qsl, urlencode
+
+from django import forms
+from django.http import HttpRequest, HttpResponse
+from django.utils.translation import get_language
+from django.utils.translation import gettext_lazy as _
+
+from agent.conversation.settings import CHOICES, HIGHEST_PRICE, RANGES, Settings
+from agent.engines.selection import EDGE_VOICES, HOSTED, KINDS, LOCAL, Selection
+from specdemo.personas import personas
+
+if TYPE_CHECKING:
+    from django_stubs_ext import StrOrPromise
+
+COOKIE = "specdemo_settings"
+A_YEAR_S = 365 * 24 * 3600
+SPOKEN_LANGUAGES = {"en": "English", "zh": "中文"}
+
+
+@dataclass(frozen=True)
+class Preset:
+    title: "StrOrPromise"
+    values: dict[str, int]
+
+
+PRESETS = {
+    # Long enough for anyone to pause, let a draft start, and go on.
+    "classroom": Preset(_("Classroom"), {"wait_ms": 1200, "max_wait_ms": 2400, "llm_delay_ms": 0}),
+    "typical": Preset(_("Typical agent"), {"wait_ms": 500, "max_wait_ms": 1500, "llm_delay_ms": 0}),
+    "distant": Preset(_("Distant model"), {"wait_ms": 1200, "max_wait_ms": 2400, "llm_delay_ms": 700}),
+}
+CHOICE_LABELS: dict[str, "StrOrPromise"] = {
+    "off": _("Off"),
+    "llm": "LLM",
+    "llm-tts": "LLM+TTS",
+    "words": _("Silence and words"),
+    "silence": _("Silence only"),
+    "eager": _("Eager: sooner when you sound finished"),
+    "on": _("On"),
+    "final": _("Final transcripts"),
+    "interim": _("Interim transcripts too"),
+    "speculative": _("Speculative"),
+    "standard": _("Standard"),
+}
+
+
+def interface_language() -> str:
+    """The interface's language, as the agent names it."""
+    return (get_language() or "en").partition("-")[0]
+
+
+class RangeInput(forms.NumberInput):
+    input_type = "range"
+
+
+def _choice(name: str, **options: Any) -> forms.ChoiceField:
+    return forms.ChoiceField(
+        choices=[(value, CHOICE_LABELS.get(value, value)) for value in CHOICES[name]], **options
+    )
+
+
+def _slider(name: str, highest: int, step: int, **options: Any) -> forms.IntegerField:
+    """`highest` is less than the conversation allows, so that the useful values are easy to hit."""
+    return forms.IntegerField(
+        min_value=RANGES[name][0], max_value=highest, widget=RangeInput({"step": step}), **options
+    )
+
+
+def _engine(
+    kind: str, label: "StrOrPromise", local: "StrOrPromise", hosted: "StrOrPromise", **others: "StrOrPromise"
+) -> forms.ChoiceField:
+    """Blank by default, so that an earlier visit does not override how the server was started."""
+    choices = [("", _("As the server is set")), (LOCAL[kind], local), *others.items(), (HOSTED[kind], hosted)]
+    return forms.ChoiceField(label=label, choices=choices, required=False)
+
+
+class PriceField(forms.FloatField):
+    def __init__(self, label: "StrOrPromise", help_text: "StrOrPromise") -> None:
+        super().__init__(
+            label=label, help_text=help_text, min_value=0, max_value=HIGHEST_PRICE, required=False
+        )
+
+    def clean(self, value: Any) -> Any:
+        return super().clean(value) or 0
+
+
+class TalkForm(forms.Form):
+    mode = _choice("mode", label=_("Speculation"), widget=forms.RadioSelect)
+    wait_ms = _slider("wait_ms", 4000, 50, label=_("Wait"), help_text=_("The silence that ends your turn."))
+    max_wait_ms = _slider(
+        "max_wait_ms", 6000, 50, label=_("Long wait"), help_text=_("Used when your words sound unfinished.")
+    )
+    llm_delay_ms = _slider(
+        "llm_delay_ms",
+        3000,
+        50,
+        label=_("Add LLM delay"),
+        help_text=_("Simulated: the model feels like a distant one."),
+    )
+    max_drafts = _slider("max_drafts", 20, 1, label=_("Budget"), help_text=_("The most drafts in one turn."))
+    turn_detection = _choice("turn_detection", label=_("Turn detection"))
+    draft_on = _choice("draft_on", label=_("Draft on"))
+    lookahead = _choice(
+        "lookahead", label="Lookahead", help_text=_("The local model checks several tokens a pass.")
+    )
+    # Its switch is in the documents panel, which most personas do not have.
+    rag = _choice("rag", label="RAG", widget=forms.RadioSelect({"form": "controls"}))
+    persona = forms.ChoiceField(label=_("Agent"), help_text=_("A change starts a new conversation."))
+    language = forms.ChoiceField(
+        label=_("Spoken language"),
+        choices=SPOKEN_LANGUAGES.items(),
+        help_text=_("A change starts a new conversation."),
+    )
+    stt = _engine(
+        "stt",
+        _("Recogniser"),
+        _("Local: Whisper"),
+        _("Hosted: transcription API"),
+        ctc=_("Local: Delayed Fusion (English only)"),
+    )
+    llm = _engine("llm", _("Language model"), _("Local"), _("Hosted: OpenAI-compatible"))
+    tts = _engine("tts", _("Voice"), _("Local: Piper"), _("Hosted: edge-tts"))
+    voice = forms.ChoiceField(
+        label=_("edge-tts voice"),
+        choices=[
+            ("", _("To suit the language")),
+            *((name, name.removesuffix("Neural")) for name in EDGE_VOICES),
+        ],
+        required=False,
+    )
+    input_price = PriceField(_("Prompt price"), _("For a million tokens, in any currency."))
+    output_price = PriceField(_("Reply price"), _("For a million tokens, in any currency."))
+    tts_price = PriceField(_("Voice price"), _("For a million characters."))
+
+    def __init__(self, values: Mapping[str, object]) -> None:
+        super().__init__({"rag": Settings.rag, **values})
+        self.fields["persona"].choices = [  # type: ignore[attr-defined]
+            (name, persona.in_language(persona.title, interface_language()))
+            for name, persona in personas().items()
+        ]
+
+    @classmethod
+    def remembered(cls, request: HttpRequest, **changes: str) -> Self:
+        """A valid form: the visitor's last choices, and a first visit's where those no longer hold."""
+        first_visit = {
+            **asdict(Settings()),
+            **PRESETS["classroom"].values,
+            "persona": next(iter(personas())),
+            "language": interface_language(),
+        }
+        last = cls({**first_visit, **dict(parse_qsl(request.COOKIES.get(COOKIE, ""))), **changes})
+        last.is_valid()
+        form = cls({**first_visit, **last.cleaned_data})
+        form.is_valid()
+        return form
+
+    def remember(self, response: HttpResponse) -> None:
+        response.set_cookie(COOKIE, urlencode(self.cleaned_data), A_YEAR_S, httponly=True, samesite="Lax")
+
+    @property
+    def socket_choices(self) -> dict[str, Any]:
+        chosen = self.cleaned_data
+        settings = {field.name: chosen[field.name] for field in fields(Settings) if field.name in chosen}
+        partner = {"persona": chosen["persona"], "language": chosen["language"], "engines": self._engines}
+        return {**partner, "settings": settings}
+
+    @property
+    def selection(self) -> Selection:
+        return Selection(self.cleaned_data["language"], documents=self.reads_documents, **self._engines)
+
+    @property
+    def reads_documents(self) -> bool:
+        return personas()[self.cleaned_data["persona"]].reads_documents
+
+    @property
+    def _engines(self) -> dict[str, str]:
+        return {name: self.cleaned_data[name] for name in (*KINDS, "voice") if self.cleaned_data[name]}
+
+    @property
+    def preset(self) -> str | None:
+        chosen = self.cleaned_data.items()
+        return next((name for name, preset in PRESETS.items() if preset.values.items() <= chosen), None)
+
+    @property
+    def try_saying(self) -> str:
+        persona = personas()[self.cleaned_data["persona"]]
+        return persona.in_language(persona.try_saying, self.cleaned_data["language"])
+
+
+class SayForm(forms.Form):
+    text = forms.CharField(max_length=2000)
+    language = forms.ChoiceField(choices=SPOKEN_LANGUAGES.items())

@@ -1,0 +1,101 @@
+"""The Talk page, and the parts of it that the server fills in."""
+
+import json
+from typing import Any
+
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
+from django.views.decorators.cache import never_cache
+from django.views.decorators.http import require_POST, require_safe
+from django_htmx.http import trigger_client_event
+
+from agent.audio.files import wav_bytes
+from agent.audio.pcm import SPEAKING_RATE
+from agent.errors import AgentError
+from specdemo.engines import engine_pool
+from specdemo.serving.error_language import translated
+from specdemo.talk.engine_status import readiness
+from specdemo.talk.forms import PRESETS, SayForm, TalkForm
+from specdemo.talk.rows import rows_of
+
+# What the built-in personas record. Anyone else's names are shown as they are.
+ROW_LABELS = {
+    "booking": gettext_lazy("Booking"),
+    "order": gettext_lazy("Order"),
+    "people": gettext_lazy("people"),
+    "time": gettext_lazy("time"),
+    "seating": gettext_lazy("seating"),
+    "drink": gettext_lazy("drink"),
+    "size": gettext_lazy("size"),
+    "roast": gettext_lazy("roast"),
+    "shots": gettext_lazy("shots"),
+    "milk": gettext_lazy("milk"),
+    "sugar": gettext_lazy("sugar"),
+}
+
+
+@require_safe
+@never_cache
+def page(request: HttpRequest) -> HttpResponse:
+    form = TalkForm.remembered(request)
+    return render(request, "talk/page.html", {**_controls(form), **_rows(request), **readiness(form)})
+
+
+@require_POST
+def check_settings(request: HttpRequest) -> HttpResponse:
+    """Answers with the controls as they now stand. Refused values leave the last good ones in force."""
+    preset = PRESETS.get(request.POST.get("preset", ""))
+    form = TalkForm({**request.POST.dict(), **(preset.values if preset else {})})
+    if not form.is_valid():
+        errors = [f"{field.label}: {error}" for field in form for error in field.errors]
+        return render(
+            request, "talk/controls.html", {**_controls(TalkForm.remembered(request)), "errors": errors}
+        )
+    # The page has the documents panel if it sent that panel's switch. An upload may be under way in it.
+    library = {"library_changed": form.reads_documents != ("rag" in request.POST)}
+    response = render(request, "talk/checked.html", {**_controls(form), **readiness(form), **library})
+    form.remember(response)
+    return trigger_client_event(response, "choices-checked", after="swap")
+
+
+@require_safe
+@never_cache
+def rows(request: HttpRequest) -> HttpResponse:
+    return render(request, "talk/rows.html", _rows(request))
+
+
+@require_POST
+async def say(request: HttpRequest) -> HttpResponse:
+    """What a discarded draft would have said. The talk socket never carries that."""
+    form = SayForm(request.POST)
+    if not form.is_valid():
+        return _refusal(_("That text is empty or too long to say."), 400)
+    selection = TalkForm.remembered(request, language=form.cleaned_data["language"]).selection
+    try:
+        samples = await engine_pool.speak(form.cleaned_data["text"], selection)
+    except AgentError as error:
+        return _refusal(translated(error), 503)
+    return HttpResponse(wav_bytes(samples, SPEAKING_RATE), content_type="audio/wav")
+
+
+def _refusal(message: str, status: int) -> HttpResponse:
+    return HttpResponse(message, status=status, content_type="text/plain; charset=utf-8")
+
+
+def _controls(form: TalkForm) -> dict[str, Any]:
+    return {"form": form, "presets": PRESETS, "choices": json.dumps(form.socket_choices)}
+
+
+def _rows(request: HttpRequest) -> dict[str, Any]:
+    shown = [
+        {
+            "kind": ROW_LABELS.get(row.kind, row.kind),
+            "number": row.number,
+            "cancelled": row.cancelled,
+            "details": [(ROW_LABELS.get(name, name), value) for name, value in row.details.items()],
+        }
+        for row in rows_of(request.visitor)  # type: ignore[attr-defined]
+    ]
+    return {"rows": shown}

@@ -1,0 +1,1 @@
+"""Stand-in servers and users, for the benchmarks and the tests."""

@@ -1,0 +1,83 @@
+"""This process's one channel on the channel layer. Nothing here raises: while Redis is away, mail is lost."""
+
+import asyncio
+import contextvars
+import logging
+from collections.abc import Awaitable, Callable, Iterator, Mapping
+from contextlib import contextmanager
+from typing import Any
+
+from channels.exceptions import ChannelFull
+from channels.layers import get_channel_layer
+
+PATIENCE_S = 1
+Handler = Callable[[Any], None]
+logger = logging.getLogger(__name__)
+
+
+class ProcessChannel:
+    def __init__(self) -> None:
+        self._address = ""
+        self._reader: asyncio.Task[None] | None = None
+        self._handlers: list[tuple[str, Handler]] = []
+        self._working = True
+
+    async def address(self) -> str:
+        if not self._reader:
+            self._address = await get_channel_layer().new_channel()
+            # It outlives the conversation that happens to start it.
+            self._reader = asyncio.create_task(self._read(), context=contextvars.Context())
+        return self._address
+
+    @contextmanager
+    def receiving(self, name: str, handler: Handler) -> Iterator[None]:
+        """`name` is that of a group, or of one addressee in this process."""
+        self._handlers.append((name, handler))
+        try:
+            yield
+        finally:
+            self._handlers.remove((name, handler))
+
+    async def join(self, group: str) -> None:
+        """A membership lapses unless it is renewed, and a restarted Redis has forgotten it."""
+        await self._attempt(get_channel_layer().group_add(group, await self.address()))
+
+    async def send(self, address: str, name: str, message: Mapping[str, Any]) -> None:
+        await self._attempt(get_channel_layer().send(address, {"to": name, "message": message}))
+
+    async def send_to_group(self, group: str, message: Mapping[str, Any]) -> None:
+        await self._attempt(get_channel_layer().group_send(group, {"to": group, "message": message}))
+
+    async def _read(self) -> None:
+        while True:
+            try:
+                letter = await get_channel_layer().receive(self._address)
+                for name, handler in self._handlers:
+                    if name == letter["to"]:
+                        handler(letter["message"])
+            except Exception as error:
+                self._note(error)
+                await asyncio.sleep(PATIENCE_S)
+
+    async def _attempt(self, operation: Awaitable[None]) -> None:
+        try:
+            async with asyncio.timeout(PATIENCE_S):
+                await operation
+        except ChannelFull:
+            pass
+        except Exception as error:
+            self._note(error)
+        else:
+            self._note(None)
+
+    def _note(self, error: Exception | None) -> None:
+        if error and self._working:
+            logger.warning(
+                "The channel layer failed (%s), so watchers must wait. Check REDIS_URL.", type(error).__name__
+            )
+        elif not error and not self._working:
+            logger.warning("The channel layer works again.")
+        self._working = not error
+
+
+post = ProcessChannel()

@@ -1,0 +1,173 @@
+import asyncio
+import io
+import json
+import re
+import wave
+from dataclasses import replace
+from xml.etree import ElementTree
+
+import numpy as np
+import pytest
+from django.core.management import CommandError, call_command
+
+from agent.advice.calls import Said, pauses_ms, turns_in
+from agent.advice.options import options_at
+from agent.advice.trial import Pipeline
+from agent.audio.files import read_audio, wav_bytes
+from agent.audio.pcm import HEARING_RATE, SPEAKING_RATE, to_pcm
+from agent.conversation.settings import Settings
+from agent.engines.selection import Selection
+from agent.errors import AgentError
+from specdemo.engines import engine_pool
+from tests.calling import QUESTION
+from tests.serving import ROOT
+
+WORDS = read_audio(QUESTION)[int(0.3 * HEARING_RATE) : int(2.02 * HEARING_RATE)]
+INSTANT = Pipeline(final_ms=0, first_token_ms=400, tts_ms=200, reply_tokens=1, prompt_tokens=1000)
+FLUENT = (Said(0, 1000, "word"),)
+HESITANT = (Said(0, 1000, "word"), Said(1450, 2000, "word"), Said(2450, 3000, "word"))
+
+
+def record(path, *channels, seconds=14):
+    """Each channel is the times, in seconds, at which WORDS start on it."""
+    audio = np.zeros((seconds * HEARING_RATE, len(channels)), np.float32)
+    for channel, starts in enumerate(channels):
+        for start in (int(second * HEARING_RATE) for second in starts):
+            audio[start : start + len(WORDS), channel] = WORDS
+    with wave.open(str(path), "wb") as file:
+        file.setparams((len(channels), 2, HEARING_RATE, 0, "NONE", ""))
+        file.writeframes(to_pcm(audio))
+    return path
+
+
+def tried(turns, pipeline=INSTANT, **settings):
+    settings = Settings(turn_detection="silence", **settings)
+    return {(one.mode, one.max_drafts): one for one in options_at(settings, [1, 3], turns, pipeline, "en")}
+
+
+def advise(folder, *arguments):
+    output, errors, status = io.StringIO(), io.StringIO(), 0
+    try:
+        call_command("advise", folder, "--plots", folder / "plots", *arguments, stdout=output, stderr=errors)
+    except SystemExit as stop:
+        status = stop.code
+    return output.getvalue(), errors.getvalue(), status
+
+
+def test_a_long_silence_ends_a_turn_and_a_short_one_is_a_pause(tmp_path):
+    first, second = turns_in(record(tmp_path / "call.wav", [1, 3.5, 9]), None, 3000, None)
+    assert pauses_ms(first) == [pytest.approx(780, abs=80)]
+    assert pauses_ms(second) == []
+
+
+def test_the_other_sides_answer_ends_a_turn(tmp_path):
+    call = record(tmp_path / "call.wav", [3], [1, 5, 7.5])
+    assert [len(turn) for turn in turns_in(call, 2, 3000, None)] == [1, 2]
+    with pytest.raises(AgentError, match=r"different speakers.*--channel"):
+        turns_in(call, None, 3000, None)
+    with pytest.raises(AgentError, match="no channel 3: it has 2"):
+        turns_in(call, 3, 3000, None)
+
+
+@pytest.mark.parametrize("channels", [([1, 3.5], [1, 3.5]), ([], [1, 3.5])])
+def test_stereo_with_one_speaker_needs_no_channel(tmp_path, channels):
+    mono = turns_in(record(tmp_path / "mono.wav", [1, 3.5]), None, 3000, None)
+    assert turns_in(record(tmp_path / "stereo.wav", *channels), None, 3000, None) == mono
+
+
+def test_sound_without_words_neither_starts_nor_ends_a_turn(tmp_path):
+    texts = iter(["", "Two coffees", "", "please.", ""])
+    (turn,) = turns_in(
+        record(tmp_path / "call.wav", [1, 3.2, 5.4, 7.6, 9.8]), None, 3000, lambda _: next(texts)
+    )
+    assert [said.text for said in turn] == ["Two coffees", "", "please."]
+
+
+def test_a_right_guess_saves_what_fits_inside_the_wait():
+    options = tried([FLUENT])
+    assert [options[key].gap_ms for key in (("off", 0), ("llm", 1), ("llm-tts", 1))] == [1100, 700, 600]
+    assert (options["llm", 1].saved_ms, options["llm-tts", 1].saved_ms) == (400, 500)
+    assert {option.extra_requests for option in options.values()} == {0}
+
+
+def test_pauses_cost_requests_and_a_small_budget_loses_the_saving():
+    options = tried([FLUENT, HESITANT], input_price=2, output_price=10, tts_price=100)
+    small, large = options["llm", 1], options["llm", 3]
+    assert (small.saved_ms, small.extra_requests, large.saved_ms, large.extra_requests) == (200, 0.5, 400, 1)
+    request, voice = (1000 * 2 + 10) / 1000, len("La!") * 100 / 1000
+    assert options["off", 0].cost_per_1000_turns == pytest.approx(request + voice)
+    assert large.extra_cost_per_1000_turns == pytest.approx(request)
+    assert options["llm-tts", 3].extra_cost_per_1000_turns == pytest.approx(request + voice)
+    assert [key for key, option in options.items() if option.advised] == [("llm-tts", 3)]
+
+
+def test_a_sooner_reply_talks_over_a_pause_that_a_slow_one_misses():
+    options = tried([(Said(0, 1000, "word"), Said(1900, 3000, "word"))])
+    assert (options["off", 0].talk_overs, options["llm", 3].talk_overs) == (0, 1)
+
+
+def test_a_transcript_as_slow_as_the_wait_leaves_nothing_to_save():
+    assert tried([FLUENT], replace(INSTANT, final_ms=500))["off", 0].advised
+
+
+def test_no_draft_starts_after_the_longest_speech_but_an_earlier_one_is_kept():
+    assert tried([HESITANT], replace(INSTANT, max_speech_ms=2900))["llm", 3].saved_ms == 0
+    assert tried([HESITANT], replace(INSTANT, max_speech_ms=3100))["llm", 3].saved_ms == 400
+
+
+def test_the_command_prints_and_plots_every_option(tmp_path):
+    (tmp_path / "monday").mkdir()
+    record(tmp_path / "monday" / "CALL.WAV", [1, 3.5, 9])
+    (tmp_path / "._CALL.WAV").write_bytes(b"a Mac's note")
+    (tmp_path / "notes.txt").write_bytes(b"no recording")
+    output, _, status = advise(tmp_path, "--waits", "1000", "500", "--budgets", "3", "--input-price", "1")
+    assert status == 0 and "Turns: 2. Pauses inside turns: 1" in output and "Simulated" in output
+    assert "At a wait of 500 ms, use llm with a budget of 3: 200 ms sooner" in output
+    plots = {path.stem: ElementTree.parse(path) for path in (tmp_path / "plots").iterdir()}
+    assert set(plots) == {"saved", "requests", "cost", "talk-overs"}
+    assert "llm, budget 3: (500; 200), (1,000; 567)" in plots["saved"].find("{*}desc").text
+
+
+def test_a_bad_recording_is_named_and_the_others_are_used(tmp_path):
+    record(tmp_path / "good.wav", [1])
+    record(tmp_path / "silent.wav", [])
+    (tmp_path / "damaged.mp3").write_bytes(b"not audio")
+    output, errors, status = advise(tmp_path, "--json")
+    rows = [json.loads(line) for line in output.splitlines()]
+    assert len(rows) == 4 * 7 and {(row["turns"], row["cost_per_1000_turns"]) for row in rows} == {(1, None)}
+    assert status == 1 and "silent.wav has no speech" in errors and "damaged.mp3 is not audio" in errors
+
+
+def test_with_the_recogniser_unfinished_words_get_the_long_wait(tmp_path):
+    unfinished = asyncio.run(engine_pool.speak("I would like a table for two and a", Selection()))
+    (tmp_path / "call.wav").write_bytes(wav_bytes(np.pad(unfinished, SPEAKING_RATE), SPEAKING_RATE))
+    options = ("--json", "--waits", "500", "--budgets", "3", "--transcribe", "--turn-detection")
+    by_silence, by_words = (
+        advise(tmp_path, *options, how)[0].splitlines()[0] for how in ("silence", "words")
+    )
+    assert json.loads(by_words)["gap_ms"] - json.loads(by_silence)["gap_ms"] == 1500 - 500
+
+
+@pytest.mark.parametrize(
+    ("arguments", "reason"),
+    [
+        ((), "holds no audio files"),
+        (("--channel", "0"), "--channel must be a whole number from 1"),
+        (("--waits", "0.5"), "--waits must be a whole number"),
+        (("--tokens-per-s", "0"), "--tokens-per-s must be"),
+        (("--input-price", "nan"), "input_price must be a number"),
+        (("--turn-detection", "words"), "Add --transcribe"),
+    ],
+)
+def test_bad_options_are_refused_with_the_reason(tmp_path, arguments, reason):
+    with pytest.raises(CommandError, match=reason):
+        advise(tmp_path, *arguments)
+
+
+def test_the_manuals_example_is_what_the_command_prints(tmp_path):
+    manual = (ROOT / "docs" / "advise.md").read_text(encoding="utf-8")
+    command, printed = re.search(r"```console\n.*? advise (.*?)\n(.*?)```", manual, re.S).groups()
+    folder, *options = command.split()
+    output = io.StringIO()
+    call_command("advise", ROOT / folder, *options, "--plots", tmp_path, stdout=output, stderr=io.StringIO())
+    assert output.getvalue() == printed

@@ -1,0 +1,57 @@
+from dataclasses import replace
+
+import pytest
+
+from agent.compare.comparison import outcome_of, runs_for, verdict
+from agent.compare.fairness import start_afresh
+from agent.conversation.settings import Settings
+from agent.engines.protocols import Chat, Job
+from agent.personas.registry import BUILT_IN
+from agent.text.chat import Message
+from tests.scripting import converse, said
+
+WRONG_GUESS = (said(0, 1000, "A table for two"), said(1900, 3000, "at eight"))
+
+
+def outcomes_at(*waits_ms):
+    outcomes = []
+    for settings in runs_for(Settings(), waits_ms):
+        report = converse(*WRONG_GUESS, settings={"mode": settings.mode, "wait_ms": settings.wait_ms})
+        outcomes.append(outcome_of(report, settings, outcomes))
+    return outcomes
+
+
+def test_each_run_is_measured_against_off_at_its_own_wait():
+    outcomes = outcomes_at(500, 1000)
+    assert [run.gap_ms for run in outcomes] == [1100, 700, 600, 1600, 1200, 1000]
+    assert [run.saved_ms for run in outcomes] == [None, 400, 500, None, 400, 600]
+    assert [run.talk_overs for run in outcomes] == [0, 1, 1, 0, 0, 0]
+    assert [run.total["wasted_requests"] for run in outcomes[3:]] == [0, 1, 1]
+
+
+@pytest.mark.parametrize(
+    ("changes", "expected"),
+    [
+        ({}, "same"),
+        ({"reply": "No."}, "different"),
+        ({"reply": "No.", "text": "A table for ten"}, "heard_differently"),
+        ({"reply": "No.", "talk_overs": 1}, "talked_over"),
+        ({"gap_ms": None}, "unanswered"),
+        ({"errors": ["The voice failed."]}, "unanswered"),
+    ],
+)
+def test_the_verdict_says_why_replies_differ(changes, expected):
+    *others, last = outcomes_at(1000)
+    assert verdict([*others, replace(last, **changes)]) == expected
+
+
+@pytest.mark.parametrize("repeats", [1, 20])  # a long tail is forked, where a short one is overwritten
+async def test_a_run_finds_the_prompt_read_but_none_of_the_last_runs_words(engines, repeats):
+    opening, local = BUILT_IN["assistant"].opening("en"), engines.llm.model
+    words = Message("user", "Which river runs through Budapest? " * repeats)
+    await engines.llm.prepare(Chat((*opening, words)), Job())
+    prompt = local.tokenizer.unfinished([*opening, Message("user", "")])
+    one_word_more = local.tokenizer.unfinished([*opening, words])[: len(prompt) + 1]
+    assert local.prefixes.holds(one_word_more)
+    await start_afresh(engines.llm, opening)
+    assert local.prefixes.holds(prompt) and not local.prefixes.holds(one_word_more)

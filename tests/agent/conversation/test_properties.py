@@ -1,0 +1,329 @@
+"""Hypothesis plays the world: any event, in any order, stale ones included."""
+
+from collections import Counter
+from typing import get_args
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from agent.conversation import commands, events
+from agent.conversation.driver import Driver
+from agent.conversation.ledger import COUNTS
+from agent.conversation.settings import Settings
+from agent.text.chat import Message, ToolCall
+from agent.text.words import same_words, word_ends
+from tests.scripting import converse, heard, said
+
+WORDS = ["", "Book a table", "book a table.", "for two", "and", "Mm-hm.", "no, four"]
+SETTINGS = [
+    Settings(),
+    Settings(mode="llm", turn_detection="silence"),
+    Settings(mode="off"),
+    Settings(turn_detection="eager"),
+    Settings(draft_on="interim", max_drafts=2),
+    Settings(wait_ms=0),
+]
+
+
+class World(Driver):
+    """Checks each command as it comes, and offers every move that an engine or a user could make."""
+
+    def __init__(self, first_settings):
+        self.entries = []
+        super().__init__(first_settings, "en", self.entries.append)
+        self.ms = self.stretches = 0
+        self.speaking, self.cancelled = False, set()
+        self.generations, self.syntheses, self.open, self.runs = {}, {}, set(), []
+        self.to_play, self.paused, self.played = [], False, {}
+        self.estimates, self.rest_until_ms, self.fed = [""], 0, set()
+        self.doubted_turns = set()
+
+    def now_ms(self):
+        return self.ms
+
+    heard_ms = now_ms
+
+    def feed(self, event):
+        self.fed.add(type(event))
+        if isinstance(event, events.RequestFailed) and event.retry_after_ms is not None:
+            self.rest_until_ms = max(self.rest_until_ms, self.ms + event.retry_after_ms)
+        super().feed(event)
+
+    def lose(self, stretch):
+        """The recogniser gives up. A stretch with no words may have taken the live reply's turn back."""
+        texts = [e for e in self.of("transcript") if e["stretch"] == stretch]
+        known = any(e["stretch"] == stretch for e in self.of("speech_started"))
+        if known and not (texts and (texts[-1]["final"] or texts[-1]["text"])):
+            self.doubted_turns |= {
+                e["turn"] for e in self.of("turn_confirmed") if e["reply"] == self.live_reply()
+            }
+
+    def of(self, kind):
+        return [entry for entry in self.entries if entry["type"] == kind]
+
+    def live_reply(self):
+        confirmed, finished = ({e["reply"] for e in self.of(k)} for k in ("turn_confirmed", "reply_finished"))
+        assert len(confirmed - finished) <= 1
+        return next(iter(confirmed - finished), None)
+
+    def obey(self, command):
+        match command:
+            case commands.Generate():
+                self.generations[command.request] = command
+                self.open.add(command.request)
+                assert not command.hidden or (self.settings.mode != "off" and self.ms >= self.rest_until_ms)
+                for line, following in zip(command.messages, [*command.messages[1:], None], strict=True):
+                    assert not line.call or following.role == "tool"
+            case commands.Synthesise():
+                self.syntheses[command.request] = command
+                self.open.add(command.request)
+                assert not command.hidden or self.settings.mode == "llm-tts"
+            case commands.Cancel():
+                self.open.discard(command.request)
+                self.cancelled.add(command.request)
+            case commands.Play(reply=reply, request=request):
+                owner = next(e["reply"] for e in self.of("tts_requested") if e["request"] == request)
+                assert reply == owner == self.live_reply() and request not in self.cancelled
+                text = self.syntheses[request].text
+                words = [events.WordPlayed(request, end) for end in word_ends(text)]
+                marks = [events.ChunkStarted(request, self.ms), *words, events.ChunkFinished(request)]
+                self.to_play += [(reply, mark) for mark in marks]
+            case commands.Playback():
+                self.paused = command.action == "pause"
+                if command.action == "flush":
+                    self.to_play = []
+            case commands.RunTool():
+                owner = next(e["reply"] for e in self.of("tool_proposed") if e["call"] == command.run)
+                assert owner == self.live_reply()
+                assert self.of("turn_confirmed")[-1]["turn"] not in self.doubted_turns
+                finished = {e["call"] for e in self.of("tool_finished")}
+                assert all(run.run in finished for run in self.runs if run.call == command.call)
+                self.runs.append(command)
+            case commands.EstimateEnd():
+                self.estimates.append(command.words)
+            case commands.AbandonTranscript():
+                self.lose(command.stretch)
+
+    def move(self, name, pick):
+        def one(items):
+            return list(items)[-1 - pick % len(items)]
+
+        match name:
+            case "speak" | "say":
+                if not self.speaking:
+                    self.stretches += 1
+                    self.feed(events.SpeechStarted(self.stretches, self.ms))
+                    self.speaking = True
+                    if name == "speak":
+                        return
+                self.feed(events.SpeechEnded(self.stretches, self.ms))
+                self.speaking = False
+                if name == "say":
+                    self.feed(events.Transcript(self.stretches, one(WORDS), final=True))
+            case "interim" | "final":
+                self.feed(events.Transcript(self.stretches - pick % 2, one(WORDS), final=name == "final"))
+            case "correct":
+                self.feed(events.Corrected(self.stretches - pick % 2, one(WORDS)))
+            case "estimate":
+                self.feed(
+                    events.EndEstimated(
+                        self.estimates[-1 - (pick > 5 and len(self.estimates) > 1)], pick % 3 / 2
+                    )
+                )
+            case "deaf":
+                self.lose(self.stretches)
+                self.feed(events.TranscriptFailed(self.stretches, "deaf"))
+            case "time":
+                self.ms += one([30, 160, 500, 500, 1500, 3000, 21_000])
+                self.feed(events.AlarmRang())
+            case "write" | "answer" | "call" if self.generations:
+                request = one(self.generations) if pick > 4 else max(self.generations)
+                if name == "call":
+                    self.feed(events.CallProposed(request, ToolCall("book", {"people": pick % 2})))
+                else:
+                    self.feed(events.Token(request, f" From r{request} here{one('.?.,')}"))
+                if name != "write":
+                    self.end(events.RequestFinished(request))
+            case "voice" if self.syntheses:
+                request = one(self.syntheses) if pick > 4 else max(self.syntheses)
+                self.feed(events.AudioReady(request))
+                if pick == 2:
+                    self.end(events.RequestFailed(request, "halfway"))
+                elif pick != 1:
+                    self.end(events.RequestFinished(request))
+            case "fail" | "limit" if self.generations:
+                request = one(sorted([*self.generations, *self.syntheses]))
+                self.end(events.RequestFailed(request, "broken", 10_000 * pick if name == "limit" else None))
+            case "play":
+                for _ in range(pick + 1):
+                    self.play_a_mark()
+            case "tool" if self.runs:
+                self.feed(events.ToolFinished(one(self.runs).run, "done", failed=pick == 3))
+            case "close":
+                self.feed(events.Closed())
+            case "change":
+                changes = [
+                    events.NoteAdded("note"),
+                    events.ToolsChanged((str(pick),)),
+                    events.DocumentsChanged(),
+                ]
+                self.feed(one([*changes, *map(events.SettingsChanged, SETTINGS)]))
+
+    def end(self, event):
+        self.open.discard(event.request)
+        self.feed(event)
+
+    def play_a_mark(self):
+        if self.to_play and not self.paused:
+            reply, mark = self.to_play.pop(0)
+            if isinstance(mark, events.WordPlayed):
+                word = self.syntheses[mark.request].text[: mark.characters].split()[-1]
+                self.played.setdefault(reply, []).append(word)
+            self.feed(mark)
+
+    def wind_down(self):
+        """With no more help from the engines, the machine's own deadlines must end everything."""
+        if self.speaking:
+            self.move("speak", 0)
+        for _ in range(60):
+            self.ms += 4000
+            self.feed(events.AlarmRang())
+            self.move("play", 50)
+        assert self.machine.idle
+
+
+# The move that makes each type of event. A test below fails if a type is missing, or its move never makes it.
+MOVE_FOR = {
+    events.SpeechStarted: "speak",
+    events.SpeechEnded: "say",
+    events.Transcript: "final",
+    events.TranscriptFailed: "deaf",
+    events.Corrected: "correct",
+    events.EndEstimated: "estimate",
+    events.Token: "write",
+    events.CallProposed: "call",
+    events.AudioReady: "voice",
+    events.RequestFinished: "answer",
+    events.RequestFailed: "fail",
+    **dict.fromkeys(get_args(events.Playing), "play"),
+    events.ToolFinished: "tool",
+    **dict.fromkeys(get_args(events.Change), "change"),
+    events.AlarmRang: "time",
+    events.Closed: "close",
+}
+# Single moves alone would seldom get as far as a played reply, so whole phrases are drawn too.
+PHRASES = [
+    *sorted(set(MOVE_FOR.values()) - {"close"}),  # every run ends with that
+    "interim",
+    "limit",
+    "say estimate time",
+    "say time speak call deaf speak",
+    "say time speak speak call time time",
+    "say write time fail answer voice play",
+    "say time",
+    "say answer voice",
+    "say call time",
+    "say time write write voice play speak voice say",
+    "tool answer voice play",
+    "say time answer voice play",
+]
+MOVES = st.lists(st.tuples(st.sampled_from(PHRASES), st.integers(0, 8)), min_size=8, max_size=40)
+
+
+@pytest.mark.parametrize("event_type", get_args(events.Event))
+def test_the_world_can_make_every_type_of_event(event_type):
+    made = set()
+    for pick in range(16):
+        world = World(Settings(wait_ms=0, turn_detection="silence"))
+        for name in ("say", "call", "tool", "answer", "voice"):
+            world.move(name, 4)
+        world.fed.clear()
+        world.move(MOVE_FOR[event_type], pick)
+        made |= world.fed
+    assert event_type in made
+
+
+@settings(max_examples=600)
+@given(st.sampled_from(SETTINGS), MOVES, st.booleans())
+def test_any_ordering_keeps_the_rules(first_settings, moves, hangs_up):
+    world = World(first_settings)
+    for phrase, pick in moves:
+        for name in phrase.split():
+            world.move(name, pick)
+    if not hangs_up:
+        world.wind_down()
+    world.move("close", 0)
+    history, finished = world.machine.history.messages(), world.of("reply_finished")
+
+    # Each request is finished or cancelled, each draft kept or discarded, each call run or not, once.
+    assert not world.open
+    for starts, ends, key in (
+        (["llm_requested", "tts_requested"], ["llm_ended", "tts_ended"], "request"),
+        (["draft_started"], ["draft_kept", "draft_discarded"], "reply"),
+        (["turn_confirmed"], ["reply_finished"], "reply"),
+        (["tool_proposed"], ["tool_started", "tool_shared", "tool_discarded"], "call"),
+    ):
+        opened, closed = (
+            Counter(e[key] for kind in kinds for e in world.of(kind)) for kinds in (starts, ends)
+        )
+        assert opened == closed and set(closed.values()) <= {1}
+
+    # Each turn is answered once, and the history is its words and exactly what the speaker played.
+    confirmed = {entry["reply"]: entry for entry in world.of("turn_confirmed")}
+    answered = [confirmed[entry["reply"]] for entry in finished if entry["outcome"] != "dropped"]
+    assert [entry["turn"] for entry in answered] == list(range(1, len(answered) + 1))
+    assert [line.text for line in history if line.role == "user"] == [entry["text"] for entry in answered]
+    remembered = [line.text.split() for line in history if line.role == "assistant" and not line.call]
+    assert remembered == list(world.played.values())
+    assert sum(bool(line.call) for line in history) == len(world.runs) + len(world.of("tool_shared"))
+
+    # A kept draft was asked exactly what an ordinary request would have been.
+    for draft in world.of("draft_started"):
+        if turn := confirmed.get(draft["reply"]):
+            between = world.entries[draft["seq"] : turn["seq"]]
+            assert same_words(draft["text"], turn["text"])
+            assert not {"note_added", "documents_changed", "tool_finished"} & {e["type"] for e in between}
+            asked = next(e["request"] for e in between if e["type"] == "llm_requested")
+            assert world.generations[asked].messages[-1] == Message("user", draft["text"])
+
+    # The ledger adds up.
+    spent = [
+        len(world.generations),
+        len(world.of("llm_token")),
+        sum(len(s.text) for s in world.syntheses.values()),
+    ]
+    ledgers = world.of("ledger")
+    turns = {entry["turn"]["turn"]: entry["turn"] for entry in ledgers}.values()
+    for name, amount in zip(COUNTS, spent, strict=True):
+        assert sum(turn[f"used_{name}"] + turn[f"wasted_{name}"] for turn in turns) == amount
+        assert (
+            not ledgers
+            or ledgers[-1]["total"][f"used_{name}"] + ledgers[-1]["total"][f"wasted_{name}"] == amount
+        )
+
+    # A request that failed is waste, and only a reply that was heard, from a draft that worked, saved time.
+    failed = {entry["request"] for entry in world.of("llm_ended") if entry["outcome"] == "failed"}
+    assert sum(turn["wasted_requests"] for turn in turns) >= len(failed)
+    drafts = {e["reply"] for e in world.of("llm_requested") if e["hidden"] and e["request"] not in failed}
+    sounded = {entry["reply"] for entry in world.of("chunk_started")}
+    asked_again = {entry["reply"] for entry in world.of("llm_requested") if not entry["hidden"]}
+    gained = {confirmed[reply]["turn"] for reply in sounded if reply in drafts or reply not in asked_again}
+    assert all(turn["turn"] in gained for turn in turns if turn["saved_ms"])
+
+
+@given(
+    st.lists(st.integers(1, 499), max_size=4), st.integers(0, 900), st.integers(0, 900), st.integers(0, 400)
+)
+def test_speculation_changes_no_reply_and_is_never_slower(pauses, first_token_ms, final_ms, tts_ms):
+    starts = [1000 * number + sum(pauses[:number]) for number in range(len(pauses) + 1)]
+    user = [said(start, start + 1000, f"part{number}") for number, start in enumerate(starts)]
+    replies = [{"when": f"part{number}", "say": f"Answer {number}."} for number in range(5)]
+    timing = {"first_token_ms": first_token_ms, "final_ms": final_ms, "tts_ms": tts_ms}
+    reports = [
+        converse(*user, replies=replies, timing=timing, settings={"mode": m})
+        for m in ("off", "llm", "llm-tts")
+    ]
+    assert [heard(report) for report in reports] == [[f"Answer {len(pauses)}."]] * 3
+    off, llm, llm_tts = (report["turns"][0]["gap_ms"] for report in reports)
+    assert off >= llm >= llm_tts >= 500

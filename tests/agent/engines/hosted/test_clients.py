@@ -1,0 +1,134 @@
+import asyncio
+
+import numpy as np
+import pytest
+
+from agent.audio.files import read_audio
+from agent.engines.protocols import Chat, Job, Speech
+from agent.engines.selection import Selection, configured, destination
+from agent.errors import AgentError
+from agent.text.chat import Message
+from specdemo.testing.stand_in import WORD_MS, says
+from tests.calling import QUESTION
+from tests.serving import free_port
+from tests.stand_ins import KEY, stand_in
+
+HELLO = Chat((Message("system", "Be brief."), Message("user", "Hello.")))
+
+
+async def reply(llm, chat=HELLO):
+    return "".join([piece async for piece in llm.generate(chat, Job())])
+
+
+async def test_the_first_request_uses_a_connection_that_is_already_warm(service, hosted):
+    llm = (await hosted()).llm
+    await llm.prepare(HELLO, Job())
+    await llm._service._warming
+    await reply(llm)
+    assert [kind for kind, _ in service.keys] == ["models", "chat"]
+    assert len(set(service.ports)) == 1
+
+
+async def test_a_local_server_needs_no_key_and_gets_the_extra_body(service, hosted, monkeypatch):
+    monkeypatch.delenv("OPENAI_API_KEY")
+    monkeypatch.setenv("SPECDEMO_LLM_EXTRA_BODY", '{"thinking": {"type": "disabled"}, "max_tokens": 50}')
+    assert await reply((await hosted()).llm) == "Hello there."
+    (body,) = service.seen["chat"]
+    assert (body["thinking"], body["max_tokens"]) == ({"type": "disabled"}, 50)
+
+
+async def test_a_model_that_never_stops_is_stopped(service, hosted):
+    service.chat = [says("again " * 1000, ending="stall")]
+    assert len(await reply((await hosted()).llm)) < 2100
+    assert await asyncio.to_thread(service.hung_up.wait, 5)
+
+
+async def test_a_long_conversation_sends_the_prompt_and_its_latest_whole_turns(service, hosted):
+    turns = [
+        Message(role, f"{number} " + "x" * 300) for number in range(100) for role in ("user", "assistant")
+    ]
+    await reply((await hosted()).llm, Chat((HELLO.messages[0], *turns, HELLO.messages[1])))
+    sent = service.seen["chat"][0]["messages"]
+    assert [message["role"] for message in sent[:2]] == ["system", "user"] and sent[-1]["content"] == "Hello."
+    assert 20 < len(sent) < 30
+
+
+async def test_transcription_can_have_its_own_server_which_never_gets_the_chat_key(
+    service, hosted, monkeypatch
+):
+    with stand_in() as other:
+        other.transcripts = ["打開燈"]
+        monkeypatch.setenv("SPECDEMO_STT_BASE_URL", other.url)
+        recogniser = (await hosted()).recogniser
+        assert (
+            await recogniser.transcribe(Speech(read_audio(QUESTION), "zh", vocabulary=("灯",)), Job())
+            == "打开灯"
+        )
+        assert await recogniser.transcribe(Speech(np.zeros(800, np.float32)), Job()) == ""
+    (form,) = other.seen["transcripts"]
+    assert (form["languages[]"], form["prompt"], form["file"][:4]) == ("zh", "灯", b"RIFF")
+    assert KEY not in str(other.keys) and not service.keys
+
+
+@pytest.mark.parametrize(
+    ("language", "text", "heard", "voice"),
+    [
+        ("en", "Yes, twenty-one & more.", ["Yes,", "Yes, twenty-one", "Yes, twenty-one & more."], "Aria"),
+        ("zh", "你好，世界。", ["你好，", "你好，世界。"], "Xiaoxiao"),
+    ],
+)
+async def test_edge_audio_starts_at_once_and_its_words_are_timed(
+    service, hosted, language, text, heard, voice
+):
+    sounds = [sound async for sound in (await hosted(language=language)).voice.speak(text, language, Job())]
+    samples, ends = np.concatenate([s.samples for s in sounds]), [end for s in sounds for end in s.word_ends]
+    assert len(sounds) > 2 and abs(samples[0]) > 0.01
+    assert [text[:characters] for characters, _ in ends] == heard
+    assert ends[0][1] == pytest.approx(WORD_MS, abs=60)  # MP3 has a delay of its own
+    assert len(samples) / 24 == pytest.approx(ends[-1][1] + 250, abs=90)
+    assert voice in service.seen["speech"][0]
+
+
+async def test_edge_goes_through_the_proxy(service, hosted, monkeypatch):
+    monkeypatch.setenv("SPECDEMO_EDGE_PROXY", f"http://127.0.0.1:{free_port()}")
+    with pytest.raises(AgentError, match="SPECDEMO_EDGE_PROXY"):
+        await anext((await hosted()).voice.speak("Hello.", "en", Job()))
+    assert not service.seen["speech"]
+
+
+@pytest.mark.parametrize(
+    ("name", "value"),
+    [
+        ("OPENAI_BASE_URL", "localhost:8080"),
+        ("OPENAI_API_KEY", "sk-“quoted”"),
+        ("SPECDEMO_LLM_EXTRA_BODY", "{oops"),
+        ("SPECDEMO_STALL_S", "nan"),
+        ("SPECDEMO_EDGE_PROXY", "proxy"),
+        ("SPECDEMO_LLM", "gpt"),
+    ],
+)
+async def test_a_bad_variable_is_named(hosted, monkeypatch, name, value):
+    monkeypatch.setenv(name, value)
+    with pytest.raises(AgentError, match=name):
+        await hosted()
+
+
+async def test_openai_itself_is_not_tried_without_a_key(hosted, monkeypatch):
+    monkeypatch.delenv("OPENAI_API_KEY")
+    monkeypatch.delenv("OPENAI_BASE_URL")
+    with pytest.raises(AgentError, match="Set OPENAI_API_KEY"):
+        await hosted()
+
+
+def test_a_key_alone_chooses_nothing_and_a_model_name_stays_with_its_engine(service, monkeypatch):
+    monkeypatch.setenv("SPECDEMO_LLM_MODEL", "my/folder")
+    monkeypatch.setenv("OPENAI_BASE_URL", "https://me:secret@llm.example/v1?key=secret")
+    assert [destination(configured(kind, Selection())) for kind in ("stt", "llm", "tts")] == [None] * 3
+    assert configured("llm", Selection()).model == "my/folder"
+    on_the_page = configured("llm", Selection(llm="openai"))
+    assert (on_the_page.model, destination(on_the_page)) == ("gpt-5.4-mini", "llm.example")
+
+
+def test_the_transcription_key_never_goes_to_the_chat_server(service, monkeypatch):
+    monkeypatch.setenv("SPECDEMO_STT_API_KEY", "another")
+    assert destination(configured("stt", Selection(stt="openai"))) == "api.openai.com"

@@ -1,0 +1,92 @@
+"""`demo --hosted`, `doctor` and the .env file, in real processes."""
+
+import os
+import re
+import subprocess
+
+import pytest
+
+from specdemo.access.limits import Limits
+from specdemo.env_file import read_env_file
+from specdemo.testing.server import specdemo_command
+from tests.calling import calling
+from tests.serving import ROOT, get, serve
+from tests.stand_ins import KEY, refuses
+
+
+async def test_hosted_talks_with_settings_from_a_file_and_downloads_nothing(service, tmp_path, monkeypatch):
+    (tmp_path / ".env").write_text(f"OPENAI_API_KEY={KEY}\n", encoding="utf-8")
+    monkeypatch.delenv("OPENAI_API_KEY")
+    folders = {"SPECDEMO_ENV_FILE": str(tmp_path / ".env"), "SPECDEMO_CACHE": str(tmp_path / "cache")}
+    command, manage = ("demo", "--hosted", "--no-browser", "--port"), specdemo_command(service.edge_url)
+    with serve(tmp_path, command=command, manage=manage, **folders) as server:
+        async with calling(server) as call:
+            await call.until("ready")
+            await call.say()
+            assert (await call.until("reply_finished"))["heard"] == "Hello there."
+        async with calling(server, "base_url=http://127.0.0.1:1") as other:
+            assert "no setting 'base_url'" in (await other.until("error"))["message"]
+        page = get(f"{server}/")[1]
+    assert ("chat", f"Bearer {KEY}") in service.keys
+    assert f"Your audio goes to 127.0.0.1:{service.port}" in page
+    assert KEY not in page + str(call.frames) + (tmp_path / "server.log").read_text(encoding="utf-8")
+    assert [path.name for path in (tmp_path / "cache").rglob("*")] == ["uploading"]
+
+
+def doctor(service, *options):
+    done = subprocess.run(
+        [*specdemo_command(service.edge_url), "doctor", *options], capture_output=True, encoding="utf-8"
+    )
+    return done.returncode, done.stdout.splitlines()
+
+
+def test_doctor_times_the_local_engines_and_checks_exactness(service):
+    status, lines = doctor(service)
+    assert status == 0 and [bool(re.match(r"ok .* in \d+ ms", line)) for line in lines] == [True] * 3
+    assert "bit-exact on this processor" in lines[1]
+    assert not service.keys  # a key and an address are set, but nothing hosted was chosen
+
+
+def test_doctor_says_what_is_wrong_and_tries_the_rest(service):
+    service.chat = [refuses(401)]
+    status, lines = doctor(service, "--hosted")
+    assert (status, [line.split()[0] for line in lines]) == (1, ["ok", "FAILED", "ok"])
+    assert "Check OPENAI_API_KEY" in lines[1]
+
+
+@pytest.fixture
+def environment(monkeypatch):
+    monkeypatch.setattr(os, "environ", {"KEPT": "real"})
+    return os.environ
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_an_env_file_reads_the_same_however_it_was_saved(tmp_path, environment, encoding):
+    text = 'A=a$b\n\n# note\nexport B = "two words"\nBODY={"x": {"y": false}}\nKEPT=file\nEMPTY=\n'
+    (tmp_path / ".env").write_text(text, encoding=encoding, newline="\r\n")
+    read_env_file(tmp_path / ".env")
+    assert {name: value for name, value in environment.items() if "PYTEST" not in name} == {
+        "KEPT": "real",
+        "A": "a$b",
+        "B": "two words",
+        "BODY": '{"x": {"y": false}}',
+    }
+
+
+def test_a_bad_line_is_named_by_its_number_and_never_shown(tmp_path, environment):
+    (tmp_path / ".env").write_text(f"A=1\n\nOPENAI_API_KEY: {KEY}\n", encoding="utf-8")
+    with pytest.raises(SystemExit, match="line 3 is not") as refusal:
+        read_env_file(tmp_path / ".env")
+    assert KEY not in str(refusal.value)
+
+
+def test_the_example_lists_every_variable():
+    source = "".join(
+        file.read_text(encoding="utf-8")
+        for top in ("agent", "specdemo")
+        for file in (ROOT / top).rglob("*.py")
+    )
+    used = set(re.findall(r'"((?:SPECDEMO_|OPENAI_)[A-Z_]*[A-Z])"', source))
+    used |= {f"SPECDEMO_MAX_{name.upper()}" for name in vars(Limits())}
+    listed = set(re.findall(r"^#(\w+)=", (ROOT / ".env.example").read_text(encoding="utf-8"), re.M))
+    assert used and used <= listed

@@ -1,0 +1,107 @@
+import json
+import shutil
+
+import numpy as np
+import pytest
+
+from agent.audio.pcm import SPEAKING_RATE
+from agent.engines.local.piper import DEFAULT_VOICE, PiperVoice
+from agent.engines.protocols import Job
+from agent.errors import AgentError
+from agent.live.scheduler import Scheduler
+from agent.models.progress import ignore_progress
+from agent.models.speech.piper_voices import find_voice, is_at_hand, read_config
+
+CHUNKS = ["Yes.", "Sure,", "Four is fine", "The capital of France is Paris, on the Seine.", "How many?"]
+
+
+@pytest.fixture(scope="module")
+def voice():
+    return PiperVoice.load(DEFAULT_VOICE, Scheduler())
+
+
+async def sounds(voice, text, language="en"):
+    return [sound.samples async for sound in voice.speak(text, language, Job())]
+
+
+async def say(voice, text):
+    return np.concatenate(await sounds(voice, text))
+
+
+@pytest.mark.parametrize("text", CHUNKS)
+async def test_a_chunk_is_audible_at_once_and_never_clips(voice, text):
+    samples = await say(voice, text)
+    assert samples.dtype == np.float32
+    assert np.abs(samples[: SPEAKING_RATE // 100]).max() > 0.01
+    assert np.abs(samples).max() < 1
+
+
+async def test_chunks_are_equally_loud(voice):
+    levels_db = []
+    for text in CHUNKS:
+        samples = await say(voice, text)
+        levels_db.append(10 * np.log10(np.mean(samples[np.abs(samples) > 0.01] ** 2)))
+    assert max(levels_db) - min(levels_db) < 3
+
+
+@pytest.mark.parametrize(
+    ("text", "least_ms", "most_ms"),
+    [("The table is", 0, 60), ("Of course,", 120, 220), ("It is done.", 250, 400), ("Say “yes.”", 250, 400)],
+)
+async def test_the_closing_pause_suits_the_punctuation(voice, text, least_ms, most_ms):
+    samples = await say(voice, text)
+    assert least_ms <= np.argmax(np.abs(samples[::-1]) > 0.005) * 1000 / SPEAKING_RATE <= most_ms
+
+
+async def test_the_same_text_gives_the_same_audio(voice):
+    first = await say(voice, "A table for two.")
+    await say(voice, "Something else.")
+    assert np.array_equal(first, await say(voice, "A table for two."))
+
+
+async def test_an_endless_sentence_comes_in_parts(voice):
+    parts = await sounds(voice, "and the road goes ever on " * 16)
+    assert len(parts) > 1
+    assert max(map(len, parts)) < 15 * SPEAKING_RATE
+
+
+@pytest.mark.parametrize("text", ["", " \n", "...", "**", "😀", "？"])
+async def test_nothing_to_say_gives_no_sound(voice, text):
+    assert await sounds(voice, text) == []
+
+
+@pytest.mark.parametrize("text", ["好的，已经为您订好了。", "OK，两位，晚上八点。", "Привет!"])
+async def test_a_script_that_the_voice_cannot_speak_names_the_fix(voice, text):
+    assert voice.languages == {"en"}
+    with pytest.raises(AgentError, match="SPECDEMO_VOICE"):
+        await sounds(voice, text, "zh")
+
+
+async def test_the_odd_foreign_letter_is_passed_over(voice):
+    assert np.array_equal(await say(voice, "It is Beijing 北京."), await say(voice, "It is Beijing ."))
+
+
+async def test_a_chinese_voice_loads_from_a_folder_or_a_file(tmp_path):
+    english = find_voice(DEFAULT_VOICE, ignore_progress)
+    config = read_config(english) | {"language": {"code": "zh_CN"}, "espeak": {"voice": "cmn"}}
+    shutil.copyfile(english, tmp_path / "stand-in.onnx")
+    (tmp_path / "stand-in.onnx.json").write_text(json.dumps(config), encoding="utf-8")
+    for source in (tmp_path, tmp_path / "stand-in.onnx"):
+        voice = PiperVoice.load(str(source), Scheduler())
+        assert voice.languages == {"zh"}
+        assert await sounds(voice, "你好，两位。", "zh")
+
+
+def test_a_source_that_is_no_voice_names_the_fix(tmp_path):
+    (tmp_path / "empty").mkdir()
+    (tmp_path / "broken.onnx").write_bytes(b"not a model")
+    for source in ("nobody", tmp_path / "missing.onnx", tmp_path / "empty", tmp_path / "broken.onnx"):
+        with pytest.raises(AgentError, match="SPECDEMO_VOICE"):
+            PiperVoice.load(str(source), Scheduler())
+
+
+@pytest.mark.usefixtures("voice")
+def test_a_voice_is_at_hand_once_downloaded(tmp_path, monkeypatch):
+    assert is_at_hand(DEFAULT_VOICE)
+    monkeypatch.setenv("SPECDEMO_CACHE", str(tmp_path))
+    assert not is_at_hand(DEFAULT_VOICE)

@@ -1,0 +1,88 @@
+"""Each safeguard, switched off, lets its bug through; and only a lesson can switch it off."""
+
+import subprocess
+import sys
+
+import pytest
+
+from agent.conversation.settings import Settings
+from agent.errors import AgentError
+from agent.lessons.broken import BROKEN
+from agent.lessons.bugs import bugs_in
+from agent.lessons.crowd import Crowd, run_callers
+from agent.lessons.library import listings
+from agent.lessons.showing import show
+from agent.simulation.scenario import load_scenario
+from agent.simulation.simulator import simulate
+from tests.serving import ROOT
+
+LESSONS = {listing.name: listing.lesson("en") for listing in listings()}
+SCENARIOS = [load_scenario(path) for path in sorted(ROOT.glob("tests/scenarios/*/*.json"))]
+BUGS = {"play-early": "wrong_draft_played", "skip-check": "stale_draft_kept", "tools-early": "wrong_tool_ran"}
+
+
+def events(run, kind):
+    return [entry for entry in run.entries if entry["type"] == kind]
+
+
+def test_playing_early_talks_over_the_user_with_the_wrong_reply():
+    run = LESSONS["wrong-guess"].main_case.run({}, "play-early")
+    sound = events(run, "chunk_started")[0]
+    assert events(run, "speech_started")[1]["t_ms"] < sound["t_ms"] < events(run, "speech_ended")[1]["t_ms"]
+    assert sound["reply"] == events(run, "draft_discarded")[0]["reply"]
+    assert [bug["text"] for bug in bugs_in(run.entries)] == ["For what time?"]
+    assert run.figures["gap_ms"] == 600  # of the reply that was confirmed, whatever sounded before it
+
+
+def test_a_right_guess_played_early_beats_the_wait_and_shows_no_bug():
+    run = LESSONS["right-guess"].main_case.run({"wait_ms": 1500}, "play-early")
+    assert (run.figures["gap_ms"], bugs_in(run.entries)) == (600, [])
+
+
+def test_skipping_the_check_gives_the_reply_to_something_else():
+    replies = [
+        (case.run({}).figures["reply"], case.run({}, "skip-check").figures["reply"])
+        for case in LESSONS["the-check"].cases
+    ]
+    assert replies == [
+        ("Two, of course.", "Two, of course."),
+        ("Ten, of course.", "Two, of course."),
+        ("Sorry, it has just closed.", "Yes, it is open."),
+        ("Sorry, bookings are closed.", "I will book that."),
+    ]
+
+
+def test_running_tools_early_books_both_tables_and_tells_of_one():
+    run = LESSONS["tools-wait"].main_case.run({}, "tools-early")
+    assert [call["arguments"]["people"] for call in events(run, "tool_started")] == [2, 4]
+    assert run.figures["reply"] == "Booked for four."
+    assert [bug["tool"] for bug in bugs_in(run.entries)] == ["book_table(2)"]
+
+
+@pytest.mark.parametrize("name", [name for name, lesson in LESSONS.items() if lesson.breaks])
+def test_a_lesson_that_offers_to_break_a_safeguard_shows_its_bug(name):
+    lesson = LESSONS[name]
+    assert show(lesson, {}, lesson.breaks).bugs and not show(lesson, {}).bugs
+
+
+@pytest.mark.parametrize("broken", BROKEN)
+def test_over_all_scenarios_a_broken_machine_has_its_own_bug_and_no_other(broken):
+    logs = [run_callers(scenario, Crowd(), broken)[0] for scenario in SCENARIOS]
+    assert {bug["type"] for log in logs for bug in bugs_in(log)} == {BUGS[broken]}
+
+
+def test_a_lone_caller_is_the_plain_simulator_and_has_no_bug():
+    for scenario in SCENARIOS:
+        [log] = run_callers(scenario, Crowd())
+        assert log == simulate(scenario)["events"] and bugs_in(log) == [], scenario.title
+
+
+def test_the_talk_socket_takes_no_setting_that_breaks_anything():
+    with pytest.raises(AgentError, match="no setting 'broken'"):
+        Settings().changed({"broken": "play-early"})
+
+
+def test_the_sockets_never_load_the_broken_machines():
+    script = "import sys, specdemo.asgi; print(*sys.modules)"
+    modules = subprocess.check_output([sys.executable, "-c", script], cwd=ROOT, text=True).split()
+    assert "agent.live.runner" in modules and "agent.lessons.broken" not in modules

@@ -1,0 +1,226 @@
+"""What each built-in lesson tells its students is true of the real machine, in both languages."""
+
+import json
+import re
+
+import pytest
+
+from agent.lessons.library import BUILT_IN, listings
+from agent.lessons.showing import ask, show, sweep
+from agent.lessons.sliders import SLIDERS
+from agent.lessons.texts import MISSING
+from agent.simulation.scenario import is_translated, load_scenario
+from agent.simulation.simulator import simulate
+from tests.scripting import converse, of, said
+
+LISTINGS = {listing.name: listing for listing in listings()}
+RIGHT_CHOICES = {
+    "where-the-time-goes": "Waiting",
+    "right-guess": "After 500 ms",
+    "wrong-guess": "Still shorter",
+    "the-check": "Only the one whose punctuation changed",
+    "voice-early": "800 ms: the wait",
+    "the-cost": "4",
+    "tools-wait": "Only the table for four",
+    "when-it-pays": "The dictation",
+    "not-speculative-decoding": "Preemptive generation",
+    "lookahead": "It comes sooner, and is exactly the same",
+    "speculative-rag": "Speculative RAG: the large model reads less",
+    "delayed-fusion": "No: the right one is gone by then",
+}
+
+
+@pytest.fixture(params=["en", "zh"])
+def language(request):
+    return request.param
+
+
+@pytest.fixture
+def runs(language):
+    def of(name, **moves):
+        return {case.name: case.run(moves).figures for case in LISTINGS[name].lesson(language).cases}
+
+    return of
+
+
+def text_of(*lines):
+    return " ".join("".join(piece.text for piece in line) for line in lines).replace("\xa0", " ")
+
+
+def all_said(showing):
+    steps = [step for scene in showing.scenes if scene.case.watch for step in scene.steps]
+    return text_of(*showing.takeaways, *(line for step in steps for line in step.lines))
+
+
+def test_an_ordinary_agents_times_add_up_and_the_wait_is_the_largest(runs):
+    assert runs("where-the-time-goes")["off"]["gap_ms"] == 500 + 400 + 200
+    assert runs("where-the-time-goes", wait_ms=900, tts_ms=50)["off"]["gap_ms"] == 900 + 400 + 50
+
+
+def test_a_right_guess_reaches_tts_at_500_ms_instead_of_900(language):
+    takeaway = text_of(show(LISTINGS["right-guess"].lesson(language), {}).takeaways[0])
+    assert re.findall(r"\d+ ms", takeaway) == ["500 ms", "900 ms"]
+
+
+@pytest.mark.parametrize("wait_ms", [0, 250, 500, 1500])
+def test_the_plotted_saving_is_the_smaller_of_the_wait_and_the_first_token(wait_ms):
+    lesson = LISTINGS["right-guess"].lesson("en")
+    [points] = sweep(lesson, lesson.plot, {"wait_ms": wait_ms}).values()
+    assert (wait_ms, wait_ms) in points and len(points) > 10
+    assert all(saving == min(wait_ms, first_token_ms) for first_token_ms, saving in points)
+
+
+def test_a_wrong_guess_costs_a_request_and_no_time(runs):
+    off, on = runs("wrong-guess").values()
+    assert (on["requests"], on["discarded"], on["gap_ms"]) == (2, 1, runs("right-guess")["on"]["gap_ms"])
+    assert on["reply"] == off["reply"] and on["gap_ms"] < off["gap_ms"]
+
+
+def test_the_check_forgives_punctuation_and_nothing_else(language):
+    cases = LISTINGS["the-check"].lesson(language).cases
+    reports = [simulate(case.scenario) for case in cases]
+    reasons = [[], ["words_changed"], ["history_changed"], ["tools_changed"]]
+    assert [report["discards"] for report in reports] == reasons
+    assert [report["history"] for report in reports] == [
+        simulate(c.scenario, "off")["history"] for c in cases
+    ]
+
+
+def test_an_early_voice_leaves_only_the_wait_and_wastes_one_chunk(runs, language):
+    off, text, voice = runs("voice-early").values()
+    assert (off["gap_ms"], text["gap_ms"], voice["gap_ms"]) == (1500, 1200, voice["wait_ms"])
+    first_chunk = {"en": "One large latte.", "zh": "一杯大杯拿铁。"}[language]
+    assert (text["wasted_tts_characters"], voice["wasted_tts_characters"]) == (0, len(first_chunk))
+    assert runs("voice-early", first_token_ms=0, tts_ms=0)["voice"]["gap_ms"] == voice["wait_ms"]
+
+
+def test_three_pauses_make_four_requests_and_interims_make_more_for_nothing(runs):
+    cost = runs("the-cost")
+    assert [cost[name]["requests"] for name in ("off", "finals", "interims")] == [1, 4, 8]
+    assert cost["finals"]["pauses"] == 3 and cost["interims"]["gap_ms"] == cost["finals"]["gap_ms"]
+
+
+def test_drafts_help_a_few_callers_and_delay_a_crowd(language):
+    lesson = LISTINGS["the-cost"].lesson(language)
+    off, on = map(dict, sweep(lesson, lesson.plot, {}).values())
+    assert {callers for callers in on if on[callers] < off[callers]} == {1, 4, 7}
+    assert {callers for callers in on if on[callers] > off[callers]} == {8, 10, 13, 16}
+
+
+def test_only_the_corrected_call_runs_and_only_at_confirmation(language):
+    report = simulate(LISTINGS["tools-wait"].lesson(language).main_case.scenario)
+    confirmed_ms = report["turns"][0]["confirmed_ms"]
+    assert report["tools_run"] == [{"name": "book_table", "arguments": {"people": 4}, "t_ms": confirmed_ms}]
+    assert sum(entry["type"] == "tool_proposed" for entry in report["events"]) == 2
+
+
+def test_a_pause_longer_than_the_wait_books_both_tables(runs):
+    assert runs("tools-wait", pause_ms=1000)["on"]["tools_run"] == 2
+
+
+def test_a_short_order_pays_and_dictation_and_a_costly_model_may_not(runs):
+    off, order, dictation, costly = runs("when-it-pays").values()
+    assert (off["gap_ms"] - order["gap_ms"], order["wasted_requests"]) == (400, 0)
+    assert (dictation["gap_ms"], dictation["wasted_requests"]) == (off["gap_ms"], dictation["max_drafts"])
+    assert costly["wasted_cost"] == pytest.approx(2 * 3000 * 10 / 1e6, rel=0.01)
+    assert runs("when-it-pays", max_drafts=6)["dictation"]["gap_ms"] == order["gap_ms"]
+
+
+def test_preemption_moves_the_request_and_faster_decoding_shortens_it(runs):
+    spans = [
+        (run["asked_ms"], run["to_tts_ms"] - run["asked_ms"])
+        for run in runs("not-speculative-decoding").values()
+    ]
+    assert spans == [(500, 1000), (500, 700), (0, 1000), (0, 700)]
+
+
+@pytest.mark.parametrize(("name", "answer"), RIGHT_CHOICES.items())
+def test_the_run_picks_the_right_answer(name, answer):
+    english, chinese = (ask(LISTINGS[name].lesson(language)).choices for language in ("en", "zh"))
+    assert [text_of(choice.line).startswith(answer) for choice in english] == [c.right for c in english]
+    assert [choice.right for choice in chinese] == [choice.right for choice in english]
+
+
+@pytest.mark.parametrize("name", LISTINGS)
+def test_no_slider_leaves_a_caption_without_its_figure(name):
+    lesson = LISTINGS[name].lesson("en")
+    as_written = all_said(show(lesson, {}))
+    for slider in lesson.sliders:
+        ends = [
+            all_said(show(lesson, {slider: end})) for end in (SLIDERS[slider].lowest, SLIDERS[slider].highest)
+        ]
+        assert all(MISSING not in said and "Something failed" not in said for said in ends), slider
+        assert any(said != as_written for said in ends), slider
+
+
+def test_lookahead_saves_passes_changes_no_word_and_adds_to_what_a_draft_saves(runs, language):
+    plain, ahead, novel, turns, both = runs("lookahead").values()
+    assert plain["reply"] == ahead["reply"] == both["reply"]
+    assert ahead["passes"] == plain["passes"] - ahead["accepted"] < plain["passes"] / 2
+    assert ahead["guessed"] > ahead["accepted"] and novel["accepted"] == 0
+    assert both["gap_ms"] < min(ahead["gap_ms"], turns["gap_ms"]) < plain["gap_ms"]
+    entries = LISTINGS["lookahead"].lesson(language).cases[1].run({}).entries
+    trees = [
+        [guess["parent"] for guess in entry["details"]["guesses"]] for entry in entries if "details" in entry
+    ]
+    assert any(len(set(parents)) < len(parents) for parents in trees)  # one of them branches
+
+
+def test_speculative_rag_pays_only_with_a_smaller_drafter_and_the_surest_draft_loses(runs, language):
+    standard, drafted, alike, both = runs("speculative-rag").values()
+    assert both["gap_ms"] < drafted["gap_ms"] < standard["gap_ms"] < alike["gap_ms"]
+    assert drafted["large_read"] < standard["large_read"] / 3 and standard["small_read"] == 0
+    entries = LISTINGS["speculative-rag"].lesson(language).cases[1].run({}).entries
+    found = [entry["details"] for entry in entries if entry.get("kind") == "rag"][-1]
+    right, wrong, declined = found["drafts"]
+    assert wrong["scores"]["draft"] > right["scores"]["draft"] and not declined["answer"]
+    assert (found["winner"], found["cited"], drafted["reply"]) == (0, 0, right["answer"])
+
+
+def test_delayed_fusion_hears_what_rescoring_misses_and_scores_less_than_shallow_fusion(runs):
+    none, rescore, shallow, delayed = runs("delayed-fusion").values()
+    assert (
+        none["words"]
+        != rescore["words"]
+        != delayed["words"]
+        == shallow["words"]
+        == "book a table by the window"
+    )
+    assert (none["lm_calls"], rescore["lm_calls"], delayed["lm_calls"]) == (0, 1, 6)
+    assert delayed["lm_scored"] < shallow["lm_scored"] and delayed["reply"] != rescore["reply"]
+
+
+@pytest.mark.parametrize(("pause_ms", "helps"), [(150, False), (480, True)])
+def test_a_scripted_draft_teaches_lookahead_only_what_it_had_time_to_write(pause_ms, helps):
+    def last_passes(*user):
+        timing = {"first_token_ms": 200, "pass_ms": 20}
+        report = converse(*user, say="It is a long way from here.", timing=timing, prompt="Be brief.")
+        request = of(report, "llm_requested")[-1]["request"]
+        return sum(trace["request"] == request for trace in of(report, "trace"))
+
+    rest = said(1000 + pause_ms, 2000, "is it?", interims=[{"at_ms": 1010 + pause_ms, "text": "is"}])
+    assert (last_passes(said(0, 1000, "How far"), rest) < last_passes(rest)) == helps
+
+
+def texts_in(value):
+    if is_translated(value) and isinstance(value["en"], str):
+        yield value
+    elif isinstance(value, dict | list):
+        for item in value.values() if isinstance(value, dict) else value:
+            yield from texts_in(item)
+
+
+@pytest.mark.parametrize(
+    "path", [*sorted(BUILT_IN.iterdir()), BUILT_IN.parent / "defaults.json"], ids=lambda p: p.stem
+)
+def test_no_figure_is_typed_in_and_both_languages_quote_the_same_ones(path):
+    data = json.loads(path.read_text(encoding="utf-8"))
+    explained = [{**data["lesson"], "try": None}, data.get("captions")]
+    for text in texts_in(explained):
+        assert set(re.findall("{.*?}", text["en"])) == set(re.findall("{.*?}", text["zh"])), text
+        for version in text.values():
+            assert not re.search(r"\d", re.sub("{.*?}|“.*?”", "", version)), version
+
+
+def test_simulate_reads_a_lesson_as_a_scenario():
+    assert simulate(load_scenario(LISTINGS["wrong-guess"].path))["discards"] == ["words_changed"]

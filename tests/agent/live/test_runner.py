@@ -1,0 +1,136 @@
+"""Whole conversations with the real engines. Piper speaks the user's part."""
+
+import asyncio
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from agent.audio.pcm import SPEAKING_RATE, to_pcm
+from agent.engines.protocols import Chat, Job
+from agent.personas.registry import BUILT_IN
+from agent.text.chat import Message
+from specdemo.engines import engine_pool
+from specdemo.testing.room import STORY, Room, Storyteller, spoken
+
+
+async def test_the_reply_and_its_audio_are_the_same_in_every_mode(engines):
+    outcomes = set()
+    for mode in ("off", "llm", "llm-tts"):
+        async with Room(engines, mode=mode, wait_ms=1500) as room:
+            await room.say("What is the capital of France?")
+            await room.until("turn_confirmed")
+            outcomes.add(((await room.until("reply_finished"))["heard"], room.audio))
+            assert len(room.of("draft_kept")) == (mode != "off")
+    ((reply, audio),) = outcomes
+    assert "Paris" in reply and len(audio) > SPEAKING_RATE
+
+
+async def test_a_draft_makes_no_sound_and_a_stalled_network_is_no_pause(engines):
+    room = Room(engines, wait_ms=600, turn_detection="silence")
+    room.runner.hear(to_pcm(np.pad(await spoken(engines, "What is the capital of France?"), 4800)))
+    await room.until("draft_ready")
+    await asyncio.sleep(1)
+    assert not room.of("turn_confirmed") and not room.audio
+    room.runner.hear(bytes(32_000))
+    assert room.of("draft_kept") and room.audio
+    await room.runner.close()
+
+
+async def test_closing_leaves_no_task_and_no_model_work(engines):
+    before = asyncio.all_tasks()
+    async with Room(engines, wait_ms=10_000) as room:
+        await room.say("Tell me a long story about a dragon.")
+        await room.until("llm_token")
+    await asyncio.sleep(0)
+    assert room.of("draft_discarded")[-1]["reason"] == "closed"
+    assert asyncio.all_tasks() == before
+    # Work that was cancelled is cleared before anything else runs.
+    assert [
+        left async for left in engine_pool.scheduler.run((engine_pool.scheduler.waiting for _ in [0]), Job())
+    ] == [1]
+
+
+@pytest.mark.parametrize("echo_db", [-15, -30])
+async def test_the_agents_own_echo_makes_no_turn_and_no_stutter(engines, echo_db):
+    async with Room(replace(engines, llm=Storyteller()), echo_db=echo_db) as room:
+        await room.say("Tell me a story.")
+        finished = await room.until("reply_finished")
+        await asyncio.sleep(1.5)
+    assert finished["heard"] == STORY
+    assert len(room.of("turn_confirmed")) == 1
+    assert "pause" not in [entry["action"] for entry in room.of("playback")]
+
+
+@pytest.mark.parametrize("after_words", [1, 6])
+async def test_a_real_stop_over_the_echo_stops_the_reply(engines, after_words):
+    async with Room(replace(engines, llm=Storyteller()), echo_db=-15) as room:
+        await room.say("Tell me a story.")
+        await room.until("word_played", after_words)
+        await room.say("Stop, please stop!")
+        finished = await room.until("reply_finished")
+        turn = await room.until("turn_confirmed", 2)
+    assert finished["outcome"] == "interrupted" and STORY.startswith(finished["heard"] + " ")
+    assert "stop" in turn["text"].lower()
+    assert room.runner.machine.history.messages()[1] == Message("assistant", finished["heard"])
+
+
+async def test_a_fan_makes_no_turn_and_speech_over_it_does(engines):
+    fan = np.convolve(np.random.default_rng(1).normal(0, 0.03, 16_000 * 60), np.ones(8) / 8, "same")
+    async with Room(engines) as room:
+        await room.say(fan.astype(np.float32))
+        await room.until("transcript")
+        await room.say(3.0, "What is the capital of France?")
+        assert "capital of France" in (await room.until("turn_confirmed"))["text"]
+
+
+async def test_quiet_speech_is_heard(engines):
+    async with Room(engines) as room:
+        await room.say(await spoken(engines, "What is the capital of France?") * np.float32(10 ** (-30 / 20)))
+        assert "capital of France" in (await room.until("turn_confirmed"))["text"]
+
+
+async def test_a_booking_with_no_time_gets_a_question(engines):
+    async with Room(engines, BUILT_IN["restaurant"]) as room:
+        await room.say("Book a table for two.")
+        assert (await room.until("reply_finished"))["heard"] == "What time would you like?"
+    assert not room.records.all and not room.of("tool_proposed")
+
+
+async def test_a_corrected_booking_is_made_once(engines):
+    async with Room(engines, BUILT_IN["restaurant"], wait_ms=2500) as room:
+        await room.say("Book a table for two at 8 pm.", 1.8, "No, make it four.")
+        assert "for 4 at 8 pm" in (await room.until("reply_finished"))["heard"]
+    assert [record.details for record in room.records.all] == [{"people": 4, "time": "8 pm"}]
+    assert room.of("tool_proposed")[0]["arguments"] == {"people": 2, "time": "8 pm"}
+    assert room.of("tool_discarded")
+
+
+async def test_a_tool_that_raises_is_owned_up_to(engines):
+    def ring_the_bell() -> str:
+        raise OSError("no bell")
+
+    async with Room(engines, replace(BUILT_IN["assistant"], functions=[ring_the_bell])) as room:
+        await room.say("Please ring the bell.")
+        assert (await room.until("reply_finished"))["heard"].startswith("Sorry, I could not do that.")
+    assert len(room.of("tool_started")) == 1
+
+
+async def test_a_broken_engine_is_reported_and_the_next_turn_works(engines):
+    class BreaksAtFirst(Storyteller):
+        async def generate(self, chat, job):
+            yield "Hello." if "again" in chat.messages[-1].text.lower() else 1 / 0
+
+    async with Room(replace(engines, llm=BreaksAtFirst())) as room:
+        await room.say("Good morning.")
+        assert "language model failed" in (await room.until("error"))["message"]
+        await room.say("Please try again.")
+        assert (await room.until("reply_finished", 2))["heard"] == "Hello."
+
+
+@pytest.mark.parametrize(
+    "question", ["What is the weather today?", "Will it rain tomorrow in Paris?", "What day is it?"]
+)
+async def test_the_assistant_admits_that_it_has_no_live_data(engines, question):
+    chat = Chat((*BUILT_IN["assistant"].opening("en"), Message("user", question)))
+    assert "no live data" in "".join([token async for token in engines.llm.generate(chat, Job())])

@@ -1,0 +1,24 @@
+"""Each run of a comparison finds the librarian's models in the same state."""
+
+import pytest
+
+from agent.compare.fairness import start_afresh
+from agent.engines.protocols import Chat, Job
+from agent.personas.registry import BUILT_IN
+from agent.rag.librarian import Librarian
+from agent.text.chat import Message
+from tests.notes import NOTES, QUESTION
+
+
+@pytest.mark.parametrize("method", ["speculative", "standard"])
+async def test_a_run_finds_nothing_of_the_last_runs_question(rag, index_of, method):
+    librarian = Librarian(rag, index_of(NOTES))
+    models = [rag.verifier.llm, *([rag.drafter.llm] if method == "speculative" else [])]
+
+    def have_read(words):
+        return [any(words in llm.tokenizer.decode(c.tokens) for c in llm.prefixes._caches) for llm in models]
+
+    assert [word async for word in librarian.generate(Chat((Message("user", QUESTION),), rag=method), Job())]
+    assert all(have_read(QUESTION))
+    await start_afresh(librarian, BUILT_IN["librarian"].opening("en"))
+    assert not any(have_read(QUESTION)) and all(have_read("Answer"))

@@ -1,0 +1,162 @@
+import gettext
+import json
+import re
+
+import pytest
+
+from agent.errors import AgentError
+from agent.live.pool import Missing, Status
+from agent.models.progress import Progress
+from scripts import translations
+from specdemo.engines import engine_pool
+from specdemo.models import Row
+from specdemo.talk.forms import COOKIE
+
+pytestmark = pytest.mark.django_db
+
+CHOSEN = {
+    "mode": "llm",
+    "wait_ms": 750,
+    "max_wait_ms": 2000,
+    "llm_delay_ms": 100,
+    "max_drafts": 3,
+    "turn_detection": "silence",
+    "draft_on": "interim",
+    "lookahead": "off",
+    "rag": "standard",
+    "input_price": 0.25,
+    "output_price": 2,
+    "tts_price": 0,
+}
+FORM = {**CHOSEN, "persona": "cafe", "language": "en"}
+
+
+@pytest.fixture(autouse=True)
+def status(monkeypatch):
+    """What the engine_pool reports, so that no model is loaded."""
+    status = Status(ready=True)
+    monkeypatch.setattr(engine_pool, "status", lambda selection: status)
+    return status
+
+
+def choices(response):
+    return json.loads(response.context["choices"])
+
+
+def test_a_first_visit_opens_on_the_classroom_preset(client):
+    response = client.get("/")
+    assert response.context["form"].preset == "classroom"
+    assert choices(response)["settings"]["wait_ms"] == 1200
+
+
+def test_checked_settings_are_announced_and_remembered(client):
+    assert "choices-checked" in client.post("/settings/", FORM).headers["HX-Trigger-After-Swap"]
+    assert choices(client.get("/")) == {
+        "persona": "cafe",
+        "language": "en",
+        "engines": {},
+        "settings": CHOSEN,
+    }
+
+
+def test_a_preset_changes_only_its_own_settings(client):
+    settings = choices(client.post("/settings/", {**FORM, "preset": "distant"}))["settings"]
+    assert (settings["llm_delay_ms"], settings["mode"]) == (700, "llm")
+
+
+@pytest.mark.parametrize(
+    "bad", [{"wait_ms": -1}, {"wait_ms": "soon"}, {"mode": "<b>"}, {"persona": "nobody"}]
+)
+def test_a_bad_setting_is_named_and_the_last_good_ones_stay(client, bad):
+    client.post("/settings/", FORM)
+    response = client.post("/settings/", {**FORM, **bad})
+    assert 'class="problem"' in response.text and "<b>" not in response.text
+    assert "HX-Trigger-After-Swap" not in response.headers
+    assert choices(response)["settings"] == CHOSEN
+
+
+def test_a_stale_cookie_loses_only_what_no_longer_holds(client):
+    client.cookies[COOKIE] = "persona=gone&wait_ms=x&mode=off&%%"
+    remembered = choices(client.get("/"))
+    assert remembered["persona"] == "assistant"
+    assert (remembered["settings"]["wait_ms"], remembered["settings"]["mode"]) == (1200, "off")
+
+
+def test_the_interface_language_also_chooses_the_spoken_one(client):
+    client.post("/settings/", FORM)
+    response = client.post("/language/", {"language": "zh-hans", "next": "/"}, follow=True)
+    assert "推测生成" in response.text
+    assert choices(response) == {"persona": "cafe", "language": "zh", "engines": {}, "settings": CHOSEN}
+
+
+def test_progress_shows_sizes_and_polls_until_the_models_are_ready(client, status):
+    status.ready, status.progress = False, [Progress("whisper", "downloading", 5 * 2**20, 80 * 2**20)]
+    assert client.get("/healthz").status_code == 503
+    text = client.get("/models/").text
+    assert "5.0\xa0MB of 80.0\xa0MB" in text and "every 1s" in text
+
+    status.ready, status.progress = True, [Progress("whisper", "ready")]
+    assert client.get("/healthz").status_code == 200
+    assert "every 1s" not in client.get("/models/").text
+
+
+def test_a_failed_download_can_be_tried_again(client, status, monkeypatch):
+    status.ready, status.progress, status.errors = (
+        False,
+        [Progress("whisper", "downloading")],
+        ["No network."],
+    )
+    monkeypatch.setattr(engine_pool, "retry", status.errors.clear)
+    text = client.get("/models/").text
+    assert "No network." in text and "Try again" in text and "every 1s" not in text
+    text = client.post("/models/retry/").text
+    assert "No network." not in text and "every 1s" in text
+
+
+def test_a_missing_voice_is_offered_with_its_size(client, status, monkeypatch):
+    downloads = []
+    monkeypatch.setattr(engine_pool, "download", downloads.append)
+    status.ready, status.missing = False, [Missing("tts", "huayan", 63)]
+    client.post("/settings/", {**FORM, "language": "zh"})
+    assert "The voice at hand cannot speak it. huayan can (63 MB)." in client.get("/models/").text
+    client.post("/models/download/")
+    assert [selection.language for selection in downloads] == ["zh"]
+
+
+def test_a_visitor_sees_only_their_own_rows_as_text(client):
+    Row.objects.create(visitor="0" * 32, kind="order", details={"drink": "tea"})
+    response = client.get("/rows/")
+    assert not response.text.strip()
+    Row.objects.create(
+        visitor=response.wsgi_request.visitor, kind="order", details={"drink": "<i>"}, cancelled=True
+    )
+    text = client.get("/rows/").text
+    assert "&lt;i&gt;" in text and "cancelled" in text and "tea" not in text
+
+
+@pytest.mark.parametrize("bad", [{"text": " "}, {"text": "a" * 2001}, {"language": "fr"}])
+def test_saying_refuses_bad_input(client, bad):
+    assert client.post("/say/", {"text": "Hello", "language": "en", **bad}).status_code == 400
+
+
+def test_saying_passes_on_why_the_voice_failed(client, monkeypatch):
+    async def fail(text, selection):
+        raise AgentError("The voice broke.")
+
+    monkeypatch.setattr(engine_pool, "speak", fail)
+    response = client.post("/say/", {"text": "Hello", "language": "en"})
+    assert (response.status_code, response.text) == (503, "The voice broke.")
+
+
+@pytest.mark.parametrize("domain", translations.SOURCES)
+def test_the_chinese_catalogue_is_complete_and_compiled(domain):
+    po_file = translations.ROOT / "specdemo" / "locale" / "zh_Hans" / "LC_MESSAGES" / f"{domain}.po"
+    catalogue = translations.updated(po_file)
+    assert translations.untranslated(catalogue) == [], "run python -m scripts.translations"
+    with po_file.with_suffix(".mo").open("rb") as stream:
+        compiled = gettext.GNUTranslations(stream)
+    messages = [message for message in catalogue if message.id]
+    assert messages
+    for message in messages:
+        assert compiled.gettext(message.id) == message.string, "run python -m scripts.translations"
+        assert set(re.findall(r"%\(\w+\)s", message.id)) == set(re.findall(r"%\(\w+\)s", message.string))
