@@ -8,13 +8,13 @@ def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")  # whatever the locale
-    from django.core.management import execute_from_command_line
     from django.db import Error
 
+    from specdemo.management.overview import Utility
     from specdemo.storage import for_operator, is_storage_failure
 
     try:
-        execute_from_command_line(sys.argv)
+        Utility(sys.argv).execute()
     except Error as error:
         if not is_storage_failure(error):
             raise

@@ -12,8 +12,7 @@ from specdemo.serving.server import BoundedServer
 
 
 class Command(DaphneCommand):  # type: ignore[misc]
-    """Daphne's runserver, with the set-up that `demo` does."""
-
+    help = "Serve the demo while you develop: like `demo`, but it restarts when the code changes."
     server_cls = BoundedServer
 
     def inner_run(self, *args: Any, **options: Any) -> None:

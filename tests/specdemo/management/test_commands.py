@@ -1,5 +1,6 @@
 import json
 import os
+import re
 import socket
 import subprocess
 
@@ -15,6 +16,15 @@ def manage(*arguments, **environment):
     done = subprocess.run(command, capture_output=True, encoding="utf-8", env=os.environ | environment)
     assert "Traceback" not in done.stderr
     return done
+
+
+def test_help_lists_our_commands_first_with_what_each_does():
+    _usage, ours, djangos = manage("help").stdout.split("\n\n")
+    summaries = dict(re.findall(r"^  (\w+) +(\w.+)", ours, re.M))
+    files = (ROOT / "specdemo" / "management" / "commands").glob("[a-z]*.py")
+    assert set(summaries) == {file.stem for file in files}
+    assert ours.split()[:4] == ["demo", "Serve", "the", "demo."]
+    assert "migrate" in djangos and "simulate" not in djangos
 
 
 def test_simulate_draws_a_timeline_in_any_locale():
