@@ -6,15 +6,13 @@ The conversation is saved and then photographed in replay, so that taking pictur
 """
 
 import io
-import tempfile
 from collections.abc import Iterator
-from pathlib import Path
 
 from PIL import Image
 from playwright.sync_api import Page, expect, sync_playwright
 
-from tests.browser.chromium import launch
-from tests.serving import ROOT, serve
+from specdemo.testing.chromium import launch
+from specdemo.testing.server import ROOT, serving
 
 ANIMATION = ROOT / "docs" / "images" / "talk.gif"
 PATIENCE_MS = 60_000
@@ -35,15 +33,15 @@ def record(page: Page, url: str) -> None:
 def frames(page: Page) -> Iterator[Image.Image]:
     for ms in range(0, LENGTH_MS, FRAME_MS):
         page.get_by_label("Position").fill(str(ms))
-        yield Image.open(io.BytesIO(page.locator(".timeline").screenshot(animations="disabled"))).convert(
-            "RGB"
-        )
+        png = page.locator(".timeline").screenshot(animations="disabled")
+        yield Image.open(io.BytesIO(png)).convert("RGB")
 
 
 def main() -> None:
-    with tempfile.TemporaryDirectory() as home, serve(Path(home)) as url, sync_playwright() as playwright:
+    with serving() as server, sync_playwright() as playwright:
+        server.wait_for_engines()
         page = launch(playwright).new_page(viewport={"width": 1280, "height": 720})
-        record(page, url)
+        record(page, server.origin)
         first, *rest = frames(page)
     durations = [FRAME_MS] * len(rest) + [LAST_FRAME_MS]
     first.save(ANIMATION, save_all=True, append_images=rest, duration=durations, loop=0)

@@ -1,4 +1,4 @@
-"""Real server processes on loopback."""
+"""Real server processes on loopback. Unlike the benchmarks' `serving`, these keep the usual limits."""
 
 import os
 import subprocess
@@ -7,11 +7,9 @@ import time
 import urllib.error
 import urllib.request
 from contextlib import contextmanager
-from pathlib import Path
 
-from specdemo.testing.server import free_port
+from specdemo.testing.server import ROOT, free_port
 
-ROOT = Path(__file__).parent.parent
 MANAGE = [sys.executable, str(ROOT / "manage.py")]
 _DIRECT = urllib.request.build_opener(urllib.request.ProxyHandler({}))
 

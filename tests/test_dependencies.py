@@ -10,6 +10,7 @@ import pytest
 from tests.serving import ROOT
 
 OWN = {"agent", "specdemo", "tests", "scripts", "benchmarks", "environment"}
+NOT_IN_THE_WHEEL = "specdemo/bench/scripts/*.py"
 PROVIDERS = {"llama_cpp": ["llama-cpp-python"], **packages_distributions()}  # extras may not be installed
 
 
@@ -38,7 +39,8 @@ def test_every_imported_library_is_declared(developing):
     lists = [file for file in ROOT.glob("requirements*.txt") if developing or "test" not in file.name]
     folders = ["agent", "specdemo", *(["tests", "scripts", "benchmarks"] if developing else [])]
     declared, undeclared = declared_in(lists), {}
-    for file in (file for folder in folders for file in (ROOT / folder).rglob("*.py")):
+    files = {file for folder in folders for file in (ROOT / folder).rglob("*.py")}
+    for file in files if developing else files - set(ROOT.glob(NOT_IN_THE_WHEEL)):
         for module in imports_of(ast.parse(file.read_bytes()), types=developing):
             top = module.partition(".")[0]
             providers = set(map(canonical, PROVIDERS.get(top, [top])))

@@ -1,18 +1,9 @@
-"""A real Chromium, with a WAV file as its microphone."""
+"""A WAV file as Chromium's microphone."""
 
-import os
-import shutil
 import wave
 from pathlib import Path
 
 SAMPLES = Path(__file__).parents[2] / "static" / "samples"
-_NAMES = ("chromium", "chromium-browser", "google-chrome", "chrome")
-
-
-def launch(playwright, *arguments):
-    """SPECDEMO_CHROMIUM, else one on the PATH, else Playwright's own."""
-    path = os.environ.get("SPECDEMO_CHROMIUM") or next(filter(None, map(shutil.which, _NAMES)), None)
-    return playwright.chromium.launch(executable_path=path, args=["--disable-gpu", *arguments])
 
 
 def microphone_arguments(wav):

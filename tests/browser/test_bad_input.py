@@ -4,7 +4,7 @@ import wave
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.chromium import launch
+from specdemo.testing.chromium import launch
 from tests.browser.logs import show, wrong_guess
 
 DROP = """() => {

@@ -86,6 +86,7 @@ def test_the_installed_command_does_the_main_job_and_writes_only_to_its_folders(
     assert files_in(packages / "specdemo" / "bundled" / "docs") and files_in(
         packages / "agent" / "rag" / "drafter"
     )
+    assert not (packages / "specdemo" / "bench" / "scripts").exists()  # they need the tests' libraries
     assert files_in(prefix) == before
     assert (data / "specdemo.sqlite3").exists()
     assert files_in(home) == files_in(data)

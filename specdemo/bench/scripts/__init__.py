@@ -1,1 +1,1 @@
-"""Single measurements. Each runs as `python -m benchmarks.NAME`."""
+"""Single measurements. Each runs in a checkout as `python -m benchmarks.NAME`, and is not in the wheel."""

@@ -9,18 +9,16 @@ Then more turns are shown in real time, as the Talk page shows them.
 import argparse
 import itertools
 import json
-import tempfile
 from collections.abc import Iterator
-from pathlib import Path
 
 import numpy as np
 from playwright.sync_api import sync_playwright
 
 from agent.conversation.log import Entry
-from tests.browser.chromium import launch
-from tests.recordings import VERSION_1
-from tests.serving import serve
+from specdemo.testing.chromium import launch
+from specdemo.testing.server import ROOT, serving
 
+RECORDING = ROOT / "tests" / "fixtures" / "version-1.specdemo.json"
 MEASURED_MS = 30_000
 TIMES = ("t_ms", "at_ms", "from_ms", "until_ms", "end_ms")
 IDS = ("stretch", "reply", "request")
@@ -47,7 +45,7 @@ SHOW_LIVE = """async ([log, fromMs, toMs]) => {
 
 
 def repeated_turn() -> Iterator[Entry]:
-    ready, *turn = json.loads(VERSION_1.read_bytes())["events"]
+    ready, *turn = json.loads(RECORDING.read_bytes())["events"]
     yield ready
     for count in itertools.count():
         shifts = dict.fromkeys(TIMES, count * turn[-1]["t_ms"]) | dict.fromkeys(IDS, count * 100)
@@ -65,10 +63,11 @@ def main() -> None:
     parser.add_argument("--minutes", type=int, default=30)
     late_ms = 60_000 * parser.parse_args().minutes
     log = list(itertools.takewhile(lambda entry: entry["t_ms"] < late_ms + MEASURED_MS, repeated_turn()))
-    with tempfile.TemporaryDirectory() as home, serve(Path(home)) as url, sync_playwright() as playwright:
+    with serving() as server, sync_playwright() as playwright:
+        server.wait_for_engines()
         page = launch(playwright).new_page(viewport={"width": 1920, "height": 1080})
         for from_ms in (0, late_ms):
-            page.goto(url)
+            page.goto(server.origin)
             frames = np.diff(page.evaluate(SHOW_LIVE, [json.dumps(log), from_ms, from_ms + MEASURED_MS]))
             median, p99 = np.percentile(frames, [50, 99])
             print(

@@ -16,8 +16,8 @@ import time
 
 import django
 
-from tests.notes import pdf
-from tests.serving import ROOT
+from specdemo.testing.pdf import pdf
+from specdemo.testing.server import ROOT
 
 
 def book(pages: int) -> bytes:

@@ -3,20 +3,19 @@
 python -m benchmarks.slow_model
 """
 
-import time
+import asyncio
 
-from specdemo.testing.stand_in import says
-from tests.stand_ins import stand_in
+from specdemo.testing.stand_in import StandIn, says
 
 REPLY = "Certainly, I will have that ready for you in a moment."
 
 
-def main() -> None:
-    with stand_in() as server:
+async def main() -> None:
+    async with StandIn().listening() as server:
         server.chat = [says(REPLY, first_s=0.4, each_s=0.02)]
         print(f"SPECDEMO_LLM=openai OPENAI_BASE_URL={server.url}", flush=True)
-        time.sleep(3600)
+        await asyncio.sleep(3600)
 
 
 if __name__ == "__main__":
-    main()
+    asyncio.run(main())
