@@ -51,7 +51,7 @@ class Guard:
             ) % {"seconds": most.idle_s}
         if now - self._started > most.conversation_s or self._log_bytes > LARGEST_LOG_BYTES:
             return _(
-                "The conversation is as long as one may be, so it ended. You can save it, and start another."
+                "The conversation reached its length limit, so it ended. You can save it, and start another."
             )
         if self._meter.exceeded:
             return _("The conversation has used its %(count)s hosted requests, so it ended.") % {

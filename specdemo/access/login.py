@@ -53,7 +53,7 @@ def page(request: HttpRequest) -> HttpResponse:
     with _one_guess_at_a_time:
         # A right guess is refused too, or the limit would not slow the guessing.
         if cache.get_or_set(f"guesses:{guesser}", 0, timeout=60) == WRONG_GUESSES_A_MINUTE:
-            return _again(request, _("There have been too many wrong guesses. Try again in a minute."), 429)
+            return _again(request, _("Too many wrong passcodes were entered. Try again in a minute."), 429)
         if not passcode.is_valid(cookie):
             with suppress(ValueError):  # the minute has just ended
                 cache.incr(f"guesses:{guesser}")

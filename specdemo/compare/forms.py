@@ -28,7 +28,7 @@ class WaitsField(forms.CharField):
 
 
 class SweepForm(forms.Form):
-    waits = WaitsField(label=_("Waits to sweep (ms)"), initial=DEFAULT_WAITS, max_length=100)
+    waits = WaitsField(label=_("Waits to try (ms)"), initial=DEFAULT_WAITS, max_length=100)
 
 
 def problems_in(form: SweepForm) -> str:

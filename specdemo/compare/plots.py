@@ -24,7 +24,7 @@ def sweep_plots(outcomes: Sequence[Outcome]) -> list[str]:
     return [
         line_plot(
             by_mode(lambda run, gap_ms: Point(run.total["wasted_tokens"], gap_ms, _label(run)), line=False),
-            title=_("Gap against waste (labels: the wait in ms; * talked over)"),
+            title=_("Gap against waste (labels: wait in ms; * agent interrupted)"),
             x_title=_("Tokens wasted"),
             y_title=_("Gap (ms)"),
         ),

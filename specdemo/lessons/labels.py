@@ -16,7 +16,7 @@ SAFEGUARDS = {
     "tools-early": _("Run tools early"),
 }
 COLUMNS = {
-    "asked_ms": _("Model asked at"),
+    "asked_ms": _("LLM request sent at"),
     "to_tts_ms": _("Reaches TTS at"),
     "saved_ms": _("Saved (estimate)"),
     "requests": _("Requests"),
@@ -29,8 +29,8 @@ COLUMNS = {
     "tools_proposed": _("Calls proposed"),
     "tools_run": _("Calls run"),
     "passes": _("Passes"),
-    "small_read": _("Small model reads"),
-    "large_read": _("Large model reads"),
+    "small_read": _("Read by the small model"),
+    "large_read": _("Read by the large model"),
     "lm_calls": _("Calls of the model"),
     "lm_scored": _("Hypotheses scored"),
     "words": _("Words heard"),

@@ -75,7 +75,7 @@ def _engine(
     kind: str, label: "StrOrPromise", local: "StrOrPromise", hosted: "StrOrPromise", **others: "StrOrPromise"
 ) -> forms.ChoiceField:
     """Blank by default, so that an earlier visit does not override how the server was started."""
-    choices = [("", _("As the server is set")), (LOCAL[kind], local), *others.items(), (HOSTED[kind], hosted)]
+    choices = [("", _("Server default")), (LOCAL[kind], local), *others.items(), (HOSTED[kind], hosted)]
     return forms.ChoiceField(label=label, choices=choices, required=False)
 
 
@@ -100,13 +100,13 @@ class TalkForm(forms.Form):
         3000,
         50,
         label=_("Add LLM delay"),
-        help_text=_("Simulated: the model feels like a distant one."),
+        help_text=_("Simulates the delay of a distant model."),
     )
     max_drafts = _slider("max_drafts", 20, 1, label=_("Budget"), help_text=_("The most drafts in one turn."))
     turn_detection = _choice("turn_detection", label=_("Turn detection"))
     draft_on = _choice("draft_on", label=_("Draft on"))
     lookahead = _choice(
-        "lookahead", label="Lookahead", help_text=_("The local model checks several tokens a pass.")
+        "lookahead", label="Lookahead", help_text=_("The local model checks several tokens in each pass.")
     )
     # Its switch is in the documents panel, which most personas do not have.
     rag = _choice("rag", label="RAG", widget=forms.RadioSelect({"form": "controls"}))
@@ -128,14 +128,14 @@ class TalkForm(forms.Form):
     voice = forms.ChoiceField(
         label=_("edge-tts voice"),
         choices=[
-            ("", _("To suit the language")),
+            ("", _("Default for the language")),
             *((name, name.removesuffix("Neural")) for name in EDGE_VOICES),
         ],
         required=False,
     )
-    input_price = PriceField(_("Prompt price"), _("For a million tokens, in any currency."))
-    output_price = PriceField(_("Reply price"), _("For a million tokens, in any currency."))
-    tts_price = PriceField(_("Voice price"), _("For a million characters."))
+    input_price = PriceField(_("Prompt price"), _("Per million tokens, in any currency."))
+    output_price = PriceField(_("Reply price"), _("Per million tokens, in any currency."))
+    tts_price = PriceField(_("Voice price"), _("Per million characters."))
 
     def __init__(self, values: Mapping[str, object]) -> None:
         super().__init__({"rag": Settings.rag, **values})

@@ -50,7 +50,7 @@ def go_in(page):
 def test_a_student_goes_in_with_the_passcode_and_the_next_is_offered_the_lessons(page):
     page.goto("/")
     page.get_by_label("Passcode").fill("guess")
-    page.get_by_role("button", name="Go in").click()
+    page.get_by_role("button", name="Enter").click()
     expect(page.get_by_role("alert")).to_have_text("That is not the passcode.")
     assert serious_faults(page) == []
     go_in(page)
@@ -59,7 +59,7 @@ def test_a_student_goes_in_with_the_passcode_and_the_next_is_offered_the_lessons
     late = page.context.new_page()
     late.goto("/")
     late.get_by_role("button", name="A question").click()
-    expect(late.locator("#notice")).to_contain_text("The room is full")
+    expect(late.locator("#notice")).to_contain_text("The server is full")
     late.get_by_role("link", name="Open the lessons").click()
     expect(late.locator(".lesson-cards").first).to_be_visible()
 

@@ -58,5 +58,5 @@ def test_the_page_says_when_drafting_rests(page, service):
     service.chat = [refuses(429, Retry_After="0"), says("Paris.")]
     choose_the_hosted_model(page, service)
     page.get_by_role("button", name="A question").click()
-    expect(page.locator("#notice")).to_contain_text("drafting rests for 30 s")
+    expect(page.locator("#notice")).to_contain_text("drafting is paused for 30 s")
     expect(page.locator(".transcript .agent")).to_contain_text("Paris.")

@@ -62,7 +62,7 @@ def test_a_lesson_is_walked_by_keyboard(page):
 
     press(page, "End", "ArrowRight")
     expect(page.locator("#verdict")).to_have_text(
-        "You predicted “Longer: the mistake must be undone”. The run says: Still shorter"
+        "You predicted “Longer: the mistake must be undone”. The result: Still shorter"
     )
     expect(page.locator(".takeaways")).to_contain_text("The gap is 700 ms, against 1,100 ms")
     tab_to(page, "#tts_ms")

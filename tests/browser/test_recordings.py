@@ -103,7 +103,7 @@ def test_a_recording_is_renamed_and_deleted(page):
     page.keyboard.press("Enter")
     expect(page.get_by_role("link", name="第一课")).to_be_visible()
     button(page, "Delete").click()
-    button(page, "Delete for good").click()
+    button(page, "Delete permanently").click()
     expect(page.get_by_text("No recordings yet")).to_be_visible()
 
 

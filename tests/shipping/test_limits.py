@@ -145,7 +145,7 @@ async def test_an_idle_conversation_ends_and_so_does_a_long_one(service):
         ):
             _, *endings = await asyncio.gather(keep_typing(busy), ending(idle), ending(busy))
     assert [code for code, _ in endings] == [Closing.LIMIT_REACHED] * 2
-    assert "Nothing was said for 2 s" in endings[0][1] and "as long as one may be" in endings[1][1]
+    assert "Nothing was said for 2 s" in endings[0][1] and "reached its length limit" in endings[1][1]
 
 
 async def test_a_watcher_that_stops_reading_is_dropped_and_the_others_miss_nothing(url):

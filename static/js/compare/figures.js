@@ -24,7 +24,7 @@ import { MODES, quoted } from "../log/wording.js";
 export const VERDICTS = {
   same: _("The reply is the same in all three modes."),
   different: _(
-    "The replies differ, though the same words were heard. A model that samples can do that, and so can drafts on interims.",
+    "The replies differ, though the same words were heard. Random sampling in the model can cause this, and so can drafting on interim transcripts.",
   ),
   heard_differently: _("The replies differ, because the recogniser heard different words."),
   talked_over: _(
@@ -42,7 +42,7 @@ const time = (ms) => (ms === null ? "–" : milliseconds(ms));
 const COLUMNS = [
   ["wait", _("Wait"), (run) => time(run.wait_ms)],
   ["gap", _("Gap"), (run) => time(run.gap_ms)],
-  ["saved", _("Sooner than Off"), (run) => time(run.saved_ms)],
+  ["saved", _("Saved compared with Off"), (run) => time(run.saved_ms)],
   [
     "requests",
     _("Requests used / wasted"),
@@ -55,7 +55,7 @@ const COLUMNS = [
     _("Cost of the waste"),
     ({ total }) => `${total.wasted_cost_estimated ? "≈ " : ""}${money.format(total.wasted_cost ?? 0)}`,
   ],
-  ["talk-overs", _("Talk-overs"), (run) => figure(run.talk_overs)],
+  ["talk-overs", _("Interruptions by the agent"), (run) => figure(run.talk_overs)],
   ["reply", _("Reply"), replyOf],
 ];
 

@@ -55,8 +55,8 @@ function predict(chosen) {
     chosen === right
       ? _("You predicted it: %(answer)s", { answer })
       : guess
-        ? _("You predicted “%(guess)s”. The run says: %(answer)s", { guess, answer })
-        : _("The run says: %(answer)s", { answer });
+        ? _("You predicted “%(guess)s”. The result: %(answer)s", { guess, answer })
+        : _("The result: %(answer)s", { answer });
   for (const tab of tabs) tab.disabled = false;
   turnTo(PREDICT + 1);
 }

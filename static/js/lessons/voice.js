@@ -105,6 +105,6 @@ export class Voice {
 
   #explain() {
     const silent = this.#on && !this.#serverForm && !this.#browserVoice;
-    this.#note.textContent = silent ? _("No voice is at hand, so this is silent.") : "";
+    this.#note.textContent = silent ? _("No voice is available, so this lesson plays without sound.") : "";
   }
 }

@@ -15,7 +15,7 @@ export const WORDS = {
   held: _("held"),
   run: _("run"),
   shared: _("result shared"),
-  gave_way: _("gave way"),
+  gave_way: _("delayed by another conversation"),
   noise: _("noise"),
   murmur: _("murmur"),
   echo: _("echo"),
@@ -51,7 +51,7 @@ export const NOTICES = {
       { time: milliseconds(ms) },
     ),
   drafting_rests: (ms) =>
-    _("The service is limiting requests, so drafting rests for %(seconds)s s.", {
+    _("The service is limiting requests, so drafting is paused for %(seconds)s s.", {
       seconds: Math.ceil(ms / 1000),
     }),
 };

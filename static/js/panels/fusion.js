@@ -30,7 +30,7 @@ export class FusionPanel {
       _("Calls of the language model: %(calls)s. Hypotheses scored: %(scored)s.", counts),
     ]);
     patch(find(this.#root, ".corrected", HTMLElement), [
-      h("small", {}, _("Against greedy decoding:")),
+      h("small", {}, _("Compared with greedy decoding:")),
       " ",
       ...marked(diffWords(`${beam.greedy} `, `${beam.text} `)),
     ]);
@@ -45,7 +45,7 @@ export class FusionPanel {
 function column({ at_ms, hypotheses }) {
   const rows = hypotheses.map(({ text, acoustic, fused, rank, was }) => {
     const move = rank < was ? "raised" : rank > was ? "dropped" : null;
-    const parts = _("Sound %(acoustic)s, language %(fused)s", { acoustic, fused });
+    const parts = _("Acoustic score %(acoustic)s, language model score %(fused)s", { acoustic, fused });
     return h(
       "li",
       { class: move, title: parts },
@@ -58,7 +58,7 @@ function column({ at_ms, hypotheses }) {
   return h(
     "div",
     { class: newLeader ? "call new-leader" : "call" },
-    h("small", {}, milliseconds(at_ms), newLeader && ` · ${_("a new leader")}`),
+    h("small", {}, milliseconds(at_ms), newLeader && ` · ${_("new best hypothesis")}`),
     h("ol", {}, ...rows),
   );
 }

@@ -22,7 +22,15 @@ export function inspector(model, reply) {
   return [
     h("p", {}, h("strong", { class: `chip ${state}` }, titleOf(reply)), " ", explain(reply)),
     ...(reply.gaveWay
-      ? [h("p", {}, _("The server was busy, so it waited for other people’s confirmed work."))]
+      ? [
+          h(
+            "p",
+            {},
+            _(
+              "The server was busy, so this draft waited while other people’s confirmed turns were answered.",
+            ),
+          ),
+        ]
       : []),
     h(
       "dl",
@@ -52,7 +60,7 @@ function explain(reply) {
   if (reply.llm[0]?.failed || reply.end?.outcome === "failed") return REASONS.failed;
   return reply.end?.outcome === "closed"
     ? REASONS.closed
-    : _("It was kept, but you went on before it played.");
+    : _("It was kept, but you spoke again before it played.");
 }
 
 /**

@@ -38,7 +38,7 @@ export class LookaheadPanel {
     const tokens = passes.reduce((sum, pass) => sum + tokensOf(pass).length, 0);
     const figures = { tokens, passes: passes.length, each: (tokens / passes.length).toFixed(1) };
     patch(find(this.#root, "summary span", HTMLElement), [
-      _("Tokens: %(tokens)s. Passes: %(passes)s. Tokens a pass: %(each)s.", figures),
+      _("Tokens: %(tokens)s. Passes: %(passes)s. Tokens per pass: %(each)s.", figures),
     ]);
     if (!this.#root.open) return;
     const lengths = passes.map((pass) => pass.guesses.length);

@@ -6,7 +6,7 @@ import { _ } from "../i18n.js";
 /** @import { Findings, Model, Reply } from "../log/model.js" */
 
 const SCORES = {
-  draft: _("Drafter’s own"),
+  draft: _("Drafter’s confidence"),
   consistency: _("Self-consistency"),
   reflection: _("Self-reflection"),
   retrieval: _("Retrieval rank"),
@@ -84,7 +84,7 @@ export class RagPanel {
 function story(reply, { method, passages, subsets, drafts, winner }) {
   const counts = { passages: passages.length, drafts: subsets.length };
   if (reply.draft?.discard) return _("Discarded with its hidden draft.");
-  if (!passages.length) return _("No passage has to do with the question.");
+  if (!passages.length) return _("No passage is relevant to the question.");
   if (method === "standard") return _("The large model reads all %(passages)s passages itself.", counts);
   if (!drafts.length) return _("The small model is writing %(drafts)s drafts at once…", counts);
   if (!drafts.some(({ answer }) => answer)) return _("No draft found an answer in its passages.");
@@ -116,7 +116,7 @@ function draftCard(reply, { subsets, drafts, winner }, place) {
     { class: `answer ${state}` },
     h("p", { class: "from" }, h("strong", {}, label), h("small", {}, _("from passages")), ...links),
     draft?.answer && h("q", {}, draft.rationale),
-    draft && h("p", { class: "says" }, draft.answer || _("These passages do not say.")),
+    draft && h("p", { class: "says" }, draft.answer || _("These passages do not contain the answer.")),
     draft?.answer && scoreList(draft.scores),
   );
 }

@@ -27,7 +27,7 @@ const LOST = _(
   "The connection to the server was lost. Check that it is running, then press Talk to start again.",
 );
 const HELD = _(
-  "This computer was slow to recognise the first words, so the sample waited for it. The wait stood still meanwhile.",
+  "This computer was slow to recognise the first words, so the sample was paused. That time does not count towards the wait.",
 );
 const RECONNECTING = _("The connection to the server was lost. Reconnecting…");
 const BACK = _(

@@ -63,7 +63,7 @@ function drawWaits(pen, model) {
     pen.caption(track, {
       key: `wait ${wait.fromMs}`,
       heads: [_("wait %(length)s", { length }), _("wait")],
-      text: reason || (cutShort ? _("you went on") : ""),
+      text: reason || (cutShort ? _("you continued") : ""),
       kind: "wait",
     });
   });
@@ -85,12 +85,9 @@ function drawWriting(pen, model) {
   for (const request of model.llm.values()) {
     if (!pen.sees(lifeOf(request, pen))) continue;
     const { reply, failed } = request;
-    const underLoad = reply.gaveWay ? [`${titleOf(reply)}, ${WORDS.gave_way}`, WORDS.gave_way] : [];
-    const heads = request.hidden
-      ? [...underLoad, titleOf(reply), fateOf(request)]
-      : failed
-        ? [WORDS.failed]
-        : [];
+    const [title, delayed] = [titleOf(reply), _("delayed")];
+    const underLoad = reply.gaveWay ? [`${title}, ${WORDS.gave_way}`, `${title}, ${delayed}`, delayed] : [];
+    const heads = request.hidden ? [...underLoad, title, fateOf(request)] : failed ? [WORDS.failed] : [];
     drawRequest(pen, request, stateOf(request), heads);
   }
   for (const wait of model.waits) {

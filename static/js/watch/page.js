@@ -42,7 +42,10 @@ function connect(retryMs = RETRY_MS.first) {
   };
   socket.onmessage = ({ data }) => receive(JSON.parse(data));
   socket.onclose = ({ code }) => {
-    const waiting = code === CLOSING.full ? _("The room is full. Waiting for a place…") : _("Reconnecting…");
+    const waiting =
+      code === CLOSING.full
+        ? _("Too many people are watching. Waiting for a free place…")
+        : _("Reconnecting…");
     show(code === CLOSING.revoked ? "" : waiting);
     if (code === CLOSING.full) retryMs = RETRY_MS.longest;
     if (code === CLOSING.revoked) find(document, "#revoked", HTMLElement).hidden = false;

@@ -118,7 +118,9 @@ def test_a_missing_voice_is_offered_with_its_size(client, status, monkeypatch):
     monkeypatch.setattr(engine_pool, "download", downloads.append)
     status.ready, status.missing = False, [Missing("tts", "huayan", 63)]
     client.post("/settings/", {**FORM, "language": "zh"})
-    assert "The voice at hand cannot speak it. huayan can (63 MB)." in client.get("/models/").text
+    assert (
+        "The installed voice cannot speak this language. huayan can (63 MB)." in client.get("/models/").text
+    )
     client.post("/models/download/")
     assert [selection.language for selection in downloads] == ["zh"]
 
