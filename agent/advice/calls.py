@@ -84,8 +84,8 @@ def _stretches(samples: Samples) -> Iterator[Segment]:
     for frame in samples[: len(samples) // FRAME_SAMPLES * FRAME_SAMPLES].reshape(-1, FRAME_SAMPLES):
         if (stretch := activity.hear(frame, decibels(frame), _NO_ECHO_DB)) and stretch.ended:
             yield stretch
-    if activity.stretch:
-        yield activity.stretch
+    if activity.segment:
+        yield activity.segment
 
 
 def _length_ms(side: list[Segment]) -> int:

@@ -1,4 +1,4 @@
-"""Cuts the microphone's audio into stretches of speech, timed in frames.
+"""Cuts the microphone's audio into segments of speech, timed in frames.
 
 webrtcvad says whether a frame sounds like a voice, but it goes on saying so for up to 160 ms after the
 voice, and it takes steady noise for one. So a frame must also stand out from the room and from the echo.
@@ -15,7 +15,7 @@ from agent.audio.pcm import HEARING_RATE, Samples, to_pcm
 FRAME_MS = 10
 FRAME_SAMPLES = HEARING_RATE * FRAME_MS // 1000
 
-ONSET_FRAMES = 5  # in a row, to start a stretch
+ONSET_FRAMES = 5  # in a row, to start a segment
 PAUSE_FRAMES = 20  # to end one
 LEAD_IN_FRAMES = 30  # kept before it, for soft first sounds
 LONG_FRAMES, LONGEST_FRAMES = 1500, 2400  # a monologue is cut at its next breath, or at last anywhere
@@ -34,7 +34,7 @@ class Segment:
     frames: list[Samples] = field(repr=False)
     peak_db: float
     ended: bool = False
-    # After a soft last syllable, or the late release of a k or t, which are too faint to hold a stretch open.
+    # After a soft last syllable, or the late release of a k or t, which are too faint to hold a segment open.
     faint_end_frame: int = 0
 
     @property
@@ -49,43 +49,43 @@ class Segment:
 class VoiceActivity:
     def __init__(self) -> None:
         self.frames_heard = 0
-        self.stretch: Segment | None = None
+        self.segment: Segment | None = None
         self._detector = webrtcvad.Vad(2)
         self._recent: deque[Samples] = deque(maxlen=LEAD_IN_FRAMES + ONSET_FRAMES)
         self._levels: deque[float] = deque(maxlen=ROOM_FRAMES)
         self._room_db: float = QUIETEST_ROOM_DB
-        self._room_before_db: float = QUIETEST_ROOM_DB  # the stretch, which itself raises the estimate
+        self._room_before_db: float = QUIETEST_ROOM_DB  # the segment, which itself raises the estimate
         self._voiced_run = 0
 
     def hear(self, frame: Samples, db: float, echo_db: float) -> Segment | None:
-        """The stretch that this frame belongs to, if any."""
+        """The segment that this frame belongs to, if any."""
         self.frames_heard += 1
         voiced = self._is_voiced(frame, db, echo_db)
         self._voiced_run = self._voiced_run + 1 if voiced else 0
-        if not (stretch := self.stretch):
+        if not (segment := self.segment):
             self._recent.append(frame)
             self._room_before_db = self._room_db
             if self._voiced_run >= ONSET_FRAMES:
-                self.stretch = Segment(
+                self.segment = Segment(
                     self.frames_heard - ONSET_FRAMES, self.frames_heard, [*self._recent], db
                 )
                 self._recent.clear()
-            return self.stretch
-        stretch.frames.append(frame)
+            return self.segment
+        segment.frames.append(frame)
         if self._voiced_run >= 2:  # a lone frame is a click
-            stretch.end_frame, stretch.peak_db = self.frames_heard, max(stretch.peak_db, db)
-        if db > max(self._room_before_db + ABOVE_ROOM_DB, echo_db, stretch.peak_db - BELOW_PEAK_DB):
-            stretch.faint_end_frame = self.frames_heard
-        silent, length = self.frames_heard - stretch.end_frame, len(stretch.frames)
+            segment.end_frame, segment.peak_db = self.frames_heard, max(segment.peak_db, db)
+        if db > max(self._room_before_db + ABOVE_ROOM_DB, echo_db, segment.peak_db - BELOW_PEAK_DB):
+            segment.faint_end_frame = self.frames_heard
+        silent, length = self.frames_heard - segment.end_frame, len(segment.frames)
         if silent >= (ONSET_FRAMES if length > LONG_FRAMES else PAUSE_FRAMES) or length >= LONGEST_FRAMES:
-            self._recent.extend(stretch.frames[length - silent // 2 :])
-            self.end_stretch()
-        return stretch
+            self._recent.extend(segment.frames[length - silent // 2 :])
+            self.end_segment()
+        return segment
 
-    def end_stretch(self) -> None:
-        if self.stretch:
-            self.stretch.ended = True
-        self.stretch, self._voiced_run = None, 0
+    def end_segment(self) -> None:
+        if self.segment:
+            self.segment.ended = True
+        self.segment, self._voiced_run = None, 0
 
     def _is_voiced(self, frame: Samples, db: float, echo_db: float) -> bool:
         self._levels.append(db)
@@ -94,5 +94,5 @@ class VoiceActivity:
             self._room_db = max(QUIETEST_ROOM_DB, sorted(self._levels)[len(self._levels) // 20])
         gain = 10 ** (max(0, _DETECTOR_ROOM_DB - self._room_db) / 20)
         sounds_like_voice = self._detector.is_speech(to_pcm(frame * np.float32(gain)), HEARING_RATE)
-        tail_db = self.stretch.peak_db - BELOW_PEAK_DB if self.stretch else echo_db
+        tail_db = self.segment.peak_db - BELOW_PEAK_DB if self.segment else echo_db
         return bool(sounds_like_voice) and db > max(self._room_db + ABOVE_ROOM_DB, echo_db, tail_db)

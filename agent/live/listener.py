@@ -45,7 +45,7 @@ class Listener:
         """How far it is known whether the user spoke. A pause is not known until it is long enough."""
         if not self.microphone_on:
             return self._driver.now_ms()
-        stretch = self._activity.stretch
+        stretch = self._activity.segment
         return self._time_of(stretch.end_frame if stretch else self._activity.frames_heard)
 
     def hear(self, pcm: bytes) -> None:
@@ -60,8 +60,8 @@ class Listener:
             self._on_frame()
 
     def switch_off(self) -> None:
-        if stretch := self._activity.stretch:
-            self._activity.end_stretch()
+        if stretch := self._activity.segment:
+            self._activity.end_segment()
             self._end(stretch)
         self.microphone_on, self._unread = False, b""
         self._lags_ms.clear()
@@ -82,7 +82,7 @@ class Listener:
     def _hear_frame(self, frame: Samples) -> None:
         at_ms, db = min(self._lags_ms) + self._activity.frames_heard * FRAME_MS, decibels(frame)
         self._waveform.add(at_ms, db)
-        was_silent = self._activity.stretch is None
+        was_silent = self._activity.segment is None
         if not (stretch := self._activity.hear(frame, db, self.echo.hear(at_ms, db))):
             return
         if was_silent:

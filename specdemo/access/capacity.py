@@ -15,24 +15,24 @@ from specdemo.access.refusals import Closing, Refusal
 HEAVY_AT_ONCE, HEAVY_WAITING = 2, 250
 View = Callable[..., HttpResponse]
 
-taken: Counter[str] = Counter()
+in_use: Counter[str] = Counter()
 _counting = threading.Lock()
 
 
 @contextmanager
-def seat(kind: str, seats: int, when_full: str) -> Iterator[None]:
+def reserve(kind: str, seats: int, when_full: str) -> Iterator[None]:
     with _counting:
-        if taken[kind] >= seats:
+        if in_use[kind] >= seats:
             raise Refusal(Closing.FULL, when_full)
-        taken[kind] += 1
+        in_use[kind] += 1
     try:
         yield
     finally:
         with _counting:
-            taken[kind] -= 1
+            in_use[kind] -= 1
 
 
-def in_turn(kind: str) -> Callable[[View], View]:
+def queued(kind: str) -> Callable[[View], View]:
     """For views that compute for long or unpack much. Many at once would starve the conversations."""
     at_work = threading.Semaphore(HEAVY_AT_ONCE)
 
@@ -40,7 +40,7 @@ def in_turn(kind: str) -> Callable[[View], View]:
         @wraps(view)
         def after_the_others(*args: Any, **named: Any) -> HttpResponse:
             try:
-                with seat(kind, HEAVY_WAITING, _("The server is busy. Try again in a moment.")), at_work:
+                with reserve(kind, HEAVY_WAITING, _("The server is busy. Try again in a moment.")), at_work:
                     return view(*args, **named)
             except Refusal as refusal:
                 return HttpResponse(str(refusal), status=503, content_type="text/plain; charset=utf-8")
@@ -50,4 +50,4 @@ def in_turn(kind: str) -> Callable[[View], View]:
     return decorate
 
 
-one_of_the_uploads = in_turn("uploads")
+queued_upload = queued("uploads")

@@ -51,8 +51,8 @@ class CompareConsumer(EngineSocket):
 
     async def serve(self) -> None:
         self.check_passcode()
-        full = _("The room is full: too many comparisons are waiting. Try again in a while.")
-        with capacity.seat("comparisons", limits().comparisons, full):
+        full = _("The server is full: too many comparisons are waiting. Try again in a while.")
+        with capacity.reserve("comparisons", limits().comparisons, full):
             await asyncio.wait([self._utterance], timeout=PATIENCE_S)
             plan = _plan_from(self.query)
             audio = _audio_from(self._utterance.result() if self._utterance.done() else b"")

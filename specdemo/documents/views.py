@@ -11,7 +11,7 @@ from django.views.decorators.http import require_POST, require_safe
 
 from agent.documents.files import read_document
 from agent.errors import AgentError
-from specdemo.access.capacity import one_of_the_uploads
+from specdemo.access.capacity import queued_upload
 from specdemo.access.paths import without_paths
 from specdemo.documents import store
 from specdemo.documents.indexer import indexer
@@ -27,7 +27,7 @@ def listing(request: HttpRequest) -> HttpResponse:
 
 
 @require_POST
-@one_of_the_uploads
+@queued_upload
 def upload(request: HttpRequest) -> HttpResponse:
     """A refused file does not stop the others."""
     refusals = []

@@ -20,14 +20,14 @@ from agent.lessons.lesson import Lesson
 from agent.lessons.library import Listing, listings
 from agent.lessons.showing import ask, show
 from agent.lessons.sliders import checked
-from specdemo.access.capacity import in_turn
+from specdemo.access.capacity import queued
 from specdemo.access.paths import may_see_paths
 from specdemo.engines import engine_pool
 from specdemo.lessons import display, labels
 from specdemo.serving.error_language import translated
 from specdemo.talk.forms import TalkForm, interface_language
 
-_one_of_the_simulations = in_turn("simulations")
+_queued_simulation = queued("simulations")
 Moves = tuple[tuple[str, int], ...]
 REMEMBERED = 64  # questions, runs and plots: a class asks for the same ones, and a run never varies
 
@@ -37,7 +37,7 @@ def own_folder() -> Path:
 
 
 def _with_lesson(view: Callable[[HttpRequest, Listing, Lesson], HttpResponse]) -> Callable[..., HttpResponse]:
-    @_one_of_the_simulations
+    @_queued_simulation
     @wraps(view)
     def find_and_load(request: HttpRequest, name: str) -> HttpResponse:
         listing = next((listing for listing in listings(own_folder()) if listing.name == name), None)

@@ -1,4 +1,4 @@
-"""The ways out. None is cached, so that a deleted recording leaves no copy in the browser."""
+"""A recording's downloads. None is cached, so that a deleted recording leaves no copy in the browser."""
 
 import re
 import unicodedata
@@ -12,13 +12,13 @@ from django.views.decorators.http import require_safe
 from agent.recordings.file import SUFFIX
 from agent.recordings.sound import MEDIA_TYPE
 from agent.recordings.stored import to_csv, to_file
-from specdemo.access.capacity import in_turn
+from specdemo.access.capacity import queued
 from specdemo.models import Recording
 from specdemo.recordings.store import owned
 from specdemo.recordings.worker import in_worker
 
 _LONGEST_STEM = 50  # characters, of up to four bytes each
-_one_of_the_conversions = in_turn("conversions")  # or each that waits would hold its log in memory
+_queued_conversion = queued("conversions")  # one at a time, since each holds its log in memory
 
 
 @require_safe
@@ -38,7 +38,7 @@ def sound(request: HttpRequest, key: UUID) -> HttpResponse:
 
 @require_safe
 @never_cache
-@_one_of_the_conversions
+@_queued_conversion
 def export(request: HttpRequest, key: UUID) -> HttpResponse:
     recording = owned(request, key)
     file = in_worker(
@@ -49,7 +49,7 @@ def export(request: HttpRequest, key: UUID) -> HttpResponse:
 
 @require_safe
 @never_cache
-@_one_of_the_conversions
+@_queued_conversion
 def turns(request: HttpRequest, key: UUID) -> HttpResponse:
     recording = owned(request, key)
     table = in_worker(to_csv, bytes(recording.log))

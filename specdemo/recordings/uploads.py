@@ -1,4 +1,4 @@
-"""The two ways in: Save on the Talk page, and Import. Each answers with a link, or with the reason."""
+"""Save, on the Talk page, and Import. Each answers with a link, or with the reason for refusing."""
 
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.utils import timezone
@@ -9,14 +9,14 @@ from agent.errors import AgentError
 from agent.recordings.file import LARGEST_FILE_BYTES
 from agent.recordings.sound import LARGEST_UPLOAD_BYTES
 from agent.recordings.stored import StoredRecording, from_conversation, from_file
-from specdemo.access.capacity import one_of_the_uploads
+from specdemo.access.capacity import queued_upload
 from specdemo.recordings.store import keep
 from specdemo.recordings.worker import in_worker
 from specdemo.serving.error_language import translated
 
 
 @require_POST
-@one_of_the_uploads
+@queued_upload
 def save(request: HttpRequest) -> HttpResponse:
     try:
         log = _upload(request, "events", LARGEST_FILE_BYTES)
@@ -27,7 +27,7 @@ def save(request: HttpRequest) -> HttpResponse:
 
 
 @require_POST
-@one_of_the_uploads
+@queued_upload
 def import_file(request: HttpRequest) -> HttpResponse:
     try:
         return _kept(request, in_worker(from_file, _upload(request, "file", LARGEST_FILE_BYTES)))

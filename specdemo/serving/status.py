@@ -15,7 +15,7 @@ from specdemo.access import capacity
 @never_cache
 async def figures(request: HttpRequest) -> JsonResponse:
     seats = {
-        kind: capacity.taken[kind]
+        kind: capacity.in_use[kind]
         for kind in ("talkers", "local_talkers", "comparisons", "watchers", "uploads")
     }
     running = {"tasks": len(asyncio.all_tasks()), "threads": threading.active_count()}

@@ -117,10 +117,10 @@ class TalkConsumer(EngineSocket):
 def _seated(persona: Persona, selection: Selection, typed: bool) -> Iterator[None]:
     kinds = (kind for kind in KINDS if not (typed and kind == "stt"))
     local = persona.reads_documents or not all(configured(kind, selection).hosted for kind in kinds)
-    full = _("The room is full: this server is talking to as many people as it can. Try again in a while.")
+    full = _("The server is full: it is talking to as many people as it can. Try again in a while.")
     with (
-        capacity.seat("talkers", limits().talkers, full),
-        capacity.seat("local_talkers", limits().local_talkers, full) if local else nullcontext(),
+        capacity.reserve("talkers", limits().talkers, full),
+        capacity.reserve("local_talkers", limits().local_talkers, full) if local else nullcontext(),
     ):
         yield
 

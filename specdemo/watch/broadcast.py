@@ -11,7 +11,7 @@ from collections.abc import Callable
 from typing import TypedDict
 
 from agent.conversation.log import Entry
-from specdemo.watch.channel import post
+from specdemo.watch.channel import process_channel
 from specdemo.watch.packed_log import PackedLog
 
 BATCH_EVERY_S = 0.15
@@ -54,7 +54,7 @@ class Broadcast:
     async def run(self, now_ms: Callable[[], int]) -> None:
         """Until it is cancelled."""
         self._now_ms = now_ms
-        with post.receiving(self._conversation, self._requests.put_nowait):
+        with process_channel.receiving(self._conversation, self._requests.put_nowait):
             await asyncio.gather(self._keep_sending(), self._answer_requests())
 
     async def finish(self) -> None:
@@ -74,18 +74,20 @@ class Broadcast:
         batch = await self._batch(len(self._log) if self._sent is None else self._sent, live=live)
         if self._sent is not None:
             self._sent += len(batch["lines"])
-        await post.send_to_group(self._group, batch)
+        await process_channel.send_to_group(self._group, batch)
 
     async def _answer_requests(self) -> None:
         while True:
             request = await self._requests.get()
             self._sent = len(self._log) if self._sent is None else self._sent
-            await post.send(request["address"], self._group, await self._batch(request["first"], live=True))
+            await process_channel.send(
+                request["address"], self._group, await self._batch(request["first"], live=True)
+            )
 
     async def _batch(self, first: int, *, live: bool) -> Batch:
         return Batch(
             conversation=self._conversation,
-            address=await post.address(),
+            address=await process_channel.address(),
             started=self._started,
             live=live,
             now_ms=self._now_ms(),

@@ -80,4 +80,4 @@ class ProcessChannel:
         self._working = not error
 
 
-post = ProcessChannel()
+process_channel = ProcessChannel()

@@ -10,7 +10,7 @@ from specdemo.watch.relay import relay_of
 class WatchConsumer(Socket):
     async def serve(self) -> None:
         token = self.scope["url_route"]["kwargs"]["token"]
-        with capacity.seat("watchers", limits().watchers, "The room is full."), relay_of(token) as relay:
+        with capacity.reserve("watchers", limits().watchers, "The room is full."), relay_of(token) as relay:
             async for frame in relay.frames():
                 await self.send_frame(frame)
         raise Refusal(Closing.REVOKED if relay.revoked else Closing.FAILED, "The link has ended.")

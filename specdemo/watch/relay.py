@@ -15,7 +15,7 @@ from channels.db import database_sync_to_async
 from django.db import Error as DatabaseError
 
 from specdemo.watch.broadcast import Batch, Subscription, watchers_of
-from specdemo.watch.channel import post
+from specdemo.watch.channel import process_channel
 from specdemo.watch.models import Link
 from specdemo.watch.packed_log import PackedLog
 
@@ -82,7 +82,7 @@ class Relay:
             logger.warning("The database failed (%s), so a watcher must try again.", type(error).__name__)
             return
         if visitor:
-            with post.receiving(watchers_of(visitor), self._receive):
+            with process_channel.receiving(watchers_of(visitor), self._receive):
                 async with asyncio.TaskGroup() as group:
                     chores = [group.create_task(self._renew(visitor)), group.create_task(self._fill_holes())]
                     await self._until_revoked()
@@ -99,7 +99,7 @@ class Relay:
 
     async def _renew(self, visitor: str) -> None:
         while True:
-            await post.join(watchers_of(visitor))
+            await process_channel.join(watchers_of(visitor))
             await asyncio.sleep(RENEW_EVERY_S)
             if self._copy and self._copy.last["live"] and not self._copy.live:
                 self._wake()
@@ -107,8 +107,8 @@ class Relay:
     async def _fill_holes(self) -> None:
         while await self._hole.wait() and (copy := self._copy):
             self._hole.clear()
-            request = Subscription(address=await post.address(), first=len(copy.log))
-            await post.send(copy.last["address"], copy.last["conversation"], request)
+            request = Subscription(address=await process_channel.address(), first=len(copy.log))
+            await process_channel.send(copy.last["address"], copy.last["conversation"], request)
 
     def _receive(self, message: Any) -> None:
         if message == REVOCATION:

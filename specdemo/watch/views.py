@@ -9,7 +9,7 @@ from django.views.decorators.http import require_POST, require_safe
 
 from specdemo.watch.address import origin_for_audience
 from specdemo.watch.broadcast import watchers_of
-from specdemo.watch.channel import post
+from specdemo.watch.channel import process_channel
 from specdemo.watch.models import Link
 from specdemo.watch.relay import REVOCATION
 
@@ -29,7 +29,7 @@ async def share(request: HttpRequest) -> HttpResponse:
 @require_POST
 async def revoke(request: HttpRequest) -> HttpResponse:
     await Link.objects.filter(visitor=_visitor(request)).adelete()
-    await post.send_to_group(watchers_of(_visitor(request)), REVOCATION)
+    await process_channel.send_to_group(watchers_of(_visitor(request)), REVOCATION)
     return _panel(request, None)
 
 
