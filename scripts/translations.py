@@ -44,7 +44,7 @@ ENGLISH_ERRORS = (
     "agent/lessons/reading.py",
     "agent/text/fields.py",
     "agent/recordings/log_check.py",
-    "agent/recordings/shapes.py",
+    "agent/recordings/field_check.py",
 )
 KEYWORDS = dict.fromkeys(("_", "gettext", "gettext_lazy", "gettext_noop"))
 

@@ -21,7 +21,10 @@ from tests.serving import ROOT
 
 RELEASE = ROOT / "tests" / "fixtures" / "release-1705179"
 # Internal helpers that a library, or the typed log, has replaced. Nothing that was public may be listed here.
-REPLACED = {}
+REPLACED = {
+    "agent.runtime.recording.shapes": "Kind Shape WHOLE TEXT TERM FLAG MS AMOUNT LEVEL EVERY_EVENT EVENTS "
+    "check_shape check_trace",
+}
 
 
 def rows(name):

@@ -11,7 +11,7 @@ from agent.text.words import same_words
 
 @dataclass(frozen=True)
 class Outcome:
-    """Of one run. The words and the gap are its last turn's; `total` is the ledger's."""
+    """The result of one run. The words and the gap are from its last turn; `total` is from the ledger."""
 
     mode: str
     wait_ms: int
@@ -31,9 +31,6 @@ def runs_for(settings: Settings, waits_ms: Sequence[int]) -> list[Settings]:
 
 
 def outcome_of(report: dict[str, Any], settings: Settings, earlier: Sequence[Outcome]) -> Outcome:
-    ledger = Ledger()
-    for entry in report["events"]:
-        ledger.add(entry)
     last: dict[str, Any] = (
         report["turns"][-1] if report["turns"] else {"text": "", "reply": "", "gap_ms": None}
     )
@@ -50,7 +47,7 @@ def outcome_of(report: dict[str, Any], settings: Settings, earlier: Sequence[Out
         gap_ms=last["gap_ms"],
         saved_ms=None if off_ms is None or last["gap_ms"] is None else off_ms - last["gap_ms"],
         talk_overs=talk_overs(report, end_ms or 0),
-        total=ledger.total(),
+        total=Ledger(report["events"]).total(),
         errors=report["errors"],
     )
 

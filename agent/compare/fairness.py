@@ -14,7 +14,7 @@ NO_WORDS = "The recogniser heard no words in that audio. Choose a recording of s
 
 
 async def warm_up(audio: Samples, engines: Engines, persona: Persona, language: str) -> None:
-    """An uncounted request to each engine, so that the first run finds them as warm as the last."""
+    """Send each engine one request that is not measured, so that the first run is not slower."""
     speech = Speech(audio, language, vocabulary=persona.words_to_expect(language))
     if not has_words(words := await engines.recogniser.transcribe(speech, Job(Priority.FINAL))):
         raise AgentError(NO_WORDS)
@@ -29,8 +29,8 @@ async def warm_up(audio: Samples, engines: Engines, persona: Persona, language: 
 async def start_afresh(
     llm: LanguageModel, opening: tuple[Message, ...], language: str = "en", rag: str = Chat.rag
 ) -> None:
-    """Leaves a local model having read the persona's prompt and nothing after it, as before a first turn."""
-    from agent.engines.local.form_filling import FormFiller  # on use, like every engine
+    """Reset a local model's cache to the persona's prompt alone, as it is before a first turn."""
+    from agent.engines.local.form_filling import FormFiller  # imported only when used, like every engine
     from agent.rag.librarian import Librarian
 
     if isinstance(llm, FormFiller):

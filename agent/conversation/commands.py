@@ -70,7 +70,7 @@ class RunTool:
 
 @dataclass(frozen=True)
 class EstimateEnd:
-    """Nothing waits for the answer, and a driver without a local model gives none."""
+    """Asks for an EndEstimated event. The machine does not wait for it, so a driver may send none."""
 
     words: str
 

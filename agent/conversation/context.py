@@ -1,8 +1,8 @@
 """Everything that a reply is made from, other than the turn's words."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 
-from agent.conversation import events
+from agent.conversation import events, log
 from agent.conversation.history import History
 from agent.conversation.outbox import Outbox
 from agent.conversation.settings import Settings
@@ -31,13 +31,13 @@ class Context:
         match change:
             case events.SettingsChanged():
                 self.settings = change.settings
-                out.log("settings_changed", settings=asdict(change.settings))
+                out.log(log.SettingsChanged(settings=change.settings))
             case events.NoteAdded():
                 self.history.add(Message("system", change.text))
-                out.log("note_added", text=change.text)
+                out.log(log.NoteAdded(text=change.text))
             case events.ToolsChanged():
                 self.tools = change.tools
-                out.log("tools_changed", tools=list(change.tools))
+                out.log(log.ToolsChanged(tools=list(change.tools)))
             case events.DocumentsChanged():
                 self.documents_revision += 1
-                out.log("documents_changed")
+                out.log(log.DocumentsChanged())

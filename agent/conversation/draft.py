@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from agent.conversation import log
 from agent.conversation.context import Context, Revision
 from agent.conversation.outbox import Outbox
 from agent.conversation.replies.reply import Reply
@@ -18,7 +19,7 @@ class Guess:
     revision: Revision
 
     def fault(self, words: str, revision: Revision) -> str | None:
-        """The check: why a draft made from this guess would be the wrong reply now."""
+        """The check: why a draft made from this guess is the wrong reply now, or None if it is right."""
         if not same_words(self.words, words):
             return "words_changed"
         return next((f"{name}_changed" for name in revision if revision[name] != self.revision[name]), None)
@@ -27,7 +28,7 @@ class Guess:
 class Drafter:
     def __init__(self, out: Outbox, context: Context) -> None:
         self.draft: Reply | None = None
-        self.guess: Guess | None = None  # outlives a failed draft, which is not tried again
+        self.guess: Guess | None = None  # stays after a draft fails, so that it is not tried again
         self._out = out
         self._context = context
 
@@ -35,7 +36,7 @@ class Drafter:
         turn.drafts += 1
         self.guess = Guess(turn.words, self._context.revision)
         self.draft = Reply(self._out)
-        self._out.log("draft_started", reply=self.draft.id, turn=turn.number, text=turn.words)
+        self._out.log(log.DraftStarted(reply=self.draft.id, turn=turn.number, text=turn.words))
         self.draft.writer.ask((*self._context.history.messages(), Message("user", turn.words)), hidden=True)
 
     def check(self, turn: Turn) -> None:
@@ -48,7 +49,7 @@ class Drafter:
     def discard(self, reason: str, turn: Turn) -> None:
         if draft := self.draft:
             draft.stop()
-            self._out.log("draft_discarded", reply=draft.id, reason=reason, words=turn.words)
+            self._out.log(log.DraftDiscarded(reply=draft.id, reason=reason, words=turn.words))
         self.draft = None
 
     def keep(self) -> Reply | None:
@@ -56,5 +57,5 @@ class Drafter:
         draft, self.draft, self.guess = self.draft, None, None
         if draft:
             draft.promote()
-            self._out.log("draft_kept", reply=draft.id)
+            self._out.log(log.DraftKept(reply=draft.id))
         return draft

@@ -1,5 +1,6 @@
 """Rules 3 and 7: when a draft may start, and why a pause got none."""
 
+from agent.conversation import log
 from agent.conversation.context import Context
 from agent.conversation.outbox import Outbox
 from agent.conversation.turn import Turn
@@ -13,7 +14,7 @@ class DraftPolicy:
         self._context = context
         self._rest_until_ms = 0
 
-    def obstacle(self, turn: Turn) -> str | None:
+    def obstacle(self, turn: Turn) -> log.SkipReason | None:
         """Why no draft may start now, or None if one may."""
         settings = self._context.settings
         if settings.mode == "off":
@@ -27,12 +28,12 @@ class DraftPolicy:
         return None
 
     def explain_pause(self, turn: Turn) -> None:
-        """Call this when a pause ends with no draft. With no obstacle left, the words have only just come."""
+        """Log why a pause ended with no draft. If nothing prevents one now, the transcript came late."""
         if turn.speech_end_ms is not None:
-            self._out.log("draft_skipped", reason=self.obstacle(turn) or "late_transcript")
+            self._out.log(log.DraftSkipped(reason=self.obstacle(turn) or "late_transcript"))
 
     def rest(self, retry_after_ms: int) -> None:
-        """Leave what a rate limit allows to the confirmed requests."""
+        """Start no drafts for a while, so that confirmed requests get all that the rate limit allows."""
         rest_ms = max(retry_after_ms, SHORTEST_REST_MS)
         self._rest_until_ms = max(self._rest_until_ms, self._out.now.ms + rest_ms)
-        self._out.log("notice", kind="drafting_rests", ms=rest_ms)
+        self._out.log(log.Notice(kind="drafting_rests", ms=rest_ms))

@@ -3,13 +3,13 @@
 from abc import ABC, abstractmethod
 from collections import deque
 from collections.abc import Callable
-from dataclasses import asdict
 from typing import Any
 
+from agent.conversation import log
 from agent.conversation.commands import Command, Playback
 from agent.conversation.events import Event
 from agent.conversation.ledger import MILESTONES, Ledger
-from agent.conversation.log import FORMAT_VERSION, Entry
+from agent.conversation.log import FORMAT_VERSION, Body, Entry
 from agent.conversation.machine import Conversation
 from agent.conversation.outbox import Record
 from agent.conversation.settings import Settings
@@ -38,12 +38,11 @@ class Driver(ABC):
     def obey(self, command: Command) -> None: ...
 
     def announce(self, **details: Any) -> None:
-        self.log(
-            "ready", format=FORMAT_VERSION, settings=asdict(self.settings), language=self.language, **details
-        )
+        ready = log.Ready(format=FORMAT_VERSION, settings=self.settings, language=self.language)
+        self.log(ready.entry_type, **ready.as_dict(), **details)
 
     def feed(self, event: Event) -> None:
-        """An event that a command causes at once waits until the commands before it are done."""
+        """If obeying a command feeds a new event, that event waits until the other commands are obeyed."""
         self._inbox.append(event)
         if len(self._inbox) > 1:
             return
@@ -54,11 +53,14 @@ class Driver(ABC):
                         self.log(output.kind, **output.fields)
                         continue
                     if isinstance(output, Playback):
-                        self.log("playback", **vars(output))
+                        self.emit(log.Playback(reply=output.reply, action=output.action))
                     self.obey(output)
                 self._inbox.popleft()
         finally:
             self._inbox.clear()
+
+    def emit(self, body: Body) -> None:
+        self.log(body.entry_type, **body.as_dict())
 
     def log(self, kind: str, /, **fields: Any) -> None:
         entry = {"type": kind, "seq": self._seq, "t_ms": self.now_ms(), **fields}
@@ -66,5 +68,4 @@ class Driver(ABC):
         self._ledger.add(entry)
         self._on_entry(entry)
         if kind in MILESTONES:
-            turn = self._ledger.turn(self._ledger.turn_of(entry["reply"]))
-            self.log("ledger", turn=turn, total=self._ledger.total())
+            self.emit(self._ledger.entry_for(entry["reply"]))

@@ -1,4 +1,4 @@
-"""What has really been said and done. Nothing of a draft ever gets here."""
+"""The messages and tool calls that really happened. A draft never adds to them."""
 
 from dataclasses import dataclass
 

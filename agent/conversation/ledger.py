@@ -1,13 +1,15 @@
 """What speculation saved and what it wasted, folded from the event log."""
 
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
 from statistics import median
 from typing import Any
 
+from agent.conversation import log
 from agent.conversation.log import Entry
 from agent.conversation.settings import PRICES
 
-# After these, the figures are worth showing again.
+# The driver logs the figures after each of these entries.
 MILESTONES = frozenset(
     {"turn_confirmed", "draft_discarded", "llm_requested", "chunk_started", "reply_finished"}
 )
@@ -62,7 +64,7 @@ class _Request:
     tokens: int = 0
     tts_characters: int = 0
     usage: dict[str, Any] = field(default_factory=dict)  # what it was billed for
-    lost: bool = False  # to a failure
+    lost: bool = False  # it failed, or another request's failure made it useless
     acted: bool = False  # its call was run, or its audio was heard
 
     @property
@@ -75,12 +77,14 @@ class _Request:
 
 
 class Ledger:
-    def __init__(self) -> None:
+    def __init__(self, entries: Iterable[Entry] = ()) -> None:
         self._replies: dict[int, _Account] = {}
         self._requests: dict[int, _Request] = {}
         self._calls: dict[int, _Request] = {}
         self._turns: dict[int, list[_Account]] = {}
         self._prices = [0.0] * len(PRICES)
+        for entry in entries:
+            self.add(entry)
 
     def add(self, entry: Entry) -> None:
         match entry["type"]:
@@ -132,12 +136,16 @@ class Ledger:
     def turn_of(self, reply: int) -> int:
         return self._replies[reply].turn
 
+    def entry_for(self, reply: int) -> log.Ledger:
+        turn = log.TurnFigures(**self.turn(self.turn_of(reply)))
+        return log.Ledger(turn=turn, total=_figures(self._replies.values(), self._prices))
+
     def turn(self, number: int) -> dict[str, Any]:
-        return {"turn": number, **_figures(self._turns[number], self._prices)}
+        return {"turn": number, **vars(_figures(self._turns[number], self._prices))}
 
     def total(self) -> dict[str, Any]:
         """The gap is the median over the turns; everything else is a sum."""
-        return _figures(list(self._replies.values()), self._prices)
+        return vars(_figures(self._replies.values(), self._prices))
 
     def _open(self, entry: Entry) -> _Account:
         account = self._replies[entry["reply"]] = _Account(entry["turn"])
@@ -160,20 +168,20 @@ class Ledger:
             account.output_ms = None
 
 
-def _figures(accounts: list[_Account], prices: list[float]) -> dict[str, Any]:
+def _figures(accounts: Collection[_Account], prices: list[float]) -> log.Figures:
     gaps = [account.gap_ms for account in accounts if account.gap_ms is not None]
     requests = [request for account in accounts for request in account.requests]
     wasted = [request for request in requests if request.wasted]
     used = [
         request for request in requests if request.account.confirmed_ms is not None and not request.wasted
     ]
-    return {
-        "gap_ms": round(median(gaps)) if gaps else None,
-        "saved_ms": sum(account.saved_ms for account in accounts),
-        "drafts": sum(account.drafted_ms is not None for account in accounts),
+    return log.Figures(
+        gap_ms=round(median(gaps)) if gaps else None,
+        saved_ms=sum(account.saved_ms for account in accounts),
+        drafts=sum(account.drafted_ms is not None for account in accounts),
         **{f"used_{name}": amount for name, amount in _spent(used, prices).items()},
         **{f"wasted_{name}": amount for name, amount in _spent(wasted, prices).items()},
-    }
+    )
 
 
 def _spent(requests: list[_Request], prices: list[float]) -> dict[str, Any]:

@@ -1,8 +1,369 @@
-"""The event log: the only truth, from which the timeline, the ledger and the reports are folded."""
+"""The one definition of the event log. The timeline, the ledger and the reports are all folded from the log.
 
-from typing import Any
+Each class below is a type of entry: `DraftKept` is written as `draft_kept`. docs/protocol.md says what they
+mean. The checks of imported recordings are derived from them, and so are the page's types: after a change
+here, run `python -m scripts.log_types`.
+"""
+
+import re
+from dataclasses import dataclass
+from typing import Annotated, Any, ClassVar, Literal, TypeVar, dataclass_transform
+
+from agent.conversation.settings import Settings
 
 FORMAT_VERSION = 1
+LATEST_MS = 12 * 3_600_000
+LONGEST_TEXT = 10_000
+MOST_GUESSES = 64
+MOST_PASSAGES = 20
+MOST_CALLS = 5000
 
-# Always `type`, `seq` and `t_ms`. docs/protocol.md lists the types and their other fields.
+# An entry as it is sent and stored: the fields of `Header`, then those of its type.
 Entry = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Range:
+    """Bounds a number, or the length of a text or list. Only an imported log is held to it."""
+
+    lowest: int
+    highest: int
+
+
+T = TypeVar("T")
+# An imported log may hold anything here, or nothing. A new field must be unchecked, since old logs lack it.
+Unchecked = Annotated[T, "unchecked"]
+Term = Annotated[str, "term"]  # a word such as `words_changed`. An imported Literal may also be any term
+Text = Annotated[str, Range(0, LONGEST_TEXT)]
+Whole = Annotated[int, Range(0, 2**53 - 1)]
+Ms = Annotated[float, Range(-LATEST_MS, LATEST_MS)]  # a time that is dated back can be before the log's start
+Cost = Annotated[float, Range(0, 10**12)]
+Score = Annotated[float, Range(-(10**6), 10**6)]
+RagList = Annotated[list[T], Range(0, MOST_PASSAGES)]
+RequestOutcome = Literal["finished", "cancelled", "failed"]
+ReplyOutcome = Literal["played", "interrupted", "dropped", "failed", "closed"]
+SkipReason = Literal["off", "late_transcript", "budget", "rate_limit"]
+
+
+@dataclass_transform(kw_only_default=True, frozen_default=True)
+class Part:
+    """A JSON object in the log. Every subclass is a frozen dataclass."""
+
+    def __init_subclass__(cls) -> None:
+        dataclass(frozen=True, kw_only=True)(cls)
+
+
+class Header(Part):
+    type: Text
+    seq: Whole
+    t_ms: Annotated[float, Range(0, LATEST_MS)]
+
+
+class Body(Part):
+    """What an entry holds besides its header."""
+
+    entry_type: ClassVar[str]
+
+    def __init_subclass__(cls) -> None:
+        super().__init_subclass__()
+        cls.entry_type = re.sub(r"\B(?=[A-Z])", "_", cls.__name__).lower()
+
+    def as_dict(self) -> dict[str, Any]:
+        """A field that has a default is left out while it is None."""
+        return {
+            name: dict(vars(value)) if isinstance(value, (Part, Settings)) else value
+            for name, value in vars(self).items()
+            if value is not None or not hasattr(type(self), name)
+        }
+
+
+class Ready(Body):
+    format: Whole
+    settings: Settings
+    language: Term
+    persona: Unchecked[str | None] = None
+    engines: Unchecked[dict[str, str] | None] = None
+    simulated: Unchecked[bool | None] = None
+    title: Unchecked[str | None] = None
+
+
+class SettingsChanged(Body):
+    settings: Settings
+
+
+class NoteAdded(Body):
+    text: Unchecked[str]
+
+
+class ToolsChanged(Body):
+    tools: Unchecked[list[str]]
+
+
+class DocumentsChanged(Body):
+    pass
+
+
+class Levels(Body):
+    source: Term
+    at_ms: Ms
+    step_ms: Annotated[float, Range(1, 100)]
+    levels: list[Annotated[float, Range(0, 100)]]
+
+
+class SpeechStarted(Body):
+    stretch: Whole
+    at_ms: Ms
+
+
+class SpeechEnded(Body):
+    stretch: Whole
+    at_ms: Ms
+
+
+class Transcript(Body):
+    stretch: Whole
+    text: Text
+    final: bool
+    aside: Term | None
+
+
+class WaitStarted(Body):
+    turn: Unchecked[int]
+    from_ms: Ms
+    until_ms: Ms
+    cue: Text | None
+    confidence: Unchecked[float | None] = None
+
+
+class DraftStarted(Body):
+    reply: Whole
+    turn: Whole
+    text: Text
+
+
+class DraftSkipped(Body):
+    reason: SkipReason
+
+
+class DraftReady(Body):
+    reply: Unchecked[int]
+
+
+class DraftKept(Body):
+    reply: Whole
+
+
+class DraftDiscarded(Body):
+    reply: Whole
+    reason: Term
+    words: Text
+
+
+class TurnConfirmed(Body):
+    turn: Whole
+    reply: Whole
+    text: Text
+    end_ms: Ms
+
+
+class TurnContinued(Body):
+    turn: Whole
+
+
+class LlmRequested(Body):
+    request: Whole
+    reply: Whole
+    hidden: bool
+
+
+class LlmToken(Body):
+    request: Whole
+    text: Text
+
+
+class LlmEnded(Body):
+    request: Whole
+    outcome: RequestOutcome
+
+
+class TtsRequested(Body):
+    request: Whole
+    reply: Whole
+    text: Text
+    hidden: bool
+
+
+class TtsReady(Body):
+    request: Unchecked[int]
+
+
+class TtsEnded(Body):
+    request: Whole
+    outcome: RequestOutcome
+
+
+class ToolProposed(Body):
+    call: Whole
+    reply: Whole
+    held: Unchecked[bool]
+    name: Text
+    arguments: dict[str, Any]
+
+
+class ToolStarted(Body):
+    call: Whole
+    name: Unchecked[str]
+    arguments: Unchecked[dict[str, Any]]
+
+
+class ToolShared(Body):
+    call: Whole
+    run: Unchecked[int]
+
+
+class ToolFinished(Body):
+    call: Whole
+    text: Unchecked[str]
+    failed: bool
+
+
+class ToolDiscarded(Body):
+    call: Whole
+
+
+class Playback(Body):
+    reply: Whole
+    action: Literal["start", "duck", "pause", "resume", "flush"]
+
+
+class ChunkStarted(Body):
+    reply: Whole
+    request: Whole
+    at_ms: Ms
+
+
+class WordPlayed(Body):
+    reply: Whole
+    characters: Whole
+
+
+class ChunkFinished(Body):
+    reply: Whole
+    request: Unchecked[int]
+
+
+class ReplyFinished(Body):
+    reply: Whole
+    text: Text
+    heard: Text
+    outcome: ReplyOutcome
+
+
+class Figures(Part):
+    gap_ms: Ms | None
+    saved_ms: Ms
+    drafts: Whole
+    used_requests: Whole
+    used_tokens: Whole
+    used_tts_characters: Whole
+    used_prompt_tokens: Whole
+    used_cost: Cost | None
+    used_cost_estimated: bool
+    wasted_requests: Whole
+    wasted_tokens: Whole
+    wasted_tts_characters: Whole
+    wasted_prompt_tokens: Whole
+    wasted_cost: Cost | None
+    wasted_cost_estimated: bool
+
+
+class _TurnNumber(Part):
+    turn: Whole
+
+
+class TurnFigures(Figures, _TurnNumber):
+    """The number has a base class of its own so that it is written first."""
+
+
+class Ledger(Body):
+    turn: TurnFigures
+    total: Figures
+
+
+class Trace(Body):
+    request: Unchecked[int | None]
+    stretch: Unchecked[int | None] = None
+    kind: Unchecked[str]
+    details: Unchecked[dict[str, Any]]
+
+
+class Notice(Body):
+    kind: Unchecked[Literal["late_transcript", "drafting_rests"]]
+    ms: Unchecked[int]
+
+
+class Error(Body):
+    message: Unchecked[str]
+
+
+# What the page reads from the `details` of a trace. An engine may write more.
+
+
+class GuessedToken(Part):
+    text: Text
+    parent: Whole | None
+    chance: Annotated[float, Range(0, 1)]
+    accepted: bool
+
+
+class Pass(Part):
+    generated: Text
+    guesses: Annotated[list[GuessedToken], Range(0, MOST_GUESSES)]
+
+
+class Hypothesis(Part):
+    text: Text
+    acoustic: Score
+    fused: Score
+    rank: Whole
+    was: Whole
+
+
+class ScoringCall(Part):
+    at_ms: Ms
+    hypotheses: Annotated[list[Hypothesis], Range(0, MOST_GUESSES)]
+
+
+class Beam(Part):
+    greedy: Text
+    text: Text
+    first: Whole
+    lm_calls: Whole
+    lm_scored: Whole
+    calls: Annotated[list[ScoringCall], Range(0, MOST_CALLS)]
+
+
+class Passage(Part):
+    source: Text
+    title: Text
+    text: Text
+
+
+class AnswerDraft(Part):
+    rationale: Text
+    answer: Text
+    scores: dict[str, Score]
+
+
+class Findings(Part):
+    passages: RagList[Passage]
+    drafts: RagList[AnswerDraft]
+    method: Literal["speculative", "standard"]
+    clusters: RagList[RagList[Whole]]  # these and `cited` are indexes of passages
+    subsets: RagList[RagList[Whole]]
+    winner: Whole | None  # the index of a draft
+    cited: Whole | None
+
+
+ENTRY_TYPES = {body.entry_type: body for body in Body.__subclasses__()}
+TRACE_DETAILS = {"pass": Pass, "beam": Beam, "rag": Findings}

@@ -10,7 +10,7 @@ An event only updates the part that it concerns. `_settle` then applies the rule
 in the same order, so no rule depends on which event happened to come last.
 """
 
-from agent.conversation import events
+from agent.conversation import events, log
 from agent.conversation.context import Context
 from agent.conversation.draft import Drafter
 from agent.conversation.draft_policy import DraftPolicy
@@ -59,7 +59,7 @@ class Conversation:
         elif isinstance(event, events.EndEstimated):
             self.turn.wait.receive(event)
         elif isinstance(event, events.Result):
-            for reply in self._replies():  # a stale result matches no request of theirs
+            for reply in self._replies():  # each ignores the results of requests that are not its own
                 reply.receive(event)
             if isinstance(event, events.RequestFailed) and event.retry_after_ms is not None:
                 self._policy.rest(event.retry_after_ms)
@@ -79,7 +79,7 @@ class Conversation:
         self.turn.forget_noise()
         self._check_deadlines()
         if self.reply and self.turn.words:
-            self._give_way(self.reply)
+            self._interrupt(self.reply)
         self._perform_reply()
         self._drafter.check(self.turn)
         if self.turn.is_over(self.context.settings):
@@ -99,19 +99,14 @@ class Conversation:
             self._policy.explain_pause(turn)
         kept = self._drafter.keep()
         self.reply = kept or Reply(self._out)
+        end_ms = turn.speech_end_ms or 0
         self._out.log(
-            "turn_confirmed",
-            turn=turn.number,
-            reply=self.reply.id,
-            text=turn.words,
-            end_ms=turn.speech_end_ms,
+            log.TurnConfirmed(turn=turn.number, reply=self.reply.id, text=turn.words, end_ms=end_ms)
         )
         if not kept:
             self.reply.writer.ask(self.history.messages())
             if turn.transcript_was_late and self.context.settings.mode != "off":
-                self._out.log(
-                    "notice", kind="late_transcript", ms=self._out.now.ms - (turn.speech_end_ms or 0)
-                )
+                self._out.log(log.Notice(kind="late_transcript", ms=self._out.now.ms - end_ms))
 
     def _perform_reply(self) -> None:
         if reply := self.reply:
@@ -121,7 +116,7 @@ class Conversation:
             if reply.is_over:
                 self._finish_reply("failed" if reply.failure else "played")
 
-    def _give_way(self, reply: Reply) -> None:
+    def _interrupt(self, reply: Reply) -> None:
         """The user has said real words since the turn was confirmed."""
         for stretch in self.turn.stretches:
             stretch.over = None
@@ -132,9 +127,9 @@ class Conversation:
         self.history.take_back_turn()
         self._answered_turn.stretches += self.turn.stretches
         self.turn = self._answered_turn
-        self._out.log("turn_continued", turn=self.turn.number)
+        self._out.log(log.TurnContinued(turn=self.turn.number))
 
-    def _finish_reply(self, outcome: str) -> None:
+    def _finish_reply(self, outcome: log.ReplyOutcome) -> None:
         if self.reply:
             self.reply.finish(self.history, outcome)
         self.reply = None

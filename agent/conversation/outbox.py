@@ -1,10 +1,11 @@
-"""How the machine's parts tell the time and reach the outside, without doing either themselves."""
+"""Gives the machine's parts the time and collects their outputs, so that they need no clock and no I/O."""
 
 import itertools
 from dataclasses import dataclass
 from typing import Any
 
 from agent.conversation.commands import Command, SetAlarm
+from agent.conversation.log import Body
 
 
 @dataclass(frozen=True)
@@ -37,7 +38,9 @@ class Clock:
 class Outbox:
     def __init__(self) -> None:
         self.now = Clock()
-        self.heard = Clock()  # how far the microphone's audio has been processed: a stall stops it
+        self.heard = (
+            Clock()
+        )  # how far the microphone's audio has been processed. It stops if the audio stalls
         self._outputs: list[Output] = []
         self._ids = itertools.count(1)
 
@@ -47,8 +50,8 @@ class Outbox:
     def send(self, command: Command) -> None:
         self._outputs.append(command)
 
-    def log(self, kind: str, /, **fields: Any) -> None:
-        self._outputs.append(Record(kind, fields))
+    def log(self, body: Body) -> None:
+        self._outputs.append(Record(body.entry_type, body.as_dict()))
 
     def drain(self) -> list[Output]:
         outputs, self._outputs = self._outputs, []

@@ -12,9 +12,7 @@ def report(entries: Sequence[Entry], history: Sequence[Message]) -> dict[str, An
     def of(kind: str) -> list[Entry]:
         return [entry for entry in entries if entry["type"] == kind]
 
-    ledger = Ledger()
-    for entry in entries:
-        ledger.add(entry)
+    ledger = Ledger(entries)
     finished = {entry["reply"]: entry for entry in of("reply_finished")}
     last_confirmations = {entry["turn"]: entry for entry in of("turn_confirmed")}
     return {

@@ -1,5 +1,6 @@
 """Rule 2: what the user has said so far, and whether they have finished."""
 
+from agent.conversation import log
 from agent.conversation.commands import AbandonTranscript, ReadAhead
 from agent.conversation.events import (
     Corrected,
@@ -51,17 +52,17 @@ class Turn:
         match event:
             case SpeechStarted() if not stretch:
                 self.stretches.append(Stretch(event.stretch, event.at_ms, over))
-                self._out.log("speech_started", stretch=event.stretch, at_ms=event.at_ms)
+                self._out.log(log.SpeechStarted(stretch=event.stretch, at_ms=event.at_ms))
                 self._out.send(ReadAhead())
             case SpeechEnded() if stretch and stretch.end_ms is None:
                 stretch.end_ms = event.at_ms
-                self._out.log("speech_ended", stretch=event.stretch, at_ms=event.at_ms)
+                self._out.log(log.SpeechEnded(stretch=event.stretch, at_ms=event.at_ms))
             case Transcript() if stretch and not stretch.final:
                 self._transcribe(stretch, event.text, event.final)
             case Corrected() if stretch and stretch.final:
                 self._transcribe(stretch, event.text, final=True)
             case TranscriptFailed() if stretch and not stretch.final:
-                self._out.log("error", message=event.message)
+                self._out.log(log.Error(message=event.message))
                 self._do_without_final(stretch)
 
     def abandon_late_transcripts(self) -> None:
@@ -70,7 +71,7 @@ class Turn:
             if awaited and self._out.now.reached((stretch.end_ms or 0) + FINAL_DEADLINE_MS):
                 self._out.send(AbandonTranscript(stretch.id))
                 if not stretch.text:
-                    self._out.log("error", message=NO_TRANSCRIPT)
+                    self._out.log(log.Error(message=NO_TRANSCRIPT))
                 self._do_without_final(stretch)
 
     def forget_noise(self) -> None:
@@ -93,5 +94,5 @@ class Turn:
         aside = aside_in(text, stretch, final)
         stretch.text = text.strip() if has_words(text) and not aside else ""
         stretch.final = final
-        self._out.log("transcript", stretch=stretch.id, text=text, final=final, aside=aside)
+        self._out.log(log.Transcript(stretch=stretch.id, text=text, final=final, aside=aside))
         self._out.send(ReadAhead())

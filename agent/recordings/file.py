@@ -7,10 +7,10 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import Any
 
-from agent.conversation.log import Entry
+from agent.conversation.log import Entry, Text
 from agent.errors import AgentError
-from agent.recordings.log_check import check_version, checked_log
-from agent.recordings.shapes import TEXT, Kind, check_shape
+from agent.recordings.field_check import check_fields, check_kind, check_version
+from agent.recordings.log_check import checked_log
 from agent.recordings.sound import checked_sound
 from agent.text.files import decode_text
 
@@ -44,9 +44,9 @@ def write_recording(recording: RecordingFile) -> bytes:
 
 def read_recording(data: bytes) -> RecordingFile:
     top = from_json(data)
-    check_shape(top, {"kind": Kind(f'"{KIND}", as in an exported recording', lambda kind: kind == KIND)})
+    check_kind(top, KIND)
     check_version(top, "version", VERSION)
-    check_shape(top, {"name": TEXT, "recorded": TEXT})
+    check_fields(top, name=Text, recorded=Text)
     name, recorded = tidy_name(top["name"]), _moment(top["recorded"])
     if not 0 < len(name) <= LONGEST_NAME:
         raise AgentError(f"name must have 1 to {LONGEST_NAME} characters, not {len(name)}.")

@@ -1,19 +1,11 @@
-"""Refuses a log that the page could not replay. What it asks follows from static/js/log/fold.js."""
+"""Refuses a log that the page could not replay. The rules are what static/js/log/fold.js relies on."""
 
 from collections import Counter, defaultdict
 from typing import Any
 
-from agent.conversation.log import FORMAT_VERSION, Entry
+from agent.conversation.log import ENTRY_TYPES, FORMAT_VERSION, LONGEST_TEXT, Entry
 from agent.errors import AgentError
-from agent.recordings.shapes import (
-    EVENTS,
-    EVERY_EVENT,
-    LONGEST_TEXT,
-    WHOLE,
-    check_portable,
-    check_shape,
-    check_trace,
-)
+from agent.recordings.field_check import check_entry, check_version, checked_fields
 
 MOST_EVENTS = 300_000
 MOST_TURNS = 2500
@@ -46,36 +38,19 @@ def checked_log(entries: Any) -> list[Entry]:
     if len(entries) > MOST_EVENTS:
         raise AgentError(f"events has {len(entries):,} events; the most is {MOST_EVENTS:,}.")
     check_version(entries[0], "format", FORMAT_VERSION, "events[0]")
-    story = _Story()
+    sequence = _SequenceCheck()
     for index, entry in enumerate(entries):
         path = f"events[{index}]"
-        check_portable(entry, path)
-        check_shape(entry, EVERY_EVENT, path)
-        check_shape(entry, EVENTS.get(entry["type"], {}), path)
-        if entry["type"] == "trace":
-            check_trace(entry.get("kind"), entry.get("details"), f"{path}.details")
+        check_entry(entry, path)
         try:
-            story.add(entry)
+            sequence.add(entry)
         except AgentError as error:
             raise AgentError(f"{path}.{error}") from None
     return entries
 
 
-def check_version(values: Any, name: str, newest: int, path: str = "") -> None:
-    """Comes before any other check, since a newer format may differ in anything."""
-    check_shape(values, {name: WHOLE}, path)
-    field = f"{path}.{name}" if path else name
-    if values[name] > newest:
-        raise AgentError(
-            f"{field} is {values[name]}, from a newer version of specdemo; this one reads up to {newest}. "
-            "Update specdemo."
-        )
-    if values[name] == 0:
-        raise AgentError(f"{field} must be 1 or more, not 0.")
-
-
-class _Story:
-    """What the events so far have introduced. Its errors start with the name of a field."""
+class _SequenceCheck:
+    """Checks each entry against those before it. Its errors start with the name of a field."""
 
     def __init__(self) -> None:
         self._last: Entry | None = None
@@ -90,7 +65,7 @@ class _Story:
 
     def add(self, entry: Entry) -> None:
         self._check_order(entry)
-        if entry["type"] in EVENTS:
+        if entry["type"] in ENTRY_TYPES:
             self._check_ids(entry)
             self._follow_turns(entry)
 
@@ -111,7 +86,7 @@ class _Story:
         if kind == "turn_confirmed":  # it introduces the reply, unless that was a draft
             self._ids["reply"].add(entry["reply"])
         for name in ("stretch", "reply", "request", "call"):
-            if name not in EVENTS[kind]:
+            if name not in checked_fields(ENTRY_TYPES[kind]):
                 continue
             is_llm_request = name == "request" and kind.startswith("llm_")
             known = self._ids["llm request" if is_llm_request else name]

@@ -1,6 +1,6 @@
 """A recording as the database holds it, and the conversions to and from that.
 
-Each takes and returns little but bytes, which pass cheaply to another process and back.
+The conversions take and return mostly bytes, which are cheap to pass to the worker process and back.
 """
 
 import io

@@ -4,11 +4,11 @@ import csv
 import io
 import re
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, get_type_hints
 
-from agent.conversation.log import Entry
-from agent.recordings.shapes import FIGURES
+from agent.conversation.log import Entry, Figures
 
+FIGURES = tuple(get_type_hints(Figures))
 COLUMNS = ("turn", "mode", "confirmed_ms", "text", "reply", "heard", "outcome", *FIGURES)
 _FORMULA = re.compile(r"[\t\r]|[\s\0]*[-=+@－＝＋＠]")
 

@@ -1,4 +1,4 @@
-"""Recordings in the database. Every way to one starts from its visitor."""
+"""Recordings in the database. Every query is limited to the visitor's own recordings."""
 
 from uuid import UUID
 

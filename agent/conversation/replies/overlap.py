@@ -1,4 +1,4 @@
-"""Rules 9 and 10: what sound does to a reply, until it is known whether it had real words."""
+"""Rules 9 and 10: how the user's sound lowers or pauses a reply, until its transcript is known."""
 
 from dataclasses import dataclass
 
@@ -7,7 +7,7 @@ from agent.conversation.replies.speaker import Speaker, Volume
 from agent.text.asides import is_echo, is_murmur
 
 PAUSE_AFTER_MS = 150
-RESUME_WITHIN_MS = 700  # of the sound's end, even if its transcript is late
+RESUME_WITHIN_MS = 700  # after the sound's end, even if its transcript is late
 LONGEST_PAUSE_MS = 8000  # for a sound that neither ends nor gives words
 
 
@@ -17,14 +17,14 @@ class Stretch:
 
     id: int
     start_ms: int
-    over: Speaker | None  # of the reply that was under way when it started
+    over: Speaker | None  # the speaker of the reply that was under way when it started
     end_ms: int | None = None
     text: str = ""
     final: bool = False
 
 
 def aside_in(text: str, stretch: Stretch, final: bool) -> str | None:
-    """Why these words are no interruption, if they are none."""
+    """Why these words do not interrupt the reply, or None if they do."""
     speaker = stretch.over
     if not speaker or not speaker.started:
         return None

@@ -1,5 +1,6 @@
 """One answer to one turn. A draft is a reply that is still hidden."""
 
+from agent.conversation import log
 from agent.conversation.commands import EndPlayback, ReadAhead
 from agent.conversation.events import Result
 from agent.conversation.history import History, ToolRun
@@ -20,10 +21,12 @@ class Reply:
         self.id = out.new_id()
         self.writer = Writer(out, self.id)
         self.speaker = Speaker(out, self.id)
-        self.words_were_lost = False  # so its calls may be what the user had just taken back
+        self.words_were_lost = False  # if so, the lost words may have cancelled its calls
         self._out = out
         self._awaited: list[ToolRun] = []
-        self._answered: list[tuple[ToolRun, int]] = []  # with where in the text each outcome is told
+        self._answered: list[
+            tuple[ToolRun, int]
+        ] = []  # each with the place in the text where its result is told
         self._tool_rounds = 0
         self._retried = False
         self._ready = False
@@ -34,7 +37,7 @@ class Reply:
 
     @property
     def closes_turn(self) -> bool:
-        """Something has happened that cannot be taken back."""
+        """True once it has made a sound or run a tool, since neither can be undone."""
         return self.speaker.started or self._tool_rounds > 0
 
     @property
@@ -61,7 +64,7 @@ class Reply:
         can_speak = any(chunk.ready or not with_voice for chunk in self.speaker.chunks)
         if not self._ready and (can_speak or (self.writer.calls and not self.writer.request)):
             self._ready = True
-            self._out.log("draft_ready", reply=self.id)
+            self._out.log(log.DraftReady(reply=self.id))
 
     def promote(self) -> None:
         self.writer.promote()
@@ -87,7 +90,7 @@ class Reply:
         self.speaker.stop()
         self._out.send(ReadAhead())
 
-    def finish(self, history: History, outcome: str) -> None:
+    def finish(self, history: History, outcome: log.ReplyOutcome) -> None:
         """End a confirmed reply. The history keeps what was heard of it, and no more."""
         self.stop()
         text = self.writer.text.strip()
@@ -96,10 +99,10 @@ class Reply:
             history.add(Message("assistant", heard))
         for run, told_from in self._answered:
             run.outcome_heard = outcome == "played" or bool(sentence_ends(heard[told_from:] + " "))
-        if outcome == "failed":
-            self._out.log("error", message=self.failure)
+        if outcome == "failed" and self.failure:
+            self._out.log(log.Error(message=self.failure))
         self._out.send(EndPlayback(self.id))
-        self._out.log("reply_finished", reply=self.id, text=text, heard=heard, outcome=outcome)
+        self._out.log(log.ReplyFinished(reply=self.id, text=text, heard=heard, outcome=outcome))
 
     def _cut_chunks(self) -> None:
         at_rest = not self.writer.request and not self.writer.failure

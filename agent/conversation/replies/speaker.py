@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from enum import IntEnum
 from typing import Literal
 
-from agent.conversation import events
+from agent.conversation import events, log
 from agent.conversation.commands import Cancel, Play, Playback, Promote, Synthesise
 from agent.conversation.outbox import Outbox
 from agent.text.chunks import chunk_end, sentence_ends
@@ -67,7 +67,7 @@ class Speaker:
 
     @property
     def drained(self) -> bool:
-        """Everything that can be played has been."""
+        """True when every chunk that can be played has been played."""
         return all(chunk.played or (self.failure and not chunk.queued) for chunk in self.chunks)
 
     def read(self, text: str, *, at_rest: bool, complete: bool) -> None:
@@ -83,13 +83,15 @@ class Speaker:
             start += length
 
     def synthesise(self, *, hidden: bool) -> None:
-        """One chunk at a time, in order, and for a draft only the first."""
+        """Request one chunk at a time, in order. A draft gets only its first chunk."""
         waiting = [chunk for chunk in self.chunks[: 1 if hidden else None] if chunk.request is None]
         if waiting and not self._synthesising and not self.failure:
             chunk = self._synthesising = waiting[0]
             chunk.request = request = self._out.new_id()
             self._deadline_ms = self._out.now.ms + TTS_DEADLINE_MS
-            self._out.log("tts_requested", request=request, reply=self._reply, text=chunk.text, hidden=hidden)
+            self._out.log(
+                log.TtsRequested(request=request, reply=self._reply, text=chunk.text, hidden=hidden)
+            )
             self._out.send(Synthesise(request, chunk.text, hidden))
 
     def check_deadline(self) -> None:
@@ -121,7 +123,7 @@ class Speaker:
         match event:
             case events.AudioReady() if running and not chunk.ready:
                 chunk.ready = True
-                self._out.log("tts_ready", request=event.request)
+                self._out.log(log.TtsReady(request=event.request))
             case events.RequestFinished() if running and chunk.ready:
                 self._end_request("finished")
             case events.RequestFinished() if running:
@@ -130,13 +132,13 @@ class Speaker:
                 self._fail(event.message)
             case events.ChunkStarted() if chunk.queued:
                 self.started = True
-                self._out.log("chunk_started", reply=self._reply, request=event.request, at_ms=event.at_ms)
+                self._out.log(log.ChunkStarted(reply=self._reply, request=event.request, at_ms=event.at_ms))
             case events.WordPlayed() if chunk.queued:
                 self._heard_characters = chunk.start + event.characters
-                self._out.log("word_played", reply=self._reply, characters=self._heard_characters)
+                self._out.log(log.WordPlayed(reply=self._reply, characters=self._heard_characters))
             case events.ChunkFinished() if chunk.queued:
                 chunk.played = True
-                self._out.log("chunk_finished", reply=self._reply, request=event.request)
+                self._out.log(log.ChunkFinished(reply=self._reply, request=event.request))
 
     def stop(self) -> None:
         """Cancel the synthesis and drop all audio that has not been played."""
@@ -154,11 +156,11 @@ class Speaker:
     def _fail(self, message: str) -> None:
         self.failure = message
         if self._synthesising and self._synthesising.request:
-            self._synthesising.ready = self._synthesising.queued  # its audio goes with the request
+            self._synthesising.ready = self._synthesising.queued  # cancelling drops audio that is not queued
             self._out.send(Cancel(self._synthesising.request))
         self._end_request("failed")
 
-    def _end_request(self, outcome: str) -> None:
-        if self._synthesising:
-            self._out.log("tts_ended", request=self._synthesising.request, outcome=outcome)
+    def _end_request(self, outcome: log.RequestOutcome) -> None:
+        if self._synthesising and self._synthesising.request:
+            self._out.log(log.TtsEnded(request=self._synthesising.request, outcome=outcome))
             self._synthesising = None

@@ -1,5 +1,6 @@
 """Rule 8: a call runs once, and only for a confirmed turn."""
 
+from agent.conversation import log
 from agent.conversation.commands import RunTool
 from agent.conversation.events import ToolFinished
 from agent.conversation.history import History, ToolRun
@@ -20,12 +21,12 @@ class Tools:
         self._shareable = [run for run in self._shareable if run.running or not run.outcome_heard]
         run = next((run for run in self._shareable if run.call == call), None)
         if run:
-            self._out.log("tool_shared", call=call_id, run=run.id)
+            self._out.log(log.ToolShared(call=call_id, run=run.id))
         else:
             run = ToolRun(call_id, call, self._out.now.ms + TOOL_DEADLINE_MS)
             # This call may undo a finished one: after book and cancel, booking again is a new act.
             self._shareable = [*(other for other in self._shareable if other.running), run]
-            self._out.log("tool_started", call=call_id, name=call.name, arguments=call.arguments)
+            self._out.log(log.ToolStarted(call=call_id, name=call.name, arguments=call.arguments))
             self._out.send(RunTool(run.id, call))
         self._history.add(run)
         return run
@@ -44,4 +45,4 @@ class Tools:
 
     def _set_result(self, run: ToolRun, text: str, failed: bool) -> None:
         self._history.set_result(run, Message("tool", text, failed=failed))
-        self._out.log("tool_finished", call=run.id, text=text, failed=failed)
+        self._out.log(log.ToolFinished(call=run.id, text=text, failed=failed))

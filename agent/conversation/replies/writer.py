@@ -1,6 +1,6 @@
 """The text of one reply: its requests to the language model, and the calls that they propose."""
 
-from agent.conversation import events
+from agent.conversation import events, log
 from agent.conversation.commands import Cancel, Generate, Promote
 from agent.conversation.outbox import Outbox
 from agent.text.chat import Message, ToolCall
@@ -18,14 +18,14 @@ class Writer:
         self._out = out
         self._reply = reply
         self._hidden = False
-        self._start = 0  # of the last request's text
+        self._start = 0  # where the last request's text starts
         self._deadline_ms = 0
 
     def ask(self, messages: tuple[Message, ...], *, hidden: bool = False) -> None:
         self.request, self.failure, self._hidden = self._out.new_id(), None, hidden
         self._start = len(self.text)
         self._deadline_ms = self._out.now.ms + TOKEN_DEADLINE_MS
-        self._out.log("llm_requested", request=self.request, reply=self._reply, hidden=hidden)
+        self._out.log(log.LlmRequested(request=self.request, reply=self._reply, hidden=hidden))
         self._out.send(Generate(self.request, messages, hidden))
 
     def ask_again(self, messages: tuple[Message, ...]) -> None:
@@ -44,15 +44,21 @@ class Writer:
         match event:
             case events.Token():
                 self._append(event.text)
-                self._out.log("llm_token", request=event.request, text=event.text)
+                self._out.log(log.LlmToken(request=event.request, text=event.text))
             case events.CallProposed(call=call):
                 call_id = self._out.new_id()
                 self.calls[call_id] = call
                 self._out.log(
-                    "tool_proposed", call=call_id, reply=self._reply, held=self._hidden, **vars(call)
+                    log.ToolProposed(
+                        call=call_id,
+                        reply=self._reply,
+                        held=self._hidden,
+                        name=call.name,
+                        arguments=call.arguments,
+                    )
                 )
             case events.RequestFinished() if self.calls or has_words(self.text[self._start :]):
-                self._end_request("finished")
+                self._end_request(event.request, "finished")
             case events.RequestFinished():
                 self.fail("The language model gave an empty reply.")
             case events.RequestFailed():
@@ -66,12 +72,12 @@ class Writer:
         self.failure = message
         self.stop("failed")
 
-    def stop(self, outcome: str = "cancelled") -> None:
+    def stop(self, outcome: log.RequestOutcome = "cancelled") -> None:
         if self.request:
             self._out.send(Cancel(self.request))
-            self._end_request(outcome)
+            self._end_request(self.request, outcome)
         for call_id in self.calls:
-            self._out.log("tool_discarded", call=call_id)
+            self._out.log(log.ToolDiscarded(call=call_id))
         self.calls = {}
 
     def _append(self, token: str) -> None:
@@ -80,6 +86,6 @@ class Writer:
             token = (" " if self.text and token.strip() else "") + token.lstrip()
         self.text += token
 
-    def _end_request(self, outcome: str) -> None:
-        self._out.log("llm_ended", request=self.request, outcome=outcome)
+    def _end_request(self, request: int, outcome: log.RequestOutcome) -> None:
+        self._out.log(log.LlmEnded(request=request, outcome=outcome))
         self.request = None
