@@ -24,13 +24,26 @@ django.setup()
 settings.register_profile("seeded", derandomize=True, deadline=None, suppress_health_check=list(HealthCheck))
 settings.load_profile("seeded")
 
+# These load a model, or start a server or a browser. Other slow tests carry the mark themselves.
+SLOW_FIXTURES = {
+    *("engines", "rag", "small_folder", "tokenizer", "llm", "recogniser", "whisper", "ctc", "voice"),
+    *("server", "site", "service", "hub", "installed", "playwright"),
+}
+
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
-    """Two lanes for xdist: tests that mostly wait on servers run beside those that keep the models busy."""
+    """Marks slow tests, and puts them in two lanes for xdist.
+
+    Those that mostly wait on servers run beside those that keep the models busy. Quick tests have no lane,
+    so the worker that finishes first takes them.
+    """
     for item in items:
-        waits = item.path.parent.name in ("shipping", "hosted")
-        item.add_marker(pytest.mark.xdist_group("servers" if waits else "models"))
+        if SLOW_FIXTURES.intersection(item.fixturenames):
+            item.add_marker(pytest.mark.slow)
+        if item.get_closest_marker("slow") or item.get_closest_marker("reference"):
+            waits = item.path.parent.name in ("shipping", "hosted")
+            item.add_marker(pytest.mark.xdist_group("servers" if waits else "models"))
 
 
 def pytest_unconfigure():

@@ -4,6 +4,8 @@ import subprocess
 import sys
 from dataclasses import asdict
 
+import pytest
+
 from agent.personas.desk import Desk, MemoryRecords
 from agent.personas.intents.requests import read_request
 from agent.personas.registry import load_persona
@@ -41,6 +43,7 @@ def test_the_example_scenario_discards_a_draft():
     ]
 
 
+@pytest.mark.slow
 def test_the_example_program_speculates_around_its_own_model_without_django():
     program = f"import sys; sys.modules['django'] = None\n{example('library.md', 'python')}"
     command = [sys.executable, "-c", program, "static/samples/afterthought.wav"]

@@ -12,11 +12,13 @@ from specdemo.serving.static import assets
 from specdemo.watch.packed_log import BLOCK, PackedLog
 
 
+@pytest.mark.slow
 async def test_several_hosted_talkers_are_all_answered(question):
     figures = await crowds.hosted_talkers(question, 5, seconds=1)
     assert figures["answered"] == figures["calls"] >= 5
 
 
+@pytest.mark.slow
 async def test_a_phone_follows_a_lessons_imports():
     figures = await phones.phones(2)
     assert 35 < figures["requests"] / 2 < len(assets().files)
@@ -27,30 +29,35 @@ def test_the_long_recording_is_one_that_can_be_imported():
     assert len(file) > 100_000 and len(read_recording(file).events) > 400
 
 
+@pytest.mark.slow
 async def test_dropped_connections_leave_no_task_and_no_seat(question):
     figures = await leaks.drops(question, 40)
     assert figures["end"]["tasks"] == figures["start"]["tasks"] and figures["answers_afterwards"]
     assert [figures["end"][kind] for kind in ("talkers", "comparisons", "watchers", "uploads")] == [0] * 4
 
 
+@pytest.mark.slow
 async def test_talking_goes_on_without_redis_and_watchers_catch_up(question):
     figures = await outages.redis_outage(question, watchers=5)
     assert (figures["replies"], figures["got_every_event_in_order"]) == ("5 of 5", 5)
     assert json.loads(json.dumps(figures))["replies_in_the_outage"] >= 1
 
 
+@pytest.mark.slow
 async def test_a_kill_in_mid_save_leaves_each_recording_whole_or_absent():
     figures = await outages.kills_in_mid_save(2)
     assert figures["whole"] == figures["recordings_found"] >= figures["saves_confirmed"] >= 2
     assert figures["confirmed_but_lost"] == 0
 
 
+@pytest.mark.slow
 async def test_damaged_frames_crash_and_hang_nothing(question):
     figures = await fuzzed_sockets.fuzz_sockets(question, 30, seed=1)
     assert (figures["crashes"], figures["hangs"], figures["answers_afterwards"]) == ([], 0, True)
     assert figures["frames"] > 500
 
 
+@pytest.mark.slow
 def test_damaged_files_crash_and_hang_nothing():
     for figures in fuzzed_readers.fuzz_readers(400, seed=1).values():
         assert figures["crashes_and_hangs"] == [] and 0 < figures["refused"] < 400

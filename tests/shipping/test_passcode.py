@@ -92,6 +92,7 @@ def test_a_form_from_another_site_is_refused_and_every_page_has_the_policy():
         assert "default-src 'self';" in policy and "unsafe" not in policy
 
 
+@pytest.mark.slow
 def test_the_passcode_is_printed_at_the_start(tmp_path):
     command = ("demo", "--lessons-only", "--no-browser", "--port")
     with serve(tmp_path, command=command, SPECDEMO_HOSTS="class.example") as url:

@@ -45,6 +45,7 @@ def logged_errors(folder):
     return [line for line in log.splitlines() if " ERROR " in line]
 
 
+@pytest.mark.slow
 def test_an_upload_that_does_not_fit_on_the_disk_is_answered_and_logged(tmp_path):
     files_up_to_1_mb = "import resource; resource.setrlimit(resource.RLIMIT_FSIZE, (10**6, 10**6))"
     manage = [sys.executable, "-c", f"{files_up_to_1_mb}; from specdemo.cli import main; main()"]
@@ -59,6 +60,7 @@ def test_an_upload_that_does_not_fit_on_the_disk_is_answered_and_logged(tmp_path
     assert all("a temporary file in" in line and "Free some space" in line for line in lines)
 
 
+@pytest.mark.slow
 def test_a_locked_database_is_named_and_a_damaged_one_too(tmp_path):
     file = tmp_path / "specdemo.sqlite3"
     with serve(tmp_path, command=LESSONS_ONLY) as url, visiting(url) as visitor:

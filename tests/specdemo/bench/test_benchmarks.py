@@ -53,6 +53,7 @@ def test_a_reply_that_is_still_dry_at_the_hang_up_has_stalled():
     assert call.stalled
 
 
+@pytest.mark.slow
 def test_bench_latency_calls_a_real_server_and_plots(tmp_path):
     off, on = rows(
         "bench",
@@ -72,11 +73,13 @@ def test_bench_latency_calls_a_real_server_and_plots(tmp_path):
     assert "llm-tts" in "".join(ElementTree.parse(tmp_path / "gaps.svg").getroot().itertext())
 
 
+@pytest.mark.slow
 def test_bench_lookahead_finds_the_same_output_from_every_method():
     found = rows("bench", "lookahead", "--limit", 1, "--max-tokens", 6)
     assert [row["same_output"] for row in found] == ["1/1"] * 10
 
 
+@pytest.mark.slow
 def test_generate_gives_the_same_text_in_fewer_passes(tmp_path):
     prompt = {"prompt": "Repeat exactly: the red fox ran over the old stone bridge at dawn."}
     (tmp_path / "prompts").write_text(f"{json.dumps(prompt)}\r\n\r\n", encoding="utf-8-sig")

@@ -43,6 +43,7 @@ def test_a_file_replaces_its_namesake_unless_it_is_refused(shared, monkeypatch):
     assert [passage.text for passage in StoredPassage.objects.all()] == [NOTES[1]]
 
 
+@pytest.mark.slow
 def test_indexing_shows_its_progress_and_goes_on_from_there(shared):
     from specdemo.documents.indexer import Indexer
 
@@ -89,6 +90,7 @@ def write_lines(file, *lines):
     return file
 
 
+@pytest.mark.slow
 def test_ask_answers_from_a_folder_and_names_the_file_that_it_refuses(tmp_path):
     (docs := tmp_path / "docs").mkdir()
     (docs / "notes.docx").write_bytes(word_file("Course", NOTES))
@@ -103,6 +105,7 @@ def test_ask_answers_from_a_folder_and_names_the_file_that_it_refuses(tmp_path):
     assert done.returncode == 1 and "line 1: question has no words" in done.stderr
 
 
+@pytest.mark.slow
 def test_bench_rag_marks_and_pairs_the_methods(tmp_path):
     write_lines(tmp_path / "passages.jsonl", *({"id": n, "text": text} for n, text in enumerate(NOTES)))
     write_lines(

@@ -4,6 +4,8 @@ import re
 import socket
 import subprocess
 
+import pytest
+
 from tests.calling import QUESTION, calling
 from tests.serving import MANAGE, ROOT, free_port, get, serve
 
@@ -62,6 +64,7 @@ def test_a_port_in_use_is_named_with_the_fix():
     assert done.returncode == 1 and "is in use" in done.stderr and "--port" in done.stderr
 
 
+@pytest.mark.slow
 async def test_the_page_is_served_when_a_download_fails(tmp_path):
     no_hub = {"HF_ENDPOINT": f"http://127.0.0.1:{free_port()}", "SPECDEMO_CACHE": str(tmp_path / "cache")}
     with serve(tmp_path, until="/", **no_hub) as server:
@@ -70,6 +73,7 @@ async def test_the_page_is_served_when_a_download_fails(tmp_path):
         assert (get(f"{server}/")[0], get(f"{server}/healthz")[0]) == (200, 503)
 
 
+@pytest.mark.slow
 def test_the_habitual_runserver_works(tmp_path):
     with serve(tmp_path, command=("runserver", "--noreload")) as server:
         assert get(f"{server}/static/samples/manifest.jsonl")[0] == 200

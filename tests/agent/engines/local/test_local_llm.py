@@ -99,6 +99,7 @@ def naive_reply(model: TreeModel, tokenizer: ChatTokenizer, chat: Chat) -> str:
     return tokenizer.decode(tokens)
 
 
+@pytest.mark.slow
 async def test_it_loads_answers_and_stops_by_itself() -> None:
     progress: list[Progress] = []
     engine = LocalModel.load(SOURCE, Scheduler(), progress.append)

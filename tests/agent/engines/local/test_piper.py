@@ -10,7 +10,7 @@ from agent.engines.protocols import Job
 from agent.errors import AgentError
 from agent.live.scheduler import Scheduler
 from agent.models.progress import ignore_progress
-from agent.models.speech.piper_voices import find_voice, is_at_hand, read_config
+from agent.models.speech.piper_voices import find_voice, is_downloaded, read_config
 
 CHUNKS = ["Yes.", "Sure,", "Four is fine", "The capital of France is Paris, on the Seine.", "How many?"]
 
@@ -81,6 +81,7 @@ async def test_the_odd_foreign_letter_is_passed_over(voice):
     assert np.array_equal(await say(voice, "It is Beijing 北京."), await say(voice, "It is Beijing ."))
 
 
+@pytest.mark.slow
 async def test_a_chinese_voice_loads_from_a_folder_or_a_file(tmp_path):
     english = find_voice(DEFAULT_VOICE, ignore_progress)
     config = read_config(english) | {"language": {"code": "zh_CN"}, "espeak": {"voice": "cmn"}}
@@ -101,7 +102,7 @@ def test_a_source_that_is_no_voice_names_the_fix(tmp_path):
 
 
 @pytest.mark.usefixtures("voice")
-def test_a_voice_is_at_hand_once_downloaded(tmp_path, monkeypatch):
-    assert is_at_hand(DEFAULT_VOICE)
+def test_a_voice_counts_as_downloaded_only_in_its_cache(tmp_path, monkeypatch):
+    assert is_downloaded(DEFAULT_VOICE)
     monkeypatch.setenv("SPECDEMO_CACHE", str(tmp_path))
-    assert not is_at_hand(DEFAULT_VOICE)
+    assert not is_downloaded(DEFAULT_VOICE)

@@ -129,6 +129,7 @@ async def test_a_final_overtakes_an_interim(recogniser, question):
     assert await interim == await final == QUESTION
 
 
+@pytest.mark.slow
 async def test_chinese_comes_out_simplified(question):
     class WritesTraditional(Whisper):
         def decode(self, *arguments):
@@ -145,6 +146,7 @@ async def test_an_unknown_language_is_named(recogniser, question):
         await recogniser.transcribe(Speech(question, "klingon"), Job())
 
 
+@pytest.mark.slow
 async def test_another_size_loads_from_a_folder(tmp_path, monkeypatch, question):
     folder = store.fetch("openai/whisper-tiny", CHECKPOINT_FILES)
     monkeypatch.setenv("SPECDEMO_CACHE", str(tmp_path))
