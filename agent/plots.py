@@ -113,7 +113,7 @@ def _axes(x: _Axis, y: _Axis, x_title: str, y_title: str) -> Iterator[str]:
 
 
 def _legend(series: Sequence[Series]) -> tuple[list[str], int]:
-    """The key, wrapped into rows under the title, and where the plot may start below it."""
+    """The legend, wrapped into rows under the title, and the y at which the plot may start."""
     parts: list[str] = []
     left, row = float(LEFT), 44
     for index, one in enumerate(series):
@@ -174,7 +174,7 @@ def _number(value: float) -> str:
 
 
 def _width(text: str) -> float:
-    """An estimate: no font is at hand."""
+    """The text's estimated width in pixels. There is no font here to measure it with."""
     return round(sum(FONT_SIZE * (1 if unicodedata.east_asian_width(c) in "WF" else 0.55) for c in text), 1)
 
 

@@ -1,4 +1,4 @@
-"""What several processes on one database need: taking turns, and a limit on what it holds."""
+"""A lock that all processes on one database share, and the limits on how much it stores."""
 
 import zlib
 from collections.abc import Iterator
@@ -20,7 +20,7 @@ PASSAGE_BYTES = 1200  # its text, its title and its vector
 
 @contextmanager
 def exclusively(activity: str) -> Iterator[None]:
-    """No other thread or process does `activity` meanwhile. A holder that dies lets go."""
+    """No other thread or process does `activity` meanwhile. The lock is released if its holder dies."""
     if connection.vendor != "postgresql":
         with FileLock(settings.HOME / f"{activity}.lock"):
             yield
@@ -47,9 +47,9 @@ def check_room(visitor: str, new_bytes: int) -> None:
         )
 
 
-def _stored_bytes(**whose: str) -> int:
-    recordings = Recording.objects.filter(**whose).aggregate(
+def _stored_bytes(**filters: str) -> int:
+    recordings = Recording.objects.filter(**filters).aggregate(
         all=Sum(Length("log") + Length("sound"), default=0)
     )
-    passages = Document.objects.filter(**whose).aggregate(all=Sum("total", default=0))
+    passages = Document.objects.filter(**filters).aggregate(all=Sum("total", default=0))
     return int(recordings["all"] + passages["all"] * PASSAGE_BYTES)

@@ -1,4 +1,4 @@
-"""The settings that three addresses turn on: DATABASE_URL, REDIS_URL and SPECDEMO_PUBLIC_URL."""
+"""The Django settings that follow from DATABASE_URL, REDIS_URL and SPECDEMO_PUBLIC_URL."""
 
 import os
 from importlib.util import find_spec
@@ -37,7 +37,7 @@ def database(home: Path) -> dict[str, Any]:
             # Without secure_delete, the words of a deleted recording would stay in the file's free pages.
             "OPTIONS": {"transaction_mode": "IMMEDIATE", "init_command": "PRAGMA secure_delete = ON"},
         }
-    _need_the_extra("DATABASE_URL", "dj_database_url", "psycopg", "psycopg_pool")
+    _require_deploy_extra("DATABASE_URL", "dj_database_url", "psycopg", "psycopg_pool")
     import dj_database_url
 
     chosen = dict(dj_database_url.parse(os.environ["DATABASE_URL"].strip(), conn_health_checks=True))
@@ -47,17 +47,17 @@ def database(home: Path) -> dict[str, Any]:
 
 
 def channel_layer() -> dict[str, Any]:
-    # A process renews its memberships every second, so a dead one's soon lapse.
+    # A process renews its group memberships every second, so those of a dead process soon expire.
     options = {"capacity": 1000, "expiry": 10, "group_expiry": 10}
     if not address_in("REDIS_URL", "redis", "rediss", "unix"):
         return {"BACKEND": "channels.layers.InMemoryChannelLayer", "CONFIG": options}
-    _need_the_extra("REDIS_URL", "channels_redis")
+    _require_deploy_extra("REDIS_URL", "channels_redis")
     # The layer's reads block for 5 s, which is also the client's default time-out.
     host = {"address": os.environ["REDIS_URL"].strip(), "socket_timeout": 10, "socket_connect_timeout": 2}
     return {"BACKEND": "channels_redis.core.RedisChannelLayer", "CONFIG": {"hosts": [host], **options}}
 
 
-def _need_the_extra(variable: str, *modules: str) -> None:
+def _require_deploy_extra(variable: str, *modules: str) -> None:
     if not all(map(find_spec, modules)):
         raise SystemExit(
             f"{variable} needs the deploy extra. Install it, with pipx install --force '.[deploy]' "

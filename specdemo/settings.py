@@ -86,7 +86,7 @@ LOGGING = {
     "disable_existing_loggers": False,
     "formatters": {"plain": {"()": "specdemo.serving.logs.Formatter"}},
     "filters": {
-        "not_warming_up": {  # a 503 from /healthz is its answer, not a fault
+        "not_warming_up": {  # /healthz answers 503 while the models load, which is no error
             "()": "django.utils.log.CallbackFilter",
             "callback": lambda record: "/healthz" not in str(record.args),
         }

@@ -63,7 +63,7 @@ _BY_SQLSTATE = {"53100": FULL, "58030": FAILING, "55P03": LOCKED, "XX001": DAMAG
 
 
 def is_storage_failure(error: BaseException | None) -> bool:
-    """For an error that may come from anywhere. A wrong query is a bug, and keeps its traceback."""
+    """Whether the disk or the database caused `error`. A wrong query is a bug, and keeps its traceback."""
     if isinstance(error, OSError):
         return error.errno in _BY_ERRNO
     return isinstance(error, db.Error) and (

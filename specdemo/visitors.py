@@ -18,20 +18,18 @@ def visitor_from(cookies: Mapping[str, str]) -> str:
     return known if re.fullmatch("[0-9a-f]{32}", known) else secrets.token_hex(16)
 
 
+def visitor_of(request: HttpRequest) -> str:
+    return str(request.visitor)  # type: ignore[attr-defined]
+
+
 @async_only_middleware
 def visitor_middleware(get_response: View) -> View:
     async def with_visitor(request: HttpRequest) -> HttpResponse:
         visitor = request.visitor = visitor_from(request.COOKIES)  # type: ignore[attr-defined]
         response = await get_response(request)
         if request.COOKIES.get(COOKIE) != visitor:
-            response.set_cookie(
-                COOKIE,
-                visitor,
-                max_age=_TEN_YEARS_S,
-                secure=request.is_secure(),
-                httponly=True,
-                samesite="Lax",
-            )
+            secure = request.is_secure()
+            response.set_cookie(COOKIE, visitor, _TEN_YEARS_S, secure=secure, httponly=True, samesite="Lax")
         return response
 
     return with_visitor

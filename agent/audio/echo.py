@@ -1,8 +1,8 @@
-"""How loud the agent's own voice should be in the microphone, learnt while it speaks.
+"""Estimates how loud the agent's own voice is in the microphone. It learns while the agent speaks.
 
-Echo is the played loudness, some delay later and some decibels down. For every possible delay, the coupling
-is a low quantile of heard minus played. The user's voice can only add to what is heard, so it hardly moves
-that quantile, and at a wrong delay the quantile soon sinks out of the way.
+Echo is the played sound, delayed and quieter. For each possible delay, the coupling is a low quantile of the
+heard level minus the played level. The user's voice can only add to what is heard, so it hardly moves that
+quantile. At a wrong delay, the quantile soon becomes too low to matter.
 """
 
 from collections import deque
@@ -16,7 +16,7 @@ from agent.audio.voice_activity import FRAME_MS
 
 DELAYS = 50  # frames: from the speaker, through the room and the browser, back to here
 MARGIN_DB = 5
-FIRST_GUESS_DB = -18  # of the coupling. Any higher, and a user would be missed over the first words
+FIRST_GUESS_DB = -18  # the coupling at first. If it were higher, early interruptions would be missed
 _MEMORY_FRAMES, _FEWEST_FRAMES = 400, 100
 _QUANTILE = 0.2
 _ESTIMATE_EVERY_FRAMES = 4
@@ -67,5 +67,5 @@ class EchoModel:
         ordered = np.sort(self._differences[:, : self._frames_learnt])
         counts = np.isfinite(ordered).sum(axis=1)
         quantiles = ordered[np.arange(DELAYS), (counts * _QUANTILE).astype(int)]
-        # A few loud frames may be the user, who must not be learnt as echo. Quiet ones can only be the room.
+        # With few frames, a high estimate may come from the user's voice, so only a low one is trusted.
         self._couplings = np.where(counts >= _FEWEST_FRAMES, quantiles, np.minimum(quantiles, FIRST_GUESS_DB))

@@ -4,6 +4,7 @@ import io
 import itertools
 import wave
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import nullcontext
 from pathlib import Path
 from typing import BinaryIO
 
@@ -30,7 +31,7 @@ def read_audio(source: Path | BinaryIO, name: str | None = None, max_seconds: fl
 
 
 def read_channels(path: Path, max_seconds: float = 3600) -> Samples:
-    """The same, unmixed: a row to a channel."""
+    """Like `read_audio`, but with one row for each channel."""
     blocks = _open_and_read(path, str(path), max_seconds, iter)
     if len({len(block) for block in blocks}) > 1:
         raise AgentError(f"{path} changes its number of channels midway. Split it there.")
@@ -39,12 +40,12 @@ def read_channels(path: Path, max_seconds: float = 3600) -> Samples:
 
 def _open_and_read(source: Path | BinaryIO, name: str, max_seconds: float, mix: _Mix) -> list[Samples]:
     try:
-        if isinstance(source, Path):
-            with source.open("rb") as file:
-                return _read(file, name, max_seconds, mix)
-        return _read(source, name, max_seconds, mix)
+        with source.open("rb") if isinstance(source, Path) else nullcontext(source) as file:
+            return _read(file, name, max_seconds, mix)
     except av.FFmpegError as error:
-        raise _not_audio(name) from error
+        raise AgentError(
+            f"{name} is not audio, or is damaged. Use a WAV, FLAC, MP3, M4A, Ogg or WebM file."
+        ) from error
     except FileNotFoundError as error:
         raise AgentError(f"{name} does not exist. Check the path.") from error
     except OSError as error:
@@ -60,10 +61,6 @@ def wav_bytes(samples: Samples, rate: int) -> bytes:
         file.setframerate(rate)
         file.writeframes(to_pcm(samples))
     return buffer.getvalue()
-
-
-def _not_audio(name: str) -> AgentError:
-    return AgentError(f"{name} is not audio, or is damaged. Use a WAV, FLAC, MP3, M4A, Ogg or WebM file.")
 
 
 def _read(file: BinaryIO, name: str, max_seconds: float, mix: _Mix) -> list[Samples]:
@@ -105,7 +102,7 @@ def _format_of(frame: av.AudioFrame) -> tuple[str, str, int]:
 
 
 def _resample(frames: Iterable[av.AudioFrame]) -> Iterator[Samples]:
-    """Blocks of about a second, a row to a channel."""
+    """Blocks of about a second, with one row for each channel."""
     # Interleaved, because PyAV mishandles planar frames of eight or more channels.
     resampler = av.AudioResampler("flt", rate=HEARING_RATE, frame_size=HEARING_RATE)
     for frame in itertools.chain(frames, [None]):
@@ -115,7 +112,7 @@ def _resample(frames: Iterable[av.AudioFrame]) -> Iterator[Samples]:
 
 
 def _mix_down(blocks: Iterable[Samples]) -> Iterator[Samples]:
-    """The mean of the channels, after turning over any that would cancel the first."""
+    """The mean of the channels, after inverting any that would cancel the first."""
     agreement = energy = np.zeros(1)
     for channels in blocks:
         agreement = agreement + (channels * channels[0]).sum(axis=1)

@@ -7,7 +7,7 @@ import numpy as np
 from agent.audio.pcm import HEARING_RATE, Samples
 
 _STEP = HEARING_RATE // 50
-_STEPS_IN_A_PAUSE = 12  # longer than the hush before a "t" inside a word
+_STEPS_IN_A_PAUSE = 12  # longer than the silence before a "t" inside a word
 
 
 def split_at_quiet_points(samples: Samples, max_seconds: float) -> Iterator[Samples]:

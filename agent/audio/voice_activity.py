@@ -1,7 +1,7 @@
 """Cuts the microphone's audio into segments of speech, timed in frames.
 
-webrtcvad says whether a frame sounds like a voice, but it goes on saying so for up to 160 ms after the
-voice, and it takes steady noise for one. So a frame must also stand out from the room and from the echo.
+webrtcvad says whether a frame sounds like a voice. But it keeps saying so for up to 160 ms after the voice,
+and it mistakes steady noise for a voice. So a frame must also be louder than the room's noise and the echo.
 """
 
 from collections import deque
@@ -15,10 +15,10 @@ from agent.audio.pcm import HEARING_RATE, Samples, to_pcm
 FRAME_MS = 10
 FRAME_SAMPLES = HEARING_RATE * FRAME_MS // 1000
 
-ONSET_FRAMES = 5  # in a row, to start a segment
-PAUSE_FRAMES = 20  # to end one
-LEAD_IN_FRAMES = 30  # kept before it, for soft first sounds
-LONG_FRAMES, LONGEST_FRAMES = 1500, 2400  # a monologue is cut at its next breath, or at last anywhere
+ONSET_FRAMES = 5  # voiced frames in a row start a segment
+PAUSE_FRAMES = 20  # silent frames end it
+LEAD_IN_FRAMES = 30  # frames kept before a segment, for soft first sounds
+LONG_FRAMES, LONGEST_FRAMES = 1500, 2400  # a long segment is cut at the next breath, the longest anywhere
 
 ROOM_FRAMES = 200
 QUIETEST_ROOM_DB = -78
@@ -34,7 +34,7 @@ class Segment:
     frames: list[Samples] = field(repr=False)
     peak_db: float
     ended: bool = False
-    # After a soft last syllable, or the late release of a k or t, which are too faint to hold a segment open.
+    # The end of sounds too faint to keep a segment open: a soft last syllable, or the release of a k or t.
     faint_end_frame: int = 0
 
     @property
@@ -54,7 +54,7 @@ class VoiceActivity:
         self._recent: deque[Samples] = deque(maxlen=LEAD_IN_FRAMES + ONSET_FRAMES)
         self._levels: deque[float] = deque(maxlen=ROOM_FRAMES)
         self._room_db: float = QUIETEST_ROOM_DB
-        self._room_before_db: float = QUIETEST_ROOM_DB  # the segment, which itself raises the estimate
+        self._room_before_db: float = QUIETEST_ROOM_DB  # before the segment, whose speech raises the estimate
         self._voiced_run = 0
 
     def hear(self, frame: Samples, db: float, echo_db: float) -> Segment | None:
@@ -66,9 +66,8 @@ class VoiceActivity:
             self._recent.append(frame)
             self._room_before_db = self._room_db
             if self._voiced_run >= ONSET_FRAMES:
-                self.segment = Segment(
-                    self.frames_heard - ONSET_FRAMES, self.frames_heard, [*self._recent], db
-                )
+                start = self.frames_heard - ONSET_FRAMES
+                self.segment = Segment(start, self.frames_heard, [*self._recent], db)
                 self._recent.clear()
             return self.segment
         segment.frames.append(frame)
@@ -90,7 +89,7 @@ class VoiceActivity:
     def _is_voiced(self, frame: Samples, db: float, echo_db: float) -> bool:
         self._levels.append(db)
         if self.frames_heard % 5 == 1:
-            # Speech has gaps and a fan has none, so the quietest moments are the room.
+            # Speech has gaps and steady noise has none, so the quietest frames give the room's noise level.
             self._room_db = max(QUIETEST_ROOM_DB, sorted(self._levels)[len(self._levels) // 20])
         gain = 10 ** (max(0, _DETECTOR_ROOM_DB - self._room_db) / 20)
         sounds_like_voice = self._detector.is_speech(to_pcm(frame * np.float32(gain)), HEARING_RATE)

@@ -15,9 +15,9 @@ Frame = Mapping[str, float]  # the letters that may have been said. A space ends
 @dataclass(slots=True)
 class Hypothesis:
     text: str = ""
-    in_blank: float = 0  # of all the ways to say it that end in a blank
-    in_letter: float = NEVER  # and of those that end in its last letter
-    fused: float = 0  # the language model's share, as of the last time that it was asked
+    in_blank: float = 0  # the score of all alignments that end in a blank
+    in_letter: float = NEVER  # the score of those that end in the text's last letter
+    fused: float = 0  # the language model's part of the total, from its latest call
 
     @property
     def acoustic(self) -> float:
@@ -33,16 +33,16 @@ class Hypothesis:
 
 
 def worth_trying(frame: Frame) -> Frame:
-    # An unfinished word costs no language score, so a hypothesis that could skip a clear space would never
-    # end a rare word, and would glue all the next ones to it.
+    # An unfinished word has no language score. A hypothesis that could skip a clear space would avoid the
+    # cost of a rare word by never ending it, and would join all later words to it.
     if frame.get(" ", NEVER) > CLEAR_SPACE:
         return {" ": 0}
     return {letter: score for letter, score in frame.items() if score > FAINTEST} or {BLANK: 0}
 
 
 def extend(beam: Sequence[Hypothesis], frame: Frame) -> list[Hypothesis]:
-    """Every hypothesis with every letter, equal texts merged."""
-    # One that is already there keeps its own language score. A new one inherits its parent's.
+    """Extends every hypothesis by every letter, and merges equal texts."""
+    # A text that is already in the beam keeps its language score. A new one inherits its parent's.
     grown = {old.text: Hypothesis(old.text, NEVER, NEVER, old.fused) for old in beam}
     for old in beam:
         same, acoustic, last = grown[old.text], old.acoustic, old.text[-1:] or " "
@@ -50,7 +50,7 @@ def extend(beam: Sequence[Hypothesis], frame: Frame) -> list[Hypothesis]:
             if letter == BLANK or letter == last == " ":
                 same.in_blank = _add(same.in_blank, acoustic + score)
                 continue
-            if letter == last:  # it is held, unless a blank came between
+            if letter == last:  # a repeated letter counts once, unless a blank came between
                 same.in_letter = _add(same.in_letter, old.in_letter + score)
             text = old.text + letter
             longer = grown.get(text) or grown.setdefault(text, Hypothesis(text, NEVER, NEVER, old.fused))
@@ -63,7 +63,7 @@ def prune(beam: Iterable[Hypothesis], width: int) -> list[Hypothesis]:
 
 
 def greedy(frames: Iterable[Frame], text: str = "", last: str = BLANK) -> tuple[str, str]:
-    """`text` with each frame's likeliest letter, and the last frame's, to go on from."""
+    """Adds each frame's likeliest letter to `text`. Also returns the last frame's, for the next call."""
     for frame in frames:
         if (letter := max(frame, key=frame.__getitem__)) != last:
             text += letter

@@ -1,4 +1,4 @@
-"""When the language model is asked. All that tells the kinds of fusion apart is here."""
+"""When the language model is called. This is the only difference between the kinds of fusion."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 
 class Since(NamedTuple):
-    """What has happened since the last time."""
+    """What has happened since the language model was last called."""
 
     frames: int
     tokens: int  # by which the shortest hypothesis has grown, counting its whole words
@@ -14,8 +14,8 @@ class Since(NamedTuple):
 
 @dataclass(frozen=True)
 class Policy:
-    before_pruning: bool = False  # at every frame, about every candidate
-    after_pruning: Callable[[Since], bool] | None = None  # about the survivors, when this holds
+    before_pruning: bool = False  # score every candidate, at every frame
+    after_pruning: Callable[[Since], bool] | None = None  # score the pruned beam, when this is true
     at_the_end: bool = True
 
 

@@ -14,7 +14,7 @@ class Scorer(Protocol):
     def tokens_in(self, text: str) -> int: ...
 
     def scores(self, texts: Sequence[str], *, ended: bool) -> Generator[None, None, list[float]]:
-        """Each text's log-probability; if `ended`, with that of its ending there."""
+        """Each text's log-probability. If `ended`, it includes the probability that the text ends there."""
 
 
 @dataclass(frozen=True)
@@ -24,7 +24,7 @@ class ScoringCall:
     frame: int
     before: Sequence[Hypothesis]
     after: Sequence[Hypothesis]
-    scored: int  # texts that it had not been asked about
+    scored: int  # how many texts the model had not scored before
 
 
 @dataclass
@@ -39,7 +39,7 @@ class Search:
     _fused: dict[str, float] = field(default_factory=lambda: {"": 0.0})  # by whole words
 
     def fork(self) -> "Search":
-        """To try frames that may yet change."""
+        """A copy, for trying frames that may still change."""
         return replace(self, _fused=dict(self._fused))
 
     def advance(self, frames: Iterable[Frame]) -> Generator[None]:
@@ -81,7 +81,7 @@ class Search:
 
 
 def to_the_end(steps: Generator[None, None, T]) -> T:
-    """For a caller that has nothing to do between passes."""
+    """Runs the generator without pausing between passes, and returns its result."""
     while True:
         try:
             next(steps)

@@ -1,7 +1,7 @@
 """Feeds the search while the speech goes on. The words depend on the samples alone, never on the interims.
 
-Audio is encoded in overlapping windows. A chunk is settled once it has been heard with what follows it, and
-only the rest is done again for each transcript:
+Audio is encoded in overlapping windows. A chunk is settled (final) once the audio after it has been heard.
+Only the rest is encoded again for each transcript:
 
     | LEFT: settled, and read again | CHUNK | RIGHT: not yet settled |
 """
@@ -23,7 +23,7 @@ SEARCH_FRAMES = 1250  # a search ends with the first word after this, which boun
 
 @dataclass(frozen=True)
 class Encoding:
-    """How far the acoustic model has settled."""
+    """How much of the audio the acoustic model has encoded for the last time."""
 
     model: Wav2Vec2
     has_voice: Callable[[Floats], bool]
@@ -40,7 +40,7 @@ class Encoding:
         end = min(frames_in(len(samples)), self.settled + CHUNK + RIGHT)
         count = CHUNK if self.can_settle(samples) else end - self.settled
         window = samples[max(0, self.settled - LEFT) * HOP : (end - 1) * HOP + SPAN]
-        if count <= 0 or not self.has_voice(window):  # the model would spell out the noise
+        if count <= 0 or not self.has_voice(window):  # the model would turn noise into letters
             return [{" ": 0.0}] * count, replace(self, settled=self.settled + count, left=None)
         new = self.model.features(samples[self.settled * HOP : (end - 1) * HOP + SPAN], window, run)
         yield
@@ -54,8 +54,8 @@ class Encoding:
 
 
 @dataclass
-class StretchSearch:
-    """The searches over one stretch of speech, of which a short one needs just one."""
+class SegmentSearch:
+    """The searches over one segment of speech. Only a long segment needs more than one."""
 
     start_search: Callable[[str], Search]  # given the words before it
     search: Search
@@ -64,9 +64,9 @@ class StretchSearch:
     calls: list[ScoringCall] = field(default_factory=list)
     frames: int = 0
 
-    def fork(self) -> "StretchSearch":
+    def fork(self) -> "SegmentSearch":
         lists = list(self.words), list(self.greedy_words), list(self.calls)
-        return StretchSearch(self.start_search, self.search.fork(), *lists, self.frames)
+        return SegmentSearch(self.start_search, self.search.fork(), *lists, self.frames)
 
     def advance(self, frames: Iterable[Frame]) -> Generator[None]:
         for frame in frames:
@@ -84,13 +84,13 @@ class StretchSearch:
 
 
 class Stream:
-    def __init__(self, encoding: Encoding, transcript: StretchSearch) -> None:
+    def __init__(self, encoding: Encoding, transcript: SegmentSearch) -> None:
         self._encoding, self.settled = encoding, transcript
 
     def transcribe(
         self, samples: Floats, run: RunOptions | None = None
-    ) -> Generator[None, None, StretchSearch]:
-        """`samples` start as those of the last call did. If it is cancelled, it loses one chunk at most."""
+    ) -> Generator[None, None, SegmentSearch]:
+        """`samples` must extend those of the last call. A cancelled call loses one chunk's work at most."""
         while True:
             settling = self._encoding.can_settle(samples)
             frames, encoding = yield from self._encoding.step(samples, run)

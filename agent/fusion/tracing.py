@@ -11,7 +11,7 @@ SHOWN_WORDS = 6
 
 
 def describe(calls: Sequence[ScoringCall], first: int, greedy: str, text: str) -> dict[str, Any]:
-    """The calls before `first` have been told of already."""
+    """Leaves out the calls before `first`, which are in the log already."""
     return {
         "first": first,
         "calls": [_call(call) for call in calls[first:]],
@@ -38,6 +38,6 @@ def _call(call: ScoringCall) -> dict[str, Any]:
             "was": before.index(hypothesis.text) if hypothesis.text in before else len(before),
         }
         for rank, hypothesis in enumerate(call.after)
-        if rank < SHOWN_HYPOTHESES or hypothesis.text == before[0]  # the leader is shown wherever it fell
+        if rank < SHOWN_HYPOTHESES or hypothesis.text == before[0]  # always show the previous best
     ]
     return {"at_ms": call.frame * FRAME_MS, "scored": call.scored, "hypotheses": shown}

@@ -1,7 +1,7 @@
 """Verify and accept: one pass checks a whole tree of guesses.
 
 Every token of the output is the model's own choice, from the logits that plain decoding would have seen.
-A guess only lets the same pass see further. So the trie decides the speed, and has no say in the output.
+A right guess only lets one pass yield more tokens. So the trie changes the speed, and never the output.
 """
 
 from collections.abc import Callable, Generator, Sequence
@@ -29,7 +29,7 @@ def lookahead(
     costs: PassCosts,
     on_pass: Callable[[Pass], None] = lambda made: None,
 ) -> Generator[int | None]:
-    """The tokens of `plain`, in fewer passes. It too yields None while it reads the prompt."""
+    """The same tokens as `plain`, in fewer passes. Like `plain`, it yields None while it reads the prompt."""
     model, tokens, choose = prefixes.model, list(prompt), decoding.chooser()
     end = decoding.end(len(prompt), model.context)
     with prefixes.running(tokens), guesser.trie.holding(prompt):

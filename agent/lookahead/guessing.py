@@ -1,8 +1,8 @@
 """Retrieval: which guesses are worth a place in the next pass.
 
 The paper takes the 64 most frequent nodes, which a GPU checks almost for free. On a processor every node
-makes the pass slower. So each guess gets a chance of being accepted, and the tree is cut where the expected
-tokens for the measured cost are highest: at no guess at all, if none is promising.
+makes the pass slower. So we estimate each guess's chance of being accepted, and choose the number of guesses
+that gives the most expected tokens a second. That number is zero if no guess is promising.
 """
 
 import heapq
@@ -42,12 +42,11 @@ class Guesser:
         candidates = self._likeliest_first(tuple(tokens[-DEPTH:]), deepest, stop_tokens)
         guesses = list(islice(candidates, len(costs) - 1))
         expected_tokens = list(accumulate((guess.chance for guess in guesses), initial=1.0))
-        return guesses[
-            : max(range(len(guesses) + 1), key=lambda count: expected_tokens[count] / costs[count])
-        ]
+        best_count = max(range(len(guesses) + 1), key=lambda count: expected_tokens[count] / costs[count])
+        return guesses[:best_count]
 
     def learn(self, tokens: Sequence[int]) -> None:
-        """The last token has just been generated. Whether it was guessed or not, it shows if it could be."""
+        """Call it after each generated token. Updates the odds by whether the trie knew it, and adds it."""
         length, followers = self.trie.longest_match(tokens[-DEPTH:-1])
         if length:
             self._odds[length] += _LEARNING_RATE * ((tokens[-1] in followers) - self._odds[length])
@@ -61,7 +60,7 @@ class Guesser:
         while True:
             if len(guess.path) < deepest:
                 for token, chance in self._followers(tail + guess.path):
-                    if token not in stop_tokens:  # nothing follows it, so there is nothing to see beyond it
+                    if token not in stop_tokens:  # no token follows it, so guessing it would gain nothing
                         heapq.heappush(frontier, (-guess.chance * chance, (*guess.path, token)))
             if not frontier or -frontier[0][0] < HOPELESS:
                 return

@@ -14,7 +14,7 @@ from agent.models.llm.prefix_cache import PrefixCache
 @dataclass(frozen=True)
 class Timed:
     reply: list[int]
-    tokens: int  # chosen, so an end token counts
+    tokens: int  # including the end token
     passes: int
     seconds: float
 
@@ -26,7 +26,7 @@ def timed_reply(
     decoding: Decoding,
     guesser: Guesser | None,
 ) -> Timed:
-    """Plain decoding, without a guesser. Reading the prompt is not timed; putting it in the trie is."""
+    """Decodes plainly if there is no guesser. Reading the prompt is not timed; putting it in the trie is."""
     for _ in plain(prefixes, prompt, Decoding(max_tokens=1)):
         pass
     made: list[Pass] = []

@@ -48,13 +48,13 @@ class Trie:
             path = self._path(tokens[-length:])
             self._output_nodes += sum(not node.in_output for node in path)
             count = path[-1].in_output + 1
-            for node in path:  # its start may lie in the prompt, and has to outlast that
+            for node in path:  # the n-gram may start in the prompt, whose own counts are removed later
                 node.in_output = max(node.in_output, count)
         while self._output_nodes > self._most_output_nodes:
             self._output_nodes = self._age(self.root)
 
     def longest_match(self, tokens: Sequence[int]) -> tuple[int, dict[int, Node]]:
-        """The length of the longest suffix that has been seen to go on, and the tokens that came next."""
+        """The length of the longest suffix that has a continuation in the trie, and the next tokens."""
         for length in range(min(DEPTH - 1, len(tokens)), 0, -1):
             node: Node | None = self.root
             for token in tokens[-length:]:

@@ -71,9 +71,8 @@ def _unsupported(config: dict[str, Any], rope: dict[str, Any]) -> str | None:
         "use_sliding_window": (config.get("use_sliding_window"), (None, False)),
         "quantization_config": (config.get("quantization_config"), (None,)),
     }
-    return next(
-        (f"{name} {value!r}" for name, (value, known) in settings.items() if value not in known), None
-    )
+    unsupported = (f"{name} {value!r}" for name, (value, known) in settings.items() if value not in known)
+    return next(unsupported, None)
 
 
 def read_json(path: Path) -> dict[str, Any]:
@@ -115,3 +114,7 @@ class Weights:
             with safe_open(self._shards[name], "numpy") as tensors:
                 piece = tensors.get_slice(name)[start : min(start + _ROWS_AT_ONCE, rows)]
             yield piece.astype(np.float32)
+
+    def write_float16(self, name: str, path: Path) -> None:
+        with path.open("wb") as file:
+            file.writelines(piece.astype(np.float16).tobytes() for piece in self.pieces(name))

@@ -1,4 +1,4 @@
-"""The default models' names, apart from the engines so that reading them loads no library."""
+"""The default models' names. They are here so that reading them imports no heavy library."""
 
 RECOGNISER = "openai/whisper-base"
 LANGUAGE_MODEL = "HuggingFaceTB/SmolLM2-360M-Instruct"

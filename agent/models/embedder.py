@@ -45,7 +45,7 @@ class Embedder:
         return embedder
 
     def embed(self, text: str) -> Floats:
-        """One text a pass: on a processor a batch is no quicker, and would keep urgent work waiting."""
+        """Takes one text: on a CPU a batch is no faster, and would keep urgent work waiting."""
         tokens = self._tokenizer.encode(text.encode(errors="replace").decode()).ids
         inputs = {"words": self._words[tokens][None].astype(np.float32), "positions": np.arange(len(tokens))}
         mean = self._session.run(None, inputs)[0][0].mean(axis=0)
@@ -58,14 +58,12 @@ def _convert(checkpoint: Path, folder: Path) -> None:
         raise AgentError(f"{checkpoint} is not a BERT model. Use one such as {defaults.EMBEDDER}.")
     for name in ("config.json", "tokenizer.json"):
         shutil.copyfile(checkpoint / name, folder / name)
-    with (folder / "words.f16").open("wb") as words:
-        for piece in weights.pieces("embeddings.word_embeddings.weight"):
-            words.write(piece.astype(np.float16).tobytes())
+    weights.write_float16("embeddings.word_embeddings.weight", folder / "words.f16")
     with (folder / "matrices.bin").open("wb") as matrices:
         graph = GraphWriter(matrices, bits=8)
         layers = Layers(graph, weights, config["num_attention_heads"], config["layer_norm_eps"])
-        places = weights["embeddings.position_embeddings.weight"][:MOST_TOKENS]
-        table = graph.constant(places + weights["embeddings.token_type_embeddings.weight"][0])
+        by_position = weights["embeddings.position_embeddings.weight"][:MOST_TOKENS]
+        table = graph.constant(by_position + weights["embeddings.token_type_embeddings.weight"][0])
         x = graph.input("words", TensorProto.FLOAT, 1, "tokens", config["hidden_size"])
         positions = graph.input("positions", TensorProto.INT64, "tokens")
         x = layers.norm(graph.op("Add", x, graph.op("Gather", table, positions)), "embeddings.LayerNorm")

@@ -18,7 +18,7 @@ LISTING_TIMEOUT_S = 30
 def download(
     name: str, choose: Callable[[list[str]], list[str]], folder: Path, on_progress: OnProgress
 ) -> list[str]:
-    """Bring the files that `choose` picks from the model's listing into `folder`, and name them.
+    """Download the files that `choose` picks from the model's listing into `folder`, and return their names.
 
     Files that an earlier attempt completed are kept. The caller must be the folder's only writer.
     """
@@ -45,10 +45,10 @@ def download(
 
 
 def _progress_bar(report: Callable[[int], None], start: int) -> Any:
-    """A class that the hub's client takes for tqdm, and that reports to us instead of to the terminal."""
+    """A replacement for tqdm in the hub's client. It calls `report` instead of printing."""
 
     class Bar:
-        def __init__(self, initial: int = 0, total: int | None = None, **looks: object) -> None:
+        def __init__(self, initial: int = 0, total: int | None = None, **display_options: object) -> None:
             self.n, self.total = initial, total
 
         def update(self, n: float | None = 1) -> None:
@@ -64,7 +64,7 @@ def _progress_bar(report: Callable[[int], None], start: int) -> Any:
         def __exit__(self, *error: object) -> None:
             return None
 
-        def __getattr__(self, decoration: str) -> Callable[..., None]:
+        def __getattr__(self, name: str) -> Callable[..., None]:
             return lambda *args, **kwargs: None
 
     return Bar

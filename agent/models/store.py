@@ -41,7 +41,7 @@ def fetch(source: str, patterns: Sequence[str], on_progress: OnProgress = ignore
                 files = hub.download(
                     source, lambda listing: _select(source, listing, patterns), folder, on_progress
                 )
-                _receipt(source, patterns).write_text(json.dumps(files), encoding="utf-8")
+                _completion_marker(source, patterns).write_text(json.dumps(files), encoding="utf-8")
     return folder
 
 
@@ -52,7 +52,7 @@ def is_fetched(source: str, patterns: Sequence[str]) -> bool:
             files = _select(source, _files_in(folder), patterns)
         else:
             folder = _download_folder(source)
-            files = json.loads(_receipt(source, patterns).read_text(encoding="utf-8"))
+            files = json.loads(_completion_marker(source, patterns).read_text(encoding="utf-8"))
     except (AgentError, OSError, ValueError):
         return False
     return all((folder / file).is_file() for file in files)
@@ -65,15 +65,15 @@ def converted(
     convert: Callable[[Path, Path], None],
     on_progress: OnProgress = ignore_progress,
 ) -> Path:
-    """The folder that `convert(downloaded, empty_folder)` fills. It appears whole or not at all.
+    """The folder that `convert(downloaded, empty_folder)` fills. It exists only once it is complete.
 
     `recipe` names the conversion and its version: change it whenever `convert` writes something new.
     """
     own = _own_folder(source)
-    home = (
-        cache_folder() / "converted" / f"{_slug(own.name if own else source)}-{_digest(str(own or source))}"
+    name = f"{_slug(own.name if own else source)}-{_digest(str(own or source))}"
+    target = (
+        cache_folder() / "converted" / name / _slug(recipe) / (_fingerprint(own, patterns) if own else "hub")
     )
-    target = home / _slug(recipe) / (_fingerprint(own, patterns) if own else "hub")
     if target.is_dir():
         return target
     with _writing(target.parent, source):
@@ -106,8 +106,8 @@ def _download_folder(name: str) -> Path:
     return cache_folder() / "downloads" / _slug(name)
 
 
-def _receipt(name: str, patterns: Sequence[str]) -> Path:
-    """Written last, because a download that stopped between two shards matches every pattern too."""
+def _completion_marker(name: str, patterns: Sequence[str]) -> Path:
+    """A file that marks a download as complete. The patterns cannot: some of the shards match them too."""
     return _download_folder(name) / f".fetched-{_digest(sorted(patterns))}"
 
 
@@ -146,7 +146,7 @@ def _slug(name: str) -> str:
 
 @contextmanager
 def _writing(folder: Path, source: str) -> Iterator[None]:
-    """Be the only process that writes to `folder`, and explain the disk's refusals."""
+    """Locks `folder` against other processes, and turns a disk error into an AgentError."""
     try:
         folder.mkdir(parents=True, exist_ok=True)
         with FileLock(folder.with_name(folder.name + ".lock")):

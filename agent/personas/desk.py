@@ -1,4 +1,4 @@
-"""What a tool may touch. A tool gets it by having a parameter of type Desk."""
+"""What a tool can use: the user's records and language. A tool gets them through a parameter of type Desk."""
 
 from dataclasses import dataclass
 from typing import Any, Protocol
@@ -33,7 +33,7 @@ class Desk:
 
 
 class MemoryRecords:
-    """Scratch records, for conversations that must leave nothing behind."""
+    """Records kept in memory, for conversations that must store nothing."""
 
     def __init__(self) -> None:
         self.all: list[Record] = []

@@ -28,7 +28,7 @@ class ListOf(Slot):
             raise ValueError(f"a list in which each item is {en}", f"列表，每一项都是{zh}") from None
 
     def mentions(self, text: str) -> list[Mention]:
-        """One for each item. Only a menu's items are known for what they are without a question."""
+        """One mention for each item. Items that are not from a menu count only in answer to a question."""
         if isinstance(self.item, Menu):
             return self.item.mentions(text)
         if not isinstance(self.item, Text):

@@ -16,7 +16,10 @@ _MISSPELT_LETTERS, _MISSPELT_LIKENESS = 7, 0.85
 
 @dataclass(frozen=True, eq=False)
 class Menu(Slot):
-    """`items` maps each value to other ways of saying it. Words in `not_before` give it another sense."""
+    """`items` maps each value to other ways of saying it.
+
+    A value does not count when a word of `not_before` follows it: "medium roast" is not a size.
+    """
 
     items: Mapping[str, Sequence[str]]
     not_before: Sequence[str] = ()
@@ -31,7 +34,7 @@ class Menu(Slot):
         return item
 
     def name(self, item: str, language: str) -> str:
-        """In Chinese, an item goes by the first Chinese way of saying it."""
+        """In Chinese, an item's name is the first Chinese way of saying it."""
         return next((way for way in self.items[item] if has_chinese(way)), item) if language == "zh" else item
 
     def mentions(self, text: str) -> list[Mention]:

@@ -18,7 +18,7 @@ _NUMBER = re.compile(
     """,
     re.VERBOSE,
 )
-# Spoken numbers are read only below a hundred. A part of a larger one must not pass for the whole.
+# Spoken numbers are read only below a hundred. A part of a larger one must not be taken as a number.
 _LARGE = re.compile(r"[\d.]* ?(?:(?:hundred|thousand|million|billion|[百千万亿])(?: and)? ?[\d.]* ?)+")
 _CORRECTION = re.compile(rf"(?:\W*(?:{CORRECTS.pattern}))+\W*")
 _LINK = re.compile(r" ?(?:is|of|to|at|[是为到:：])? ?")
@@ -59,7 +59,7 @@ class Number(Slot):
             if in_large or not any(number.group("whole", "decimals", "spoken")):
                 continue
             name_ends = [name[1] for name in names if _is_beside(number, *name)]
-            # As the bare "4" does in "2 litres, no, 4".
+            # A correction, like the "4" in "2 litres, no, 4".
             corrects = found and found[-1].sure and _CORRECTION.fullmatch(text[found[-1].end : start])
             found.append(
                 Mention(_value_of(number), start, max([end, *name_ends]), bool(name_ends or corrects))

@@ -13,15 +13,14 @@ T = TypeVar("T")
 
 @dataclass(frozen=True)
 class Persona:
-    """Each mapping is by language, "en" or "zh". One language is enough: it serves for the other."""
+    """Each mapping is by language, "en" or "zh". If only one is given, it is used for both."""
 
     name: str
     title: Mapping[str, str]
     prompt: Mapping[str, str]
     try_saying: Mapping[str, str]
-    examples: Mapping[str, Sequence[tuple[str, str]]] = field(
-        default_factory=dict
-    )  # a small model needs some
+    # A small model needs some examples.
+    examples: Mapping[str, Sequence[tuple[str, str]]] = field(default_factory=dict)
     vocabulary: Mapping[str, Sequence[str]] = field(default_factory=dict)  # biases the recogniser
     functions: Sequence[Callable[..., Any]] = ()
     reads_documents: bool = False  # then RAG answers, with prompts of its own and no tools

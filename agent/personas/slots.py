@@ -91,7 +91,7 @@ class ClockTime(Slot):
         found = []
         for time in _TIME.finditer(text):
             marks = time.group("noon", "lead", "day_part", "fraction", "dian", "oclock", "half_day")
-            # "For four tonight" is a party, and "by 15 minutes" a length of time.
+            # "For four tonight" is a number of people, and "by 15 minutes" a length of time.
             party = text[: time.start("hour")].endswith("for ") and time["half_day"] in (
                 "tonight",
                 "this evening",

@@ -15,14 +15,14 @@ from agent.rag.findings import Findings
 from agent.rag.prompts import Wording
 from agent.rag.subsets import clusters_of, sample
 
-LONGEST_QUESTION = 1000  # characters; of a longer one the end counts
+LONGEST_QUESTION = 1000  # characters. Only the end of a longer question is used
 
 
 class AnswerDrafter(Protocol):
     async def drafts(
         self, question: str, subsets: Sequence[Sequence[Passage]], wording: Wording, job: Job, lookahead: bool
     ) -> list[Draft]:
-        """One from each subset."""
+        """Writes one draft from each subset."""
 
 
 class Verifier(Protocol):
@@ -50,7 +50,7 @@ class Rag:
     reader: LanguageModel  # the verifier's model, which in standard RAG reads all the passages itself
 
     async def retrieve(self, question: str, index: Index, count: int, job: Job) -> list[Passage]:
-        """None at all, if even the best has little to do with the question."""
+        """The best `count` passages, or none if even the best is not relevant."""
         (vector,) = await embedded(self.embedder, self.worker, [question], job)
         found = index.search(question, vector, count)
         return [each.passage for each in found] if any(each.is_relevant for each in found) else []
@@ -67,8 +67,8 @@ class Rag:
         found = Findings("speculative", passages)
         if not passages:
             return found
-        in_view = [f"{question} {passage.text}" for passage in passages]
-        found.clusters = clusters_of(await embedded(self.embedder, self.worker, in_view, job))
+        with_question = [f"{question} {passage.text}" for passage in passages]
+        found.clusters = clusters_of(await embedded(self.embedder, self.worker, with_question, job))
         found.subsets = sample(found.clusters, effort.drafts)
         found.trace(job)
 
@@ -78,9 +78,8 @@ class Rag:
 
         if places := finalists(found.drafts, effort.finalists):
             chosen = [found.drafts[place] for place in places]
-            for place, draft in zip(
-                places, await self.verifier.scored(question, chosen, wording, job), strict=True
-            ):
+            scored = await self.verifier.scored(question, chosen, wording, job)
+            for place, draft in zip(places, scored, strict=True):
                 found.drafts[place] = draft
         found.pick()
         return found
@@ -91,5 +90,5 @@ class Rag:
         chat = Chat(tuple(wording.for_reader(question, passages)), max_tokens=64, lookahead=lookahead)
         async with aclosing(self.reader.generate(chat, job)) as pieces:
             async for piece in pieces:
-                if isinstance(piece, str):  # it was offered no tool, and is given none that it asks for
+                if isinstance(piece, str):  # ignore tool calls: no tool was offered
                     yield piece

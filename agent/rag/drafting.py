@@ -21,11 +21,11 @@ from agent.rag.prompts import Wording
 
 BUILT_IN = Path(__file__).with_name("drafter")
 MOST_TOKENS = 110
-LEAST_CHANCE = 0.25  # of opening a rationale. Below it, a draft declines
-RATIONALE_WORDS = 10  # then it is broken off: every word is paid for twice, by the drafter and the verifier
-ANSWER_WORDS = 22  # then it ends with its clause
+LEAST_CHANCE = 0.25  # of starting a rationale. Below it, the draft has no answer
+RATIONALE_WORDS = 10  # then it is cut off, since both the drafter and the verifier spend time on each word
+ANSWER_WORDS = 22  # then the answer stops at the end of its clause
 MOST_GUESSES = 10
-QUOTING_ODDS = (0.5, 0.8, *[0.92] * 9)  # a draft mostly copies, so Lookahead starts bolder than in a chat
+QUOTING_ODDS = (0.5, 0.8, *[0.92] * 9)  # higher than in a chat, because a draft mostly copies its passages
 
 
 @dataclass
@@ -62,11 +62,11 @@ class LocalDrafter:
         self, prompts: list[list[int]], wording: Wording, job: Job, lookahead: bool
     ) -> Generator[None, None, list[Draft]]:
         trunk = min(common_prefix(prompts[0], prompt[:-1]) for prompt in prompts)
-        growing_tree = yield from GrowingTree.after(self.llm.prefixes, prompts[0][:trunk])
-        with growing_tree, ExitStack() as held:
-            branches = [_Branch(prompt, growing_tree.tree.add(prompt[trunk:])[-1]) for prompt in prompts]
-            job.trace("read", {"by": "drafter", "tokens": trunk + len(growing_tree.tree)})
-            logits = yield from growing_tree.read({branch.node for branch in branches})
+        shared = yield from GrowingTree.after(self.llm.prefixes, prompts[0][:trunk])
+        with shared, ExitStack() as held:
+            branches = [_Branch(prompt, shared.tree.add(prompt[trunk:])[-1]) for prompt in prompts]
+            job.trace("read", {"by": "drafter", "tokens": trunk + len(shared.tree)})
+            logits = yield from shared.read({branch.node for branch in branches})
 
             opening = self.llm.tokenizer.encode(wording.because)
             for branch in branches:
@@ -74,37 +74,38 @@ class LocalDrafter:
                 if branch.growing and lookahead:
                     held.enter_context(branch.guesser.trie.holding(branch.tokens[trunk:]))
             while growing := [branch for branch in branches if branch.growing]:
-                first_new = len(growing_tree.tree)
+                first_new = len(shared.tree)
                 for branch in growing:
-                    self._advance(branch, growing_tree, logits, opening)
+                    self._advance(branch, shared, logits, opening)
                 still = [branch for branch in growing if branch.growing]
                 for branch in still if lookahead else ():
-                    self._guess(branch, growing_tree, others=len(still) - 1)
-                logits = yield from growing_tree.read(range(first_new, len(growing_tree.tree)))
+                    self._guess(branch, shared, others=len(still) - 1)
+                logits = yield from shared.read(range(first_new, len(shared.tree)))
         return [self._draft_of(branch, wording) for branch in branches]
 
     def _advance(
-        self, branch: _Branch, growing_tree: GrowingTree, logits: dict[int, Floats], opening: list[int]
+        self, branch: _Branch, shared: GrowingTree, logits: dict[int, Floats], opening: list[int]
     ) -> None:
         """Take the model's choices for as long as they were guessed, and one more."""
         while (after := logits.get(branch.node)) is not None:
             written = len(branch.log_probabilities)
-            token = (
-                opening[written] if written < len(opening) else self._kept_brief(branch, int(after.argmax()))
-            )
+            if written < len(opening):
+                token: int | None = opening[written]
+            else:
+                token = self._within_length(branch, int(after.argmax()))
             if token is None:
                 branch.growing = False
                 return
             branch.tokens.append(token)
             branch.log_probabilities.append(log_probability(after, token))
             branch.guesser.learn(branch.tokens)
-            (branch.node,) = growing_tree.tree.add([token], branch.node)
+            (branch.node,) = shared.tree.add([token], branch.node)
 
-    def _kept_brief(self, branch: _Branch, token: int) -> int | None:
-        """The model's choice, unless the rationale has to end here, or the draft (None)."""
+    def _within_length(self, branch: _Branch, token: int) -> int | None:
+        """The model's token, or a newline if the rationale must end here, or None if the draft must."""
         tokenizer = self.llm.tokenizer
         lines, text = tokenizer.decode(branch.draft).split("\n"), tokenizer.decode([token])
-        in_answer, words = len(lines) > 1, len(lines[-1].split()) - 1  # less its label
+        in_answer, words = len(lines) > 1, len(lines[-1].split()) - 1  # without the label
         if token in tokenizer.stop_tokens or (in_answer and "\n" in text) or len(branch.draft) == MOST_TOKENS:
             return None
         if not text.startswith(" ") or words < (ANSWER_WORDS if in_answer else RATIONALE_WORDS):
@@ -116,13 +117,13 @@ class LocalDrafter:
         del branch.tokens[-1], branch.log_probabilities[-1]
         return None
 
-    def _guess(self, branch: _Branch, growing_tree: GrowingTree, others: int) -> None:
-        """A rejected guess stays in the growing_tree, where nothing ever looks at it."""
-        # A draft pays its share of a pass with a token for each, and all that its own guesses add.
+    def _guess(self, branch: _Branch, shared: GrowingTree, others: int) -> None:
+        """Adds guesses to the tree. A rejected one stays there, but no later token attends to it."""
+        # A draft's cost is its share of a pass with one token for each draft, plus what its own guesses add.
         by_width = self.llm.costs.adding(1, others + MOST_GUESSES)[others:]
         costs = [cost - by_width[0] * others / (others + 1) for cost in by_width]
         for guess in branch.guesser.guess(branch.tokens, costs, MOST_GUESSES, self.llm.tokenizer.stop_tokens):
-            growing_tree.tree.add(guess.path, branch.node)
+            shared.tree.add(guess.path, branch.node)
 
     def _draft_of(self, branch: _Branch, wording: Wording) -> Draft:
         tokenizer, scores = self.llm.tokenizer, branch.log_probabilities

@@ -7,10 +7,10 @@ from dataclasses import dataclass
 import numpy as np
 
 PAPERS_SCORES = ("draft", "consistency", "reflection")
-# A verifier this small knows too little to tell a right answer unseen, so retrieval gets a say as well.
+# A small verifier often cannot tell the right answer without the passages, so the retrieval rank counts too.
 SCORES = (*PAPERS_SCORES, "retrieval")
 RANK_DECAY = 2
-LOWEST = -100.0  # stands in for the logarithm of nought, which JSON cannot hold
+LOWEST = -100.0  # stands in for the logarithm of zero, which JSON cannot hold
 
 
 def weight_of(rank: int) -> float:
@@ -33,15 +33,15 @@ class Likelihood:
 
 @dataclass(frozen=True)
 class Draft:
-    """With no answer if its passages do not say. What a hosted model cannot tell stays None."""
+    """`answer` is empty if the passages do not have it. Scores that a hosted model cannot give are None."""
 
     rationale: str = ""
     answer: str = ""
     of_rationale: Likelihood | None = None  # given the question and the passages
     of_answer: Likelihood | None = None  # given the rationale too
-    consistency: Likelihood | None = None  # the verifier's, of both, given the question alone
-    reflection: float | None = None  # the verifier's, of "Yes, the rationale supports the answer"
-    rank: int | None = None  # of the passage that it rests on
+    consistency: Likelihood | None = None  # by the verifier: of answer and rationale, given the question
+    reflection: float | None = None  # by the verifier: of "Yes, the rationale supports the answer"
+    rank: int | None = None  # of the passage that the draft is based on
 
     def scores(self, by_length: bool = True) -> dict[str, float]:
         scores = {}
@@ -58,7 +58,7 @@ class Draft:
 
 
 def finalists(drafts: Sequence[Draft], count: int) -> list[int]:
-    """The places of the `count` best different answers, by the scores that need no verifier."""
+    """The indices of the `count` best different answers, by the scores that need no verifier."""
     answered = [place for place, draft in enumerate(drafts) if draft.answer]
     if count >= len(drafts):
         return answered
@@ -69,7 +69,7 @@ def finalists(drafts: Sequence[Draft], count: int) -> list[int]:
 
 
 def winner(drafts: Sequence[Draft], by_length: bool = True, counted: Sequence[str] = SCORES) -> int | None:
-    """The place of the verified draft with the highest product of scores, if there is one."""
+    """The index of the verified draft with the highest product of scores, if there is one."""
     verified = [place for place, draft in enumerate(drafts) if draft.reflection is not None]
     return next(iter(_best_first(drafts, verified, by_length, counted)), None)
 
@@ -77,7 +77,7 @@ def winner(drafts: Sequence[Draft], by_length: bool = True, counted: Sequence[st
 def _best_first(
     drafts: Sequence[Draft], places: list[int], by_length: bool, counted: Sequence[str]
 ) -> list[int]:
-    """A score that one of them lacks counts for none."""
+    """Sorts by the sum of the scores, leaving out any score that one of the drafts lacks."""
     scores = {place: drafts[place].scores(by_length) for place in places}
     shared = [name for name in counted if all(name in own for own in scores.values())]
     return sorted(places, key=lambda place: -sum(scores[place][name] for name in shared))

@@ -6,7 +6,7 @@ from agent.models.embedder import Embedder
 
 
 async def embedded(embedder: Embedder, worker: Worker, texts: Sequence[str], job: Job) -> list[Floats]:
-    """More urgent work can cut in between any two texts."""
+    """Embeds the texts on the worker. More urgent work can run between any two of them."""
 
     def steps() -> Generator[None, None, list[Floats]]:
         vectors = []

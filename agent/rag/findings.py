@@ -1,4 +1,4 @@
-"""What one question has led to so far, and how the event log holds it. docs/rag.md has the fields."""
+"""One question's passages, drafts and winner so far, and their log entry. docs/rag.md has the fields."""
 
 from collections.abc import Iterable
 from dataclasses import asdict, dataclass, field, replace
@@ -12,7 +12,7 @@ from agent.text.words import comparable
 
 @dataclass
 class Findings:
-    """A passage is known by its rank."""
+    """Passages are referred to by rank, which is their index in `passages`."""
 
     method: str
     passages: list[Passage]

@@ -41,7 +41,7 @@ class HostedDrafter:
 
 
 class HostedVerifier:
-    """It cannot be asked how likely a given text is, so there is no self-consistency."""
+    """A chat API cannot score a given text, so this verifier gives no consistency score."""
 
     def __init__(self, llm: "OpenAIModel") -> None:
         self.llm = llm
@@ -56,11 +56,8 @@ class HostedVerifier:
             reply = await self.llm.complete([*wording.for_verifier(question), claim, asking])
             job.trace("read", {"by": "verifier", "tokens": reply.prompt_tokens})
             options = reply.tokens[0].top_logprobs if reply.tokens else None
-            chance = (
-                sum(math.exp(o.logprob) for o in options if is_yes(o.token))
-                if options
-                else is_yes(reply.text)
-            )
+            of_yes = sum(math.exp(option.logprob) for option in options or () if is_yes(option.token))
+            chance = of_yes if options else is_yes(reply.text)
             return max(math.log(chance), LOWEST) if chance else LOWEST
 
         distinct = list(dict.fromkeys((draft.rationale, draft.answer) for draft in drafts))
@@ -69,7 +66,7 @@ class HostedVerifier:
 
 
 async def _all_of(requests: Iterable[Coroutine[Any, Any, T]]) -> list[T]:
-    """The first failure stops the others, and is raised as it is."""
+    """Runs the requests together. The first failure cancels the others, and is raised unwrapped."""
     try:
         async with asyncio.TaskGroup() as group:
             tasks = [group.create_task(request) for request in requests]

@@ -1,4 +1,4 @@
-"""All that the drafter and the verifier are told. A tuned drafter has learnt these very words."""
+"""The prompts of the drafter and the verifier. A tuned drafter was trained on these exact words."""
 
 import re
 from collections.abc import Sequence
@@ -13,7 +13,7 @@ class Wording:
     question: str
     because: str  # opens a rationale
     answer: str
-    none: str  # the whole of a draft whose passages do not say
+    none: str  # the whole draft, when its passages do not have the answer
     not_found: str
     brief: str  # all the instruction that a tuned drafter needs
     drafting: str

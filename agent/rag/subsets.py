@@ -1,4 +1,4 @@
-"""Deals the retrieved passages out to the drafts. A passage is known by its rank, from 0."""
+"""Divides the retrieved passages into one subset for each draft. Passages are referred to by rank, from 0."""
 
 import itertools
 import math
@@ -17,7 +17,7 @@ Ranks = tuple[int, ...]
 
 
 def clusters_of(vectors: Sequence[Floats]) -> list[Ranks]:
-    """Passages that look at the question from the same side. The best passage's cluster comes first."""
+    """Groups passages with similar embeddings. The best passage's cluster comes first."""
     points = np.array(vectors, np.float64)
     labels = _k_means(points, min(CLUSTERS, len(np.unique(points, axis=0))))
     return [tuple(r for r, own in enumerate(labels) if own == label) for label in dict.fromkeys(labels)]
@@ -43,8 +43,8 @@ def _k_means(points: NDArray[np.float64], count: int) -> list[int]:
 def sample(clusters: Sequence[Ranks], count: int) -> list[Ranks]:
     """Distinct subsets, each with one passage of every cluster.
 
-    The paper samples evenly. With passages this short the answer is often in just one, which five even
-    draws would often miss. So the best subset is always taken, and the others are drawn by their ranks.
+    The paper samples uniformly. With passages this short the answer is often in just one, which five uniform
+    draws would often miss. So the best subset is always taken, and the others are weighted by their ranks.
     """
     best, *others = (tuple(sorted(subset)) for subset in itertools.product(*clusters))
     if not others:

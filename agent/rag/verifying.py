@@ -25,18 +25,17 @@ class LocalVerifier:
         asked = tokenizer.prompt(chat)
         claims = [tokenizer.encode(wording.claim(draft.rationale, draft.answer)) for draft in drafts]
         reflecting, yes = tokenizer.encode(wording.reflecting), tokenizer.encode(wording.yes)[0]
-        growing_tree = yield from GrowingTree.after(self.llm.prefixes, asked[:-1])
-        with growing_tree:
+        shared = yield from GrowingTree.after(self.llm.prefixes, asked[:-1])
+        with shared:
             # A claim's n-th token is predicted after its n-th node, and "Yes" after the last.
-            branches = [growing_tree.tree.add([asked[-1], *claim, *reflecting]) for claim in claims]
-            job.trace("read", {"by": "verifier", "tokens": growing_tree.trunk + len(growing_tree.tree)})
+            branches = [shared.tree.add([asked[-1], *claim, *reflecting]) for claim in claims]
+            job.trace("read", {"by": "verifier", "tokens": shared.trunk + len(shared.tree)})
             wanted = {node for nodes in branches for node in (*nodes[: -1 - len(reflecting)], nodes[-1])}
-            logits = yield from growing_tree.read(wanted)
+            logits = yield from shared.read(wanted)
 
         def scored(draft: Draft, claim: list[int], nodes: list[int]) -> Draft:
             each = [log_probability(logits[nodes[place]], token) for place, token in enumerate(claim)]
-            return replace(
-                draft, consistency=Likelihood.of(each), reflection=log_probability(logits[nodes[-1]], yes)
-            )
+            reflection = log_probability(logits[nodes[-1]], yes)
+            return replace(draft, consistency=Likelihood.of(each), reflection=reflection)
 
         return list(map(scored, drafts, claims, branches))

@@ -1,4 +1,4 @@
-"""Who is in this process at the moment, and how many more fit."""
+"""Counts this process's open connections and heavy requests against their limits."""
 
 import threading
 from collections import Counter
@@ -20,9 +20,10 @@ _counting = threading.Lock()
 
 
 @contextmanager
-def reserve(kind: str, seats: int, when_full: str) -> Iterator[None]:
+def reserve(kind: str, limit: int, when_full: str) -> Iterator[None]:
+    """Counts one more of `kind` during the block, or refuses with the message `when_full`."""
     with _counting:
-        if in_use[kind] >= seats:
+        if in_use[kind] >= limit:
             raise Refusal(Closing.FULL, when_full)
         in_use[kind] += 1
     try:
@@ -33,19 +34,19 @@ def reserve(kind: str, seats: int, when_full: str) -> Iterator[None]:
 
 
 def queued(kind: str) -> Callable[[View], View]:
-    """For views that compute for long or unpack much. Many at once would starve the conversations."""
-    at_work = threading.Semaphore(HEAVY_AT_ONCE)
+    """Runs only a few heavy views of `kind` at once, because many would slow the conversations down."""
+    running = threading.Semaphore(HEAVY_AT_ONCE)
 
     def decorate(view: View) -> View:
         @wraps(view)
-        def after_the_others(*args: Any, **named: Any) -> HttpResponse:
+        def queued_view(*args: Any, **named: Any) -> HttpResponse:
             try:
-                with reserve(kind, HEAVY_WAITING, _("The server is busy. Try again in a moment.")), at_work:
+                with reserve(kind, HEAVY_WAITING, _("The server is busy. Try again in a moment.")), running:
                     return view(*args, **named)
             except Refusal as refusal:
                 return HttpResponse(str(refusal), status=503, content_type="text/plain; charset=utf-8")
 
-        return after_the_others
+        return queued_view
 
     return decorate
 

@@ -1,4 +1,4 @@
-"""Holds one live conversation to its limits."""
+"""Ends a live conversation when it reaches a limit."""
 
 import asyncio
 import time
@@ -46,15 +46,15 @@ class Guard:
     def _limit_reached(self) -> str | None:
         now, most = time.monotonic(), limits()
         if now - self._last_words > most.idle_s:
-            return _(
+            message = _(
                 "Nothing was said for %(seconds)s s, so the conversation ended. You can start another."
-            ) % {"seconds": most.idle_s}
+            )
+            return message % {"seconds": most.idle_s}
         if now - self._started > most.conversation_s or self._log_bytes > LARGEST_LOG_BYTES:
             return _(
                 "The conversation reached its length limit, so it ended. You can save it, and start another."
             )
         if self._meter.exceeded:
-            return _("The conversation has used its %(count)s hosted requests, so it ended.") % {
-                "count": most.hosted_requests
-            }
+            message = _("The conversation has used its %(count)s hosted requests, so it ended.")
+            return message % {"count": most.hosted_requests}
         return None

@@ -10,13 +10,13 @@ from agent.errors import AgentError
 @dataclass(frozen=True)
 class Limits:
     talkers: int = 40
-    local_talkers: int = 6  # of those, with any local engine. `bench load` measures what a machine can carry
+    local_talkers: int = 6  # talkers who use a local engine. `bench load` measures how many a machine takes
     comparisons: int = 10  # one runs, and the others wait
     watchers: int = 1000
     conversation_s: int = 7200
     idle_s: int = 600
     unread_s: int = 30
-    hosted_requests: int = 5000  # of one conversation
+    hosted_requests: int = 5000  # for each conversation
     browser_mb: int = 500
     stored_mb: int = 10_000
 

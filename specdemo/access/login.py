@@ -1,4 +1,4 @@
-"""Asks for the passcode. A page needs it unless it is named here."""
+"""Asks for the passcode. Every page needs it, except those in OPEN_VIEWS and OPEN_APPS."""
 
 import threading
 from contextlib import suppress
@@ -17,7 +17,7 @@ from django.views.decorators.http import require_http_methods
 from specdemo.access import passcode
 
 OPEN_VIEWS = {"passcode", "health", "language", "catalogue", "watch:page", "watch:qr_code"}
-OPEN_APPS = {"lessons", "recordings"}  # a browser keeps its way to what it has saved
+OPEN_APPS = {"lessons", "recordings"}  # so that a browser can always open what it has saved
 UPLOADS = {"recordings:save", "recordings:import"}
 WRONG_GUESSES_A_MINUTE = 20  # from one address, which a whole class may share
 _A_MONTH_S = 30 * 24 * 3600
@@ -31,11 +31,8 @@ def passcode_needed() -> str:
 class PasscodeMiddleware(MiddlewareMixin):
     def process_view(self, request: HttpRequest, *_view: object) -> HttpResponse | None:
         view = request.resolver_match
-        if (
-            view
-            and view.view_name not in UPLOADS
-            and (view.view_name in OPEN_VIEWS or view.app_name in OPEN_APPS)
-        ):
+        name, app = (view.view_name, view.app_name) if view else ("", "")
+        if name not in UPLOADS and (name in OPEN_VIEWS or app in OPEN_APPS):
             return None
         if passcode.admits(request.META.get("REMOTE_ADDR", ""), request.COOKIES):
             return None
@@ -53,11 +50,13 @@ def page(request: HttpRequest) -> HttpResponse:
     with _one_guess_at_a_time:
         # A right guess is refused too, or the limit would not slow the guessing.
         if cache.get_or_set(f"guesses:{guesser}", 0, timeout=60) == WRONG_GUESSES_A_MINUTE:
-            return _again(request, _("Too many wrong passcodes were entered. Try again in a minute."), 429)
+            return _ask_again(
+                request, _("Too many wrong passcodes were entered. Try again in a minute."), 429
+            )
         if not passcode.is_valid(cookie):
             with suppress(ValueError):  # the minute has just ended
                 cache.incr(f"guesses:{guesser}")
-            return _again(request, _("That is not the passcode."), 403)
+            return _ask_again(request, _("That is not the passcode."), 403)
     wanted = request.GET.get("next", "")
     response = HttpResponseRedirect(
         wanted if wanted[:1] == "/" and url_has_allowed_host_and_scheme(wanted, None) else "/"
@@ -68,5 +67,5 @@ def page(request: HttpRequest) -> HttpResponse:
     return response
 
 
-def _again(request: HttpRequest, problem: str, status: int) -> HttpResponse:
+def _ask_again(request: HttpRequest, problem: str, status: int) -> HttpResponse:
     return render(request, "passcode.html", {"problem": problem}, status=status)

@@ -1,4 +1,4 @@
-"""Keeps other sites' pages off the sockets. Channels' own validator ignores the port."""
+"""Refuses sockets that another site's page opens. Channels' own validator ignores the port."""
 
 from collections.abc import Awaitable, Callable
 from typing import Any

@@ -1,4 +1,4 @@
-"""Who may talk, upload and compare. On loopback anyone may; beyond it, whoever has the passcode."""
+"""Who may talk, upload and compare: anyone on a loopback-only server, or else whoever has the passcode."""
 
 import ipaddress
 import unicodedata
@@ -13,22 +13,22 @@ from agent.errors import AgentError
 
 COOKIE = "specdemo_pass"
 SHORTEST = 8
-_UNMISTAKABLE = "abcdefghjkmnpqrstuvwxyz23456789"  # on a projector
+_ALPHABET = "abcdefghjkmnpqrstuvwxyz23456789"  # no characters that look alike on a projector
 
 
 def passcode() -> str:
-    """Unless chosen, it follows from the secret key, so it holds in every process and after a restart."""
+    """SPECDEMO_PASSCODE, or one derived from the secret key, so that all processes and restarts agree."""
     if chosen := variable("SPECDEMO_PASSCODE"):
-        if len(_plain(chosen)) < SHORTEST:
+        if len(_normalised(chosen)) < SHORTEST:
             raise AgentError(f"SPECDEMO_PASSCODE must have at least {SHORTEST} characters.")
         return chosen
-    letters = "".join(_UNMISTAKABLE[byte % len(_UNMISTAKABLE)] for byte in _keyed("passcode", "")[:SHORTEST])
+    letters = "".join(_ALPHABET[byte % len(_ALPHABET)] for byte in _hmac("passcode", "")[:SHORTEST])
     return f"{letters[:4]}-{letters[4:]}"
 
 
 def pass_for(guess: str) -> str:
-    """The cookie's value. A new passcode voids the old one's."""
-    return _keyed("pass", _plain(guess)).hex()
+    """The cookie's value for this passcode. Changing the passcode makes old cookies invalid."""
+    return _hmac("pass", _normalised(guess)).hex()
 
 
 def is_valid(cookie: str) -> bool:
@@ -36,7 +36,7 @@ def is_valid(cookie: str) -> bool:
 
 
 def admits(address: str, cookies: Mapping[str, str]) -> bool:
-    """The address counts too, since a server other than ours does not say where it listens."""
+    """Checks the client's address too: under another ASGI server we do not know where it listens."""
     return (not settings.PASSCODE_REQUIRED and is_loopback(address)) or is_valid(cookies.get(COOKIE, ""))
 
 
@@ -46,10 +46,10 @@ def is_loopback(host: str) -> bool:
     return host == "localhost"
 
 
-def _plain(code: str) -> str:
-    """Phones capitalise, and a Chinese keyboard types full-width letters."""
+def _normalised(code: str) -> str:
+    """Ignores case, width and spacing: phones add capitals, and Chinese keyboards type full-width letters."""
     return "".join(unicodedata.normalize("NFKC", code).casefold().replace("-", " ").split())
 
 
-def _keyed(purpose: str, text: str) -> bytes:
+def _hmac(purpose: str, text: str) -> bytes:
     return salted_hmac(f"specdemo.{purpose}", text, algorithm="sha256").digest()

@@ -2,7 +2,7 @@ import time
 
 
 class TokenBucket:
-    """A rate with room for a burst: what goes unspent is saved, up to `burst`."""
+    """A rate limit that allows bursts. The bucket refills by `each_second`, up to `burst`."""
 
     def __init__(self, each_second: float, burst: float) -> None:
         self._each_second, self._burst = each_second, burst

@@ -1,8 +1,9 @@
-"""The compare socket: one utterance in, and its runs out. It lives in memory, and ends with the socket."""
+"""The Compare page's socket. It takes one utterance and sends back its runs. Nothing is stored."""
 
 import asyncio
 import json
 from dataclasses import asdict, dataclass
+from functools import partial
 from typing import Any
 
 from django.utils.translation import gettext as _
@@ -26,7 +27,7 @@ from specdemo.serving.sockets import EngineSocket
 from specdemo.visitors import visitor_from
 
 LONGEST_S = 31  # a turn of 30 s with its margins, and within the megabyte that a socket's message may have
-PATIENCE_S = 30  # for the utterance
+UTTERANCE_TIMEOUT_S = 30
 
 # Two comparisons at once would slow each other down.
 _one_at_a_time = asyncio.Lock()
@@ -53,48 +54,43 @@ class CompareConsumer(EngineSocket):
         self.check_passcode()
         full = _("The server is full: too many comparisons are waiting. Try again in a while.")
         with capacity.reserve("comparisons", limits().comparisons, full):
-            await asyncio.wait([self._utterance], timeout=PATIENCE_S)
+            await asyncio.wait([self._utterance], timeout=UTTERANCE_TIMEOUT_S)
             plan = _plan_from(self.query)
             audio = _audio_from(self._utterance.result() if self._utterance.done() else b"")
             if _one_at_a_time.locked():
-                self._tell("queued")
+                self._send_json("queued")
             async with _one_at_a_time:
                 await self._compare(audio, plan)
 
     async def report(self, message: str) -> None:
-        self._tell("error", message=translated(message))
+        self._send_json("error", message=translated(message))
 
-    def _tell(self, kind: str, **fields: Any) -> None:
+    def _send_json(self, kind: str, **fields: Any) -> None:
         self.send_soon(json.dumps({"type": kind, **fields}))
 
     async def _compare(self, audio: Samples, plan: Plan) -> None:
         persona, language = plan.persona, plan.selection.language
-        self._tell("warming")
+        self._send_json("warming")
         engines = await engines_for(persona, plan.selection, visitor_from(self.scope["cookies"]))
         await warm_up(audio, engines, persona, language)
         outcomes: list[Outcome] = []
         for number, settings in enumerate(plan.runs, 1):
-            self._tell("run_started", number=number, of=len(plan.runs), settings=asdict(settings))
+            self._send_json("run_started", number=number, of=len(plan.runs), settings=asdict(settings))
             await start_afresh(engines.llm, persona.opening(language), language, settings.rag)
+            run = partial(replay, audio, engines, persona, settings, language)
             if plan.is_sweep:
-                report = await replay(audio, engines, persona, settings, language, whole_reply=False)
+                report = await run(whole_reply=False)
             else:
-                report = await replay(
-                    audio,
-                    engines,
-                    persona,
-                    settings,
-                    language,
-                    on_entry=lambda entry: self._tell("event", event=entry),
-                    on_audio=self.send_soon,
+                report = await run(
+                    on_entry=lambda entry: self._send_json("event", event=entry), on_audio=self.send_soon
                 )
             outcomes.append(outcome_of(report, settings, outcomes))
             errors = [translated(error) for error in outcomes[-1].errors]
-            self._tell("run_finished", outcome={**asdict(outcomes[-1]), "errors": errors})
+            self._send_json("run_finished", outcome={**asdict(outcomes[-1]), "errors": errors})
         if plan.is_sweep:
-            self._tell("finished", plots=sweep_plots(outcomes))
+            self._send_json("finished", plots=sweep_plots(outcomes))
         else:
-            self._tell("finished", verdict=verdict(outcomes))
+            self._send_json("finished", verdict=verdict(outcomes))
 
 
 def _plan_from(query: dict[str, str]) -> Plan:

@@ -1,4 +1,4 @@
-"""The pictures of a sweep, in the visitor's language."""
+"""The plots of a sweep, in the visitor's language."""
 
 from collections.abc import Callable, Sequence
 

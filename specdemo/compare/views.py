@@ -40,9 +40,9 @@ def models(request: HttpRequest) -> HttpResponse:
 
 
 def _readiness(request: HttpRequest) -> dict[str, Any]:
-    """For English, which the samples speak. The socket says what another language lacks."""
+    """The state of the English models, as the samples are English. The socket checks other languages."""
     context = readiness(TalkForm.remembered(request, language="en"))
-    # The agent is chosen on the page, so the notice covers the librarian whichever agent Talk has.
+    # The persona is chosen on this page, so the privacy notice always covers the librarian's documents.
     hosts = context["status"].destinations
     with suppress(AgentError):  # the socket reports a bad address
         if host := hosts.get("llm") or destination(drafter()):

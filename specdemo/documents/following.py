@@ -1,4 +1,4 @@
-"""Gives a persona that reads documents its librarian, and keeps that up with the visitor's collection."""
+"""Gives a persona that reads documents a Librarian, and updates its index when the documents change."""
 
 import asyncio
 from collections.abc import AsyncIterator
@@ -19,7 +19,7 @@ from specdemo.storage import explaining_storage_failures
 if TYPE_CHECKING:
     from agent.documents.index import Index
 
-LOOK_EVERY_S = 0.5  # in the database, since an upload may have come through another process
+POLL_EVERY_S = 0.5  # the database is polled, since another process may have taken an upload
 
 
 async def engines_for(
@@ -31,8 +31,8 @@ async def engines_for(
     from agent.rag.librarian import Librarian
 
     rag = await engine_pool.rag(selection)
-    while (index := await _look(visitor)) is None:  # noqa: ASYNC110
-        await asyncio.sleep(LOOK_EVERY_S)
+    while (index := await _current_index(visitor)) is None:  # noqa: ASYNC110
+        await asyncio.sleep(POLL_EVERY_S)
     return replace(engines, llm=Librarian(rag, index))
 
 
@@ -41,18 +41,21 @@ async def changes(engines: Engines, visitor: str) -> AsyncIterator[None]:
     from agent.rag.librarian import Librarian
 
     while isinstance(librarian := engines.llm, Librarian):
-        await asyncio.sleep(LOOK_EVERY_S)
-        index = await _look(visitor, at_once=True)
+        await asyncio.sleep(POLL_EVERY_S)
+        index = await _current_index(visitor, at_once=True)
         if index is not None and index is not librarian.index and index.passages != librarian.index.passages:
             librarian.index = index
             yield
 
 
-async def _look(visitor: str, *, at_once: bool = False) -> "Index | None":
-    """The index of the finished documents. Unless `at_once`, None while the first is still on its way."""
+async def _current_index(visitor: str, *, at_once: bool = False) -> "Index | None":
+    """The index of the finished documents.
+
+    Unless `at_once`, it is None until one of the visitor's own is finished, or all of the server's are.
+    """
 
     @explaining_storage_failures()
-    def look() -> "Index | None":
+    def load() -> "Index | None":
         documents = store.collection_of(visitor)
         finished = tuple(document.pk for document in documents if document.finished)
         if len(finished) < len(documents):
@@ -63,5 +66,5 @@ async def _look(visitor: str, *, at_once: bool = False) -> "Index | None":
                 return None
         return store.index_of(finished)
 
-    index: Index | None = await database_sync_to_async(look, thread_sensitive=False)()
+    index: Index | None = await database_sync_to_async(load, thread_sensitive=False)()
     return index

@@ -1,4 +1,4 @@
-"""Embeds the passages that have no vector yet, in the background. After a restart it goes on where it was."""
+"""Embeds the passages that have no vector yet, in the background. It resumes after a restart."""
 
 import asyncio
 import threading

@@ -1,4 +1,4 @@
-"""Documents in the database. Those of no visitor are the server's own collection."""
+"""Documents in the database. Those with the visitor SHARED are the server's own collection."""
 
 import hashlib
 import logging
@@ -34,7 +34,7 @@ _reading_folder = threading.Lock()
 
 
 def keep(visitor: str, passages: Sequence[Passage]) -> None:
-    """It replaces the visitor's document of the same name, unless nothing has changed."""
+    """Stores a document. It replaces the visitor's one of the same name, unless nothing has changed."""
     name, digest = passages[0].source, hashlib.sha256(repr(passages).encode()).hexdigest()
     with explaining_storage_failures(), exclusively("storing"), transaction.atomic():
         own = Document.objects.filter(visitor=visitor)
@@ -60,7 +60,7 @@ def collection_of(visitor: str) -> list[Document]:
     if visitor != SHARED and (own := list(Document.objects.filter(visitor=visitor))):
         return own
     with _reading_folder:
-        _mirror(shared_folder())
+        _import_folder(shared_folder())
     return list(Document.objects.filter(visitor=SHARED))
 
 
@@ -69,7 +69,7 @@ def shared_folder() -> Path:
 
 
 @cache
-def _mirror(folder: Path) -> None:
+def _import_folder(folder: Path) -> None:
     names = []
     for passages in read_folder(folder, logger.warning):
         keep(SHARED, passages)
@@ -78,7 +78,7 @@ def _mirror(folder: Path) -> None:
 
 
 def waiting_passages(count: int) -> list[StoredPassage]:
-    """Of the document with the fewest left, so that a note does not wait for a book."""
+    """Passages to embed next, from the document with the fewest left, so that a short one finishes first."""
     unfinished = Document.objects.filter(indexed__lt=F("total"))
     document = unfinished.order_by(F("total") - F("indexed")).first()
     if document is None:

@@ -18,6 +18,7 @@ from specdemo.documents.indexer import indexer
 from specdemo.engines import engine_pool
 from specdemo.models import Document
 from specdemo.serving.error_language import translated
+from specdemo.visitors import visitor_of
 
 
 @require_safe
@@ -33,7 +34,7 @@ def upload(request: HttpRequest) -> HttpResponse:
     refusals = []
     for file in () if engine_pool.lessons_only else request.FILES.getlist("files"):
         try:
-            store.keep(_visitor(request), read_document(file.name or "", cast(BinaryIO, file)))
+            store.keep(visitor_of(request), read_document(file.name or "", cast(BinaryIO, file)))
         except AgentError as error:
             refusals.append(translated(error))
     return _changed(request, refusals)
@@ -41,7 +42,7 @@ def upload(request: HttpRequest) -> HttpResponse:
 
 @require_POST
 def remove(request: HttpRequest, key: UUID) -> HttpResponse:
-    Document.objects.filter(visitor=_visitor(request), pk=key).delete()
+    Document.objects.filter(visitor=visitor_of(request), pk=key).delete()
     return _changed(request, [])
 
 
@@ -51,7 +52,7 @@ def _changed(request: HttpRequest, refusals: Sequence[str]) -> HttpResponse:
 
 def _collection(request: HttpRequest) -> dict[str, Any]:
     try:
-        documents = [] if engine_pool.lessons_only else store.collection_of(_visitor(request))
+        documents = [] if engine_pool.lessons_only else store.collection_of(visitor_of(request))
     except AgentError as error:
         return {"failure": translated(without_paths(str(error)))}
     total, indexed = (sum(getattr(d, count) for d in documents) for count in ("total", "indexed"))
@@ -63,7 +64,3 @@ def _collection(request: HttpRequest) -> dict[str, Any]:
         "indexed": indexed,
         "failure": failure and translated(without_paths(failure)),
     }
-
-
-def _visitor(request: HttpRequest) -> str:
-    return str(request.visitor)  # type: ignore[attr-defined]

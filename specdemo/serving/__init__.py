@@ -1,1 +1,1 @@
-"""What keeps a server up and closed to strangers. docs/deployment.md has it from the outside."""
+"""The web server: startup, limits on connections, static files and logging. See docs/deployment.md."""

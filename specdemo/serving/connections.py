@@ -1,4 +1,4 @@
-"""Daphne's connections, with bounds. As they come, they buffer whatever a client sends or fails to read."""
+"""Daphne's connections, with limits. Daphne's own buffer everything that a client sends or does not read."""
 
 import asyncio
 from collections.abc import Iterator
@@ -46,7 +46,7 @@ class BoundedSocket(WebSocketProtocol):  # type: ignore[misc]
         if not self._flooded:
             super().onMessage(payload, isBinary)
 
-    # The transport calls these as its buffer fills, drains and goes.
+    # The transport calls these when its buffer is full, when it has drained, and when it is closed.
     def pauseProducing(self) -> None:
         self.has_room.clear()
 
@@ -64,7 +64,7 @@ class BoundedChannel(HTTPChannel):
 
     def allHeadersReceived(self) -> None:
         request, length = self.requests[-1], self.length or 0
-        # Twisted would parse each upload itself, on the event loop, for nobody.
+        # Twisted would parse each upload on the event loop, and nothing uses the result.
         request._parsePOSTFormSubmission = False
         if refusal := self._refusal(request, self.length):
             self._refuse(*refusal)
@@ -102,7 +102,8 @@ class BoundedChannel(HTTPChannel):
             return None
         if length > LARGEST_UPLOAD_BYTES:
             return "413 Content Too Large", f"An upload may have {LARGEST_UPLOAD_BYTES // 10**6} MB in all."
-        if not passcode.admits(getattr(request.client, "host", ""), parse_cookie(_cookies(request))):
+        cookies = b"; ".join(request.requestHeaders.getRawHeaders(b"cookie", [])).decode("latin-1")
+        if not passcode.admits(getattr(request.client, "host", ""), parse_cookie(cookies)):
             return "403 Forbidden", "Uploading needs the passcode. Open the Talk page again, and enter it."
         if self._receiving_bytes + length > UPLOAD_BYTES_AT_ONCE:
             return "503 Service Unavailable", "The server is busy with other uploads. Try again in a moment."
@@ -113,13 +114,9 @@ class BoundedChannel(HTTPChannel):
         length = len(message.encode())
         head = f"HTTP/1.1 {status}\r\nContent-Type: text/plain; charset=utf-8\r\nContent-Length: {length}\r\n"
         cast(Any, self.transport).write(f"{head}Connection: close\r\n\r\n{message}".encode())
-        # A browser reads the answer only once it has sent everything, so the body is let run out.
+        # A browser reads the answer only after it has sent the whole body, so stay open and discard it.
         self.setTimeout(_LINGER_S)  # type: ignore[no-untyped-call]
 
     @staticmethod
     def _reserve(length: int) -> None:
         BoundedChannel._receiving_bytes += length
-
-
-def _cookies(request: Any) -> str:
-    return b"; ".join(request.requestHeaders.getRawHeaders(b"cookie", [])).decode("latin-1")

@@ -25,7 +25,7 @@ def translated(error: Exception | str) -> str:
 
 
 def _best_fit(message: str, depth: int) -> tuple[int, str]:
-    """Of the templates that fit, the one that translates the most letters; and how many that is."""
+    """The number of letters translated, and the translation, by the template that translates the most."""
     best = (0, message)
     for pattern, translation in _templates(get_language()) if depth else ():
         if match := pattern.fullmatch(message):

@@ -1,4 +1,4 @@
-"""Log lines name their conversation, and never hold what was said in it."""
+"""Log lines have their conversation's id, and never what was said in it."""
 
 import logging
 import secrets
@@ -11,7 +11,7 @@ _conversation = ContextVar("conversation", default=_NONE)
 
 
 def name_the_conversation() -> None:
-    """For this task, and all that it starts."""
+    """Gives an id to the log lines of this task, and of the tasks that it starts."""
     _conversation.set(secrets.token_hex(4))
 
 

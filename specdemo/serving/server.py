@@ -32,7 +32,7 @@ class BoundedServer(Daphne):  # type: ignore[misc]
         )
 
     def _bound_connections(self) -> None:
-        """`run` has made its factories, and has yet to accept anyone."""
+        """Called after `run` has made its factories, and before it accepts a connection."""
         self.http_factory.protocol = BoundedChannel
         self.ws_factory.protocol = BoundedSocket
         # A ping queues behind all that was sent before it, so a late pong means a client that is not reading.
@@ -57,9 +57,9 @@ class BoundedServer(Daphne):  # type: ignore[misc]
         await super().handle_reply(protocol, message)
 
     def kill_all_applications(self) -> "Deferred[None]":
-        return Deferred.fromFuture(asyncio.ensure_future(self._wind_down()))
+        return Deferred.fromFuture(asyncio.ensure_future(self._stop_gracefully()))
 
-    async def _wind_down(self) -> None:
+    async def _stop_gracefully(self) -> None:
         logger.info("Stopping")
         for port in self._ports:
             port.stopListening()
@@ -71,4 +71,4 @@ class BoundedServer(Daphne):  # type: ignore[misc]
             _, late = await asyncio.wait(running, timeout=GRACE_S)
             for instance in late:
                 instance.cancel()
-        await asyncio.sleep(0.1)  # for the last answers to leave
+        await asyncio.sleep(0.1)  # lets the last responses be sent

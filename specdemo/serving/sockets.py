@@ -26,8 +26,11 @@ logger = logging.getLogger(__name__)
 
 class Socket(AsyncWebsocketConsumer):  # type: ignore[misc]
     async def __call__(self, scope: dict[str, Any], receive: Any, send: Any) -> None:
-        """Channels' own loop starts a task for each frame, waits for the one sync thread before it, and ends
-        whenever Redis does. The channel layer is left to watch/post.py."""
+        """Replaces Channels' loop. watch/channel.py reads the channel layer instead.
+
+        Channels' loop starts a task for each frame, waits for the one sync thread before each, and ends
+        when Redis goes down.
+        """
         self.scope, self.base_send, self.tasks = scope, send, Tasks()
         self.query = dict(parse_qsl(scope["query_string"].decode("latin-1"), keep_blank_values=True))
         interface = self.query.pop("interface", "")
@@ -49,7 +52,7 @@ class Socket(AsyncWebsocketConsumer):  # type: ignore[misc]
         raise NotImplementedError
 
     async def report(self, message: str) -> None:
-        """Tell why `serve` failed. Daphne drops the reason of a close."""
+        """Tells the client why `serve` failed. A close frame cannot, because Daphne drops its reason."""
 
     async def send_frame(self, frame: str | bytes) -> None:
         """Waits while the client is behind with its reading."""
@@ -61,13 +64,14 @@ class Socket(AsyncWebsocketConsumer):  # type: ignore[misc]
         try:
             await self.serve()
         except Exception as error:
-            closing = _closing_for(error)
+            refused_or_failed = Closing.REFUSED if isinstance(error, AgentError) else Closing.FAILED
+            closing = error.closing if isinstance(error, Refusal) else refused_or_failed
             await self.report(without_paths(explain(error, "conversation")))
         await self.close(closing.value)
 
 
 class EngineSocket(Socket):
-    """Uses the engines. It needs the passcode, and is written to from callbacks, which cannot wait."""
+    """A socket that uses the engines and needs the passcode. Frames are queued, as callbacks cannot wait."""
 
     async def connect(self) -> None:
         logs.name_the_conversation()
@@ -97,9 +101,3 @@ class EngineSocket(Socket):
         except Exception:
             logger.exception("The socket failed")
             await super().close(Closing.FAILED.value)  # without waiting for the frames that are left
-
-
-def _closing_for(error: Exception) -> Closing:
-    if isinstance(error, Refusal):
-        return error.closing
-    return Closing.REFUSED if isinstance(error, AgentError) else Closing.FAILED

@@ -22,16 +22,16 @@ _A_DAY_S = 24 * 3600
 
 
 def prepare(host: str) -> list[str]:
-    """The lines to print once the server listens. A wrong setting is refused here, and not in mid-lecture."""
+    """Refuses any wrong setting at startup. Returns the lines to print once the server listens."""
     settings.PASSCODE_REQUIRED |= not passcode.is_loopback(host)
     if settings.PASSCODE_REQUIRED and settings.DEBUG:
         raise AgentError("SPECDEMO_DEBUG would show this server's settings to visitors. Switch it off.")
     lines = [f"The passcode is {passcode.passcode()}"] if settings.PASSCODE_REQUIRED else []
     limits()
     _migrate()
-    personas()  # names any persona file that does not load
+    personas()  # logs any persona file that does not load
     _allow_many_connections()
-    _spool_in_the_cache()
+    _use_cache_for_uploads()
     return lines
 
 
@@ -56,10 +56,10 @@ def _allow_many_connections() -> None:
             resource.setrlimit(resource.RLIMIT_NOFILE, (wanted, hard))
 
 
-def _spool_in_the_cache() -> None:
-    """Uploads pass through temporary files. A process that was killed leaves its own behind."""
+def _use_cache_for_uploads() -> None:
+    """Puts the uploads' temporary files in the cache, and deletes old ones that a killed process left."""
     folder = cache_folder() / "uploading"
-    with suppress(OSError):  # a cache that is read-only: the system's folder will do
+    with suppress(OSError):  # if the cache is read-only, the system's temporary folder is used
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         tempfile.TemporaryFile(dir=folder).close()
         tempfile.tempdir = str(folder)

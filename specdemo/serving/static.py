@@ -1,6 +1,6 @@
 """Scripts, styles and icons, compressed once and served from memory. WhiteNoise serves the other files.
 
-Their address holds a hash of them all, so a browser may keep them for good and an upgrade still reaches it.
+Their address holds a hash of them all, so a browser may cache them forever and still gets each upgrade.
 A module's relative imports get the same hash, which is why no build step is needed.
 """
 
@@ -60,14 +60,14 @@ class VersionedStorage(StaticFilesStorage):
 
 
 def with_assets(pages: Application) -> Application:
-    """It answers before Django does, whose middleware costs several times as much as sending a file."""
+    """Serves the assets before Django sees the request: its middleware costs several times as much."""
 
     async def serve(scope: dict[str, Any], receive: Any, send: Any) -> None:
         if not (address := _VERSIONED.fullmatch(scope["path"])):
             return await pages(scope, receive, send)
         version, name = address.groups()
         if scope["method"] != "GET" or version != assets().version or name not in assets().files:
-            # A page that was opened before an upgrade gets today's file, which it may not keep.
+            # A page that was opened before an upgrade gets the current file, without long-term caching.
             return await pages({**scope, "path": settings.STATIC_URL + name}, receive, send)
         accepted = dict(scope["headers"]).get(b"accept-encoding", b"")
         headers, body = _response(name, bool(_TAKES_GZIP.search(accepted)))

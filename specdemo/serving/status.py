@@ -1,4 +1,4 @@
-"""How loaded this process is, for whoever runs it."""
+"""This process's load, for the server's operator."""
 
 import asyncio
 import threading
@@ -14,9 +14,7 @@ from specdemo.access import capacity
 @require_safe
 @never_cache
 async def figures(request: HttpRequest) -> JsonResponse:
-    seats = {
-        kind: capacity.in_use[kind]
-        for kind in ("talkers", "local_talkers", "comparisons", "watchers", "uploads")
-    }
+    kinds = ("talkers", "local_talkers", "comparisons", "watchers", "uploads")
+    in_use = {kind: capacity.in_use[kind] for kind in kinds}
     running = {"tasks": len(asyncio.all_tasks()), "threads": threading.active_count()}
-    return JsonResponse(seats | running | {"memory_mb": round(psutil.Process().memory_info().rss / 1e6, 1)})
+    return JsonResponse(in_use | running | {"memory_mb": round(psutil.Process().memory_info().rss / 1e6, 1)})

@@ -1,4 +1,4 @@
-"""Answers a request that the disk or the database has failed."""
+"""The response to a request that failed because of the disk or the database."""
 
 import io
 import logging

@@ -1,6 +1,7 @@
 """The address at which an audience can reach this server."""
 
 import ipaddress
+import re
 
 import ifaddr
 from django.conf import settings
@@ -9,19 +10,7 @@ from django.http.request import split_domain_port
 
 from specdemo.access.passcode import is_loopback
 
-_VIRTUAL = (
-    "docker",
-    "br-",
-    "veth",
-    "virbr",
-    "vmnet",
-    "bridge",
-    "utun",
-    "tun",
-    "Hyper-V",
-    "VirtualBox",
-    "VMware",
-)
+_VIRTUAL_ADAPTER = re.compile("docker|br-|veth|virbr|vmnet|bridge|u?tun|Hyper-V|VirtualBox|VMware")
 
 
 def origin_for_audience(request: HttpRequest) -> tuple[str, bool]:
@@ -37,6 +26,6 @@ def origin_for_audience(request: HttpRequest) -> tuple[str, bool]:
 
 def _own_address() -> str | None:
     """This computer's address on its local network."""
-    adapters = (adapter for adapter in ifaddr.get_adapters() if not adapter.nice_name.startswith(_VIRTUAL))
+    adapters = (each for each in ifaddr.get_adapters() if not _VIRTUAL_ADAPTER.match(each.nice_name))
     addresses = [ipaddress.ip_address(str(ip.ip)) for adapter in adapters for ip in adapter.ips if ip.is_IPv4]
     return next((str(found) for found in addresses if not (found.is_loopback or found.is_link_local)), None)

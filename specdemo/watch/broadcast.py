@@ -1,7 +1,7 @@
 """The talker's side: sends a conversation's log to the processes that have watchers of it.
 
-The channel layer can lose any message. So each batch says where it belongs and how long the log is, and a
-relay that finds a hole asks for what it missed. Until one has asked, the batches are empty.
+The channel layer can lose any message. So each batch gives its position and the length of the log, and a
+relay that has missed lines asks for them. Batches have no lines until a relay has asked.
 """
 
 import asyncio
@@ -49,28 +49,28 @@ class Broadcast:
         self._now_ms: Callable[[], int] = lambda: 0
 
     def add(self, entry: Entry, line: str) -> None:
-        self._log.append("" if entry["type"] == "error" else line)  # those are the presenter's business
+        self._log.append("" if entry["type"] == "error" else line)  # only the presenter sees errors
 
     async def run(self, now_ms: Callable[[], int]) -> None:
-        """Until it is cancelled."""
+        """Runs until it is cancelled."""
         self._now_ms = now_ms
         with process_channel.receiving(self._conversation, self._requests.put_nowait):
             await asyncio.gather(self._keep_sending(), self._answer_requests())
 
     async def finish(self) -> None:
-        await self._send_news(live=False)
+        await self._send_new_lines(live=False)
 
     async def _keep_sending(self) -> None:
         quiet_s = HEARTBEAT_EVERY_S
         while True:
-            # Before the first too, or it could displace the last news of the conversation that this follows.
+            # Sleep first, or this could overtake the last batch of the visitor's previous conversation.
             await asyncio.sleep(BATCH_EVERY_S)
             quiet_s += BATCH_EVERY_S
             if quiet_s >= HEARTBEAT_EVERY_S or (self._sent is not None and self._sent < len(self._log)):
                 quiet_s = 0
-                await self._send_news(live=True)
+                await self._send_new_lines(live=True)
 
-    async def _send_news(self, *, live: bool) -> None:
+    async def _send_new_lines(self, *, live: bool) -> None:
         batch = await self._batch(len(self._log) if self._sent is None else self._sent, live=live)
         if self._sent is not None:
             self._sent += len(batch["lines"])

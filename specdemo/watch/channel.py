@@ -1,4 +1,7 @@
-"""This process's one channel on the channel layer. Nothing here raises: while Redis is away, mail is lost."""
+"""This process's one channel on the channel layer.
+
+Nothing here raises. Messages sent while Redis is down are dropped.
+"""
 
 import asyncio
 import contextvars
@@ -10,7 +13,7 @@ from typing import Any
 from channels.exceptions import ChannelFull
 from channels.layers import get_channel_layer
 
-PATIENCE_S = 1
+TIMEOUT_S = 1
 Handler = Callable[[Any], None]
 logger = logging.getLogger(__name__)
 
@@ -25,13 +28,13 @@ class ProcessChannel:
     async def address(self) -> str:
         if not self._reader:
             self._address = await get_channel_layer().new_channel()
-            # It outlives the conversation that happens to start it.
+            # A new context, because the task outlives the conversation that starts it.
             self._reader = asyncio.create_task(self._read(), context=contextvars.Context())
         return self._address
 
     @contextmanager
     def receiving(self, name: str, handler: Handler) -> Iterator[None]:
-        """`name` is that of a group, or of one addressee in this process."""
+        """Calls `handler` with each message sent to `name`: a group, or one receiver in this process."""
         self._handlers.append((name, handler))
         try:
             yield
@@ -39,7 +42,7 @@ class ProcessChannel:
             self._handlers.remove((name, handler))
 
     async def join(self, group: str) -> None:
-        """A membership lapses unless it is renewed, and a restarted Redis has forgotten it."""
+        """Call it regularly: a membership expires, and Redis loses it in a restart."""
         await self._attempt(get_channel_layer().group_add(group, await self.address()))
 
     async def send(self, address: str, name: str, message: Mapping[str, Any]) -> None:
@@ -51,26 +54,26 @@ class ProcessChannel:
     async def _read(self) -> None:
         while True:
             try:
-                letter = await get_channel_layer().receive(self._address)
+                received = await get_channel_layer().receive(self._address)
                 for name, handler in self._handlers:
-                    if name == letter["to"]:
-                        handler(letter["message"])
+                    if name == received["to"]:
+                        handler(received["message"])
             except Exception as error:
-                self._note(error)
-                await asyncio.sleep(PATIENCE_S)
+                self._log_change(error)
+                await asyncio.sleep(TIMEOUT_S)
 
     async def _attempt(self, operation: Awaitable[None]) -> None:
         try:
-            async with asyncio.timeout(PATIENCE_S):
+            async with asyncio.timeout(TIMEOUT_S):
                 await operation
         except ChannelFull:
             pass
         except Exception as error:
-            self._note(error)
+            self._log_change(error)
         else:
-            self._note(None)
+            self._log_change(None)
 
-    def _note(self, error: Exception | None) -> None:
+    def _log_change(self, error: Exception | None) -> None:
         if error and self._working:
             logger.warning(
                 "The channel layer failed (%s), so watchers must wait. Check REDIS_URL.", type(error).__name__

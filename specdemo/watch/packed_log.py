@@ -20,7 +20,7 @@ class PackedLog:
             self._open = []
 
     def since(self, first: int) -> list[str]:
-        """The next lines, a block's worth at most."""
+        """The lines from `first` on, BLOCK of them at most."""
         block, place = divmod(first, BLOCK)
         if block >= len(self._blocks):
             return self._open[first - len(self._blocks) * BLOCK :]

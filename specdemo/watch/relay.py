@@ -1,4 +1,4 @@
-"""The watchers' side: one copy of the log for each link in each process, which each reads at its own pace."""
+"""The watchers' side. A process keeps one copy of each link's log, and each watcher reads at its own pace."""
 
 import asyncio
 import contextvars
@@ -23,7 +23,7 @@ RENEW_EVERY_S = 1
 CHECK_LINK_EVERY_S = 5  # in case the revocation was lost
 ASK_AGAIN_AFTER_S = 1
 SILENT_TALKER_S = 3
-CATCH_UP_PAUSE_S = 0.002  # after each block, so that a room of latecomers leaves the processor to the talker
+CATCH_UP_PAUSE_S = 0.002  # after each block, so that many late watchers do not slow the talker down
 REVOCATION = {"revoked": True}
 
 logger = logging.getLogger(__name__)
@@ -52,13 +52,13 @@ class Relay:
         self._token = token
         self._copy: _Copy | None = None
         self._changed = asyncio.Event()
-        self._hole = asyncio.Event()
+        self._lines_missing = asyncio.Event()
         self._catching_up = asyncio.Lock()
         self.task = asyncio.create_task(self._run(), context=contextvars.Context())
         self.task.add_done_callback(lambda _: self._wake())
 
     async def frames(self) -> AsyncIterator[str]:
-        """For one watcher, from the start of the conversation that is going on."""
+        """The frames for one watcher, from the start of the current conversation."""
         copy = self._copy
         sent = len(copy.log) if copy and not copy.last["live"] else 0
         while not self.task.done():
@@ -84,10 +84,11 @@ class Relay:
         if visitor:
             with process_channel.receiving(watchers_of(visitor), self._receive):
                 async with asyncio.TaskGroup() as group:
-                    chores = [group.create_task(self._renew(visitor)), group.create_task(self._fill_holes())]
+                    renewing = group.create_task(self._renew_membership(visitor))
+                    asking = group.create_task(self._ask_for_missing_lines())
                     await self._until_revoked()
-                    for chore in chores:
-                        chore.cancel()
+                    renewing.cancel()
+                    asking.cancel()
         self.revoked = True
 
     async def _until_revoked(self) -> None:
@@ -97,16 +98,16 @@ class Relay:
                 if not await _visitor_of(self._token):
                     return
 
-    async def _renew(self, visitor: str) -> None:
+    async def _renew_membership(self, visitor: str) -> None:
         while True:
             await process_channel.join(watchers_of(visitor))
             await asyncio.sleep(RENEW_EVERY_S)
             if self._copy and self._copy.last["live"] and not self._copy.live:
                 self._wake()
 
-    async def _fill_holes(self) -> None:
-        while await self._hole.wait() and (copy := self._copy):
-            self._hole.clear()
+    async def _ask_for_missing_lines(self) -> None:
+        while await self._lines_missing.wait() and (copy := self._copy):
+            self._lines_missing.clear()
             request = Subscription(address=await process_channel.address(), first=len(copy.log))
             await process_channel.send(copy.last["address"], copy.last["conversation"], request)
 
@@ -119,7 +120,7 @@ class Relay:
             self._wake()
 
     def _copy_for(self, batch: Batch) -> _Copy | None:
-        """Of a presenter's conversations, the newest that is still going."""
+        """The copy that `batch` belongs to. Only the presenter's newest live conversation has one."""
         copy = self._copy
         if copy and copy.last["conversation"] == batch["conversation"]:
             return copy
@@ -130,14 +131,13 @@ class Relay:
 
     def _add(self, copy: _Copy, batch: Batch) -> None:
         copy.last, copy.heard_at = batch, time.monotonic()
-        for line in (
-            batch["lines"][len(copy.log) - batch["first"] :] if batch["first"] <= len(copy.log) else ()
-        ):
+        already_copied = len(copy.log) - batch["first"]
+        for line in batch["lines"][already_copied:] if already_copied >= 0 else ():
             copy.log.append(line)
             copy.asked_at = -math.inf
         if len(copy.log) < batch["total"] and copy.heard_at - copy.asked_at > ASK_AGAIN_AFTER_S:
             copy.asked_at = copy.heard_at
-            self._hole.set()
+            self._lines_missing.set()
 
     def _wake(self) -> None:
         self._changed.set()
@@ -149,7 +149,7 @@ _relays: dict[str, Relay] = {}
 
 @contextmanager
 def relay_of(token: str) -> Iterator[Relay]:
-    """It lasts as long as it has a watcher."""
+    """The link's relay, which runs for as long as it has a watcher."""
     if token not in _relays or _relays[token].task.done():
         _relays[token] = Relay(token)
     relay = _relays[token]

@@ -7,6 +7,7 @@ from django.urls import reverse
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST, require_safe
 
+from specdemo.visitors import visitor_of
 from specdemo.watch.address import origin_for_audience
 from specdemo.watch.broadcast import watchers_of
 from specdemo.watch.channel import process_channel
@@ -17,19 +18,19 @@ from specdemo.watch.relay import REVOCATION
 @require_safe
 @never_cache
 async def sharing(request: HttpRequest) -> HttpResponse:
-    return _panel(request, await _own_link(request))
+    return _panel(request, await Link.objects.filter(visitor=visitor_of(request)).afirst())
 
 
 @require_POST
 async def share(request: HttpRequest) -> HttpResponse:
-    link, _ = await Link.objects.aget_or_create(visitor=_visitor(request))
+    link, _ = await Link.objects.aget_or_create(visitor=visitor_of(request))
     return _panel(request, link)
 
 
 @require_POST
 async def revoke(request: HttpRequest) -> HttpResponse:
-    await Link.objects.filter(visitor=_visitor(request)).adelete()
-    await process_channel.send_to_group(watchers_of(_visitor(request)), REVOCATION)
+    await Link.objects.filter(visitor=visitor_of(request)).adelete()
+    await process_channel.send_to_group(watchers_of(visitor_of(request)), REVOCATION)
     return _panel(request, None)
 
 
@@ -48,14 +49,6 @@ async def qr_code(request: HttpRequest, token: str) -> HttpResponse:
     picture = io.BytesIO()
     segno.make_qr(_address(request, link)).save(picture, kind="svg", light="white", omitsize=True)
     return HttpResponse(picture.getvalue(), content_type="image/svg+xml")
-
-
-def _visitor(request: HttpRequest) -> str:
-    return str(request.visitor)  # type: ignore[attr-defined]
-
-
-async def _own_link(request: HttpRequest) -> Link | None:
-    return await Link.objects.filter(visitor=_visitor(request)).afirst()
 
 
 def _address(request: HttpRequest, link: Link) -> str:

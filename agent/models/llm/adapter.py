@@ -1,4 +1,4 @@
-"""A LoRA as PEFT saves it. It is added to its base model's weights once, so it costs nothing a pass."""
+"""A LoRA in PEFT's format. It is merged into the base model's weights once, so it does not slow a pass."""
 
 import os
 from collections.abc import Iterator
@@ -11,7 +11,7 @@ from agent.errors import AgentError
 from agent.models.checkpoint import Floats, Weights, read_json
 
 CONFIG, WEIGHTS = FILES = ("adapter_config.json", "adapter_model.safetensors")
-_OTHER_ARITHMETIC = ("use_dora", "use_rslora", "rank_pattern", "alpha_pattern", "modules_to_save")
+_UNSUPPORTED_OPTIONS = ("use_dora", "use_rslora", "rank_pattern", "alpha_pattern", "modules_to_save")
 
 
 def base_of(source: str) -> str | None:
@@ -31,7 +31,7 @@ class AdaptedWeights(Weights):
             raise AgentError(f"The adapter in {adapter} is damaged: train it again.") from error
         self._factors = {n.removeprefix("base_model.model."): t.astype("float32") for n, t in tensors.items()}
         adapted = {name.partition(".lora_")[0] + ".weight" for name in self._factors}
-        if any(map(config.get, _OTHER_ARITHMETIC)) or not all(name in self for name in adapted):
+        if any(map(config.get, _UNSUPPORTED_OPTIONS)) or not all(name in self for name in adapted):
             raise AgentError(f"The adapter in {adapter} is not a plain LoRA of its base model's layers.")
 
     def pieces(self, name: str) -> Iterator[Floats]:

@@ -1,6 +1,6 @@
 """Which part of a long conversation the model gets to read.
 
-The answer depends on the messages alone, never on what happens to be cached, so a request has one reply.
+It depends only on the messages, never on what is cached, so the same request always gets the same reply.
 """
 
 from collections.abc import Iterator, Sequence
@@ -16,7 +16,7 @@ _TEMPLATE_TOKENS = 5  # about what a chat template adds to a message
 def fit(messages: Sequence[Message], tokenizer: ChatTokenizer, limit: int, stride: int) -> list[Message]:
     """The system prompt and the latest turns, within `limit` tokens.
 
-    Dropping a turn spoils the cache of everything after it, so turns go about `stride` tokens at a time.
+    Dropping a turn invalidates the cache after it, so turns are dropped about `stride` tokens at a time.
     """
     if len(tokenizer.prompt(messages)) <= limit:
         return list(messages)
@@ -39,7 +39,7 @@ def fit(messages: Sequence[Message], tokenizer: ChatTokenizer, limit: int, strid
 
 
 def _cuts(history: Sequence[Message], lengths: Sequence[int], stride: int) -> Iterator[int]:
-    """Turns to start from, up to the last. Counted from the beginning, they stay put as history grows."""
+    """The turns at which the history may be cut. They do not move as the history grows."""
     since_cut = 0
     turns = [index for index, message in enumerate(history) if message.role == "user"]
     for index, message in enumerate(history):

@@ -1,4 +1,4 @@
-"""What a pass of each width costs on this processor."""
+"""How long a pass takes on this CPU, by its width: the number of tokens in it."""
 
 import time
 from collections.abc import Mapping
@@ -17,13 +17,12 @@ TYPICAL_PREFIX = 256
 class PassCosts:
     def __init__(self, seconds: Mapping[int, float]) -> None:
         self.widths = sorted(seconds)
-        self.seconds = np.maximum.accumulate([seconds[width] for width in self.widths])  # against noise
+        self.seconds = np.maximum.accumulate([seconds[width] for width in self.widths])  # hides timing noise
 
     @classmethod
     def measure(cls, model: TreeModel) -> Self:
-        cache = Cache(
-            model.architecture, CacheMemory(2 * TYPICAL_PREFIX * bytes_per_token(model.architecture))
-        )
+        memory = CacheMemory(2 * TYPICAL_PREFIX * bytes_per_token(model.architecture))
+        cache = Cache(model.architecture, memory)
         cache.reserve(TYPICAL_PREFIX)  # a pass reads all the room, used or not
         seconds = dict.fromkeys(WIDTHS, float("inf"))
         for width in 2 * WIDTHS:
@@ -36,7 +35,7 @@ class PassCosts:
         return cls(seconds)
 
     def adding(self, width: int, most: int) -> list[float]:
-        """For 0 to `most` more tokens in a pass of `width`: what they add, on top of a pass of one."""
+        """For 0 to `most` more tokens in a pass of `width`: the seconds they add, plus a one-token pass."""
         widths = np.arange(width, width + most + 1)
         beyond = np.maximum(widths / self.widths[-1], 1)  # wide passes cost in proportion
         seconds = np.interp(widths, self.widths, self.seconds) * beyond

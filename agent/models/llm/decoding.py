@@ -18,7 +18,7 @@ class Decoding:
     seed: int = 0
 
     def end(self, prompt_length: int, context: int) -> int:
-        """The most tokens of prompt and reply together. The last is never read, so it needs no room."""
+        """The most tokens of prompt and reply together. The last is never read, so it needs no context."""
         return min(prompt_length + self.max_tokens, max(context, prompt_length) + 1)
 
     def chooser(self) -> Callable[[Floats], int]:

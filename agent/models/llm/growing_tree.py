@@ -21,13 +21,13 @@ class GrowingTree:
 
     def __init__(self, prefixes: PrefixCache, cache: Cache) -> None:
         self.tree = Tree()
-        self.trunk = len(cache)  # the tokens before the tree; node n follows them at place trunk + n
+        self.trunk = len(cache)  # the number of tokens before the tree. Node n is at cache index trunk + n
         self._prefixes, self._cache = prefixes, cache
-        self._pasts: dict[int, NDArray[np.intp]] = {PREFIX: np.arange(self.trunk)}  # the places a node sees
+        self._visible: dict[int, NDArray[np.intp]] = {PREFIX: np.arange(self.trunk)}  # cache indices, by node
 
     @classmethod
     def after(cls, prefixes: PrefixCache, trunk: Sequence[int]) -> Generator[None, None, Self]:
-        """The trunk stays in the prefix cache, for the next growing_tree that starts like it."""
+        """Reads `trunk` and starts a tree after it. The trunk stays in the prefix cache for later trees."""
         cache = yield from prefixes.catch_up(trunk)
         prefixes.model.prefill(cache, trunk[len(cache) :])
         return cls(prefixes, cache.fork())
@@ -43,14 +43,14 @@ class GrowingTree:
         logits: dict[int, Floats] = {}
         while (first := len(self._cache) - self.trunk) < len(self.tree):
             nodes = range(first, min(first + self._prefixes.width, len(self.tree)))
-            sees = np.zeros((len(nodes), self.trunk + nodes.stop), np.bool_)
+            visible = np.zeros((len(nodes), self.trunk + nodes.stop), np.bool_)
             for row, node in enumerate(nodes):
-                self._pasts[node] = np.append(self._pasts[self.tree.parents[node]], self.trunk + node)
-                sees[row, self._pasts[node]] = True
+                self._visible[node] = np.append(self._visible[self.tree.parents[node]], self.trunk + node)
+                visible[row, self._visible[node]] = True
             tokens = self.tree.tokens[first : nodes.stop]
             rows = [row for row, node in enumerate(nodes) if node in wanted]
             started = time.perf_counter()
-            found, keys, values = self._prefixes.model.read(self._cache, tokens, sees, rows)
+            found, keys, values = self._prefixes.model.read(self._cache, tokens, visible, rows)
             if len(nodes) == self._prefixes.width:
                 self._prefixes.pace(time.perf_counter() - started)
             self._cache.append(tokens, keys[:, :, : len(nodes)], values[:, :, : len(nodes)])

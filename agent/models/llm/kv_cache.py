@@ -14,7 +14,7 @@ from agent.errors import AgentError
 from agent.models.checkpoint import Architecture, Floats
 from agent.models.llm.tree import Tree
 
-# A trade: a pass reads all of a cache's room, used or not, but changing the room copies the cache.
+# A cache's room (capacity) grows by this many tokens. A pass reads all the room, but growing it needs a copy.
 ROOM_STEP = 64
 
 
@@ -30,7 +30,7 @@ class CacheMemory:
     def __init__(self, cap: int) -> None:
         self.cap = cap
         self.caches: WeakSet[Cache] = WeakSet()
-        # Asked to release some cache other than the one given; says whether it did.
+        # Releases a cache other than the given one. Returns whether there was one to release.
         self.evict: Callable[[Cache], bool] = lambda needed: False
 
     @property
@@ -56,19 +56,18 @@ class LastPass:
 
 
 class Cache:
-    """A handle on a prefix. A pass does not lengthen it: the caller then accepts the path that it wants."""
+    """The keys and values of a prefix. A pass does not lengthen it: the caller must `accept` a path."""
 
     def __init__(self, model: Architecture, memory: CacheMemory) -> None:
         self._model, self._memory = model, memory
         self.tokens: list[int] = []
         self.last_pass: LastPass | None = None
         self.room = 0
-        # Keys lie transposed, ready to be multiplied. Each layer has its own arrays, so that changing the
-        # room never holds two copies of the whole cache.
-        self.keys: list[NDArray[np.float64]] = [np.zeros((model.kv_heads, model.head_size, 0))] * model.layers
-        self.values: list[NDArray[np.float64]] = [
-            np.zeros((model.kv_heads, 0, model.head_size))
-        ] * model.layers
+        # Keys are stored transposed, ready to be multiplied. Each layer has its own arrays, so that changing
+        # the room never needs two copies of the whole cache.
+        heads, size = model.kv_heads, model.head_size
+        self.keys: list[NDArray[np.float64]] = [np.zeros((heads, size, 0))] * model.layers
+        self.values: list[NDArray[np.float64]] = [np.zeros((heads, 0, size))] * model.layers
         memory.caches.add(self)
 
     def __len__(self) -> int:
@@ -99,12 +98,12 @@ class Cache:
     def truncate(self, length: int) -> None:
         self.tokens, self.last_pass = self._first(length), None
         if self.room > length + 3 * ROOM_STEP:
-            self._copy(self, _whole_steps(length + 1))
+            self._copy(self, _rounded_up(length + 1))
 
     def fork(self, length: int | None = None) -> "Cache":
         """An independent copy of the first `length` tokens, or of all."""
         tokens = self._first(len(self) if length is None else length)
-        room = _whole_steps(len(tokens) + 1)
+        room = _rounded_up(len(tokens) + 1)
         self._memory.make_room(room * bytes_per_token(self._model), needed=self)
         fork = Cache(self._model, self._memory)
         fork.tokens = tokens
@@ -114,7 +113,7 @@ class Cache:
     def reserve(self, length: int) -> None:
         """Grow now, so that no copy is needed until the prefix is longer than `length`."""
         if length > self.room:
-            room = _whole_steps(length)
+            room = _rounded_up(length)
             self._memory.make_room((room - self.room) * bytes_per_token(self._model), needed=self)
             self._copy(self, room)
 
@@ -138,5 +137,5 @@ class Cache:
         self.room = room
 
 
-def _whole_steps(length: int) -> int:
+def _rounded_up(length: int) -> int:
     return length + -length % ROOM_STEP

@@ -1,4 +1,4 @@
-"""Remembers what the model has read, so that a request pays only for its new tokens.
+"""Remembers what the model has read, so that a request reads only its new tokens.
 
 No request owns a cache. Before each pass it asks for the one that shares most with its tokens. So a request
 can be overtaken or cancelled between any two passes, and an evicted cache costs only the time to read it
@@ -16,14 +16,14 @@ from agent.models.llm.tree_model import TreeModel
 MAX_CACHES = 4
 PASS_SECONDS = 0.1  # how long urgent work may have to wait for a pass of prefill
 PASS_WIDTHS = range(8, 65, 4)
-CHEAP_TAIL = 96  # tokens: a discarded draft's words and reply are overwritten, where more would be kept
+CHEAP_TAIL = 96  # tokens. A tail this short, such as a discarded draft, is overwritten and not kept
 
 
 class PrefixCache:
     def __init__(self, model: TreeModel) -> None:
         self.model = model
-        self.width = 16  # of a pass of prefill; it follows the machine's speed, which changes no logit
-        self.unread = 0  # the tokens that the latest pass of prefill left for its request to read
+        self.width = 16  # tokens in a pass of prefill. It adapts to the machine, and changes no logit
+        self.unread = 0  # how many tokens the request of the latest prefill pass has left to read
         self._caches: list[Cache] = []  # the least recently used first
         self._running: dict[object, Sequence[int]] = {}
         model.memory.evict = self._evict
@@ -53,7 +53,7 @@ class PrefixCache:
         return cache
 
     def pace(self, seconds: float) -> None:
-        """A pass of `width` tokens has just taken this long."""
+        """Adapts `width`, given that a pass of that width has just taken `seconds`."""
         affordable = self.width * PASS_SECONDS / seconds
         self.width = min(PASS_WIDTHS, key=lambda width: abs(width - affordable))
 
@@ -66,7 +66,7 @@ class PrefixCache:
                 cache.truncate(len(tokens))
 
     def _closest(self, tokens: Sequence[int]) -> Cache:
-        """A cache of as much of `tokens` as has been read before, short of the last one."""
+        """A cache of as much of `tokens` as has been read before, but never the last token."""
         wanted = tokens[:-1]
         if not self._caches:
             self._caches.append(self.model.new_cache())

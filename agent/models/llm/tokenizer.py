@@ -23,7 +23,7 @@ _BROKEN_CHARACTER = "\ufffd"
 
 
 class ChatTokenizer:
-    """Only the template can write a control token. Whatever a message spells is text."""
+    """Only the template can write a control token. One that is spelt in a message stays plain text."""
 
     def __init__(self, folder: Path) -> None:
         vocabulary, config = read_json(folder / "tokenizer.json"), read_json(folder / "tokenizer_config.json")
@@ -124,7 +124,7 @@ def _template_source(folder: Path, config: dict[str, Any]) -> str:
 
 
 def _environment() -> ImmutableSandboxedEnvironment:
-    """Set up as transformers does it. The sandbox is there because a template is a stranger's code."""
+    """Set up as transformers does it. The sandbox is there because a template is untrusted code."""
 
     def raise_exception(message: str) -> NoReturn:
         raise TemplateError(message)

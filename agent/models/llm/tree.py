@@ -21,7 +21,7 @@ class Tree:
         return len(self.tokens)
 
     def add(self, tokens: Iterable[int], parent: int = PREFIX) -> list[int]:
-        """Hang a branch under `parent`, sharing the nodes already there, and return each token's node."""
+        """Add a branch under `parent`, sharing the nodes already there, and return each token's node."""
         if not PREFIX <= parent < len(self):
             raise ValueError(f"The tree has no node {parent}")
         nodes = []
@@ -47,14 +47,14 @@ class Tree:
 
     def visibility(self) -> NDArray[np.bool_]:
         """Row i marks what node i may attend to: itself and its ancestors."""
-        sees = np.eye(len(self), dtype=np.bool_)
+        visible = np.eye(len(self), dtype=np.bool_)
         for node, parent in enumerate(self.parents):
             if parent != PREFIX:
-                sees[node] |= sees[parent]
-        return sees
+                visible[node] |= visible[parent]
+        return visible
 
 
 def common_prefix(first: Sequence[int], second: Sequence[int]) -> int:
-    """How many tokens the two start with."""
+    """The length of their common prefix."""
     differences = (index for index, (a, b) in enumerate(zip(first, second, strict=False)) if a != b)
     return next(differences, min(len(first), len(second)))

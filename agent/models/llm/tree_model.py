@@ -1,7 +1,7 @@
 """The one model primitive: logits for a tree of tokens after a cached prefix.
 
 A token's logits are the same, bit for bit, however it was reached: alone or in any tree, and after a prefix
-read in any pieces. That is why a kept draft is the very reply that an ordinary request would have got.
+read in any pieces. So a kept draft is exactly the reply that an ordinary request would have got.
 """
 
 from collections.abc import Sequence
@@ -60,33 +60,35 @@ class TreeModel:
             self._session = open_session(folder / "model.onnx")
         except Exception as error:  # the runtime's errors have no base class of their own
             raise AgentError(f"The model in {folder} does not load: delete that folder.") from error
-        # The warm-up finds out whether this machine's kernels round a lone row differently, as x86's
-        # do for 4 bits. If so, a lone row always gets a companion.
+        # The warm-up checks whether this machine's kernels round a single row differently, as x86's do
+        # for 4 bits. If so, a single row is always padded to two.
         self._pads_lone_rows = False
         empty = Cache(self.architecture, CacheMemory(one_context))
-        alone, accompanied = self.forward(empty, Tree([1])), self.forward(empty, Tree([1, 2]))
-        self._pads_lone_rows = not np.array_equal(alone[0], accompanied[0])
+        alone, in_pair = self.forward(empty, Tree([1])), self.forward(empty, Tree([1, 2]))
+        self._pads_lone_rows = not np.array_equal(alone[0], in_pair[0])
 
     def new_cache(self) -> Cache:
         return Cache(self.architecture, self.memory)
 
     def forward(self, cache: Cache, tree: Tree, rows: Sequence[int] | None = None) -> Floats:
         """One pass. Returns the logits of the token after each node in `rows`, by default all nodes."""
-        sees = np.hstack([np.ones((len(tree), len(cache)), np.bool_), tree.visibility()])
-        logits, keys, values = self.read(cache, tree.tokens, sees, range(len(tree)) if rows is None else rows)
+        visible = np.hstack([np.ones((len(tree), len(cache)), np.bool_), tree.visibility()])
+        logits, keys, values = self.read(
+            cache, tree.tokens, visible, range(len(tree)) if rows is None else rows
+        )
         cache.last_pass = LastPass(tree, keys, values)
         return logits
 
     def read(
-        self, cache: Cache, tokens: Sequence[int], sees: NDArray[np.bool_], rows: Sequence[int]
+        self, cache: Cache, tokens: Sequence[int], visible: NDArray[np.bool_], rows: Sequence[int]
     ) -> tuple[Floats, Floats, Floats]:
         """The pass itself: the logits after `rows`, and the tokens' keys and values.
 
-        A token's row of `sees` marks its past among the cached tokens and then among `tokens`, itself too.
+        Each row of `visible` marks what a token attends to: first in the cache, then in `tokens`.
         """
         if not tokens or not all(0 <= token < self.architecture.vocabulary for token in tokens):
             raise ValueError("A pass needs at least one token, and only tokens of the model's vocabulary")
-        positions = sees.sum(axis=1) - 1
+        positions = visible.sum(axis=1) - 1
         if positions.max() >= self.context:
             raise ContextFull(
                 f"{positions.max() + 1} tokens do not fit in the language model's context of {self.context}: "
@@ -98,8 +100,8 @@ class TreeModel:
 
         nodes = self._padded(range(len(tokens)))
         mask = np.full((len(nodes), cache.room + len(nodes)), -np.inf, np.float32)
-        mask[:, : len(cache)][sees[nodes, : len(cache)]] = 0
-        mask[:, cache.room : cache.room + len(tokens)][sees[nodes, len(cache) :]] = 0
+        mask[:, : len(cache)][visible[nodes, : len(cache)]] = 0
+        mask[:, cache.room : cache.room + len(tokens)][visible[nodes, len(cache) :]] = 0
         inputs = {
             "embedded": self._embeddings[list(tokens)][nodes].astype(np.float32),
             "positions": positions[None, nodes].astype(np.int64),

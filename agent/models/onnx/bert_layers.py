@@ -1,11 +1,9 @@
-"""The layer that BERT and wav2vec2 share: each half is added to its input, and then normalised."""
+"""The transformer layer of BERT and wav2vec2, which normalises after each residual connection."""
 
 from typing import NamedTuple
 
 from agent.models.checkpoint import Weights
-from agent.models.onnx.graph_writer import GraphWriter
-
-CONTRIB = "com.microsoft"
+from agent.models.onnx.graph_writer import CONTRIB, GraphWriter
 
 
 class LayerNames(NamedTuple):
@@ -33,10 +31,8 @@ class Layers:
         op = self._graph.op
         parts = [self.linear(x, f"{layer}.{name}") for name in names.query_key_value]
         mixed = op("MultiHeadAttention", *parts, domain=CONTRIB, num_heads=self._heads)
-        x = self.norm(
-            op("Add", x, self.linear(mixed, f"{layer}.{names.attended}")), f"{layer}.{names.first_norm}"
-        )
+        x = op("Add", x, self.linear(mixed, f"{layer}.{names.attended}"))
+        x = self.norm(x, f"{layer}.{names.first_norm}")
         wide = op("Gelu", self.linear(x, f"{layer}.{names.widened}"), domain=CONTRIB)
-        return self.norm(
-            op("Add", x, self.linear(wide, f"{layer}.{names.narrowed}")), f"{layer}.{names.second_norm}"
-        )
+        x = op("Add", x, self.linear(wide, f"{layer}.{names.narrowed}"))
+        return self.norm(x, f"{layer}.{names.second_norm}")

@@ -12,6 +12,7 @@ from onnx import TensorProto, helper, numpy_helper
 from agent.models.checkpoint import Floats
 
 BLOCK = 32  # weights that share a scale. 128 is faster, but the logits then depend on the width of the pass
+CONTRIB = "com.microsoft"  # the domain of ONNX Runtime's own operators
 _INT8_ACTIVATIONS = 4  # MatMulNBits' accuracy_level
 _PAGE = 4096
 
@@ -78,7 +79,7 @@ class GraphWriter:
             x,
             all_codes,
             all_scales,
-            domain="com.microsoft",
+            domain=CONTRIB,
             K=piece.shape[1],
             N=len(scales),
             bits=self._bits,
@@ -89,7 +90,7 @@ class GraphWriter:
     def save(self, path: Path, outputs: Sequence[str]) -> None:
         results = [helper.make_tensor_value_info(name, TensorProto.FLOAT, None) for name in outputs]
         graph = helper.make_graph(self._nodes, path.stem, self._inputs, results, self._constants)
-        opsets = [helper.make_opsetid("", 21), helper.make_opsetid("com.microsoft", 1)]
+        opsets = [helper.make_opsetid("", 21), helper.make_opsetid(CONTRIB, 1)]
         path.write_bytes(helper.make_model(graph, opset_imports=opsets, ir_version=10).SerializeToString())
 
     def _node(self, kind: str, inputs: Sequence[str], count: int, attributes: dict[str, Any]) -> list[str]:
@@ -105,12 +106,8 @@ class GraphWriter:
     def _end_tensor(self, start: int, kind: int, shape: Sequence[int]) -> str:
         tensor = TensorProto(name=f"constant{len(self._constants)}", data_type=kind, dims=shape)
         tensor.data_location = TensorProto.EXTERNAL
-        length = self._matrices.tell() - start
-        for key, value in {
-            "location": Path(self._matrices.name).name,
-            "offset": start,
-            "length": length,
-        }.items():
+        file, length = Path(self._matrices.name).name, self._matrices.tell() - start
+        for key, value in {"location": file, "offset": start, "length": length}.items():
             tensor.external_data.add(key=key, value=str(value))
         self._constants.append(tensor)
         return tensor.name

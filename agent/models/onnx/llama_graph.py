@@ -15,24 +15,22 @@ from onnx import TensorProto
 
 from agent.models.checkpoint import Architecture, Floats, Weights
 from agent.models.llm.adapter import AdaptedWeights
-from agent.models.onnx.graph_writer import GraphWriter
+from agent.models.onnx.graph_writer import CONTRIB, GraphWriter
 
 DOUBLE, FLOAT, FLOAT16, INT64 = TensorProto.DOUBLE, TensorProto.FLOAT, TensorProto.FLOAT16, TensorProto.INT64
 _EMBEDDINGS = "model.embed_tokens"
-_KEPT_AS_THEY_ARE = ("config.json", "tokenizer.json", "tokenizer_config.json", "chat_template.jinja")
+_COPIED_FILES = ("config.json", "tokenizer.json", "tokenizer_config.json", "chat_template.jinja")
 
 
 def convert(checkpoint: Path, folder: Path, bits: int, adapter: Path | None = None) -> None:
     """Fill `folder` with all that TreeModel and ChatTokenizer need."""
     architecture = Architecture.read(checkpoint)
     weights = AdaptedWeights(checkpoint, adapter) if adapter else Weights(checkpoint)
-    for name in _KEPT_AS_THEY_ARE:
+    for name in _COPIED_FILES:
         if (checkpoint / name).is_file():
             shutil.copyfile(checkpoint / name, folder / name)
-    # Outside the graph, so that it can stay on disk: a pass needs only a few of its rows.
-    with (folder / "embeddings.f16").open("wb") as embeddings:
-        for piece in weights.pieces(f"{_EMBEDDINGS}.weight"):
-            embeddings.write(piece.astype(np.float16).tobytes())
+    # The embeddings are outside the graph, so that they can stay on disk: a pass needs only a few rows.
+    weights.write_float16(f"{_EMBEDDINGS}.weight", folder / "embeddings.f16")
     with (folder / "matrices.bin").open("wb") as matrices:
         graph = GraphWriter(matrices, bits)
         graph.save(folder / "model.onnx", _Decoder(graph, architecture, weights).outputs())
@@ -65,12 +63,11 @@ class _Decoder:
             keys.append(key)
             values.append(value)
             attended = self.attend(query, key, value, index)
-            if index == self.model.layers - 1:  # what follows serves only the logits
+            if index == self.model.layers - 1:  # from here on, only the rows whose logits are wanted matter
                 x, attended = graph.op("Gather", x, self.rows), graph.op("Gather", attended, self.rows)
             x = graph.op("Add", x, self.linear(attended, f"{layer}.self_attn.o_proj"))
-            x = graph.op(
-                "Add", x, self.mlp(self.norm(x, f"{layer}.post_attention_layernorm"), f"{layer}.mlp")
-            )
+            normed = self.norm(x, f"{layer}.post_attention_layernorm")
+            x = graph.op("Add", x, self.mlp(normed, f"{layer}.mlp"))
         logits = self.linear(self.norm(x, "model.norm"), _EMBEDDINGS if self.model.tied_head else "lm_head")
         return [logits, graph.op("Concat", *keys, axis=0), graph.op("Concat", *values, axis=0)]
 
@@ -78,9 +75,8 @@ class _Decoder:
         """Queries, keys and values, each [heads, width, size], the first two rotated by position."""
         graph, heads, kv_heads, size = self.graph, self.model.heads, self.model.kv_heads, self.model.head_size
         projected = self.linear(x, f"{name}.q_proj", f"{name}.k_proj", f"{name}.v_proj")
-        by_head = graph.op(
-            "Transpose", graph.reshape(projected, 1, -1, heads + 2 * kv_heads, size), perm=[0, 2, 1, 3]
-        )
+        by_token = graph.reshape(projected, 1, -1, heads + 2 * kv_heads, size)
+        by_head = graph.op("Transpose", by_token, perm=[0, 2, 1, 3])
         both, value = graph.split(by_head, graph.ints(heads + kv_heads, kv_heads), axis=1)
         gains = np.ones((heads + kv_heads, 1, size), np.float32)
         if self.model.family == "qwen3":
@@ -89,12 +85,12 @@ class _Decoder:
             gains[heads:] = self.weights[f"{name}.k_norm.weight"]
         gains[:heads] *= size**-0.5
         both = graph.op("Mul", both, graph.constant(gains))
-        both = graph.op("RotaryEmbedding", both, self.positions, self.cos, self.sin, domain="com.microsoft")
+        both = graph.op("RotaryEmbedding", both, self.positions, self.cos, self.sin, domain=CONTRIB)
         query, key = graph.split(both, graph.ints(heads, kv_heads), axis=1)
         return query, graph.reshape(key, kv_heads, -1, size), graph.reshape(value, kv_heads, -1, size)
 
     def attend(self, query: str, key: str, value: str, layer: int) -> str:
-        """The cache is only ever multiplied: joining it to the new keys and values would copy it."""
+        """Attends to the cache and to the new tokens separately: joining them would copy the cache."""
         graph, heads, kv_heads, size = self.graph, self.model.heads, self.model.kv_heads, self.model.head_size
         op = graph.op
         old_keys = graph.input(f"keys{layer}", DOUBLE, kv_heads, size, "room")

@@ -24,10 +24,10 @@ def open_session(model: Path | bytes) -> onnxruntime.InferenceSession:
 
 
 @contextmanager
-def breakable() -> Iterator[onnxruntime.RunOptions]:
-    """Leaving the block breaks off a pass that has these options, as a cancelled interim must."""
+def cancellable_run() -> Iterator[onnxruntime.RunOptions]:
+    """Options for a pass. Leaving the block stops the pass, which is how an interim is cancelled."""
     run = onnxruntime.RunOptions()
-    run.log_severity_level = 4  # only fatal errors; the runtime would log the break
+    run.log_severity_level = 4  # only fatal errors; the runtime would log the stop as an error
     try:
         yield run
     finally:

@@ -10,8 +10,8 @@ from onnx import TensorProto
 from agent.errors import AgentError
 from agent.models import defaults
 from agent.models.checkpoint import Weights, read_json
-from agent.models.onnx.bert_layers import CONTRIB, LayerNames, Layers
-from agent.models.onnx.graph_writer import GraphWriter
+from agent.models.onnx.bert_layers import LayerNames, Layers
+from agent.models.onnx.graph_writer import CONTRIB, GraphWriter
 
 RECIPE = "wav2vec2-v1"
 CHECKPOINT_FILES = ("config.json", "vocab.json", "model.safetensors")
@@ -74,7 +74,7 @@ def _encoder(graph: GraphWriter, layers: Layers, weights: Weights, config: dict[
     )
     kernel = length * direction / np.sqrt((direction**2).sum(axis=(0, 1), keepdims=True))
     taps = kernel.shape[2]
-    places = graph.op(
+    positions = graph.op(
         "Conv",
         graph.op("Transpose", x, perm=[0, 2, 1]),
         graph.constant(kernel),
@@ -82,8 +82,8 @@ def _encoder(graph: GraphWriter, layers: Layers, weights: Weights, config: dict[
         group=config["num_conv_pos_embedding_groups"],
         pads=[taps // 2, (taps - 1) // 2],
     )
-    places = graph.op("Transpose", graph.op("Gelu", places, domain=CONTRIB), perm=[0, 2, 1])
-    x = layers.norm(graph.op("Add", x, places), "wav2vec2.encoder.layer_norm")
+    positions = graph.op("Transpose", graph.op("Gelu", positions, domain=CONTRIB), perm=[0, 2, 1])
+    x = layers.norm(graph.op("Add", x, positions), "wav2vec2.encoder.layer_norm")
     for index in range(config["num_hidden_layers"]):
         x = layers.layer(x, f"wav2vec2.encoder.layers.{index}", _NAMES)
     return graph.op("LogSoftmax", layers.linear(x, "lm_head"))

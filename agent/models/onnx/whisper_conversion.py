@@ -14,13 +14,11 @@ from onnx import TensorProto
 
 from agent.errors import AgentError
 from agent.models.checkpoint import Weights, read_json
-from agent.models.onnx.graph_writer import GraphWriter
+from agent.models.onnx.graph_writer import CONTRIB, GraphWriter
 
 RECIPE = "whisper-onnx-2"
 _SETTINGS = ("config.json", "generation_config.json", "tokenizer.json")
 CHECKPOINT_FILES = (*_SETTINGS, "model.safetensors")
-
-_CONTRIB = "com.microsoft"
 
 
 def convert(checkpoint: Path, out: Path) -> None:
@@ -52,7 +50,7 @@ class _Network:
         x = graph.input("mel", TensorProto.FLOAT, 1, self._config["num_mel_bins"], "frames")
         for name, stride in (("encoder.conv1", 1), ("encoder.conv2", 2)):
             x = graph.op("Conv", x, *self._weight_and_bias(name), pads=[1, 1], strides=[stride])
-            x = graph.op("Gelu", x, domain=_CONTRIB)
+            x = graph.op("Gelu", x, domain=CONTRIB)
         x = self._add_positions(graph.op("Transpose", x, perm=[0, 2, 1]), "encoder")
         for index in range(self._config["encoder_layers"]):
             layer = f"encoder.layers.{index}"
@@ -78,10 +76,10 @@ class _Network:
         for index in range(self._config["decoder_layers"]):
             layer = f"decoder.layers.{index}"
             normed = self._norm(x, f"{layer}.self_attn_layer_norm")
-            pairs = zip(
-                self._cache_input("text", index), self._cache_of(normed, f"{layer}.self_attn"), strict=True
-            )
-            text_cache += [graph.op("Concat", old, new, axis=2) for old, new in pairs]
+            cached, added = self._cache_input("text", index), self._cache_of(normed, f"{layer}.self_attn")
+            text_cache += [
+                graph.op("Concat", old, new, axis=2) for old, new in zip(cached, added, strict=True)
+            ]
             x = graph.op("Add", x, self._attend(normed, f"{layer}.self_attn", text_cache[-2:], mask))
             normed = self._norm(x, f"{layer}.encoder_attn_layer_norm")
             audio_cache = self._cache_input("audio", index)
@@ -103,12 +101,12 @@ class _Network:
 
     def _attend(self, x: str, name: str, cache: Sequence[str], bias: str = "") -> str:
         inputs = (self._linear(x, f"{name}.q_proj"), *cache, "", "", bias)
-        mixed = self._graph.op("MultiHeadAttention", *inputs, domain=_CONTRIB, num_heads=self._heads)
+        mixed = self._graph.op("MultiHeadAttention", *inputs, domain=CONTRIB, num_heads=self._heads)
         return self._linear(mixed, f"{name}.out_proj")
 
     def _feed_forward(self, x: str, layer: str) -> str:
         x = self._linear(self._norm(x, f"{layer}.final_layer_norm"), f"{layer}.fc1")
-        return self._linear(self._graph.op("Gelu", x, domain=_CONTRIB), f"{layer}.fc2")
+        return self._linear(self._graph.op("Gelu", x, domain=CONTRIB), f"{layer}.fc2")
 
     def _add_positions(self, x: str, stack: str) -> str:
         table = self._graph.constant(self._weights[f"model.{stack}.embed_positions.weight"])

@@ -18,7 +18,7 @@ from agent.models.progress import OnProgress
 
 _REPOSITORY = "rhasspy/piper-voices"
 _VOICE_NAME = re.compile(r"(?P<locale>(?P<language>[a-z]{2,3})_[A-Z]{2})-(?P<speaker>\w+)-(?P<quality>\w+)")
-_NOISE_LENGTH = 65_537  # a prime, so that no two channels of a tensor get the same stretch
+_NOISE_LENGTH = 65_537  # a prime, so that no two channels of a tensor get the same noise
 
 
 def find_voice(source: str, on_progress: OnProgress) -> Path:
@@ -41,7 +41,7 @@ def find_voice(source: str, on_progress: OnProgress) -> Path:
     return store.fetch(_REPOSITORY, files, on_progress) / files[0]
 
 
-def is_at_hand(source: str) -> bool:
+def is_downloaded(source: str) -> bool:
     """Whether the voice can be loaded without a download."""
     files = _hub_files(source)
     return Path(source).exists() or (bool(files) and store.is_fetched(_REPOSITORY, files))
@@ -67,7 +67,7 @@ def open_voice(model: Path) -> onnxruntime.InferenceSession:
 def _freeze_noise(graph: onnx.GraphProto) -> None:
     """Have the graph read its noise from a fixed table.
 
-    A kept draft then sounds exactly like the reply it stands for. Turning the noise off would do
+    A kept draft then sounds exactly like an ordinary reply. Turning the noise off would do
     that too, but the voice was trained with it.
     """
     constants: dict[str, NDArray[Any]] = {

@@ -43,9 +43,8 @@ class Wav2Vec2:
         covariance = np.einsum("pi,pj->ij", patches - mean, patches - mean) / len(patches)
         taps = taps * (self._gain / np.sqrt(np.einsum("ci,ij,cj->c", taps, covariance, taps) + 1e-5))[:, None]
         inputs = {"samples": samples[None, None], "taps": taps[:, None], "bias": self._bias - taps @ mean}
-        return np.asarray(
-            self._features.run(None, {n: v.astype(np.float32) for n, v in inputs.items()}, run)[0][0]
-        )
+        inputs = {name: value.astype(np.float32) for name, value in inputs.items()}
+        return np.asarray(self._features.run(None, inputs, run)[0][0])
 
     def log_probabilities(self, features: Floats, run: RunOptions | None = None) -> Floats:
         """[frames, columns]. Each frame attends to all that are given."""

@@ -1,12 +1,12 @@
-"""Whisper, made quick on short utterances in two ways.
+"""Whisper, made fast on short utterances in two ways.
 
-The encoder sees the speech and a second of silence, not 30 seconds of padding. The decoder loops when
-the silence ends that early, so the rest of its window is silence that was encoded once. Those states are
-much alike: one in every few stands for the others, and gets their share of the attention.
+The encoder reads the speech and a second of silence, not 30 seconds of padding. The decoder repeats itself
+if the audio ends that early, so the rest of its window is filled with silence that was encoded once. Those
+states are similar, so only one in every few is kept, with the attention weight of them all.
 
-The decoder takes a guess at the transcript, and checks all of it in one pass. It keeps only the tokens
-that it chooses itself, so a good guess saves passes and a bad one is not believed. A wide pass rounds
-differently from a narrow one, so a near tie between two tokens can fall the other way.
+The decoder is given a guess at the transcript, and checks all of it in one pass. It keeps only the tokens
+that it chooses itself, so a good guess saves passes and a bad one is ignored. A wide pass rounds
+differently from a narrow one, so a near tie between two tokens can have a different winner.
 """
 
 from collections.abc import Generator, Sequence
@@ -31,14 +31,14 @@ _STATES_PER_SECOND = 50
 _MIN_ENCODED_SECONDS = 4  # with less, a lone word often comes out twice
 _SILENCE_STRIDE = 7
 _SILENCE_WEIGHT = 2 * _SILENCE_STRIDE  # twice its share also helps the decoder to stop after a lone word
-_MAX_CONTEXT_TOKENS = 128  # each costs the final a little time
+_MAX_CONTEXT_TOKENS = 128  # each one slows the final transcript a little
 
 
 @dataclass(frozen=True)
 class Encoded:
     states: Floats
     cache: list[Floats]  # all that the decoder reads: each layer's keys and values of the states
-    log_weights: Floats  # of how many states each position of the cache stands for
+    log_weights: Floats  # the log of how many states each position of the cache represents
 
 
 @dataclass(frozen=True)
@@ -73,7 +73,7 @@ class Whisper:
         return str(self._tokenizer.decode(tokens))
 
     def prompt(self, language: str, context: str = "") -> list[int]:
-        """What the decoder starts from. It takes `context` for the words that came before the audio."""
+        """What the decoder starts from. `context` is given as the words that came before the audio."""
         if f"<|{language}|>" in self._languages:
             task = ["startoftranscript", language, "transcribe", "notimestamps"]
         elif language == "en" and not self._languages:
@@ -84,7 +84,7 @@ class Whisper:
         return [previous, *self.tokens_of(f" {context}")[:_MAX_CONTEXT_TOKENS], *start] if context else start
 
     def encode(self, samples: Floats, seconds: float, run: RunOptions | None = None) -> Encoded:
-        """`samples`, at 16 kHz, padded with silence to `seconds`. Setting `run.terminate` breaks it off."""
+        """`samples`, at 16 kHz, padded with silence to `seconds`. Setting `run.terminate` stops it."""
         count = int(seconds * _STATES_PER_SECOND)
         mel = self._log_mel(np.pad(samples, (0, count * _RATE // _STATES_PER_SECOND - len(samples))))
         states, *cache = self._encoder.run(None, {"mel": mel[None], "positions": np.arange(count)}, run)

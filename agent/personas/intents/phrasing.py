@@ -1,4 +1,4 @@
-"""How a request is put: as an order, a question, a correction or a refusal. All on normalised text."""
+"""Patterns that tell an order, a question, a correction and a refusal apart, in normalised text."""
 
 import re
 from collections.abc import Sequence

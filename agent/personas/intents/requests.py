@@ -1,4 +1,4 @@
-"""Reads, from the user's own words, which tool they are asking for. In doubt, the agent asks."""
+"""Finds which tool the user's words ask for. If that is unclear, the agent asks."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -79,7 +79,7 @@ class _Reader:
         if not declines and (giving_up := list(phrasing.GIVES_UP.finditer(text))):
             self._pending, text = None, text[giving_up[-1].end() :]
         request = None if phrasing.ASKS_ABOUT.search(text) else self._request_in(text)
-        if request or (self._pending and not self._pending.missing):  # an offer stands for one turn only
+        if request or (self._pending and not self._pending.missing):  # an offer lasts only one turn
             self._pending = request
         self._asked = False
         return request
@@ -97,7 +97,7 @@ class _Reader:
             return None
         if pending and (added := self._added_to(pending, said[pending.tool].values, text)):
             return added
-        if cued:  # the first verb names the act, and later ones only correct it: "book ... make it four"
+        if cued:  # the first verb chooses the tool, and later ones only correct: "book ... make it four"
             return self._asked_for(said[cued[0]], text)
         if self.done and phrasing.AMENDS.search(text):
             return next(

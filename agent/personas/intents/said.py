@@ -63,7 +63,7 @@ def _mentions(slot: Slot, text: str) -> tuple[Mention, ...]:
 
 
 def _own_mentions(parameter: Parameter, text: str, tool: Tool, asked: Parameter | None) -> list[Mention]:
-    """Without those of another Number or list that was named or asked for."""
+    """The parameter's mentions, except those of another Number or list that was named or asked for."""
     mentions = _mentions(parameter.slot, text)
     if isinstance(parameter.slot, Number) and any(mention.sure for mention in mentions):
         return list(mentions)
@@ -108,7 +108,7 @@ def _is_correction(text: str) -> bool:
 
 
 def _corrects(mention: Mention, mentions: Sequence[Mention], text: str) -> bool:
-    """As the bare "four" does in "for two, no, four"."""
+    """Whether the mention corrects an earlier one, as "four" does in "for two, no, four"."""
     before = [other for other in mentions if other.sure and other.end <= mention.start]
     between = text[before[-1].end : mention.start].strip(" ,.，。") if before else ""
     return CORRECTS.fullmatch(between) is not None

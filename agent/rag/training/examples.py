@@ -21,7 +21,7 @@ UNANSWERABLE_SHARE = 0.6  # of the questions, which also come with a subset that
 class TrainingQuestion:
     question: str
     answer: str
-    holder: Passage  # of the answer
+    passage: Passage  # the one with the answer
     evidence: str  # its sentence with the answer
     distractors: Sequence[Passage]  # retrieved for the question, and without the answer
 
@@ -32,18 +32,17 @@ class Example:
     draft: str
 
 
-def case_of(
+def training_question_of(
     question: str, answer: str, own: Sequence[Passage], retrieved: Sequence[Passage]
 ) -> TrainingQuestion | None:
-    """`own` are the passages of the text that the question was asked about. None if none has the answer."""
+    """`own` are the passages of the question's source text. Returns None if the answer is in none of them."""
     asked = set(terms(question))
     places = [(passage, s.strip()) for passage in own for s in sentences(passage.text) if answer in s]
     if not places:
         return None
-    holder, evidence = max(places, key=lambda place: len(asked.intersection(terms(place[1]))))
-    return TrainingQuestion(
-        question, answer, holder, evidence, [p for p in retrieved if answer not in p.text]
-    )
+    passage, evidence = max(places, key=lambda place: len(asked.intersection(terms(place[1]))))
+    distractors = [other for other in retrieved if answer not in other.text]
+    return TrainingQuestion(question, answer, passage, evidence, distractors)
 
 
 def targets_of(case: TrainingQuestion, taught: Taught) -> tuple[str, str]:
@@ -61,7 +60,7 @@ def targets_of(case: TrainingQuestion, taught: Taught) -> tuple[str, str]:
 
 
 def _around(answer: str, pieces: Sequence[str], most_words: int) -> str:
-    """The longest run of pieces that has the answer and is short enough; of equals, the first."""
+    """The longest run of pieces that has the answer and is short enough. In a tie, the first."""
     runs = ("".join(pieces[a:b]).strip(" ,;:，；：") for a, b in combinations(range(len(pieces) + 1), 2))
     return max((run for run in runs if answer in run and _length(run) <= most_words), key=_length, default="")
 
@@ -70,19 +69,19 @@ def _length(text: str) -> int:
     return len(word_ends(text))
 
 
-def examples_of(case: TrainingQuestion, taught: Taught, chance: random.Random) -> list[Example]:
+def examples_of(case: TrainingQuestion, taught: Taught, generator: random.Random) -> list[Example]:
     wording = WORDINGS["zh" if is_mostly_chinese(case.question) else "en"]
 
     def example(subset: list[Passage], draft: str) -> Example:
         return Example(wording.for_drafter(case.question, subset, tuned=True), draft)
 
     def distractors(count: int) -> list[Passage]:
-        return chance.sample(case.distractors, min(count, len(case.distractors)))
+        return generator.sample(case.distractors, min(count, len(case.distractors)))
 
-    subset = [case.holder, *distractors(1)]
-    if chance.random() < 0.3:  # subsets are ordered by rank, and retrieval is mostly right
+    subset = [case.passage, *distractors(1)]
+    if generator.random() < 0.3:  # subsets are ordered by rank, and retrieval is mostly right
         subset.reverse()
     examples = [example(subset, wording.draft(*targets_of(case, taught)))]
-    if case.distractors and chance.random() < UNANSWERABLE_SHARE:
+    if case.distractors and generator.random() < UNANSWERABLE_SHARE:
         examples.append(example(distractors(2), wording.none))
     return examples

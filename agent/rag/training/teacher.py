@@ -39,7 +39,7 @@ _EXAMPLES = (
 
 @dataclass(frozen=True)
 class Taught:
-    """Either is empty if the teacher's own lacked the answer."""
+    """What the teacher wrote. A field is empty if the teacher's text did not contain the right answer."""
 
     rationale: str
     answer: str

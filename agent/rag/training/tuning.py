@@ -24,7 +24,7 @@ STEPS_BETWEEN_SAVES = 5
 
 
 class Tuning:
-    """It goes on from `state_file`, if that is there, as if it had never stopped."""
+    """One training run. If `state_file` exists, it resumes from there with the same result."""
 
     def __init__(self, base: str, examples: Sequence[Example], state_file: Path) -> None:
         checkpoint = store.fetch(base, tree_model.FILES)
@@ -45,7 +45,7 @@ class Tuning:
             self.done = state["done"]
 
     def losses(self) -> Iterator[float]:
-        """Takes the steps that are left."""
+        """Runs the remaining steps, and yields the loss of each."""
         while self.done < self.steps:
             batch = self._examples[self.done * EXAMPLES_A_STEP :][:EXAMPLES_A_STEP]
             loss = sum(self._learn_from(example) for example in batch) / len(batch)
@@ -60,7 +60,7 @@ class Tuning:
             yield loss
 
     def save(self, folder: Path) -> None:
-        """As PEFT would, but in half the bytes, and naming the base as the user did."""
+        """Saves the adapter in PEFT's format, but in float16, and with the base model's name as given."""
         config = self._model.peft_config["default"]
         config.base_model_name_or_path = self._base
         config.target_modules = sorted({name.rpartition(".")[2] for name in config.target_modules})
@@ -68,11 +68,14 @@ class Tuning:
         save_file({name: weight.half() for name, weight in self._lora().items()}, folder / adapter.WEIGHTS)
 
     def _learn_from(self, example: Example) -> float:
-        """One at a time: a processor gains nothing from a batch, and would pay for its padding."""
+        """Takes one example at a time: on a CPU a batch is no faster, and its padding costs time."""
         draft = [*self._tokenizer.encode(example.draft), self._tokenizer.end_token]
         tokens = torch.tensor([self._tokenizer.prompt(example.messages) + draft[:-1]])
-        halved = self._model.dtype == torch.bfloat16  # the LoRA is stored whole, and only multiplied so
-        with torch.autocast("cpu", enabled=halved), disable_input_dtype_casting(self._model, halved):
+        in_bfloat16 = self._model.dtype == torch.bfloat16  # the LoRA stays float32, and is cast to multiply
+        with (
+            torch.autocast("cpu", enabled=in_bfloat16),
+            disable_input_dtype_casting(self._model, in_bfloat16),
+        ):
             logits = self._model(tokens, logits_to_keep=len(draft), use_cache=False).logits[0]
         losses = torch.nn.functional.cross_entropy(logits.float(), torch.tensor(draft), reduction="none")
         # The first token decides whether to answer at all, so it counts the same in a draft of any length.
@@ -92,5 +95,5 @@ class Tuning:
 
 
 def _quickest_type() -> torch.dtype:
-    """Without instructions of its own, bfloat16 is many times slower."""
+    """bfloat16 only if the CPU has instructions for it. Otherwise it is many times slower than float32."""
     return torch.bfloat16 if torch.cpu._is_avx512_bf16_supported() else torch.float32

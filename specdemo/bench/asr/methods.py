@@ -12,7 +12,7 @@ from agent.fusion.beam import Frame
 from agent.fusion.policies import Fusion, Policy
 from agent.fusion.scorer import Stopwatch
 from agent.fusion.search import Search, to_the_end
-from agent.fusion.stream import Encoding, StretchSearch
+from agent.fusion.stream import Encoding, SegmentSearch
 from specdemo.bench.asr.word_errors import edit_distance
 
 Weights = tuple[float, float]
@@ -47,8 +47,8 @@ def frames_of(engine: CtcRecogniser, samples: Samples) -> list[Frame]:
     return frames
 
 
-def decoded(frames: Sequence[Frame], search: Search) -> StretchSearch:
-    transcript = StretchSearch(lambda words_before: Search(search.fusion, search.scorer), search)
+def decoded(frames: Sequence[Frame], search: Search) -> SegmentSearch:
+    transcript = SegmentSearch(lambda words_before: Search(search.fusion, search.scorer), search)
     to_the_end(transcript.advance(frames))
     to_the_end(transcript.finish())
     return transcript

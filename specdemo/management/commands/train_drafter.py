@@ -58,7 +58,7 @@ class Command(AgentCommand):
 
 def _cases(qa: Path, limit: int | None) -> list["TrainingQuestion"]:
     from agent.rag.questions import read_passages, read_questions
-    from agent.rag.training.examples import case_of
+    from agent.rag.training.examples import training_question_of
     from agent.text.json_lines import spread
 
     passages, questions = read_passages(qa / "passages.jsonl"), spread(read_questions(qa), limit)
@@ -69,7 +69,7 @@ def _cases(qa: Path, limit: int | None) -> list["TrainingQuestion"]:
         retrieved = [
             found.passage for found in index.search(question.text, embedder.embed(question.text), 10)
         ]
-        if case := case_of(question.text, question.answers[0], own, retrieved):
+        if case := training_question_of(question.text, question.answers[0], own, retrieved):
             cases.append(case)
     if not cases:
         raise AgentError(f"No question in {qa} has its answer, word for word, in the passage that it names.")
