@@ -5,7 +5,7 @@ from typing import Any
 
 from agent.advice.calls import Turn
 from agent.compare.comparison import talk_overs
-from agent.conversation import commands
+from agent.conversation import commands, log
 from agent.conversation.ledger import Ledger
 from agent.conversation.settings import Settings
 from agent.simulation.scenario import ModeSwitch, Scenario, ScriptedReply, Timing, Utterance
@@ -56,9 +56,7 @@ def try_turn(turn: Turn, settings: Settings, pipeline: Pipeline, language: str) 
     replies = (ScriptedReply("", pipeline.reply),)
     scenario = Scenario("", language, settings, timing, user, replies, _stop_drafting(user, pipeline))
     report = _BilledSimulator(scenario, pipeline.prompt_tokens).run()
-    ledger = Ledger()
-    for entry in report["events"]:
-        ledger.add(entry)
+    ledger = Ledger(report["events"])
     gap_ms = report["turns"][-1]["gap_ms"] if report["turns"] else None
     return Trial(gap_ms, talk_overs(report, user[-1].until_ms) > 0, ledger.total())
 
@@ -79,5 +77,5 @@ class _BilledSimulator(Simulator):
 
     def obey(self, command: commands.Command) -> None:
         if isinstance(command, commands.Generate):
-            self.log("trace", request=command.request, kind="usage", details=self._usage)
+            self.emit(log.Trace(request=command.request, kind="usage", details=self._usage))
         super().obey(command)

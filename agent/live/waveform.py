@@ -1,4 +1,5 @@
 from agent.audio.levels import waveform_level
+from agent.conversation import log
 from agent.conversation.driver import Driver
 
 STEP_MS = 20
@@ -23,6 +24,6 @@ class Waveform:
         if len(self._frames) == 2 * STEPS_IN_AN_ENTRY:
             steps = map(max, self._frames[::2], self._frames[1::2])
             levels, self._frames = [waveform_level(db) for db in steps], []
-            self._driver.log(
-                "levels", source=self._source, at_ms=self._start_ms, step_ms=STEP_MS, levels=levels
+            self._driver.emit(
+                log.Levels(source=self._source, at_ms=self._start_ms, step_ms=STEP_MS, levels=levels)
             )

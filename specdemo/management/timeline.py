@@ -69,9 +69,7 @@ def _bars(events: list[Entry]) -> Iterator[Bar]:
         if until_ms >= shown_ms:
             yield lane, shown_ms, until_ms, PLAYED
 
-    ledger = Ledger()
-    for entry in events:
-        ledger.add(entry)
+    ledger = Ledger(events)
     for entry in events:
         seq = entry["seq"]
         match entry["type"]:
