@@ -22,6 +22,9 @@ from tests.serving import ROOT
 RELEASE = ROOT / "tests" / "fixtures" / "release-1705179"
 # Internal helpers that a library, or the typed log, has replaced. Nothing that was public may be listed here.
 REPLACED = {
+    "agent.runtime.fields": "Fields",
+    "agent.runtime.scripted_rag": "read_findings",
+    "agent.lessons.passages": "read_passage read_formula",
     "agent.runtime.recording.shapes": "Kind Shape WHOLE TEXT TERM FLAG MS AMOUNT LEVEL EVERY_EVENT EVENTS "
     "check_shape check_trace",
 }

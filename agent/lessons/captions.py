@@ -1,14 +1,18 @@
-"""Captions hang on events, not on times, so they follow the run when a slider moves."""
+"""A caption is tied to an event, not to a time, so it follows the run when a slider moves."""
 
 import json
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass
+from typing import Annotated, Any
+
+from pydantic import BaseModel
 
 from agent.conversation.log import Entry
+from agent.errors import AgentError
 from agent.lessons.formulas import Values
-from agent.lessons.texts import Line, TextTemplate, read_passage
-from agent.text.fields import Fields
+from agent.lessons.texts import ConditionField, Line, TemplateField
+from agent.text.fields import Items, Model, OptionalText, one_of
+from agent.text.validation import validated
 
 MOMENTS = (
     *("start", "speech_started", "speech_ended", "transcript", "note_added", "tools_changed"),
@@ -25,24 +29,25 @@ EVENT_FIELDS = (
 _FIRSTS = {"llm_token": ("first_token", "request"), "chunk_started": ("first_sound", "reply")}
 
 
-@dataclass(frozen=True)
-class Caption:
-    on: str
-    passage: TextTemplate
-    case: str | None = None
+class Caption(Model):
+    case: OptionalText = None
+    on: Annotated[str, one_of(MOMENTS)]
+    if_: ConditionField = None
+    say: TemplateField
 
 
-def read_captions(owner: Fields, known: Collection[str], cases: Sequence[str]) -> tuple[Caption, ...]:
-    items = owner.objects("captions", ["case", "on", "if", "say"], optional=True)
+class _Captions(BaseModel):
+    captions: Items[Caption] = ()
+
+
+def read_captions(owner: Any, known: Collection[str], cases: Sequence[str]) -> tuple[Caption, ...]:
     known = {*known, *(f"event.{name}" for name in EVENT_FIELDS)}
-    return tuple(
-        Caption(
-            item.choice("on", MOMENTS, required=True),
-            read_passage(item, known),
-            item.choice("case", cases) if "case" in item else None,
-        )
-        for item in items
-    )
+    captions = validated(_Captions, owner, "lesson", known).captions
+    for index, caption in enumerate(captions):
+        if caption.case not in (None, *cases):
+            field = f"lesson.captions[{index}].case"
+            raise AgentError(f"{field} must be one of {', '.join(cases)}, not {repr(caption.case)[:40]}.")
+    return captions
 
 
 def lines_by_time(
@@ -52,13 +57,13 @@ def lines_by_time(
     for moment in moments:
         here = {**values, **{f"event.{name}": moment.get(name) for name in EVENT_FIELDS}}
         for caption in captions:
-            if caption.on == moment["type"] and caption.passage.holds(here):
-                lines.setdefault(moment["t_ms"], []).append(caption.passage.filled(here))
+            if caption.on == moment["type"] and (not caption.if_ or caption.if_.value(here)):
+                lines.setdefault(moment["t_ms"], []).append(caption.say.filled(here))
     return lines
 
 
 def moments_in(entries: Sequence[Entry]) -> Iterator[Entry]:
-    """The events that a caption can hang on, each with what the log says about it elsewhere."""
+    """The events that a caption can be tied to, each with what the log says about it elsewhere."""
     said = {entry["stretch"]: entry["text"] for entry in entries if entry["type"] == "transcript"}
     calls = {entry["call"]: call_text(entry) for entry in entries if entry["type"] == "tool_proposed"}
     owners = {entry["request"]: entry["reply"] for entry in entries if entry["type"].endswith("_requested")}

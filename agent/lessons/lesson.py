@@ -2,15 +2,21 @@
 
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass
+from typing import Annotated, Any
+
+from pydantic import Field, ValidateAs
 
 from agent.conversation.log import Entry
+from agent.conversation.settings import Settings
+from agent.errors import AgentError
 from agent.lessons import sliders
 from agent.lessons.captions import Caption
 from agent.lessons.crowd import Crowd, run_callers
 from agent.lessons.figures import SETTINGS, Figures, figures_in
 from agent.lessons.formulas import Formula
-from agent.lessons.texts import TextTemplate
+from agent.lessons.texts import FormulaField, TextTemplate
 from agent.simulation.scenario import Scenario
+from agent.text.fields import KnownKeys, Model, Text, one_of
 
 
 @dataclass(frozen=True)
@@ -27,11 +33,11 @@ class Case:
     label: str
     scenario: Scenario
     crowd: Crowd
-    watch: bool  # otherwise it only lends its figures
+    watch: bool  # if false, the case is not shown, but texts can use its figures
     fixed: frozenset[str]  # what the case sets itself, which no slider moves
 
     def run(self, moves: Mapping[str, int], broken: str | None = None) -> Run:
-        """Of a crowd, it is the run of the caller with the median gap."""
+        """With several callers, this is the run of the one with the median gap."""
         free = {name: value for name, value in moves.items() if name not in self.fixed}
         scenario, crowd = sliders.moved(self.scenario, self.crowd, free)
         given = {
@@ -47,21 +53,38 @@ class Case:
         return sorted(runs, key=lambda run: run.figures["gap_ms"] or 0)[len(runs) // 2]
 
 
-@dataclass(frozen=True)
-class Plot:
-    over: str  # a slider
-    label: str
-    lines: dict[str, Formula]
+class _PlotLine(Model):
+    label: Text
+    value: FormulaField
+
+
+_PlotLines = Annotated[list[_PlotLine], Field(min_length=1, max_length=3)]
 
 
 @dataclass(frozen=True)
-class Invitation:
+class Plot(KnownKeys):
+    over: Annotated[str, one_of(sliders.SLIDERS)]
+    label: Text
+    lines: Annotated[
+        dict[str, Formula], ValidateAs(_PlotLines, lambda lines: {x.label: x.value for x in lines})
+    ]
+
+
+def _as_form_values(settings: dict[str, Any]) -> dict[str, str]:
+    try:
+        Settings().changed(settings)
+    except AgentError as error:
+        raise AgentError(f"lesson.try.settings: {error}") from None
+    return {name: str(value) for name, value in settings.items()}
+
+
+class Invitation(Model):
     """A sentence to try live."""
 
-    say: str
-    notice: str
-    persona: str
-    settings: dict[str, str]
+    say: Text
+    notice: Text = ""
+    persona: Text = "assistant"
+    settings: Annotated[dict[str, str], ValidateAs(dict[str, Any], _as_form_values)] = Field(default={})
 
 
 @dataclass(frozen=True, eq=False)  # hashed by identity, so that its runs can be cached until its file changes
@@ -70,7 +93,7 @@ class Lesson:
     language: str
     summary: str
     cases: tuple[Case, ...]
-    sliders: dict[str, int]  # where each stands as the lesson is written
+    sliders: dict[str, int]  # each slider's starting value
     intro: TextTemplate
     question: TextTemplate
     choices: tuple[TextTemplate, ...]  # the right one is the one whose condition holds in the run

@@ -1,13 +1,15 @@
 """A lesson's texts, with a run's figures filled in between braces."""
 
 import re
-from collections.abc import Collection, Iterable
+from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Any
+from typing import Annotated, Any
+
+from pydantic import AfterValidator, ValidateAs, ValidationInfo
 
 from agent.errors import AgentError
 from agent.lessons.formulas import Formula, Values
-from agent.text.fields import Fields
+from agent.text.fields import Text, encodable
 
 MISSING = "–"
 _PLACEHOLDER = re.compile(r"\{([^{}]*)\}( ms\b)?")
@@ -37,37 +39,38 @@ class TextTemplate:
         ]
 
 
-def lines_that_hold(passages: Iterable[TextTemplate], values: Values) -> list[Line]:
-    return [passage.filled(values) for passage in passages if passage.holds(values)]
+def lines_that_hold(texts: Iterable[TextTemplate], values: Values) -> list[Line]:
+    return [text.filled(values) for text in texts if text.holds(values)]
 
 
 def shown(value: Any) -> str:
     if value is None:
         return MISSING
     if not isinstance(value, int | float):
-        return str(value).encode(errors="replace").decode()  # an escape can make half a surrogate pair
+        return str(encodable(value))
     return f"{value:.2g}" if 0 < abs(value) < 1 else f"{value:,.1f}".removesuffix(".0")
 
 
-def read_passage(
-    item: Fields, known: Collection[str], text: str = "say", condition: str = "if"
-) -> TextTemplate:
-    source, start = item.text(text), 0
-    if re.search("[{}]", _PLACEHOLDER.sub("", source)):
-        raise item.error(text, "has a brace without its partner")
-    parts: list[str | tuple[Formula, str]] = []
-    for found in _PLACEHOLDER.finditer(source):
-        formula = read_formula(item, text, known, found[1])
-        parts += [source[start : found.start()], (formula, "\N{NO-BREAK SPACE}ms" if found[2] else "")]
-        start = found.end()
-    parts.append(source[start:])
-    holds = read_formula(item, condition, known) if condition in item else None
-    return TextTemplate(tuple(filter(None, parts)), holds)
-
-
-def read_formula(item: Fields, name: str, known: Collection[str], source: str | None = None) -> Formula:
-    source = item.text(name) if source is None else source
+def _formula(source: str, info: ValidationInfo) -> Formula:
+    """The validation's context holds the names that a formula may use."""
     try:
-        return Formula(source, known)
+        return Formula(source, info.context or ())
     except AgentError as error:
-        raise item.error(name, str(error)) from None
+        raise ValueError(error) from None
+
+
+def _template(source: str, info: ValidationInfo) -> TextTemplate:
+    if re.search("[{}]", _PLACEHOLDER.sub("", source)):
+        raise ValueError("has a brace without its partner")
+    parts: list[str | tuple[Formula, str]] = []
+    start = 0
+    for found in _PLACEHOLDER.finditer(source):
+        unit = "\N{NO-BREAK SPACE}ms" if found[2] else ""
+        parts += [source[start : found.start()], (_formula(found[1], info), unit)]
+        start = found.end()
+    return TextTemplate(tuple(filter(None, [*parts, source[start:]])))
+
+
+FormulaField = Annotated[Formula, ValidateAs(Text, str), AfterValidator(_formula)]
+ConditionField = Annotated[Formula | None, ValidateAs(Text, str), AfterValidator(_formula)]
+TemplateField = Annotated[TextTemplate, ValidateAs(Text, str), AfterValidator(_template)]

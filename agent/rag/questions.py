@@ -2,9 +2,13 @@
 
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Annotated
+
+from pydantic import BaseModel, StrictInt, ValidateAs
 
 from agent.documents.passages import Passage, split
-from agent.text.fields import Fields
+from agent.errors import AgentError
+from agent.text.fields import Items, LongText, Text, must_be
 from agent.text.json_lines import read_json_lines
 
 
@@ -15,25 +19,31 @@ class Question:
     source: str  # the id of the text that it was asked about
 
 
-def read_questions(folder: Path) -> list[Question]:
-    def question(line: Fields) -> Question:
-        if not (answers := [answer for answer in line.list_of("answers", str) if answer.strip()]):
-            raise line.error("answers", "must hold at least one answer")
-        return Question(line.text("question"), answers, _id_in(line, "passage_id"))
+_Id = Annotated[str, ValidateAs(StrictInt | Text, str), must_be("a short text or a whole number")]
 
-    return read_json_lines(folder / "questions.jsonl", question)
+
+class _QuestionLine(BaseModel):
+    answers: Items[str] = ()
+    question: Text
+    passage_id: _Id
+
+
+class _PassageLine(BaseModel):
+    text: LongText
+    id: _Id
+    title: Text = ""
+
+
+def read_questions(folder: Path) -> list[Question]:
+    def question(line: _QuestionLine) -> Question:
+        if not (answers := [answer for answer in line.answers if answer.strip()]):
+            raise AgentError("answers must hold at least one answer.")
+        return Question(line.question, answers, line.passage_id)
+
+    return read_json_lines(folder / "questions.jsonl", _QuestionLine, question)
 
 
 def read_passages(file: Path) -> list[Passage]:
     """Lines of id, title and text. A long text becomes several passages with the same source."""
-
-    def passages(line: Fields) -> list[Passage]:
-        text = line.values.get("text")  # it may be longer than a field
-        whole = text.encode(errors="replace").decode() if isinstance(text, str) else line.text("text")
-        return split(_id_in(line, "id"), line.text("title", ""), whole)
-
-    return [passage for of_line in read_json_lines(file, passages) for passage in of_line]
-
-
-def _id_in(line: Fields, name: str) -> str:
-    return str(value) if type(value := line.values.get(name)) is int else line.text(name)
+    lines = read_json_lines(file, _PassageLine, lambda line: split(line.id, line.title, line.text))
+    return [passage for of_line in lines for passage in of_line]

@@ -2,20 +2,25 @@
 
 import json
 from collections.abc import Callable
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, replace
+from itertools import pairwise
+from operator import attrgetter
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Annotated, Any, Self, TypeVar
+
+from pydantic import AfterValidator, BaseModel, Field, StrictInt, TypeAdapter, ValidateAs, model_validator
 
 from agent.conversation import events
-from agent.conversation.settings import Settings
+from agent.conversation.settings import CHOICES, Settings
 from agent.errors import AgentError
 from agent.fusion.policies import POLICIES
 from agent.rag.findings import Findings
 from agent.simulation.scripted_fusion import ScriptedSounds
-from agent.simulation.scripted_rag import read_findings
+from agent.simulation.scripted_rag import ScriptedRag
 from agent.text.chat import ToolCall
-from agent.text.fields import Fields
+from agent.text.fields import Items, KnownKeys, Model, Text, number, one_of, whole
 from agent.text.files import read_text
+from agent.text.validation import FieldError, validated
 from agent.text.words import LANGUAGES
 
 T = TypeVar("T")
@@ -25,39 +30,8 @@ LARGEST_FILE_BYTES = 1_000_000
 LATEST_MS = 3_600_000
 LONGEST_PROMPT_TOKENS = 10_000_000
 
-
-@dataclass(frozen=True)
-class Timing:
-    final_ms: int = 100
-    first_token_ms: int = 400
-    rest_ms: int = 100
-    tts_ms: int = 200
-    word_ms: int = 300
-    tool_ms: int = 100
-    pass_ms: int = 40
-    guess_ms: int = 8
-    small_word_ms: int = 3
-    large_word_ms: int = 15
-
-
-@dataclass(frozen=True)
-class Utterance:
-    at_ms: int
-    until_ms: int
-    text: str
-    final_ms: int | None
-    interims: tuple[tuple[int, str], ...] = ()
-    hearing: ScriptedSounds | None = None  # with one, the transcript is what the beam search makes of it
-
-
-@dataclass(frozen=True)
-class ScriptedReply:
-    when: str
-    say: str
-    tool: ToolCall | None = None
-    when_note: str = ""
-    when_tool: str = ""
-    rag: Findings | None = None
+Milliseconds = Annotated[int, whole(LATEST_MS)]
+Language = Annotated[str, one_of(LANGUAGES), Field(default=LANGUAGES[0])]
 
 
 @dataclass(frozen=True)
@@ -65,19 +39,112 @@ class ModeSwitch:
     mode: str
 
 
+TimedChange = tuple[int, events.Change | ModeSwitch]
+
+
+class _Header(BaseModel):
+    """What must be known before the rest of the file can be read."""
+
+    format: Annotated[int, whole(10**9)] = FORMAT
+    language: Language
+
+
+class _Interim(Model):
+    at_ms: Milliseconds
+    text: Text
+
+
+class _Tool(Model):
+    name: Text
+    arguments: dict[str, Any] = Field(default={})
+
+
+class _Change(Model):
+    at_ms: Milliseconds
+    note: Annotated[Any, ValidateAs(Text, events.NoteAdded)] = None
+    tools: Annotated[Any, ValidateAs(Items[str], events.ToolsChanged)] = None
+    mode: Annotated[Any, one_of(CHOICES["mode"], ModeSwitch)] = None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _needs_no_time_if_empty(cls, given: Any) -> Any:
+        return {"at_ms": 0} if isinstance(given, dict) and given.keys() <= {"at_ms"} else given
+
+
+def _timed_changes(changes: tuple[_Change, ...]) -> tuple[TimedChange, ...]:
+    return tuple((c.at_ms, event) for c in changes for event in (c.note, c.tools, c.mode) if event)
+
+
+# These are plain dataclasses, so only a file is checked. Sliders and advice may go beyond a file's limits.
+
+
 @dataclass(frozen=True)
-class Scenario:
-    title: str
-    language: str
-    settings: Settings
-    timing: Timing
-    user: tuple[Utterance, ...]
-    replies: tuple[ScriptedReply, ...]
-    changes: tuple[tuple[int, events.Change | ModeSwitch], ...] = ()
-    failing_requests: frozenset[int] = frozenset()
-    prompt_tokens: int = 0
-    prompt: str = ""  # with one, replies are written pass by pass
-    fusion: str = "delayed"
+class Timing(KnownKeys):
+    final_ms: Milliseconds = 100
+    first_token_ms: Milliseconds = 400
+    rest_ms: Milliseconds = 100
+    tts_ms: Milliseconds = 200
+    word_ms: Milliseconds = 300
+    tool_ms: Milliseconds = 100
+    pass_ms: Milliseconds = 40
+    guess_ms: Milliseconds = 8
+    small_word_ms: Milliseconds = 3
+    large_word_ms: Milliseconds = 15
+
+
+@dataclass(frozen=True)
+class Utterance(KnownKeys):
+    at_ms: Milliseconds
+    until_ms: Milliseconds
+    text: Text
+    final_ms: Milliseconds | None = None  # None: the final transcript never comes
+    interims: Items[Annotated[tuple[int, str], ValidateAs(_Interim, attrgetter("at_ms", "text"))]] = ()
+    # If given, the transcript is the result of the beam search on these sounds.
+    hearing: Annotated[ScriptedSounds | None, ValidateAs(ScriptedSounds, lambda sounds: sounds)] = None
+    end_chance: Annotated[float | None, number(1)] = None  # the end detector's answer after this stretch
+
+    @model_validator(mode="after")
+    def _ends_after_its_start(self) -> Self:
+        if self.until_ms <= self.at_ms:
+            raise FieldError("until_ms", cause="must be after at_ms")
+        return self
+
+
+@dataclass(frozen=True)
+class ScriptedReply(KnownKeys):
+    when: Annotated[Text, Field(default="")]
+    say: Text
+    tool: Annotated[ToolCall | None, ValidateAs(_Tool, lambda tool: ToolCall(**dict(tool)))] = None
+    when_note: Text = ""
+    when_tool: Text = ""
+    rag: Annotated[Findings | None, ValidateAs(ScriptedRag, ScriptedRag.findings)] = None
+
+
+def _in_order(user: tuple[Utterance, ...]) -> tuple[Utterance, ...]:
+    for index, (earlier, later) in enumerate(pairwise(user), 1):
+        if later.at_ms < earlier.until_ms:
+            raise FieldError(index, "at_ms", cause="must not be before the end of the stretch above it")
+    return user
+
+
+@dataclass(frozen=True)
+class Scenario(KnownKeys):
+    OTHER_KEYS = ("format", "lesson", "expect")
+
+    title: Annotated[Text, Field(default="")]
+    language: Language
+    settings: Annotated[Settings, ValidateAs(dict[str, Any], Settings().changed), Field(default=Settings())]
+    timing: Annotated[Timing, Field(default=Timing())]
+    user: Annotated[Items[Utterance], AfterValidator(_in_order)]
+    replies: Items[ScriptedReply]
+    changes: Annotated[tuple[TimedChange, ...], ValidateAs(Items[_Change], _timed_changes)] = ()
+    failing_requests: Annotated[frozenset[int], ValidateAs(Items[StrictInt], frozenset)] = frozenset()
+    prompt_tokens: Annotated[int, whole(LONGEST_PROMPT_TOKENS)] = 0
+    prompt: Text = ""  # if given, replies are written pass by pass
+    fusion: Annotated[str, one_of(POLICIES)] = "delayed"
+
+
+_SCENARIO = TypeAdapter(Scenario)
 
 
 def load_scenario(path: Path) -> Scenario:
@@ -85,7 +152,7 @@ def load_scenario(path: Path) -> Scenario:
 
 
 def load_json(path: Path, largest_bytes: int, parse: Callable[[Any], T]) -> T:
-    """Every refusal starts with the path."""
+    """Every error starts with the path."""
     text = read_text(path, largest_bytes)
     try:
         return parse(json.loads(text))
@@ -98,36 +165,18 @@ def load_json(path: Path, largest_bytes: int, parse: Callable[[Any], T]) -> T:
 
 
 def parse_scenario(data: Any) -> Scenario:
-    given = Fields(data)
-    if "format" in given and (version := given.whole("format", 10**9)) > FORMAT:
-        raise given.error("format", f"is {version}, and this specdemo reads up to {FORMAT}. Update specdemo")
-    allowed = [*(field.name for field in fields(Scenario)), "format", "lesson", "expect"]
-    top = Fields(in_language(data, given.choice("language", LANGUAGES)), "", allowed)
-    names = [field.name for field in fields(Timing)]
-    given = top.object("timing", names)
-    timing = Timing(**{name: given.whole(name, LATEST_MS) for name in names if name in given})
-    user = top.objects("user", ["at_ms", "until_ms", "text", "interims", "final_ms", "hearing"])
-    utterances = [_utterance(stretch, timing) for stretch in user]
-    for number in range(1, len(user)):
-        if utterances[number].at_ms < utterances[number - 1].until_ms:
-            raise user[number].error("at_ms", "must not be before the end of the stretch above it")
-    return Scenario(
-        title=top.text("title", default=""),
-        language=top.choice("language", LANGUAGES),
-        settings=Settings().changed(top.object("settings").values),
-        timing=timing,
-        user=tuple(utterances),
-        replies=tuple(map(_reply, top.objects("replies", [field.name for field in fields(ScriptedReply)]))),
-        changes=tuple(
-            (change.whole("at_ms", LATEST_MS), event)
-            for change in top.objects("changes", ["at_ms", "note", "tools", "mode"], optional=True)
-            for event in _changes(change)
-        ),
-        failing_requests=frozenset(top.list_of("failing_requests", int)),
-        prompt_tokens=top.whole("prompt_tokens", LONGEST_PROMPT_TOKENS) if "prompt_tokens" in top else 0,
-        prompt=top.text("prompt", default=""),
-        fusion=top.choice("fusion", list(POLICIES)) if "fusion" in top else Scenario.fusion,
+    header = validated(_Header, data)
+    if header.format > FORMAT:
+        raise AgentError(
+            f"format is {header.format}, and this specdemo reads up to {FORMAT}. Update specdemo."
+        )
+    data = in_language(data, header.language)
+    scenario = validated(_SCENARIO, data)
+    user = (
+        said if "final_ms" in given else replace(said, final_ms=scenario.timing.final_ms)
+        for said, given in zip(scenario.user, data["user"], strict=True)
     )
+    return replace(scenario, user=tuple(user))
 
 
 def is_translated(value: Any) -> bool:
@@ -141,39 +190,3 @@ def in_language(value: Any, language: str) -> Any:
     if isinstance(value, dict):
         return {name: in_language(item, language) for name, item in value.items()}
     return [in_language(item, language) for item in value] if isinstance(value, list) else value
-
-
-def _utterance(stretch: Fields, timing: Timing) -> Utterance:
-    at_ms, until_ms = stretch.whole("at_ms", LATEST_MS), stretch.whole("until_ms", LATEST_MS)
-    if until_ms <= at_ms:
-        raise stretch.error("until_ms", "must be after at_ms")
-    final_ms: int | None = timing.final_ms
-    if "final_ms" in stretch:
-        final_ms = None if stretch.values["final_ms"] is None else stretch.whole("final_ms", LATEST_MS)
-    interims = stretch.objects("interims", ["at_ms", "text"], optional=True)
-    timed = tuple((interim.whole("at_ms", LATEST_MS), interim.text("text")) for interim in interims)
-    hearing = (
-        ScriptedSounds.read(stretch.object("hearing", ["sounds", "words", "width"]))
-        if "hearing" in stretch
-        else None
-    )
-    return Utterance(at_ms, until_ms, stretch.text("text"), final_ms, timed, hearing)
-
-
-def _reply(reply: Fields) -> ScriptedReply:
-    tool = reply.object("tool", ["name", "arguments"])
-    call = ToolCall(tool.text("name"), tool.object("arguments").values) if "tool" in reply else None
-    rag = read_findings(reply.object("rag", ["passages", "drafts"])) if "rag" in reply else None
-    conditions = {name: reply.text(name, default="") for name in ("when", "when_note", "when_tool")}
-    return ScriptedReply(say=reply.text("say"), tool=call, rag=rag, **conditions)
-
-
-def _changes(change: Fields) -> list[events.Change | ModeSwitch]:
-    found: list[events.Change | ModeSwitch] = []
-    if "note" in change:
-        found.append(events.NoteAdded(change.text("note")))
-    if "tools" in change:
-        found.append(events.ToolsChanged(tuple(change.list_of("tools", str))))
-    if "mode" in change:
-        found.append(ModeSwitch(Settings().changed({"mode": change.values["mode"]}).mode))
-    return found

@@ -4,13 +4,15 @@ import math
 import re
 from collections.abc import Generator, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Annotated, Any
+
+from pydantic import AfterValidator, ValidateAs
 
 from agent.fusion.beam import BLANK, Frame
 from agent.fusion.policies import POLICIES, Fusion
 from agent.fusion.search import Search, to_the_end
 from agent.fusion.tracing import describe
-from agent.text.fields import Fields
+from agent.text.fields import KnownKeys, Text, whole
 
 KNOWN_WORD, UNKNOWN_WORD = -3, -12
 LONGEST_SOUNDS = 300
@@ -18,42 +20,39 @@ _SOUND = re.compile(r"\[([a-z' ])([a-z' ])\]|([a-z' ])")
 _LIKELIER = 0.6
 
 
+def _well_formed(sounds: str) -> str:
+    if _SOUND.sub("", sounds) or len(sounds) > LONGEST_SOUNDS:
+        raise ValueError(f"must be up to {LONGEST_SOUNDS} small letters, spaces and pairs like [ae]")
+    return sounds
+
+
 @dataclass(frozen=True)
-class ScriptedSounds:
-    """One stretch's."""
+class ScriptedSounds(KnownKeys):
+    """What the acoustic model hears in one stretch of speech, and the words that the language model knows."""
 
-    sounds: str
-    words: frozenset[str]
-    width: int
-
-    @classmethod
-    def read(cls, given: Fields) -> "ScriptedSounds":
-        sounds = given.text("sounds")
-        if _SOUND.sub("", sounds) or len(sounds) > LONGEST_SOUNDS:
-            raise given.error(
-                "sounds", f"must be up to {LONGEST_SOUNDS} small letters, spaces and pairs like [ae]"
-            )
-        return cls(sounds, frozenset(given.text("words").split()), max(1, given.whole("width", 10)))
+    sounds: Annotated[Text, AfterValidator(_well_formed)]
+    words: Annotated[frozenset[str], ValidateAs(Text, lambda words: frozenset(words.split()))]
+    width: Annotated[int, whole(10), AfterValidator(lambda width: max(1, width))]
 
     def traces(self, policy: str, duration_ms: int) -> list[tuple[int, dict[str, Any]]]:
-        """Each with its time in the stretch. The last is of the end, and has the transcript."""
+        """The search's traces, each with its time in the stretch. The last one has the transcript."""
         frames = self._frames()
         search, traces = Search(Fusion(POLICIES[policy], width=self.width), self), []
 
-        def trace(told: int, text: str) -> None:
-            details = describe(search.calls, told, search.greedy[0].strip(), text)
+        def trace(reported: int, text: str) -> None:
+            details = describe(search.calls, reported, search.greedy[0].strip(), text)
             at_ms = duration_ms * search.frames // max(len(frames), 1)
             traces.append(
                 (at_ms, details | {"calls": [{**call, "at_ms": at_ms} for call in details["calls"]]})
             )
 
         for frame in frames:
-            told = len(search.calls)
+            reported = len(search.calls)
             to_the_end(search.advance([frame]))
-            if len(search.calls) > told:
-                trace(told, search.beam[0].text.strip())
-        told = len(search.calls)
-        trace(told, to_the_end(search.finish()))
+            if len(search.calls) > reported:
+                trace(reported, search.beam[0].text.strip())
+        reported = len(search.calls)
+        trace(reported, to_the_end(search.finish()))
         return traces
 
     def tokens_in(self, text: str) -> int:

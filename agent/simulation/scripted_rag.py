@@ -3,12 +3,15 @@
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Annotated, Any
+
+from pydantic import BaseModel, Field, StrictInt, ValidateAs
 
 from agent.documents.passages import Passage
 from agent.rag.drafts import LOWEST, PAPERS_SCORES, Draft, Likelihood
 from agent.rag.findings import Findings
-from agent.text.fields import Fields
+from agent.text.fields import Items, Model, Text, number, whole
+from agent.text.validation import FieldError
 from agent.text.words import word_ends
 
 MOST_ITEMS = 20
@@ -21,40 +24,59 @@ class Stage:
     details: dict[str, Any]
 
 
-def read_findings(rag: Fields) -> Findings:
-    passages = rag.objects("passages", ["source", "text", "cluster"])
-    drafts = rag.objects("drafts", ["passages", "rationale", "answer", *PAPERS_SCORES])
-    for name, items in (("passages", passages), ("drafts", drafts)):
-        if not 0 < len(items) <= MOST_ITEMS:
-            raise rag.error(name, f"must have from 1 to {MOST_ITEMS} items")
-    labels = [passage.whole("cluster", MOST_ITEMS) for passage in passages]
-    subsets = [tuple(number - 1 for number in draft.list_of("passages", int)) for draft in drafts]
-    for draft, subset in zip(drafts, subsets, strict=True):
-        if not 0 < len(subset) <= len(passages) or not all(0 <= rank < len(passages) for rank in subset):
-            raise draft.error("passages", f"must list numbers from 1 to {len(passages)}")
-    return Findings(
-        "speculative",
-        [Passage(passage.text("source"), "", passage.text("text")) for passage in passages],
-        [tuple(r for r, own in enumerate(labels) if own == label) for label in sorted(set(labels))],
-        subsets,
-        list(map(_draft, drafts)),
-    )
+class _Passage(Model):
+    source: Text
+    text: Text
+    cluster: Annotated[int, whole(MOST_ITEMS)]
 
 
-def _draft(given: Fields) -> Draft:
+class _Subset(Model):
+    OTHER_KEYS = ("rationale", "answer", *PAPERS_SCORES)
+
+    passages: Items[StrictInt] = ()
+
+
+class _Answer(BaseModel):
+    rationale: Text
+    answer: Text
+    draft: Annotated[float, number(1)]
+    consistency: Annotated[float, number(1)]
+    reflection: Annotated[float, number(1)]
+
+
+def _draft(given: dict[str, Any]) -> tuple[tuple[int, ...], Draft]:
+    """The draft's passages, counted from 0, and the draft. One without an answer needs no other key."""
+    subset = tuple(passage - 1 for passage in _Subset.model_validate(given).passages)
     if "answer" not in given:
-        return Draft()
-    own, consistency, reflection = (
-        math.log(given.number(name, 1) or math.exp(LOWEST)) for name in PAPERS_SCORES
-    )
+        return subset, Draft()
+    read = _Answer.model_validate(given)
+    own, consistency, reflection = (math.log(getattr(read, s) or math.exp(LOWEST)) for s in PAPERS_SCORES)
     half = Likelihood(own - math.log(2))
-    return Draft(
-        given.text("rationale"), given.text("answer"), half, half, Likelihood(consistency), reflection
+    return subset, Draft(read.rationale, read.answer, half, half, Likelihood(consistency), reflection)
+
+
+class ScriptedRag(Model):
+    passages: list[_Passage] = Field(min_length=1, max_length=MOST_ITEMS)
+    drafts: list[Annotated[Any, ValidateAs(dict[str, Any], _draft)]] = Field(
+        min_length=1, max_length=MOST_ITEMS
     )
+
+    def findings(self) -> Findings:
+        count, labels = len(self.passages), [passage.cluster for passage in self.passages]
+        for index, (subset, _) in enumerate(self.drafts):
+            if not 0 < len(subset) <= count or not all(0 <= rank < count for rank in subset):
+                raise FieldError("drafts", index, "passages", cause=f"must list numbers from 1 to {count}")
+        return Findings(
+            "speculative",
+            [Passage(passage.source, "", passage.text) for passage in self.passages],
+            [tuple(r for r, own in enumerate(labels) if own == label) for label in sorted(set(labels))],
+            [subset for subset, _ in self.drafts],
+            [draft for _, draft in self.drafts],
+        )
 
 
 def perform(script: Findings, method: str, say: str, small_ms: int, large_ms: int) -> tuple[list[Stage], str]:
-    """What is traced when, and the reply: `say`, unless a draft wins. A model pays by the word."""
+    """The timed traces, and the reply: `say`, unless a draft wins. A model's time is counted per word."""
     found = Findings(method, script.passages)
     stages = (
         _standard(found, say, large_ms)

@@ -90,6 +90,10 @@ class Simulator(Driver):
                 self._speaker.paused = command.action == "pause"
             case commands.RunTool():
                 self._after(self._timing.tool_ms, events.ToolFinished(command.run, "done"))
+            case commands.EstimateEnd():
+                spoken = [said for said in self._scenario.user if said.until_ms <= self._now_ms]
+                if (chance := spoken[-1].end_chance) is not None:
+                    self._after(0, events.EndEstimated(command.words, chance))
             case commands.SetAlarm():
                 times = [ms for ms in (command.now_ms, command.heard_ms) if ms is not None]
                 self._alarm_ms = min(times, default=None)

@@ -1,9 +1,22 @@
-"""Reads a JSON object from outside, with errors that name the field and the reason."""
+"""The pydantic field types that scenarios, lessons, JSON-lines files and socket controls share."""
 
-from collections.abc import Sequence
-from typing import Any, TypeVar
+from collections.abc import Callable, Collection
+from typing import Annotated, Any, ClassVar, Literal, TypeVar
 
-from agent.errors import AgentError
+from pydantic import (
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    StrictFloat,
+    StrictInt,
+    ValidateAs,
+    ValidationError,
+    WrapValidator,
+    model_validator,
+)
+
+from agent.text.validation import FieldError
 
 T = TypeVar("T")
 
@@ -11,64 +24,64 @@ LONGEST_TEXT = 5000
 LONGEST_LIST = 2000
 
 
-class Fields:
-    def __init__(self, values: Any, path: str = "", allowed: Sequence[str] | None = None) -> None:
-        if not isinstance(values, dict):
-            raise AgentError(f"{path or 'The top level'} must be a JSON object.")
-        self.values: dict[str, Any] = values
-        self._prefix = f"{path}." if path else ""
-        for name in values:
-            if allowed is not None and name not in allowed:
-                raise self.error(repr(name[:40]), f"is not one of the fields {', '.join(allowed)}")
+def must_be(wanted: str) -> WrapValidator:
+    """Gives every fault of a value the same message, which says what is wanted."""
 
-    def __contains__(self, name: str) -> bool:
-        return name in self.values
+    def check(value: Any, validate: Callable[[Any], Any]) -> Any:
+        try:
+            return validate(value)
+        except ValidationError:
+            raise ValueError(f"must be {wanted}, not {repr(value)[:40]}") from None
 
-    def error(self, name: str, reason: str) -> AgentError:
-        return AgentError(f"{self._prefix}{name} {reason}.")
+    return WrapValidator(check)
 
-    def text(self, name: str, default: str | None = None) -> str:
-        value = self.values.get(name, default)
-        if not isinstance(value, str) or len(value) > LONGEST_TEXT:
-            raise self._wrong(name, f"text of at most {LONGEST_TEXT} characters")
-        return value.encode(errors="replace").decode()  # JSON can hold half a surrogate pair
 
-    def choice(self, name: str, choices: Sequence[str], *, required: bool = False) -> str:
-        """The first choice is the default."""
-        if (value := self.values.get(name, None if required else choices[0])) not in choices:
-            raise self._wrong(name, f"one of {', '.join(choices)}")
-        return str(value)
+def number(highest: float, convert: Callable[[float], float] = lambda value: value) -> ValidateAs:
+    wanted = must_be(f"a number from 0 to {highest}")
+    return ValidateAs(Annotated[StrictInt | StrictFloat, Field(ge=0, le=highest), wanted], convert)
 
-    def number(self, name: str, highest: float) -> float:
-        value = self.values.get(name)
-        if isinstance(value, bool) or not isinstance(value, int | float) or not 0 <= value <= highest:
-            raise self._wrong(name, f"a number from 0 to {highest}")
-        return value
 
-    def whole(self, name: str, highest: int) -> int:
-        return round(self.number(name, highest))
+def whole(highest: int) -> ValidateAs:
+    """A fraction is rounded."""
+    return number(highest, round)
 
-    def list_of(self, name: str, kind: type[T]) -> list[T]:
-        values = self.values.get(name, [])
-        if (
-            not isinstance(values, list)
-            or len(values) > LONGEST_LIST
-            or any(type(v) is not kind for v in values)
-        ):
-            items = {int: "whole numbers", str: "texts", dict: "objects"}[kind]
-            raise self._wrong(name, f"a list of at most {LONGEST_LIST} {items}")
-        return values
 
-    def object(self, name: str, allowed: Sequence[str] | None = None) -> "Fields":
-        return Fields(self.values.get(name, {}), self._prefix + name, allowed)
+def one_of(choices: Collection[str], convert: Callable[[str], Any] = str) -> ValidateAs:
+    return ValidateAs(Annotated[Literal[tuple(choices)], must_be(f"one of {', '.join(choices)}")], convert)
 
-    def objects(self, name: str, allowed: Sequence[str] | None, *, optional: bool = False) -> list["Fields"]:
-        if name not in self and not optional:
-            raise self._wrong(name, "a list of objects")
-        items = enumerate(self.list_of(name, dict))
-        return [Fields(item, f"{self._prefix}{name}[{index}]", allowed) for index, item in items]
 
-    def _wrong(self, name: str, wanted: str) -> AgentError:
-        if name not in self:
-            return self.error(name, f"is missing; it must be {wanted}")
-        return self.error(name, f"must be {wanted}, not {repr(self.values[name])[:40]}")
+def encodable(value: Any) -> Any:
+    """JSON can hold half a surrogate pair, which no encoding can. It becomes a question mark."""
+    return value.encode(errors="replace").decode() if isinstance(value, str) else value
+
+
+LongText = Annotated[str, BeforeValidator(encodable), must_be("text")]
+Text = Annotated[
+    str,
+    Field(max_length=LONGEST_TEXT),
+    BeforeValidator(encodable),
+    must_be(f"text of at most {LONGEST_TEXT} characters"),
+]
+OptionalText = Annotated[str | None, ValidateAs(Text, str)]  # it may be left out, but may not be null
+Items = Annotated[tuple[T, ...], Field(max_length=LONGEST_LIST, fail_fast=True)]
+
+
+class KnownKeys:
+    """Refuses a key that is not a field. Unlike pydantic's own check, it lists the fields in the error."""
+
+    OTHER_KEYS: ClassVar[tuple[str, ...]] = ()  # allowed too, and checked elsewhere
+
+    @model_validator(mode="before")
+    @classmethod
+    def _refuse_unknown_keys(cls, given: Any) -> Any:
+        known = [*(name.removesuffix("_") for name in cls.__annotations__), *cls.OTHER_KEYS]
+        for key in given if isinstance(given, dict) else ():
+            if key not in known:
+                raise FieldError(repr(key[:38]), cause=f"is not one of the fields {', '.join(known)}")
+        return given
+
+
+class Model(KnownKeys, BaseModel):
+    """A key that is a Python keyword is declared with an underscore after it: `if_` reads "if"."""
+
+    model_config = ConfigDict(alias_generator=lambda name: name.removesuffix("_"))

@@ -6,21 +6,22 @@ from pathlib import Path
 from typing import TypeVar
 
 from agent.errors import AgentError
-from agent.text.fields import Fields
 from agent.text.files import read_text
+from agent.text.validation import validated
 
+Line = TypeVar("Line")
 T = TypeVar("T")
 LARGEST_BYTES = 20_000_000
 
 
-def read_json_lines(file: Path, read: Callable[[Fields], T]) -> list[T]:
+def read_json_lines(file: Path, model: type[Line], read: Callable[[Line], T]) -> list[T]:
     """Every line is checked before any is used. An error names the file and the line."""
     items = []
     # Not splitlines(), which also splits at characters that JSON allows inside a string.
     for number, line in enumerate(read_text(file, LARGEST_BYTES).split("\n"), 1):
         try:
             if line := line.strip().lstrip("\ufeff"):
-                items.append(read(Fields(json.loads(line))))
+                items.append(read(validated(model, json.loads(line))))
         except (ValueError, RecursionError):
             raise AgentError(f"{file}, line {number}: each line must be one whole JSON object.") from None
         except AgentError as error:

@@ -3,14 +3,16 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Annotated
 
 import numpy as np
 from django.conf import settings
+from pydantic import BaseModel
 
 from agent.audio.files import read_audio
 from agent.audio.pcm import HEARING_RATE, Samples
 from agent.errors import AgentError
-from agent.text.fields import Fields
+from agent.text.fields import Text, number
 from agent.text.json_lines import read_json_lines, spread
 
 LONGEST_S = 120
@@ -22,6 +24,12 @@ class Clip:
     name: str
     samples: Samples
     speech_end_s: float | None
+
+
+class _Line(BaseModel):
+    file: Text
+    speech_start_s: Annotated[float, number(LONGEST_S)] | None = None
+    speech_end_s: Annotated[float, number(LONGEST_S)] | None = None
 
 
 def bundled_manifest() -> Path:
@@ -38,17 +46,13 @@ def joined(clips: Sequence[Clip], every_s: int) -> Clip:
 def read_manifest(file: Path, limit: int | None = None) -> list[Clip]:
     """With a limit, the clips are spread over the whole manifest."""
 
-    def clip(line: Fields) -> Clip:
-        name = line.text("file")
+    def clip(line: _Line) -> Clip:
+        name, start_s, end_s = line.file, line.speech_start_s, line.speech_end_s
         samples = read_audio(file.parent / name, name, LONGEST_S)
         seconds = len(samples) / HEARING_RATE
-        start_s, end_s = (
-            None if line.values.get(key) is None else line.number(key, LONGEST_S)
-            for key in ("speech_start_s", "speech_end_s")
-        )
         if not (start_s or 0) < (seconds if end_s is None else end_s) <= seconds + 0.05:
             raise AgentError(f"the speech must start before it ends, within the {seconds:.2f} s of {name}.")
         skipped_s = max(0, (start_s or 0) - LEAD_IN_S)
         return Clip(name, samples[round(skipped_s * HEARING_RATE) :], end_s and end_s - skipped_s)
 
-    return spread(read_json_lines(file, clip), limit)
+    return spread(read_json_lines(file, _Line, clip), limit)

@@ -6,8 +6,10 @@ import logging
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
+from typing import Annotated, Any
 
 from django.utils.translation import gettext as _
+from pydantic import BaseModel, TypeAdapter
 
 from agent.conversation.events import DocumentsChanged, SettingsChanged
 from agent.conversation.log import Entry
@@ -18,7 +20,8 @@ from agent.errors import AgentError
 from agent.live.runner import Runner
 from agent.live.typist import Typist
 from agent.personas.persona import Persona
-from agent.text.fields import Fields
+from agent.text.fields import Text, number, one_of, whole
+from agent.text.validation import validated
 from specdemo.access import capacity
 from specdemo.access.guard import Guard
 from specdemo.access.limits import limits
@@ -32,6 +35,23 @@ from specdemo.watch.broadcast import Broadcast
 
 INPUTS = ("spoken", "typed")
 _LARGEST_NUMBER = 10**9
+_JSON_OBJECT = TypeAdapter(dict[str, Any])
+
+
+class _Input(BaseModel):
+    input: Annotated[str, one_of(INPUTS)]
+
+
+class _Played(BaseModel):
+    reply: Annotated[int, whole(_LARGEST_NUMBER)]
+    position_ms: Annotated[float, number(_LARGEST_NUMBER)]
+
+
+class _Typed(BaseModel):
+    erase: Annotated[int, whole(_LARGEST_NUMBER)]
+    text: Text
+
+
 logger = logging.getLogger(__name__)
 
 
@@ -46,7 +66,7 @@ class TalkConsumer(EngineSocket):
         persona = persona_named(query.pop("persona", "assistant"))
         selection = Selection.taken_from(query)
         playback_reports = query.pop("playback_reports", "off") == "on"
-        typed = Fields({"input": query.pop("input", "spoken")}).choice("input", INPUTS) == "typed"
+        typed = validated(_Input, {"input": query.pop("input", "spoken")}).input == "typed"
         settings, visitor = Settings().changed(query), visitor_from(self.scope["cookies"])
         with _seated(persona, selection, typed):
             engines = await engines_for(persona, selection, visitor, typed=typed)
@@ -135,18 +155,18 @@ async def _follow_documents(runner: Runner, engines: Engines, visitor: str) -> N
 
 def _control(runner: Runner, typist: Typist | None, text: str) -> None:
     try:
-        control = Fields(json.loads(text))
+        control = validated(_JSON_OBJECT, json.loads(text))
     except (ValueError, RecursionError):
         raise AgentError('A text frame must be JSON, such as {"type": "settings", "mode": "off"}.') from None
-    match control.values.pop("type", None):
+    match control.pop("type", None):
         case "settings":
-            runner.feed(SettingsChanged(runner.settings.changed(control.values)))
+            runner.feed(SettingsChanged(runner.settings.changed(control)))
         case "played":
-            runner.played(
-                control.whole("reply", _LARGEST_NUMBER), control.number("position_ms", _LARGEST_NUMBER)
-            )
+            played = validated(_Played, control)
+            runner.played(played.reply, played.position_ms)
         case "typed" if typist:
-            typist.type(control.whole("erase", _LARGEST_NUMBER), control.text("text"))
+            typed = validated(_Typed, control)
+            typist.type(typed.erase, typed.text)
         case "typed":
             raise AgentError("A spoken conversation takes no typing. Connect with input=typed.")
         case "microphone_off" if typist:

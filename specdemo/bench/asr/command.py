@@ -7,6 +7,8 @@ from collections import defaultdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from pydantic import BaseModel
+
 from agent.audio.files import read_audio
 from agent.audio.pcm import HEARING_RATE
 from agent.engines.protocols import Job, Speech
@@ -14,7 +16,7 @@ from agent.engines.selection import Selection
 from agent.errors import AgentError
 from agent.fusion.beam import greedy
 from agent.fusion.policies import POLICIES, Fusion
-from agent.text.fields import Fields
+from agent.text.fields import Text
 from agent.text.json_lines import read_json_lines, spread
 from specdemo.bench.asr.word_errors import edit_distance, units
 from specdemo.bench.intervals import with_interval
@@ -72,15 +74,21 @@ def run(options: dict[str, Any]) -> list[dict[str, Any]]:
     ]
 
 
+class _Line(BaseModel):
+    text: Text
+    file: Text
+    speaker: Any = None
+
+
 def _utterances(manifest: Path, limit: int | None) -> list["LabelledSpeech"]:
     from specdemo.bench.asr.methods import LabelledSpeech
 
-    def read(line: Fields) -> tuple[str, list[str], str]:
-        if not (words := units(line.text("text"))):
-            raise line.error("text", "has no words to compare with")
-        return line.text("file"), words, str(line.values.get("speaker"))
+    def read(line: _Line) -> tuple[str, list[str], str]:
+        if not (words := units(line.text)):
+            raise AgentError("text has no words to compare with.")
+        return line.file, words, str(line.speaker)
 
-    lines = spread(read_json_lines(manifest, read), limit)
+    lines = spread(read_json_lines(manifest, _Line, read), limit)
     speakers = sorted({speaker for _, _, speaker in lines})
     return [
         LabelledSpeech(

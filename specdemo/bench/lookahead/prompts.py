@@ -2,9 +2,12 @@
 
 from pathlib import Path
 
+from pydantic import BaseModel
+
+from agent.errors import AgentError
 from agent.personas.registry import BUILT_IN
 from agent.text.chat import Message
-from agent.text.fields import Fields
+from agent.text.fields import Text
 from agent.text.json_lines import read_json_lines
 
 Prompt = tuple[Message, ...]
@@ -58,16 +61,26 @@ def persona_dialogues() -> list[Prompt]:
     ]
 
 
+class _PassageLine(BaseModel):
+    id: Text
+    text: Text
+
+
+class _QuestionLine(BaseModel):
+    passage_id: Text
+    question: Text
+
+
 def quoting(folder: Path) -> list[Prompt]:
     """From passages.jsonl (`id`, `text`) and questions.jsonl (`question`, `passage_id`)."""
     passages = dict(
-        read_json_lines(folder / "passages.jsonl", lambda line: (line.text("id"), line.text("text")))
+        read_json_lines(folder / "passages.jsonl", _PassageLine, lambda line: (line.id, line.text))
     )
 
-    def prompt(line: Fields) -> Prompt:
-        if (passage := passages.get(line.text("passage_id"))) is None:
-            raise line.error("passage_id", "is not in passages.jsonl")
+    def prompt(line: _QuestionLine) -> Prompt:
+        if (passage := passages.get(line.passage_id)) is None:
+            raise AgentError("passage_id is not in passages.jsonl.")
         ask = "Quote, word for word, the sentence of the passage that answers the question."
-        return (Message("user", f"Passage: {passage}\n\nQuestion: {line.text('question')}\n\n{ask}"),)
+        return (Message("user", f"Passage: {passage}\n\nQuestion: {line.question}\n\n{ask}"),)
 
-    return read_json_lines(folder / "questions.jsonl", prompt)
+    return read_json_lines(folder / "questions.jsonl", _QuestionLine, prompt)

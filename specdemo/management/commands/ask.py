@@ -6,12 +6,14 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from django.core.management.base import CommandParser
+from pydantic import BaseModel
 
 from agent.conversation.settings import CHOICES, Settings
 from agent.engines.protocols import Chat, Job
 from agent.engines.selection import Selection
+from agent.errors import AgentError
 from agent.text.chat import Message
-from agent.text.fields import Fields
+from agent.text.fields import Text
 from agent.text.json_lines import read_json_lines
 from agent.text.words import has_words, is_mostly_chinese
 from specdemo.engines import engine_pool
@@ -20,6 +22,10 @@ from specdemo.management.indexing import indexed, passages_at
 
 if TYPE_CHECKING:
     from agent.documents.index import Index
+
+
+class _Line(BaseModel):
+    question: Text
 
 
 class Command(AgentCommand):
@@ -36,7 +42,7 @@ class Command(AgentCommand):
         add("--json", action="store_true", help="print one JSON object a line")
 
     def handle(self, *args: Any, **options: Any) -> None:
-        questions = read_json_lines(options["questions"], _question_in)
+        questions = read_json_lines(options["questions"], _Line, _question_in)
         index = indexed(passages_at(options["docs"], self.stderr.write))
         asyncio.run(self._answer_all(questions, index, options))
 
@@ -62,7 +68,7 @@ class Command(AgentCommand):
             self.stdout.flush()
 
 
-def _question_in(line: Fields) -> str:
-    if not has_words(question := line.text("question")):
-        raise line.error("question", "has no words")
-    return question
+def _question_in(line: _Line) -> str:
+    if not has_words(line.question):
+        raise AgentError("question has no words.")
+    return line.question

@@ -1,15 +1,27 @@
 import json
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
 from django.core.management.base import CommandParser
+from pydantic import BaseModel, Field
 
 from agent.errors import AgentError
 from agent.text.chat import Message
-from agent.text.fields import Fields
+from agent.text.fields import must_be, number, whole
 from agent.text.json_lines import read_json_lines
+from agent.text.validation import validated
 from specdemo.management.base import AgentCommand, count_up_to
 from specdemo.management.local_model import local_model
+
+
+class _Sampling(BaseModel):
+    temperature: Annotated[float, number(10)] = Field(alias="--temperature")
+    top_p: Annotated[float, number(1)] = Field(alias="--top-p")
+    seed: Annotated[int, whole(2**63)] = Field(alias="--seed")
+
+
+class _Line(BaseModel):
+    prompt: Annotated[str, must_be("text")]  # not `Text`, whose limit is less than the model's context
 
 
 class Command(AgentCommand):
@@ -29,17 +41,17 @@ class Command(AgentCommand):
         from agent.lookahead.timing import timed_reply
         from agent.models.llm.decoding import Decoding
 
-        given = Fields(
-            {f"--{name}": options[name.replace("-", "_")] for name in ("temperature", "top-p", "seed")}
+        given = validated(
+            _Sampling, {"--" + name.replace("_", "-"): value for name, value in options.items()}
         )
-        sampling = given.number("--temperature", 10), given.number("--top-p", 1), given.whole("--seed", 2**63)
-        texts = read_json_lines(options["prompts"], _prompt_in)
+        sampling = given.temperature, given.top_p, given.seed
+        texts = read_json_lines(options["prompts"], _Line, lambda line: line.prompt)
         llm = local_model()
         prompts = [llm.tokenizer.prompt([Message("user", text)]) for text in texts]
-        for number, prompt in enumerate(prompts, 1):
+        for count, prompt in enumerate(prompts, 1):
             if len(prompt) > llm.model.context:
                 raise AgentError(
-                    f"Prompt {number} has {len(prompt)} tokens; the model's context is {llm.model.context}."
+                    f"Prompt {count} has {len(prompt)} tokens; the model's context is {llm.model.context}."
                 )
         decoding = Decoding(options["max_tokens"], llm.tokenizer.stop_tokens, *sampling)
         for prompt in prompts:
@@ -54,9 +66,3 @@ class Command(AgentCommand):
             shown = f"{text}\n[{timed.tokens} tokens, {timed.passes} passes, {timed.seconds:.2f} s]\n\n"
             self.stdout.write(json.dumps({"text": text, **figures}) if options["json"] else shown)
             self.stdout.flush()
-
-
-def _prompt_in(line: Fields) -> str:
-    """Not `Fields.text`, whose limit is less than the model's context."""
-    prompt = line.values.get("prompt")
-    return prompt if isinstance(prompt, str) else line.text("prompt")
