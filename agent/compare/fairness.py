@@ -3,7 +3,7 @@
 from contextlib import aclosing
 
 from agent.audio.pcm import Samples
-from agent.engines.protocols import Chat, Engines, Job, LanguageModel, Priority, Speech
+from agent.engines.protocols import Chat, Engines, Job, LanguageModel, Priority, Speech, prepare
 from agent.errors import AgentError
 from agent.personas.persona import Persona
 from agent.text.chat import Message
@@ -37,4 +37,4 @@ async def start_afresh(
         await llm.model.forget_after(opening, Job())
     elif isinstance(llm, Librarian):
         await llm.forget_questions(language, Job())
-    await llm.prepare(Chat(opening, language=language, rag=rag), Job())
+    await prepare(llm, Chat(opening, language=language, rag=rag), Job())

@@ -6,7 +6,7 @@ import numpy as np
 
 from agent.audio.pcm import SPEAKING_RATE, Samples
 from agent.engines.local.form_filling import FormFiller
-from agent.engines.protocols import Chat, Job, LanguageModel, Recogniser, Speech, Voice
+from agent.engines.protocols import Chat, Job, LanguageModel, Recogniser, Speech, Voice, prepare
 from agent.errors import AgentError
 from agent.models.llm.tree import Tree
 from agent.personas.assistant import PERSONA
@@ -28,7 +28,7 @@ async def check_recogniser(recogniser: Recogniser, question: Samples) -> str:
 
 async def check_llm(llm: LanguageModel, language: str) -> str:
     chat = Chat((*PERSONA.opening(language), Message("user", _QUESTION[language])), language=language)
-    await llm.prepare(Chat(PERSONA.opening(language)), Job())
+    await prepare(llm, Chat(PERSONA.opening(language)), Job())
     started = time.perf_counter()
     pieces = [(str(piece), _ms_since(started)) async for piece in llm.generate(chat, Job())]
     if not (reply := " ".join("".join(text for text, _ in pieces).split())):

@@ -3,7 +3,7 @@
 from collections.abc import AsyncGenerator, Callable, Generator
 from dataclasses import dataclass, field
 from enum import IntEnum
-from typing import Any, Protocol, TypeVar
+from typing import TYPE_CHECKING, Any, Protocol, TypeVar
 
 from agent.audio.pcm import Samples
 from agent.personas.tools import Tool
@@ -38,7 +38,7 @@ class Job:
     trace: Callable[[str, dict[str, Any]], None] = lambda kind, details: None
     # Its conversation. What an engine learns from one owner's jobs never serves another's.
     owner: object = field(default_factory=NoConversation)
-    # While it reads a long input: the tokens that are left. It then gives way to other work.
+    # The tokens left to read of a long input. While there are any, other work goes first.
     unread: int = 0
 
 
@@ -53,7 +53,7 @@ class Worker(Protocol):
 
 
 async def outcome(worker: Worker, steps: Generator[None, None, T], job: Job) -> T:
-    """What `steps` returns. A worker passes on only what is yielded."""
+    """Runs `steps` on the worker and gives its return value, which `Worker.run` would drop."""
 
     def announced() -> Generator[list[T] | None]:
         returned = yield from steps
@@ -71,19 +71,20 @@ class Speech:
     language: str = "en"
     last_interim: str = ""  # of this stretch
     vocabulary: tuple[str, ...] = ()
-    last_line: str = ""  # of the agent
-    # The recogniser's own, from one request about this stretch to the next, whose samples start the same.
+    last_line: str = ""  # what the agent said last
+    # The recogniser can keep state here between requests about this stretch. Their samples start the same.
     notes: dict[object, Any] = field(default_factory=dict, compare=False, repr=False)
 
 
 class Recogniser(Protocol):
-    gives_interims: bool
-
-    def prepare(self) -> None:
-        """Speech has started, so a request is coming."""
-
     async def transcribe(self, speech: Speech, job: Job) -> str:
         """The words spoken, or "" for sound without words."""
+
+    if not TYPE_CHECKING:  # these are optional, so a type checker must not ask for them
+        gives_interims = False  # whether to ask it for transcripts while the user still speaks
+
+        def prepare(self) -> None:
+            """Speech has started, so a request is coming."""
 
 
 @dataclass(frozen=True)
@@ -100,11 +101,34 @@ class LanguageModel(Protocol):
     def generate(self, chat: Chat, job: Job) -> AsyncGenerator[str | ToolCall]:
         """The reply, a token's text at a time. Closing the generator stops the model."""
 
-    async def prepare(self, chat: Chat, job: Job) -> None:
-        """Get ready for a request that starts like `chat`. It never changes what is generated."""
+    if not TYPE_CHECKING:  # these are optional, so a type checker must not ask for them
 
-    async def end_probability(self, chat: Chat, job: Job) -> float | None:
-        """How likely it is that the user's last message ends as it stands. None if it cannot tell."""
+        async def prepare(self, chat: Chat, job: Job) -> None:
+            """Get ready for a request that starts like `chat`. It never changes what is generated."""
+
+        async def end_probability(self, chat: Chat, job: Job) -> float | None:
+            """How likely it is that the user's last message ends as it stands. None if it cannot tell."""
+
+
+async def prepare(llm: LanguageModel, chat: Chat, job: Job) -> None:
+    if hasattr(llm, "prepare"):
+        await llm.prepare(chat, job)
+
+
+async def end_probability(llm: LanguageModel, chat: Chat, job: Job) -> float | None:
+    return await llm.end_probability(chat, job) if hasattr(llm, "end_probability") else None
+
+
+@dataclass(frozen=True)
+class TurnSoFar:
+    """What is known of a turn when the user pauses. More can be added without breaking a detector."""
+
+    chat: Chat  # its last message has the turn's words
+
+
+class EndDetector(Protocol):
+    async def estimate_end(self, turn: TurnSoFar, job: Job) -> float | None:
+        """The probability that the user has finished the turn, or None if it cannot tell."""
 
 
 @dataclass(frozen=True)
@@ -128,3 +152,4 @@ class Engines:
     llm: LanguageModel
     voice: Voice
     names: dict[str, str] = field(default_factory=dict)  # of their models, by stt, llm and tts
+    end_detector: EndDetector | None = None  # with None, the LLM's `end_probability` is used if it has one

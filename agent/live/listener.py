@@ -86,7 +86,8 @@ class Listener:
         if not (stretch := self._activity.hear(frame, db, self.echo.hear(at_ms, db))):
             return
         if was_silent:
-            self._recogniser.prepare()
+            if hasattr(self._recogniser, "prepare"):
+                self._recogniser.prepare()
             self._stretches += 1
             said = [line.text for line in self._driver.machine.history.messages() if line.role == "assistant"]
             speech = Speech(

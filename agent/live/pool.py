@@ -4,20 +4,29 @@ import asyncio
 import threading
 from concurrent.futures import Future
 from contextlib import nullcontext
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from agent.audio.pcm import Samples
 from agent.engines import loading
-from agent.engines import selection as catalogue
 from agent.engines.protocols import Engines, Job, Priority
-from agent.engines.selection import KINDS, Selection, Spec
+from agent.engines.selection import (
+    EMBEDDER,
+    KINDS,
+    Selection,
+    Spec,
+    configured,
+    destination,
+    drafter,
+    speaker_of,
+)
 from agent.errors import AgentError
 from agent.live.scheduler import Scheduler
 from agent.live.typist import NoRecogniser
 from agent.models.progress import OnProgress, Progress, ignore_progress
+from agent.rag import loading as rag_loading
 from agent.tasks import explain, in_own_thread
 from agent.text.speakable import speakable
 from agent.text.words import LANGUAGES
@@ -29,7 +38,7 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class Missing:
-    """A download that would speak the chosen language, which the model at hand cannot."""
+    """A model to download, because the loaded one cannot speak the chosen language."""
 
     kind: str
     model: str
@@ -52,14 +61,14 @@ class EnginePool:
         self._loads: dict[Spec, Future[Any]] = {}
         self._progress: dict[Spec, Progress] = {}
         self._lock = threading.Lock()
-        self._one_at_a_time = threading.Lock()  # conversions are hungry for memory
+        self._one_at_a_time = threading.Lock()  # a conversion needs much memory
 
     def status(self, selection: Selection) -> Status:
         """Starts whatever loading is needed, and returns at once."""
         status, warm = Status(), 0
         for kind in KINDS:
             try:
-                if host := catalogue.destination(catalogue.configured(kind, selection)):
+                if host := destination(configured(kind, selection)):
                     status.destinations[kind] = host
                 found = self._find(kind, selection)
                 if isinstance(found, Missing):
@@ -69,16 +78,16 @@ class EnginePool:
                 warm += self._loaded(found) is not None
             except AgentError as error:
                 status.errors.append(str(error))
-        helpers = [catalogue.EMBEDDER, catalogue.drafter()] if selection.documents else []
-        for spec in helpers:
+        rag_models = [EMBEDDER, drafter()] if selection.documents else []
+        for spec in rag_models:
             try:
                 status.progress.append(self._progress[self._start(spec)])
                 warm += self._loaded(spec) is not None
-                if host := catalogue.destination(spec) or status.destinations.get("llm"):
+                if host := destination(spec) or status.destinations.get("llm"):
                     status.destinations["documents"] = host
             except AgentError as error:
                 status.errors.append(str(error))
-        status.ready = warm == len(KINDS) + len(helpers)
+        status.ready = warm == len(KINDS) + len(rag_models)
         return status
 
     def retry(self) -> None:
@@ -89,10 +98,10 @@ class EnginePool:
 
     def download(self, selection: Selection) -> None:
         for missing in EnginePool.status(self, selection).missing:  # a subclass may shorten the names
-            self._start(Spec(missing.kind, catalogue.LOCAL[missing.kind], missing.model))
+            self._start(replace(configured(missing.kind, selection), model=missing.model))
 
     async def engine(self, kind: str, selection: Selection) -> tuple[Any, Spec]:
-        """Waits until it is warm."""
+        """Waits until the engine has loaded."""
         while not isinstance(found := self._find(kind, selection), Missing):
             if self._loads[found].done():
                 return self._loaded(found), found
@@ -109,16 +118,16 @@ class EnginePool:
         return Engines(NoRecogniser() if typed else found["stt"][0], found["llm"][0], found["tts"][0], names)
 
     async def embedder(self) -> "Embedder":
-        embedder: Embedder = await self._warm(catalogue.EMBEDDER)
+        embedder: Embedder = await self._warm(EMBEDDER)
         return embedder
 
     async def rag(self, selection: Selection) -> "Rag":
         llm, _ = await self.engine("llm", selection)
-        embedder, drafter = await self.embedder(), await self._warm(catalogue.drafter())
-        return loading.rag_of(embedder, drafter, llm, self.scheduler, selection.language)
+        embedder, small = await self.embedder(), await self._warm(drafter())
+        return rag_loading.rag_of(embedder, small, llm, self.scheduler, selection.language)
 
     async def speak(self, text: str, selection: Selection) -> Samples:
-        """Speech outside any conversation, which gives way to all of them."""
+        """Speech outside any conversation. Every conversation's work goes before it."""
         voice, _ = await self.engine("tts", selection)
         sounds = voice.speak(speakable(text), selection.language, Job(Priority.INTERIM))
         return np.concatenate([np.zeros(0, np.float32), *[sound.samples async for sound in sounds]])
@@ -127,18 +136,18 @@ class EnginePool:
         return await asyncio.shield(asyncio.wrap_future(self._loads[self._start(spec)]))
 
     def _find(self, kind: str, selection: Selection) -> Spec | Missing:
-        spec = self._start(catalogue.configured(kind, selection))
+        spec = self._start(configured(kind, selection))
         if self._speaks(spec, selection.language):
             return spec
-        other, megabytes = catalogue.speaker_of(selection.language, spec)
-        if other not in self._loads and not loading.is_at_hand(other):
+        other, megabytes = speaker_of(selection.language, spec)
+        if other not in self._loads and not loading.is_downloaded(other):
             return Missing(kind, other.model, megabytes)
         if not self._speaks(self._start(other), selection.language):
             raise AgentError(f"{other.model} was chosen for {selection.language}, but cannot speak it.")
         return other
 
     def _speaks(self, spec: Spec, language: str) -> bool:
-        """True also while the engine is loading and has yet to tell."""
+        """Also true while the engine is loading, when its languages are not yet known."""
         return language in getattr(self._loaded(spec), "languages", LANGUAGES)
 
     def _loaded(self, spec: Spec) -> Any:
@@ -154,11 +163,12 @@ class EnginePool:
 
     def _load(self, spec: Spec) -> Any:
         def on_progress(progress: Progress) -> None:
-            self._progress[spec] = named = Progress(spec.model, progress.stage, progress.done, progress.total)
+            self._progress[spec] = named = replace(progress, model=spec.model)
             self.on_progress(named)
 
+        load = loading.load if spec.kind in KINDS else rag_loading.load
         try:
             with nullcontext() if spec.hosted else self._one_at_a_time:
-                return loading.load(spec, self.scheduler, on_progress)
+                return load(spec, self.scheduler, on_progress)
         except Exception as error:
             raise AgentError(explain(error, f"loading of {spec.model}")) from error

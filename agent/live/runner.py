@@ -11,7 +11,7 @@ from agent.conversation import commands, events
 from agent.conversation.driver import Driver
 from agent.conversation.log import Entry
 from agent.conversation.settings import Settings
-from agent.engines.protocols import Chat, Engines, Job, Priority
+from agent.engines.protocols import Chat, Engines, Job, Priority, TurnSoFar, end_probability, prepare
 from agent.errors import RateLimited
 from agent.live.listener import Listener
 from agent.live.player import ChunkAudio, Player
@@ -133,7 +133,7 @@ class Runner(Driver):
         return self._jobs[request]
 
     def _request(self, request: int, engine: str, work: Callable[[], Coroutine[Any, Any, None]]) -> None:
-        async def to_its_end() -> None:
+        async def run_and_report() -> None:
             try:
                 await work()
             except Exception as error:
@@ -143,7 +143,7 @@ class Runner(Driver):
                 self.feed(events.RequestFinished(request))
             self._jobs.pop(request, None)
 
-        self._tasks.start(request, to_its_end())
+        self._tasks.start(request, run_and_report())
 
     def _chat(self, messages: tuple[Message, ...]) -> Chat:
         return Chat(
@@ -176,10 +176,13 @@ class Runner(Driver):
 
     async def _estimate_end(self, words: str) -> None:
         chat = self._chat((*self.machine.history.messages(), Message("user", left_open(words))))
-        probability = None
-        with suppress(Exception):  # the cues alone will do
-            # It goes before the draft, which then finds these words already read.
-            probability = await self._engines.llm.end_probability(chat, Job(Priority.CONFIRMED, owner=self))
+        # It goes before the draft, which then finds these words already read.
+        job, probability = Job(Priority.CONFIRMED, owner=self), None
+        with suppress(Exception):  # without an estimate, the last word decides the wait
+            if detector := self._engines.end_detector:
+                probability = await detector.estimate_end(TurnSoFar(chat), job)
+            else:
+                probability = await end_probability(self._engines.llm, chat, job)
         if probability is not None:
             self.feed(events.EndEstimated(words, probability))
 
@@ -188,7 +191,7 @@ class Runner(Driver):
             words = self.machine.turn.words
             messages = self.machine.history.messages() + ((Message("user", words),) if words else ())
             with suppress(Exception):  # the real request will meet the same fault, and report it
-                await self._engines.llm.prepare(self._chat(messages), Job(Priority.INTERIM))
+                await prepare(self._engines.llm, self._chat(messages), Job(Priority.INTERIM))
 
         self._tasks.start("read ahead", read())
 

@@ -52,7 +52,7 @@ class Transcriber:
         self._asked_at_frame: int | None = None
 
     def follow(self, stretch: Segment, silent_frames: int) -> None:
-        if not self._recogniser.gives_interims:
+        if not getattr(self._recogniser, "gives_interims", False):
             return
         if self._request and self._request.early and not silent_frames:  # the speech went on
             self._request.job.priority = Priority.INTERIM

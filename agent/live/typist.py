@@ -6,7 +6,7 @@ from os.path import commonprefix
 
 from agent.conversation import events
 from agent.conversation.driver import Driver
-from agent.engines.protocols import Job, Speech
+from agent.engines.protocols import Job, Recogniser, Speech
 from agent.errors import AgentError
 
 PAUSE_MS = 600  # longer than the time between two keys
@@ -74,11 +74,6 @@ class Typist:
         return start
 
 
-class NoRecogniser:
-    gives_interims = False
-
-    def prepare(self) -> None:
-        pass
-
+class NoRecogniser(Recogniser):
     async def transcribe(self, speech: Speech, job: Job) -> str:
         raise AgentError("A typed conversation has no recogniser.")

@@ -9,7 +9,7 @@ from dataclasses import replace
 from typing import Any
 
 from agent.documents.index import Index
-from agent.engines.protocols import Chat, Job
+from agent.engines.protocols import Chat, Job, end_probability, prepare
 from agent.rag.answering import LIVE, LONGEST_QUESTION, Effort, Rag
 from agent.rag.drafting import LocalDrafter
 from agent.rag.findings import Findings
@@ -47,13 +47,13 @@ class Librarian:
             yield word
 
     async def prepare(self, chat: Chat, job: Job) -> None:
-        """Only standard RAG has a long start that is the same for every question."""
+        """Reads the fixed start of the prompt in advance. Only standard RAG has a long one."""
         if chat.rag == "standard":
             opening = WORDINGS[chat.language].reader_opening(with_passages=True)
-            await self._rag.reader.prepare(Chat((*opening, Message("user", ""))), job)
+            await prepare(self._rag.reader, Chat((*opening, Message("user", ""))), job)
 
     async def forget_questions(self, language: str, job: Job) -> None:
-        """Its local models drop every question and passage that they have read, and keep their prompts."""
+        """Removes all questions and passages from the local models' caches, and keeps their fixed prompts."""
         wording = WORDINGS[language]
         prompts = [
             wording.for_verifier(""),
@@ -66,12 +66,12 @@ class Librarian:
                     await part.llm.forget_after(opening, job)
 
     async def end_probability(self, chat: Chat, job: Job) -> float | None:
-        system = Message("system", WORDINGS[chat.language].knowing)  # the verifier then finds it read
-        return await self._rag.reader.end_probability(Chat((system, chat.messages[-1])), job)
+        system = Message("system", WORDINGS[chat.language].knowing)  # also caches the verifier's prompt
+        return await end_probability(self._rag.reader, Chat((system, chat.messages[-1])), job)
 
 
 def _count_reading_as_usage(job: Job) -> None:
-    """So the ledger knows what a discarded draft wasted."""
+    """Reports the tokens that the drafter and verifier read as usage, so that the ledger can count waste."""
     read: Counter[str] = Counter()
     trace = job.trace
 

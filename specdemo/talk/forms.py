@@ -1,6 +1,6 @@
 """The controls of the Talk page. Their limits and defaults are the conversation's own."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import asdict, dataclass, fields
 from typing import TYPE_CHECKING, Any, Self
 from urllib.parse import parse_qsl, urlencode
@@ -11,7 +11,8 @@ from django.utils.translation import get_language
 from django.utils.translation import gettext_lazy as _
 
 from agent.conversation.settings import CHOICES, HIGHEST_PRICE, RANGES, Settings
-from agent.engines.selection import EDGE_VOICES, HOSTED, KINDS, LOCAL, Selection
+from agent.engines.selection import KINDS, VOICES, Selection
+from agent.engines.table import ENGINES
 from specdemo.personas import personas
 
 if TYPE_CHECKING:
@@ -65,17 +66,21 @@ def _choice(name: str, **options: Any) -> forms.ChoiceField:
 
 
 def _slider(name: str, highest: int, step: int, **options: Any) -> forms.IntegerField:
-    """`highest` is less than the conversation allows, so that the useful values are easy to hit."""
+    """`highest` is less than the conversation allows, so that the useful values are easy to choose."""
     return forms.IntegerField(
         min_value=RANGES[name][0], max_value=highest, widget=RangeInput({"step": step}), **options
     )
 
 
-def _engine(
-    kind: str, label: "StrOrPromise", local: "StrOrPromise", hosted: "StrOrPromise", **others: "StrOrPromise"
-) -> forms.ChoiceField:
+def _engine(kind: str, label: "StrOrPromise") -> forms.ChoiceField:
     """Blank by default, so that an earlier visit does not override how the server was started."""
-    choices = [("", _("Server default")), (LOCAL[kind], local), *others.items(), (HOSTED[kind], hosted)]
+
+    def choices() -> Iterator[tuple[str, "StrOrPromise"]]:  # called for each page, in its language
+        yield "", _("As the server is set")
+        for row in sorted(ENGINES, key=lambda row: row.host is not None):
+            if row.kind == kind:
+                yield row.choice, row.label_in(interface_language())
+
     return forms.ChoiceField(label=label, choices=choices, required=False)
 
 
@@ -116,20 +121,14 @@ class TalkForm(forms.Form):
         choices=SPOKEN_LANGUAGES.items(),
         help_text=_("A change starts a new conversation."),
     )
-    stt = _engine(
-        "stt",
-        _("Recogniser"),
-        _("Local: Whisper"),
-        _("Hosted: transcription API"),
-        ctc=_("Local: Delayed Fusion (English only)"),
-    )
-    llm = _engine("llm", _("Language model"), _("Local"), _("Hosted: OpenAI-compatible"))
-    tts = _engine("tts", _("Voice"), _("Local: Piper"), _("Hosted: edge-tts"))
+    stt = _engine("stt", _("Recogniser"))
+    llm = _engine("llm", _("Language model"))
+    tts = _engine("tts", _("Voice"))
     voice = forms.ChoiceField(
         label=_("edge-tts voice"),
         choices=[
             ("", _("Default for the language")),
-            *((name, name.removesuffix("Neural")) for name in EDGE_VOICES),
+            *((name, name.removesuffix("Neural")) for name in VOICES),
         ],
         required=False,
     )
@@ -146,7 +145,7 @@ class TalkForm(forms.Form):
 
     @classmethod
     def remembered(cls, request: HttpRequest, **changes: str) -> Self:
-        """A valid form: the visitor's last choices, and a first visit's where those no longer hold."""
+        """A valid form with the visitor's last choices. One that is no longer valid gets its default."""
         first_visit = {
             **asdict(Settings()),
             **PRESETS["classroom"].values,

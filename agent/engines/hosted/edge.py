@@ -12,9 +12,9 @@ from edge_tts.typing import TTSChunk
 
 from agent.audio.mp3 import Mp3Stream
 from agent.audio.pcm import SPEAKING_RATE, Samples
-from agent.engines.hosted.addresses import EDGE_HOST
+from agent.engines.environment import EDGE_HOST, host_of, variable
 from agent.engines.hosted.meter import count_request
-from agent.engines.hosted.stalls import without_stalls
+from agent.engines.hosted.stalls import stall_limit_s, without_stalls
 from agent.engines.protocols import Job, Sound
 from agent.errors import AgentError
 from agent.text.words import has_words, word_ends
@@ -22,6 +22,12 @@ from agent.text.words import has_words, word_ends
 _TICKS_PER_MS = 10_000
 _AUDIBLE = 0.01
 _SENTENCE_PAUSE, _PHRASE_PAUSE = SPEAKING_RATE // 4, SPEAKING_RATE // 12
+
+
+def load(model: str, *_: object) -> "EdgeVoice":
+    if proxy := variable("SPECDEMO_EDGE_PROXY"):
+        host_of(proxy, "SPECDEMO_EDGE_PROXY")  # raises if it is not an address
+    return EdgeVoice(model, proxy or None, stall_limit_s())
 
 
 class EdgeVoice:

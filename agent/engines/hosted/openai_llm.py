@@ -3,15 +3,16 @@
 import asyncio
 import json
 from collections.abc import AsyncGenerator, Sequence
-from contextlib import aclosing
+from contextlib import aclosing, suppress
 from typing import Any, NamedTuple
 
 from openai import APIStatusError, BadRequestError, PermissionDeniedError
 from openai.types.chat import ChatCompletionChunk, ChatCompletionTokenLogprob
 
-from agent.engines.hosted.openai_service import Service
+from agent.engines.environment import variable
+from agent.engines.hosted.openai_service import Service, service_for
 from agent.engines.hosted.stalls import without_stalls
-from agent.engines.protocols import Chat, Job
+from agent.engines.protocols import Chat, Job, LanguageModel
 from agent.errors import AgentError
 from agent.text.chat import Message, ToolCall
 from agent.text.thinking import ThinkingFilter
@@ -28,7 +29,18 @@ class Completion(NamedTuple):
     prompt_tokens: int
 
 
-class OpenAIModel:
+def load(model: str, *_: object) -> "OpenAIModel":
+    return OpenAIModel(service_for("llm"), model, _extra_body())
+
+
+def _extra_body() -> dict[str, Any]:
+    with suppress(ValueError):
+        if isinstance(body := json.loads(variable("SPECDEMO_LLM_EXTRA_BODY", "{}")), dict):
+            return body
+    raise AgentError('SPECDEMO_LLM_EXTRA_BODY must be a JSON object, such as {"temperature": 0}.')
+
+
+class OpenAIModel(LanguageModel):
     def __init__(self, service: Service, model: str, extra_body: dict[str, Any]) -> None:
         self._service = service
         self._model = model
@@ -36,13 +48,10 @@ class OpenAIModel:
         self._limit: dict[str, Any] = {
             "max_completion_tokens" if service.is_openai else "max_tokens": MAX_TOKENS
         }
-        self._tells_probabilities = True
+        self._gives_probabilities = True
 
     async def prepare(self, chat: Chat, job: Job) -> None:
         self._service.warm()
-
-    async def end_probability(self, chat: Chat, job: Job) -> None:
-        return None
 
     async def generate(self, chat: Chat, job: Job) -> AsyncGenerator[str | ToolCall]:
         thinking, characters, finish_reason = ThinkingFilter(), 0, None
@@ -73,19 +82,19 @@ class OpenAIModel:
             yield checked
 
     async def complete(self, messages: Sequence[Message]) -> Completion:
-        """A whole reply, with its tokens' probabilities if the server tells them."""
+        """A whole reply, with its tokens' probabilities if the server gives them."""
         async with self._service.request(self._model), asyncio.timeout(self._service.stall_s):
             try:
-                return await self._completion(messages, self._tells_probabilities)
-            except (BadRequestError, PermissionDeniedError):  # as models that reason do
+                return await self._completion(messages, self._gives_probabilities)
+            except (BadRequestError, PermissionDeniedError):  # reasoning models refuse to give probabilities
                 completion = await self._completion(messages, with_probabilities=False)
-                self._tells_probabilities = False
+                self._gives_probabilities = False
                 return completion
 
     async def _completion(self, messages: Sequence[Message], with_probabilities: bool) -> Completion:
         options = self._limit | ({"logprobs": True, "top_logprobs": 5} if with_probabilities else {})
         reply = await self._service.client.chat.completions.create(
-            model=self._model, messages=_on_the_wire(messages), extra_body=options | self._extra_body
+            model=self._model, messages=_api_messages(messages), extra_body=options | self._extra_body
         )
         if not reply.choices:
             raise ValueError("no choices")
@@ -102,7 +111,7 @@ class OpenAIModel:
                 {"name": t.name, "description": t.description, "parameters": t.schema} for t in chat.tools
             )
             options["tools"] = [{"type": "function", "function": function} for function in functions]
-        messages = _on_the_wire(_recent(chat.messages))
+        messages = _api_messages(_recent(chat.messages))
         prompt_tokens = estimated_tokens(json.dumps([messages, options.get("tools")], ensure_ascii=False))
         # The server's own count comes last, so a cancelled stream only ever has an estimate.
         usage: dict[str, Any] = {"prompt_tokens": prompt_tokens, "tokens": 0, "estimated": True}
@@ -135,10 +144,10 @@ class OpenAIModel:
 
 
 def _counted(usage: dict[str, Any], chunk: ChatCompletionChunk) -> dict[str, Any]:
-    if (told := chunk.usage) and told.prompt_tokens:
+    if (exact := chunk.usage) and exact.prompt_tokens:
         return {
-            "prompt_tokens": told.prompt_tokens,
-            "tokens": told.completion_tokens or 0,
+            "prompt_tokens": exact.prompt_tokens,
+            "tokens": exact.completion_tokens or 0,
             "estimated": False,
         }
     deltas = (
@@ -150,7 +159,7 @@ def _counted(usage: dict[str, Any], chunk: ChatCompletionChunk) -> dict[str, Any
 
 
 def _recent(messages: Sequence[Message]) -> list[Message]:
-    """The prompt and the latest whole turns. The examples are for the small model, and would only cost."""
+    """The prompt and the latest whole turns. The examples are left out: only the small model needs them."""
     prompt, *history = (message for message in messages if not message.example)
     start, characters = len(history), 0
     for index in reversed(range(len(history))):
@@ -162,7 +171,7 @@ def _recent(messages: Sequence[Message]) -> list[Message]:
     return [prompt, *history]
 
 
-def _on_the_wire(messages: Sequence[Message]) -> list[Any]:
+def _api_messages(messages: Sequence[Message]) -> list[Any]:
     wire: list[Any] = []
     for index, message in enumerate(messages):
         if call := message.call:
@@ -172,7 +181,7 @@ def _on_the_wire(messages: Sequence[Message]) -> list[Any]:
         elif message.role == "tool":
             result = f"Failed: {message.text}" if message.failed else message.text
             wire.append({"role": "tool", "tool_call_id": f"call{index - 1:05}", "content": result})
-        elif wire and wire[-1]["role"] == message.role == "user":  # some templates insist on taking turns
+        elif wire and wire[-1]["role"] == message.role == "user":  # some templates need roles to alternate
             wire[-1]["content"] += f" {message.text}"
         else:
             wire.append({"role": message.role, "content": message.text})

@@ -11,13 +11,20 @@ from urllib.parse import urlsplit
 import httpx2
 import openai
 
-from agent.engines.hosted.addresses import OPENAI_HOST, host_of
+from agent.engines.environment import OPENAI_HOST, address_of, host_of, variable
 from agent.engines.hosted.meter import count_request
+from agent.engines.hosted.stalls import stall_limit_s
 from agent.errors import AgentError, RateLimited
 
 KEEP_ALIVE_S = 60
 WARM_FOR_S = 20
-LONGEST_RETRY_WAIT_S = 3  # past this, a message is better than silence
+LONGEST_RETRY_WAIT_S = 3  # for a longer wait, the user gets an error instead of silence
+
+
+def service_for(kind: str) -> "Service":
+    url, url_variable, key_variable = address_of(kind)
+    key = variable(key_variable)
+    return Service(url, key, stall_limit_s(), url_variable=url_variable, key_variable=key_variable)
 
 
 class Service:
@@ -31,7 +38,7 @@ class Service:
         self.stall_s = stall_s
         self.client = openai.AsyncOpenAI(
             base_url=url,
-            api_key=key or "none",  # the client insists on one
+            api_key=key or "none",  # the client needs one
             max_retries=0,  # the machine decides what is tried again
             http_client=openai.DefaultAsyncHttpxClient(limits=httpx2.Limits(keepalive_expiry=KEEP_ALIVE_S)),
         )

@@ -9,17 +9,19 @@ from agent.audio.files import wav_bytes
 from agent.audio.pcm import HEARING_RATE, Samples
 from agent.audio.pieces import split_at_quiet_points
 from agent.engines.hallucinations import Voicing, believable_words, voicing_of
-from agent.engines.hosted.openai_service import Service
-from agent.engines.protocols import Job, Speech
+from agent.engines.hosted.openai_service import Service, service_for
+from agent.engines.protocols import Job, Recogniser, Speech
 from agent.text.words import join, simplified
 
 _PIECE_SECONDS = 60  # of a long recording: small enough to upload and answer within the stall limit
 _SHORTEST_SAMPLES = HEARING_RATE // 5  # the API refuses very short audio
 
 
-class OpenAIRecogniser:
-    gives_interims = False
+def load(model: str, *_: object) -> "OpenAIRecogniser":
+    return OpenAIRecogniser(service_for("stt"), model)
 
+
+class OpenAIRecogniser(Recogniser):
     def __init__(self, service: Service, model: str) -> None:
         self._service = service
         self._model = model

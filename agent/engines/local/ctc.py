@@ -8,23 +8,30 @@ import numpy as np
 from onnxruntime import RunOptions
 
 from agent.audio.pcm import HEARING_RATE, Samples
+from agent.engines.environment import variable
 from agent.engines.hallucinations import Voicing, voicing_of
-from agent.engines.protocols import Job, Speech, Worker, outcome
+from agent.engines.protocols import Job, Recogniser, Speech, Worker, outcome
 from agent.fusion.policies import POLICIES, Fusion
 from agent.fusion.scorer import Stopwatch, TreeScorer, prompt_for
 from agent.fusion.search import Search
-from agent.fusion.stream import Encoding, Stream, StretchSearch
+from agent.fusion.stream import Encoding, SegmentSearch, Stream
 from agent.fusion.tracing import describe
-from agent.models import store
+from agent.models import defaults, store
 from agent.models.llm.prefix_cache import PrefixCache
 from agent.models.llm.tokenizer import ChatTokenizer
 from agent.models.llm.tree_model import TreeModel, converted_model
-from agent.models.onnx.sessions import breakable
+from agent.models.onnx.sessions import cancellable_run
 from agent.models.onnx.wav2vec2_conversion import CHECKPOINT_FILES, RECIPE, convert
 from agent.models.progress import OnProgress, Progress, ignore_progress
 from agent.models.speech.wav2vec2 import Wav2Vec2
 
 LONGEST_CONTEXT = 300  # characters of the line before
+
+
+def load(model: str, worker: Worker, on_progress: OnProgress) -> "CtcRecogniser":
+    return CtcRecogniser.load(
+        model, variable("SPECDEMO_FUSION_MODEL", defaults.FUSED_MODEL), worker, on_progress
+    )
 
 
 def has_voice(samples: Samples) -> bool:
@@ -41,7 +48,7 @@ class _Stretch:
 
 
 @dataclass(frozen=True)
-class CtcRecogniser:
+class CtcRecogniser(Recogniser):
     model: Wav2Vec2
     prefixes: PrefixCache
     tokenizer: ChatTokenizer
@@ -60,9 +67,7 @@ class CtcRecogniser:
         model, silence = Wav2Vec2(acoustic), np.zeros(HEARING_RATE, np.float32)
         has_voice(silence)
         model.log_probabilities(model.features(silence, silence))
-        engine = cls(model, PrefixCache(TreeModel(language)), ChatTokenizer(language), worker)
-        on_progress(Progress(source, "ready"))
-        return engine
+        return cls(model, PrefixCache(TreeModel(language)), ChatTokenizer(language), worker)
 
     def with_policy(self, name: str) -> Self:
         return replace(self, fusion=replace(self.fusion, policy=POLICIES[name]))
@@ -71,11 +76,8 @@ class CtcRecogniser:
         prompt = prompt_for(" ".join(last_line[-LONGEST_CONTEXT:].split()), vocabulary[:100])
         return TreeScorer(self.prefixes, self.tokenizer, prompt, clock)
 
-    def prepare(self) -> None:
-        """It is warm from the start."""
-
     async def transcribe(self, speech: Speech, job: Job) -> str:
-        with breakable() as run:
+        with cancellable_run() as run:
             return await outcome(self.worker, self._steps(speech, job, run), job)
 
     def _steps(self, speech: Speech, job: Job, run: RunOptions) -> Generator[None, None, str]:
@@ -97,5 +99,5 @@ class CtcRecogniser:
                 self.fusion, self.scorer(words_before or speech.last_line, speech.vocabulary, clock)
             )
 
-        transcript = StretchSearch(start_search, start_search(""))
+        transcript = SegmentSearch(start_search, start_search(""))
         return _Stretch(Stream(Encoding(self.model, has_voice), transcript), clock)

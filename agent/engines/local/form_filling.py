@@ -1,10 +1,11 @@
-"""Tool calls for a model too small to be trusted with them.
+"""The local language model as an engine. It adds tool calls, which the small model cannot make reliably.
 
-Left free, it invents arguments. So the call is read from the user's own words, the model only chooses by
-likelihood where they said several values, and what is missing is asked for. A tool's result is said as it
-stands, since a retelling could change it. Every other turn goes to the model.
+On its own, the model invents arguments. So the call is read from the user's words. The model only chooses, by
+likelihood, when the user said several values, and a missing value is asked for. A tool's result is spoken
+unchanged, because the model could alter its facts. Every other turn goes to the model.
 """
 
+import asyncio
 import re
 from collections.abc import AsyncGenerator, Sequence
 from contextlib import aclosing
@@ -12,7 +13,11 @@ from dataclasses import replace
 from typing import Any
 
 from agent.engines.local.llm import LocalModel
-from agent.engines.protocols import Chat, Job
+from agent.engines.protocols import Chat, Job, Worker
+from agent.models import store
+from agent.models.llm import tree_model
+from agent.models.progress import OnProgress
+from agent.personas import assistant
 from agent.personas.intents.requests import Request, read_request
 from agent.text.chat import STILL_RUNNING, Message, ToolCall
 from agent.text.words import has_chinese
@@ -21,6 +26,18 @@ _DONE = {"en": "Done.", "zh": "好了。"}
 _WORKING = {"en": "I am still working on that.", "zh": "还在处理，请稍等。"}
 _FAILED = {"en": "Sorry, I could not do that. {}", "zh": "抱歉，这件事没能办成。{}"}
 _NOTING = {"en": "So the {} is", "zh": "所以{}是"}
+
+
+def load(model: str, worker: Worker, on_progress: OnProgress) -> "FormFiller":
+    llm = FormFiller(LocalModel.load(model, worker, on_progress))
+    # Reading the default prompt takes a second, which the first turn should not have to wait for.
+    opening = assistant.PERSONA.opening("zh" if "zh" in llm.languages else "en")
+    asyncio.run(llm.prepare(Chat(opening), Job()))
+    return llm
+
+
+def is_downloaded(model: str) -> bool:
+    return store.is_fetched(model, tree_model.FILES)
 
 
 class FormFiller:

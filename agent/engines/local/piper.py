@@ -28,7 +28,7 @@ _PAUSE_MS_AFTER = dict.fromkeys(".!?…。！？", 280) | dict.fromkeys(",;:—�
 _PAUSE_MS_IN_MID_SENTENCE = 10
 _CLOSING_MARKS = " \"'”’)）」』"
 
-# Every voice reads Latin letters after a fashion. It spells out any other script but its own.
+# Every voice can read Latin letters, if badly. It spells out any other script but its own.
 _OWN_SCRIPTS = {
     language: scripts
     for scripts, languages in {
@@ -73,7 +73,6 @@ class PiperVoice:
                 f"{file} is not a working Piper voice with {file.name}.json beside it "
                 f"({type(error).__name__}). Set SPECDEMO_VOICE to another."
             ) from error
-        on_progress(Progress(source, "ready"))
         return voice
 
     def speak(self, text: str, language: str, job: Job) -> AsyncGenerator[Sound]:
@@ -93,7 +92,7 @@ class PiperVoice:
             yield Sound(np.pad(speech, (0, pause_ms * SPEAKING_RATE // 1000)))
 
     def _speakable(self, text: str) -> str:
-        """`text` without the odd foreign letter, as in "Beijing (北京)". More than that is an error."""
+        """`text` without its few foreign letters, as in "Beijing (北京)". Many of them are an error."""
         scripts = ("LATIN", *_OWN_SCRIPTS.get(self._language, ()))
         letters = [character for character in text if character.isalpha()]
         foreign = [letter for letter in letters if not _is_written_in(letter, scripts)]
@@ -103,6 +102,9 @@ class PiperVoice:
                 "Piper voice for that language, such as zh_CN-huayan-medium for Chinese."
             )
         return text.translate(dict.fromkeys(map(ord, foreign), " "))
+
+
+load, is_downloaded = PiperVoice.load, piper_voices.is_downloaded
 
 
 def _language_of(config: dict[str, dict[str, str]]) -> str:

@@ -15,9 +15,9 @@ from agent.engines.hallucinations import (
     is_confident,
     voicing_of,
 )
-from agent.engines.protocols import Job, Speech, Worker
+from agent.engines.protocols import Job, Recogniser, Speech, Worker
 from agent.models import defaults, store
-from agent.models.onnx.sessions import breakable
+from agent.models.onnx.sessions import cancellable_run
 from agent.models.onnx.whisper_conversion import CHECKPOINT_FILES, RECIPE, convert
 from agent.models.progress import OnProgress, Progress, ignore_progress
 from agent.models.speech.whisper import Whisper
@@ -26,13 +26,13 @@ from agent.text.words import simplified
 DEFAULT_MODEL = defaults.RECOGNISER
 
 _PIECE_SECONDS = 15  # of a long recording: given several sentences at once, Whisper skips some
-_MAX_TOKENS_PER_SECOND = 12  # more than the fastest Mandarin needs: what reaches it is a loop
-# Whisper goes on in the script that it has just read.
+_MAX_TOKENS_PER_SECOND = 12  # more than the fastest Mandarin needs, so only a loop reaches it
+# Whisper continues in the script of its prompt, here Simplified Chinese.
 _OPENINGS = {"zh": "以下是普通话的句子。"}
 _WRITTEN_WITHOUT_SPACES = ("zh", "ja")
 
 
-class WhisperRecogniser:
+class WhisperRecogniser(Recogniser):
     gives_interims = True
     max_uncut_seconds = 26
 
@@ -52,11 +52,8 @@ class WhisperRecogniser:
         on_progress(Progress(source, "ready"))
         return cls(model, worker)
 
-    def prepare(self) -> None:
-        """It is warm from the start."""
-
     async def transcribe(self, speech: Speech, job: Job) -> str:
-        with breakable() as run:
+        with cancellable_run() as run:
             pieces = [text async for text in self._worker.run(self._steps(speech, run), job) if text]
         text = _space_in(speech.language).join(pieces)
         return simplified(text) if speech.language == "zh" else text
@@ -83,7 +80,7 @@ class WhisperRecogniser:
         audio = self._model.encode_briefly(samples, run)
         max_tokens = round(_MAX_TOKENS_PER_SECOND * (len(samples) / HEARING_RATE + 1))
 
-        # A vocabulary turns unclear sounds into its own words, so it counts only when all is clear.
+        # A vocabulary turns unclear sounds into its own words, so it is used only for clear speech.
         if biased != plain and voicing is Voicing.CLEAR:
             decoded = yield from self._model.decode(audio, biased, max_tokens, guess)
             if is_confident(decoded):
@@ -91,6 +88,9 @@ class WhisperRecogniser:
             guess = decoded.tokens
         decoded = yield from self._model.decode(audio, plain, max_tokens, guess)
         return believable_words(self._model.text_of(believable_tokens(decoded, voicing)), voicing)
+
+
+load = WhisperRecogniser.load
 
 
 def _listed(vocabulary: tuple[str, ...]) -> str:

@@ -7,7 +7,7 @@ from django.core.management.base import CommandParser
 
 from agent.audio.files import read_audio
 from agent.conversation.settings import CHOICES, Settings
-from agent.engines.protocols import Chat, Job
+from agent.engines.protocols import Chat, Job, prepare
 from agent.engines.selection import Selection
 from agent.live.replay import replay
 from agent.text.words import LANGUAGES
@@ -39,7 +39,7 @@ class Command(FileCommand):
             audio = read_audio(file)
             engines = await engines_for(persona, Selection(language), SHARED)
             # Otherwise the first file's gap would include reading the prompt.
-            await engines.llm.prepare(Chat(persona.opening(language)), Job())
+            await prepare(engines.llm, Chat(persona.opening(language)), Job())
             return {"file": str(file), **await replay(audio, engines, persona, settings, language)}
 
         with asyncio.Runner() as loop:

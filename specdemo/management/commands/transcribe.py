@@ -26,7 +26,7 @@ class Command(FileCommand):
 
     def handle(self, *args: Any, **options: Any) -> None:
         selection = Selection(options["language"], stt=options["stt"])
-        if configured("stt", selection).choice != "ctc" and options["fusion"]:
+        if not configured("stt", selection).row.has_fusion_policies and options["fusion"]:
             raise AgentError("--fusion is an option of the ctc recogniser. Add --stt ctc.")
 
         async def transcribe(file: Path) -> dict[str, Any]:

@@ -1,0 +1,104 @@
+"""Every engine that can be chosen. To add one, write its module and add a row: see docs/library.md."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+from agent.engines.environment import EDGE_HOST, address_of, host_of
+from agent.models import defaults
+
+EDGE_VOICES = (
+    *("en-US-AriaNeural", "en-US-GuyNeural", "en-GB-SoniaNeural", "en-GB-RyanNeural"),
+    *("zh-CN-XiaoxiaoNeural", "zh-CN-YunxiNeural", "zh-CN-XiaoyiNeural", "zh-CN-YunyangNeural"),
+)
+
+
+@dataclass(frozen=True)
+class Model:
+    name: str
+    variable: str | None = None  # the environment variable that names another
+    megabytes: int = 0  # shown when the page offers to download it
+
+
+@dataclass(frozen=True)
+class Row:
+    kind: str  # "stt", "llm" or "tts"
+    choice: str  # its name in settings, flags and the socket's query
+    module: str  # imported on first use. It has `load(model, worker, on_progress)`
+    label: str | dict[str, str]  # on the page: a product's name, or a text for "en" and "zh"
+    # "en" is the default. Another language's is used when the loaded engine's `languages` lack that language.
+    models: dict[str, Model] = field(default_factory=dict)
+    host: Callable[[], str] | None = None  # where a hosted engine sends its input
+    voices: tuple[str, ...] = ()  # the models that `Selection.voice` may name
+    hears_only_english: bool = False
+    has_fusion_policies: bool = False  # for `transcribe --fusion`
+
+    def label_in(self, language: str) -> str:
+        return self.label if isinstance(self.label, str) else self.label.get(language) or self.label["en"]
+
+
+ENGINES = (
+    Row(
+        "stt",
+        "whisper",
+        "agent.engines.local.whisper",
+        {"en": "Local: Whisper", "zh": "本地：Whisper"},
+        {"en": Model(defaults.RECOGNISER, megabytes=290)},
+    ),
+    Row(
+        "stt",
+        "openai",
+        "agent.engines.hosted.openai_stt",
+        {"en": "Hosted: transcription API", "zh": "云端：转写 API"},
+        {"en": Model("gpt-transcribe", "SPECDEMO_OPENAI_STT_MODEL")},
+        host=lambda: host_of(*address_of("stt")[:2]),
+    ),
+    Row(
+        "stt",
+        "ctc",
+        "agent.engines.local.ctc",
+        {"en": "Local: Delayed Fusion (English only)", "zh": "本地：Delayed Fusion（仅限英语）"},
+        {"en": Model(defaults.ACOUSTIC_MODEL, megabytes=650)},
+        hears_only_english=True,
+        has_fusion_policies=True,
+    ),
+    Row(
+        "llm",
+        "local",
+        "agent.engines.local.form_filling",
+        {"en": "Local", "zh": "本地"},
+        {
+            "en": Model(defaults.LANGUAGE_MODEL, megabytes=730),
+            "zh": Model("Qwen/Qwen2.5-0.5B-Instruct", "SPECDEMO_LLM_MODEL_ZH", 1000),
+        },
+    ),
+    Row(
+        "llm",
+        "openai",
+        "agent.engines.hosted.openai_llm",
+        {"en": "Hosted: OpenAI-compatible", "zh": "云端：兼容 OpenAI 的服务"},
+        {"en": Model("gpt-5.4-mini", "SPECDEMO_OPENAI_LLM_MODEL")},
+        host=lambda: host_of(*address_of("llm")[:2]),
+    ),
+    Row(
+        "tts",
+        "piper",
+        "agent.engines.local.piper",
+        {"en": "Local: Piper", "zh": "本地：Piper"},
+        {
+            "en": Model(defaults.VOICE, megabytes=65),
+            "zh": Model("zh_CN-huayan-medium", "SPECDEMO_VOICE_ZH", 65),
+        },
+    ),
+    Row(
+        "tts",
+        "edge",
+        "agent.engines.hosted.edge",
+        {"en": "Hosted: edge-tts", "zh": "云端：edge-tts"},
+        {
+            "en": Model("en-US-AriaNeural", "SPECDEMO_EDGE_VOICE"),
+            "zh": Model("zh-CN-XiaoxiaoNeural", "SPECDEMO_EDGE_VOICE_ZH"),
+        },
+        host=lambda: EDGE_HOST,
+        voices=EDGE_VOICES,
+    ),
+)

@@ -1,0 +1,13 @@
+from django.urls import path
+
+from specdemo.talk import engine_status, views
+
+urlpatterns = [
+    path("", views.page, name="talk"),
+    path("settings/", views.check_settings, name="settings"),
+    path("rows/", views.rows, name="rows"),
+    path("say/", views.say, name="say"),
+    path("models/", engine_status.progress, name="models"),
+    path("models/retry/", engine_status.retry, name="retry"),
+    path("models/download/", engine_status.download, name="download"),
+]
