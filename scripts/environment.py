@@ -1,4 +1,4 @@
-"""Makes .venv and fills it. Standard library only, since nothing else is installed yet."""
+"""Creates .venv and installs the requirements. Standard library only, since nothing else is installed yet."""
 
 import hashlib
 import os

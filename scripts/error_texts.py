@@ -50,7 +50,7 @@ def _templates(node: ast.expr, scope: ast.AST, module: ast.Module) -> Iterator[s
             yield "".join(
                 str(p.value) if isinstance(p, ast.Constant) else f"{{{next(number)}}}" for p in parts
             )
-            for part in parts:  # a constant inside a sentence, such as a host, is no text
+            for part in parts:  # a constant inside a sentence, such as a host, is not translated
                 if isinstance(part, ast.FormattedValue) and not _name_of(part.value).isupper():
                     yield from _templates(part.value, scope, module)
         case ast.IfExp(body=first, orelse=second) | ast.BoolOp(values=[first, second]):

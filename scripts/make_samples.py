@@ -21,7 +21,7 @@ PAUSE_S = 0.9
 TAIL_S = 0.3
 SAMPLES = {
     "question.wav": ["What is the capital of France?"],
-    # The comma gives the first phrase the tune of someone who has more to say.
+    # The comma gives the first phrase the intonation of someone who has more to say.
     "pause.wav": ["Book a table for two,", "at 8 pm by the window."],
     "afterthought.wav": ["What is the tallest mountain,", "on the continent of Africa?"],
 }

@@ -1,4 +1,4 @@
-"""Speaks a clip to the talk socket in real time, and listens as a caller would: by its own clock."""
+"""Sends a clip to the talk socket in real time, and times the reply with the client's own clock."""
 
 import asyncio
 import itertools
@@ -17,8 +17,8 @@ from specdemo.bench.manifest import Clip
 
 FRAME = HEARING_RATE // 50
 AUDIBLE = 0.01
-PATIENCE_S = 8.0
-LISTEN_S = 4.0  # of a reply, for stalls
+REPLY_TIMEOUT_S = 8.0
+LISTEN_S = 4.0  # how long it listens to a reply, to notice stalls
 STALL_S = 0.1
 
 
@@ -29,8 +29,8 @@ class Call:
     clip: Clip
     started: float = 0  # by time.perf_counter
     entries: list[Entry] = field(default_factory=list)
-    first_sounds: list[float] = field(default_factory=list)  # of each reply that made any
-    dry_s: float = 0  # for which the last reply left the speaker with nothing to play
+    first_sounds: list[float] = field(default_factory=list)  # when each reply was first audible
+    stalled_s: float = 0  # how long the speaker had nothing to play during the last reply
     _playing_until: float | None = None
 
     def last(self, kind: str) -> Entry | None:
@@ -38,7 +38,7 @@ class Call:
 
     @property
     def speech_end_s(self) -> float:
-        """The manifest's, or else the server's."""
+        """As the manifest gives it, or else as the server detected it."""
         turn = self.last("turn_confirmed")
         return self.clip.speech_end_s or (turn["end_ms"] / 1000 if turn else self.clip_s)
 
@@ -56,12 +56,12 @@ class Call:
 
     @property
     def stalled(self) -> bool:
-        return self.dry_s > STALL_S
+        return self.stalled_s > STALL_S
 
     def note(self, entry: Entry) -> None:
         self.entries.append(entry)
         if entry["type"] == "turn_confirmed":
-            self._playing_until, self.dry_s = None, 0
+            self._playing_until, self.stalled_s = None, 0
 
     def hear(self, pcm: bytes, now: float) -> None:
         samples = from_pcm(pcm)
@@ -70,22 +70,22 @@ class Call:
                 return
             self.first_sounds.append(now + int(loud[0]) / SPEAKING_RATE)
             self._playing_until = now
-        self.dry_s += max(0, now - self._playing_until)
+        self.stalled_s += max(0, now - self._playing_until)
         self._playing_until = max(now, self._playing_until) + len(samples) / SPEAKING_RATE
 
     def is_over(self, now: float) -> bool:
         if now < (self.clip.speech_end_s or self.clip_s):
             return False
         if self.gap_s is None:
-            return now > self.speech_end_s + PATIENCE_S
-        return self._heard_out or now > self.speech_end_s + self.gap_s + LISTEN_S
+            return now > self.speech_end_s + REPLY_TIMEOUT_S
+        return self._reply_finished or now > self.speech_end_s + self.gap_s + LISTEN_S
 
     def hang_up(self, now: float) -> None:
-        if self._playing_until is not None and not self._heard_out:
-            self.dry_s += max(0, now - self._playing_until)
+        if self._playing_until is not None and not self._reply_finished:
+            self.stalled_s += max(0, now - self._playing_until)
 
     @property
-    def _heard_out(self) -> bool:
+    def _reply_finished(self) -> bool:
         turn, finished = self.last("turn_confirmed"), self.last("reply_finished")
         return bool(turn and finished and turn["reply"] == finished["reply"])
 

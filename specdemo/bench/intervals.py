@@ -8,7 +8,7 @@ DRAWS = 2000
 
 
 def ratio_interval(above: Sequence[float], below: Sequence[float]) -> tuple[float, float]:
-    """Of sum(above) / sum(below)."""
+    """The interval of sum(above) / sum(below)."""
     drawn = np.random.default_rng(0).integers(len(above), size=(DRAWS, len(above)))
     ratios = np.array(above)[drawn].sum(axis=1) / np.maximum(np.array(below)[drawn].sum(axis=1), 1e-9)
     low, high = np.percentile(ratios, [2.5, 97.5])

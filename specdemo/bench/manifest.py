@@ -1,4 +1,4 @@
-"""A manifest: one JSON object a line, with a `file` beside it and, where known, `speech_end_s`."""
+"""Reads a manifest. Each line is a JSON object with an audio `file` and, where known, `speech_end_s`."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -37,7 +37,7 @@ def bundled_manifest() -> Path:
 
 
 def joined(clips: Sequence[Clip], every_s: int) -> Clip:
-    """One long conversation. Its last reply is over before its end."""
+    """One long clip in which a turn starts every `every_s` seconds. It ends after the last reply."""
     length = every_s * HEARING_RATE
     turns = [np.pad(clip.samples[:length], (0, max(0, length - len(clip.samples)))) for clip in clips]
     return Clip("a long conversation", np.concatenate(turns), every_s * len(clips))

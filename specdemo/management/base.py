@@ -16,7 +16,7 @@ from specdemo.management.progress import TerminalProgress
 
 
 def count_up_to(most: int) -> Callable[[str], int]:
-    """The type of an option."""
+    """An argparse type for whole numbers from 1 to `most`."""
 
     def count(text: str) -> int:
         if not (text.isdecimal() and 1 <= int(text) <= most):
@@ -35,7 +35,7 @@ class AgentCommand(BaseCommand):
             return super().execute(*args, **options)
         except AgentError as error:
             raise CommandError(str(error)) from None
-        except BrokenPipeError:  # as after `| head`. Python would meet it again when it flushes at exit
+        except BrokenPipeError:  # as after `| head`. Python would raise it again when it flushes at exit
             os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
             raise SystemExit(141) from None
         except KeyboardInterrupt:

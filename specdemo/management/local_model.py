@@ -1,14 +1,11 @@
 import asyncio
-from typing import TYPE_CHECKING
 
+from agent.engines.local.llm import LocalModel
 from agent.engines.selection import Selection
 from specdemo.engines import engine_pool
 
-if TYPE_CHECKING:
-    from agent.engines.local.llm import LocalModel
 
-
-def local_model() -> "LocalModel":
+def local_model() -> LocalModel:
     """For a command that drives the model from its own thread, with no conversation going on."""
     engine, _ = asyncio.run(engine_pool.engine("llm", Selection(llm="local")))
     model: LocalModel = engine.model

@@ -78,12 +78,7 @@ def _bars(events: list[Entry]) -> Iterator[Bar]:
                 yield "You", entry["at_ms"], _when(ended), SPEECH
             case "wait_started":
                 ended = first(seq, ("speech_started", "turn_confirmed"))
-                yield (
-                    "Turn",
-                    entry["from_ms"],
-                    min(entry["until_ms"], _when(ended)),
-                    WAIT,
-                )
+                yield "Turn", entry["from_ms"], min(entry["until_ms"], _when(ended)), WAIT
             case "turn_confirmed":
                 yield "Turn", entry["t_ms"], entry["t_ms"], "│"
             case "llm_requested" | "tts_requested":

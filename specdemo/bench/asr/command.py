@@ -5,7 +5,7 @@ import time
 from argparse import ArgumentParser
 from collections import defaultdict
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from pydantic import BaseModel
 
@@ -18,15 +18,13 @@ from agent.fusion.beam import greedy
 from agent.fusion.policies import POLICIES, Fusion
 from agent.text.fields import Text
 from agent.text.json_lines import read_json_lines, spread
+from specdemo.bench.asr.methods import Heard, LabelledSpeech, frames_of, heard, tuned
 from specdemo.bench.asr.word_errors import edit_distance, units
 from specdemo.bench.intervals import with_interval
 from specdemo.bench.manifest import LONGEST_S
 from specdemo.engines import engine_pool
 from specdemo.management.base import count_up_to
 from specdemo.management.progress import tracked
-
-if TYPE_CHECKING:
-    from specdemo.bench.asr.methods import Heard, LabelledSpeech
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -36,8 +34,6 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(options: dict[str, Any]) -> list[dict[str, Any]]:
-    from specdemo.bench.asr.methods import Heard, frames_of, heard, tuned
-
     utterances = _utterances(options["manifest"], options["limit"])
     if not options["untuned"] and len({utterance.half for utterance in utterances}) < 2:
         raise AgentError("Tuning needs at least two speakers. Name them in the manifest, or add --untuned.")
@@ -56,14 +52,12 @@ def run(options: dict[str, Any]) -> list[dict[str, Any]]:
         errors = edit_distance(utterance.words, greedy(utterance.frames)[0].split())
         results["greedy"].append(Heard(errors, utterance.acoustic_seconds))
         for name, policy in POLICIES.items():
-            results[name].append(
-                heard(ctc, utterance, Fusion(policy, *weights.get((name, utterance.half), ())))
-            )
+            fusion = Fusion(policy, *weights.get((name, utterance.half), ()))
+            results[name].append(heard(ctc, utterance, fusion))
         started = time.perf_counter()
         text = asyncio.run(whisper.transcribe(Speech(utterance.samples), Job()))
-        results["whisper"].append(
-            Heard(edit_distance(utterance.words, units(text)), time.perf_counter() - started)
-        )
+        errors = edit_distance(utterance.words, units(text))
+        results["whisper"].append(Heard(errors, time.perf_counter() - started))
     return [
         {
             "method": name,
@@ -80,9 +74,7 @@ class _Line(BaseModel):
     speaker: Any = None
 
 
-def _utterances(manifest: Path, limit: int | None) -> list["LabelledSpeech"]:
-    from specdemo.bench.asr.methods import LabelledSpeech
-
+def _utterances(manifest: Path, limit: int | None) -> list[LabelledSpeech]:
     def read(line: _Line) -> tuple[str, list[str], str]:
         if not (words := units(line.text)):
             raise AgentError("text has no words to compare with.")
@@ -98,13 +90,9 @@ def _utterances(manifest: Path, limit: int | None) -> list["LabelledSpeech"]:
     ]
 
 
-def _summary(
-    own: list["Heard"], baseline: list["Heard"], utterances: list["LabelledSpeech"]
-) -> dict[str, Any]:
-    words, fewer = (
-        [len(u.words) for u in utterances],
-        [b.errors - h.errors for h, b in zip(own, baseline, strict=True)],
-    )
+def _summary(own: list[Heard], baseline: list[Heard], utterances: list[LabelledSpeech]) -> dict[str, Any]:
+    words = [len(utterance.words) for utterance in utterances]
+    fewer = [other.errors - one.errors for one, other in zip(own, baseline, strict=True)]
     audio_seconds = sum(len(utterance.samples) for utterance in utterances) / HEARING_RATE
     return {
         "errors": sum(one.errors for one in own),

@@ -4,7 +4,7 @@ import itertools
 import time
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
 from agent.audio.pcm import Samples
 from agent.engines.local.ctc import CtcRecogniser, has_voice
@@ -16,14 +16,14 @@ from agent.fusion.stream import Encoding, SegmentSearch
 from specdemo.bench.asr.word_errors import edit_distance
 
 Weights = tuple[float, float]
-GRID: list[Weights] = list(itertools.product((0.5, 0.3, 0.8), (1.5, 3.0)))  # of equals, the first wins
+GRID: list[Weights] = list(itertools.product((0.5, 0.3, 0.8), (1.5, 3.0)))  # the first wins a tie
 
 
 @dataclass
 class LabelledSpeech:
     samples: Samples
     words: list[str]
-    half: int  # of the speakers
+    half: int  # 0 or 1: which half of the speakers it is from
     frames: list[Frame] = field(default_factory=list)
     acoustic_seconds: float = 0
 
@@ -76,5 +76,5 @@ def heard(engine: CtcRecogniser, utterance: LabelledSpeech, fusion: Fusion) -> H
     transcript = decoded(utterance.frames, Search(fusion, engine.scorer("", (), clock)))
     seconds = utterance.acoustic_seconds + time.perf_counter() - started
     calls = transcript.calls
-    result = Heard(edit_distance(utterance.words, transcript.words), seconds, len(calls))
-    return replace(result, lm_scored=sum(call.scored for call in calls), lm_seconds=clock.seconds)
+    errors = edit_distance(utterance.words, transcript.words)
+    return Heard(errors, seconds, len(calls), sum(call.scored for call in calls), clock.seconds)

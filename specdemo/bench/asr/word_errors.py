@@ -1,11 +1,11 @@
-"""Case and punctuation are ignored, but "2" for "two" is an error."""
+"""Counts word errors. Case and punctuation are ignored, but "2" for "two" is an error."""
 
 import re
 import unicodedata
 
 
 def units(text: str, language: str = "en") -> list[str]:
-    """Words, or in Chinese characters."""
+    """The words of a text, or its characters if it is Chinese."""
     text = unicodedata.normalize("NFKC", text).lower().replace("’", "'")
     return re.findall(r"\w" if language == "zh" else r"\w+(?:'\w+)*", text)
 

@@ -49,13 +49,9 @@ def run(options: dict[str, Any]) -> list[dict[str, Any]]:
     except OSError as error:
         raise AgentError(f"--out {options['out']}: {error.strerror}.") from None
     stock, baseline = StockAgent(persona) if options["stock"] else None, Variant("stock")
-    wait_ms = (
-        Settings()
-        .changed({name: value for name, value in variants[0].query.items() if name != "persona"})
-        .wait_ms
-    )
+    wait_ms = Settings().changed({"wait_ms": variants[0].query.get("wait_ms", Settings.wait_ms)}).wait_ms
     if stock:
-        stock.stages_of(clips[0], wait_ms)  # uncounted: it warms them
+        stock.stages_of(clips[0], wait_ms)  # not counted: it warms the engines up
     # Redrawn only between calls, so that it takes no time from them.
     with serving() as server, Progress(console=Console(stderr=True), auto_refresh=False) as progress:
         task = progress.add_task("Calling", total=len(clips) * len(variants))

@@ -1,4 +1,4 @@
-"""Where a gap went, from the log of its call."""
+"""Splits a gap into the stages of the pipeline, from the call's log."""
 
 from itertools import accumulate, pairwise
 

@@ -1,4 +1,4 @@
-"""The usual way to build this agent, from each library's ordinary call."""
+"""The baseline: the same agent built the usual way, from each library's ordinary call."""
 
 import time
 from pathlib import Path
@@ -29,13 +29,12 @@ def stock_language_model() -> tuple[Any, Any]:
         raise AgentError(NEEDS_EXTRA) from None
     logging.disable_progress_bar()  # type: ignore[no-untyped-call]
     folder = store.fetch(defaults.LANGUAGE_MODEL, tree_model.FILES)
-    return AutoModelForCausalLM.from_pretrained(folder, dtype=torch.float32), AutoTokenizer.from_pretrained(
-        folder
-    )
+    model = AutoModelForCausalLM.from_pretrained(folder, dtype=torch.float32)
+    return model, AutoTokenizer.from_pretrained(folder)
 
 
 class StockAgent:
-    """It has the advantages that need no special code: greedy decoding, and a stop after one sentence."""
+    """To be fair to it, it decodes greedily and stops after one sentence, which needs no special code."""
 
     def __init__(self, persona: Persona) -> None:
         from faster_whisper import WhisperModel
@@ -49,13 +48,9 @@ class StockAgent:
 
     def stages_of(self, clip: Clip, wait_ms: int) -> dict[str, int]:
         """The wait, then the milliseconds that each engine takes after it."""
-        speech = (
-            clip.samples[: round(clip.speech_end_s * HEARING_RATE + 3200)]
-            if clip.speech_end_s
-            else clip.samples
-        )
+        end = round(clip.speech_end_s * HEARING_RATE + 3200) if clip.speech_end_s else None
         started = time.perf_counter()
-        segments, _ = self._whisper.transcribe(speech, language="en", beam_size=1)
+        segments, _ = self._whisper.transcribe(clip.samples[:end], language="en", beam_size=1)
         words = "".join(segment.text for segment in segments).strip()
         heard = time.perf_counter()
         sentence = self._first_sentence(words)
@@ -75,18 +70,14 @@ class StockAgent:
         )
 
         def reply_in(tokens: Any) -> str:
-            return str(
-                self._tokenizer.decode(tokens[0, inputs["input_ids"].shape[1] :], skip_special_tokens=True)
-            )
+            reply = tokens[0, inputs["input_ids"].shape[1] :]
+            return str(self._tokenizer.decode(reply, skip_special_tokens=True))
 
         def has_a_sentence(tokens: Any, _scores: Any, **_more: Any) -> Any:
             return tokens.new_full((1,), bool(sentence_ends(reply_in(tokens) + " "))).bool()
 
-        return reply_in(
-            self._model.generate(
-                **inputs, max_new_tokens=96, do_sample=False, stopping_criteria=[has_a_sentence]
-            )
-        )
+        options = {"max_new_tokens": 96, "do_sample": False, "stopping_criteria": [has_a_sentence]}
+        return reply_in(self._model.generate(**inputs, **options))
 
 
 def _convert_whisper(checkpoint: Path, folder: Path) -> None:

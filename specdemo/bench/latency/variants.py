@@ -1,9 +1,11 @@
-"""Calls with every clip under each variant of the settings, which take turns, and sums up each variant."""
+"""Plays every clip with each variant of the settings in turn, and summarises each variant."""
 
 import asyncio
 import itertools
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import partial
+from statistics import fmean, median
 from typing import Any
 
 import numpy as np
@@ -69,16 +71,16 @@ async def measure(
     callers: int,
     after_call: Callable[[Variant, Clip], None],
 ) -> None:
-    await place_call(server.port, clips[-1], variants[0].query)  # uncounted: it warms the engines
-    # No clip follows itself, or the model would find its words already read.
+    await place_call(server.port, clips[-1], variants[0].query)  # not counted: it warms the engines up
+    # No clip follows itself, or its words would already be in the model's cache.
     for lap, number in itertools.product(range(len(variants)), range(len(clips))):
         variant = variants[(lap + number) % len(variants)]
-        company = [clips[(number + other * len(clips) // callers) % len(clips)] for other in range(callers)]
-        ends_s = [clip.speech_end_s or 0 for clip in company]
+        together = [clips[(number + other * len(clips) // callers) % len(clips)] for other in range(callers)]
+        ends_s = [clip.speech_end_s or 0 for clip in together]
         before = server.cpu_seconds
         calls = (
             place_call(server.port, clip, variant.query, max(ends_s) - ends_s[place] + place * STAGGER_S)
-            for place, clip in enumerate(company)
+            for place, clip in enumerate(together)
         )
         for call in await asyncio.gather(*calls):
             variant.add(call)
@@ -94,26 +96,14 @@ def plots_of(variants: Sequence[Variant]) -> dict[str, str]:
         for v in answered
     ]
     trades = [
-        Series(
-            v.name,
-            [
-                Point(
-                    100 * np.mean([call.talked_over for call in v.calls]).item(), np.median(v.gaps_ms).item()
-                )
-            ],
-        )
+        Series(v.name, [Point(100 * fmean(call.talked_over for call in v.calls), median(v.gaps_ms))])
         for v in answered
         if v.calls
     ]
+    plot = partial(line_plot, standalone=True)
     return {
-        "gaps.svg": line_plot(
-            spreads, title="The gap", x_title="Percentile of calls", y_title="Gap, ms", standalone=True
-        ),
-        "talk-overs.svg": line_plot(
-            trades,
-            title="Gap against talk-overs",
-            x_title="Calls talked over, %",
-            y_title="Median gap, ms",
-            standalone=True,
+        "gaps.svg": plot(spreads, title="The gap", x_title="Percentile of calls", y_title="Gap, ms"),
+        "talk-overs.svg": plot(
+            trades, title="Gap against talk-overs", x_title="Calls talked over, %", y_title="Median gap, ms"
         ),
     }

@@ -67,5 +67,5 @@ def run(options: dict[str, Any]) -> list[dict[str, Any]]:
         "readers": lambda: asyncio.to_thread(fuzzed_readers.fuzz_readers, 5000, options["seed"]),
     }
     if "redis" in options["parts"]:
-        outages.redis_program()  # is refused now, and not after the long part
+        outages.redis_program()  # fail now if it is missing, not after the long parts
     return [{"part": name, **asyncio.run(parts[name]())} for name in tracked(options["parts"], "Loading")]

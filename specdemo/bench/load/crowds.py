@@ -1,9 +1,9 @@
-"""Many at once: watchers of one talker, talkers on hosted engines, and talkers on the local ones."""
+"""Many clients at once: watchers of one talker, talkers on hosted engines, and talkers on the local ones."""
 
 import asyncio
 import random
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -21,11 +21,11 @@ LOCAL_CROWDS = (1, 2, 3, 4, 6, 8, 12, 16)
 
 
 async def watchers(clips: Sequence[Clip], count: int, rounds: int) -> dict[str, Any]:
-    """The talker has the configured engines. It says every clip alone and watched, by turns."""
+    """In each round, a talker on the configured engines says every clip alone, and then with watchers."""
     alone, watched = list[Call](), list[Call]()
     delays_s, complete = [], [True] * count
     with serving() as server:
-        await place_call(server.port, clips[-1], QUERY)  # uncounted: it warms the engines
+        await place_call(server.port, clips[-1], QUERY)  # not counted: it warms the engines up
         async with visiting(server) as talker:
 
             async def say_all() -> list[Call]:
@@ -49,13 +49,13 @@ async def watchers(clips: Sequence[Clip], count: int, rounds: int) -> dict[str, 
 
 
 async def hosted_talkers(question: Clip, count: int, seconds: float) -> dict[str, Any]:
-    """The engines' delays outlast the wait, so nothing that the server adds to them is hidden by it."""
+    """The engines take longer than the wait, so any delay that the server adds shows in the gap."""
     least_s = PAUSE_FRAMES * FRAME_MS / 1000 + TRANSCRIPT_S + FIRST_TOKEN_S + VOICE_S
     async with serving_stand_ins("--hosted") as server:
         await place_call(server.port, question, QUERY)
-        alone = await _crowd(server, [question], 1, seconds / 4, QUERY)
+        alone = await _crowd(server, [question], 1, seconds / 4)
         before, started = server.cpu_seconds, time.perf_counter()
-        calls = await _crowd(server, [question], count, seconds, QUERY)
+        calls = await _crowd(server, [question], count, seconds)
         cores = (server.cpu_seconds - before) / (time.perf_counter() - started)
     added_s = [gap - least_s for gap in _gaps(calls)]
     return {
@@ -71,12 +71,12 @@ async def hosted_talkers(question: Clip, count: int, seconds: float) -> dict[str
 
 
 async def local_talkers(clips: Sequence[Clip], seconds: float) -> dict[str, Any]:
-    """Ever more talkers, until one goes unanswered or a tenth of them wait too long."""
+    """Adds talkers until one gets no answer, or a tenth of them wait too long."""
     figures: dict[str, Any] = {"carried": 0}
     with serving() as server:
         await place_call(server.port, clips[-1], QUERY)
         for count in LOCAL_CROWDS:
-            calls = await _crowd(server, clips, count, seconds, QUERY)
+            calls = await _crowd(server, clips, count, seconds)
             answered, p90_ms = sum(call.gap_s is not None for call in calls), _ms(_gaps(calls), 90)
             figures[f"{count} at once"] = (
                 f"{answered} of {len(calls)} answered, {sum(call.stalled for call in calls)} stalled, "
@@ -88,18 +88,16 @@ async def local_talkers(clips: Sequence[Clip], seconds: float) -> dict[str, Any]
     return figures
 
 
-async def _crowd(
-    server: Server, clips: Sequence[Clip], count: int, seconds: float, query: Mapping[str, str]
-) -> list[Call]:
+async def _crowd(server: Server, clips: Sequence[Clip], count: int, seconds: float) -> list[Call]:
     """Each talker starts at a random moment, and speaks again as soon as it has been answered."""
-    dice, calls, end = random.Random(count), [], time.perf_counter() + seconds
+    rng, calls, end = random.Random(count), [], time.perf_counter() + seconds
 
     async def talk(after_s: float) -> None:
         await asyncio.sleep(after_s)
         while time.perf_counter() < end:
-            calls.append(await place_call(server.port, dice.choice(clips), query))
+            calls.append(await place_call(server.port, rng.choice(clips), QUERY))
 
-    await asyncio.gather(*(talk(dice.uniform(0, min(4, seconds / 2))) for _ in range(count)))
+    await asyncio.gather(*(talk(rng.uniform(0, min(4, seconds / 2))) for _ in range(count)))
     return calls
 
 

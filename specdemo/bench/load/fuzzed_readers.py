@@ -27,7 +27,7 @@ from agent.simulation.simulator import simulate
 from specdemo.bench.load.mutations import damaged
 
 MEMORY_CAP_BYTES = 10**9
-HANG_S = 10  # of the processor's time
+HANG_S = 10  # of processor time
 
 
 class Hang(BaseException):
@@ -57,10 +57,10 @@ def _fuzz(count: int, seed: int) -> dict[str, Any]:
     }
 
 
-def _tally(read: Callable[[bytes], object], examples: list[Any], count: int, dice: Random) -> dict[str, Any]:
+def _tally(read: Callable[[bytes], object], examples: list[Any], count: int, rng: Random) -> dict[str, Any]:
     refused, faults = 0, []
     for number in range(count):
-        data = damaged(dice.choice(examples), dice)
+        data = damaged(rng.choice(examples), rng)
         try:
             signal.setitimer(signal.ITIMER_PROF, HANG_S)
             read(data)

@@ -31,7 +31,7 @@ CONTROLS = (
     {"type": "typed", "erase": 2, "text": "Book a table for two. "},
     {"type": "microphone_off"},
 )
-# Not the engines: a local one would be downloaded.
+# The engines are left out, because choosing a local one would download it.
 PARAMETERS = (
     *asdict(Settings()),
     "persona",
@@ -53,11 +53,11 @@ async def fuzz_sockets(question: Clip, sockets: int, seed: int) -> dict[str, Any
                 paths = [*["/ws/talk/"] * 8, "/ws/compare/", await visitor.watch_socket(server)]
             at_once, pcm = asyncio.Semaphore(AT_ONCE), to_pcm(question.samples)
 
-            async def one(dice: Random) -> int | None:
+            async def one(rng: Random) -> int | None:
                 async with at_once:
                     with suppress(TimeoutError):
                         async with asyncio.timeout(HANG_S):
-                            return await _pester(server, dice.choice(paths), pcm, dice)
+                            return await _fuzz_socket(server, rng.choice(paths), pcm, rng)
                     return None
 
             sent = await asyncio.gather(*(one(Random(f"{seed} {number}")) for number in range(sockets)))
@@ -72,11 +72,11 @@ async def fuzz_sockets(question: Clip, sockets: int, seed: int) -> dict[str, Any
     }
 
 
-async def _pester(server: Server, path: str, pcm: bytes, dice: Random) -> int:
-    """The frames that were sent."""
-    query = {"input": dice.choice(("spoken", "typed")), "playback_reports": "on"} if "talk" in path else {}
-    if dice.random() < 0.3:
-        query[dice.choice(PARAMETERS)] = str(dice.choice(ODD_VALUES))[:200].encode(errors="replace").decode()
+async def _fuzz_socket(server: Server, path: str, pcm: bytes, rng: Random) -> int:
+    """Returns how many frames it sent."""
+    query = {"input": rng.choice(("spoken", "typed")), "playback_reports": "on"} if "talk" in path else {}
+    if rng.random() < 0.3:
+        query[rng.choice(PARAMETERS)] = str(rng.choice(ODD_VALUES))[:200].encode(errors="replace").decode()
     async with (
         aiohttp.ClientSession(server.origin) as session,
         session.ws_connect(path, params=query, origin=server.origin) as socket,
@@ -86,10 +86,10 @@ async def _pester(server: Server, path: str, pcm: bytes, dice: Random) -> int:
         sent = 0
         with suppress(ConnectionError):  # it may close with a reason
             while sent < FRAMES_A_SOCKET:
-                frame = _frame(pcm, dice)
+                frame = _frame(pcm, rng)
                 await (socket.send_str(frame) if isinstance(frame, str) else socket.send_bytes(frame))
                 sent += 1
-                await asyncio.sleep(dice.choice((0, 0, 0.01, 0.1)))
+                await asyncio.sleep(rng.choice((0, 0, 0.01, 0.1)))
             if "talk" in path:
                 await socket.send_json({"type": "settings", "mode": "the last word"})
                 async for answer in socket:
@@ -98,13 +98,13 @@ async def _pester(server: Server, path: str, pcm: bytes, dice: Random) -> int:
     return sent
 
 
-def _frame(pcm: bytes, dice: Random) -> str | bytes:
-    match dice.choice(("damaged", "damaged", "speech", "silence", "noise")):
+def _frame(pcm: bytes, rng: Random) -> str | bytes:
+    match rng.choice(("damaged", "damaged", "speech", "silence", "noise")):
         case "damaged":
-            return damaged(dice.choice(CONTROLS), dice).decode(errors="replace")
+            return damaged(rng.choice(CONTROLS), rng).decode(errors="replace")
         case "speech":
-            start = 2 * dice.randrange(len(pcm) // 2)
+            start = 2 * rng.randrange(len(pcm) // 2)
             return pcm[start : start + 16_000]
         case "silence":
-            return bytes(dice.choice((0, 2, 640, 20_000)))
-    return dice.randbytes(dice.randrange(2000))
+            return bytes(rng.choice((0, 2, 640, 20_000)))
+    return rng.randbytes(rng.randrange(2000))

@@ -1,4 +1,4 @@
-"""Whether a server gives back what it takes: after dropped connections, and in a long conversation."""
+"""Looks for leaks of memory, tasks and connections: after dropped connections, and in a long call."""
 
 import asyncio
 import random
@@ -22,18 +22,18 @@ _SETTLE_S = 3
 
 
 async def drops(question: Clip, count: int) -> dict[str, Any]:
-    """The start is taken after a tenth as many, since engines load and pools fill on first use."""
-    dice = random.Random(0)
+    """The "start" figures follow a tenth as many drops, because engines load and pools fill on first use."""
+    rng = random.Random(0)
     async with serving_stand_ins() as server, visiting(server) as visitor:
         watch_socket = await visitor.watch_socket(server)
         for engines in ({}, HOSTED):
             await place_call(server.port, question, engines)
         figures = {}
         for name, many in {"start": max(count // 10, AT_ONCE), "end": count}.items():
-            kinds = dice.choices(
+            kinds = rng.choices(
                 ["local", "hosted", "typed", "watch", "compare", "upload"], [1, 4, 1, 2, 1, 1], k=many
             )
-            left = [(kind, dice.uniform(0, LATEST_DROP_S)) for kind in kinds]
+            left = [(kind, rng.uniform(0, LATEST_DROP_S)) for kind in kinds]
             await asyncio.gather(
                 *(_drop_all(left, server, visitor, watch_socket, question) for _ in range(AT_ONCE))
             )
@@ -48,9 +48,9 @@ async def _drop_all(
 ) -> None:
     while left:
         kind, after_s = left.pop()
-        # Closing the session cuts its connections, with no goodbye on the socket.
+        # Closing the session cuts its connections, without a closing handshake.
         async with aiohttp.ClientSession(server.origin, cookies=visitor.cookies) as session:
-            with suppress(TimeoutError, aiohttp.ClientConnectionError):  # a full room hangs up first
+            with suppress(TimeoutError, aiohttp.ClientConnectionError):  # a full server hangs up first
                 async with asyncio.timeout(after_s):
                     await _use(kind, session, server, watch_socket, to_pcm(question.samples))
                     await asyncio.sleep(after_s)

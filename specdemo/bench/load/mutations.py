@@ -26,35 +26,35 @@ ODD_VALUES: tuple[Any, ...] = (
 )
 
 
-def mutated(value: Any, dice: Random) -> Any:
+def mutated(value: Any, rng: Random) -> Any:
     """A copy with one to three of its parts replaced, removed, repeated or swapped."""
     root = [copy.deepcopy(value)]
-    for _ in range(dice.choice((1, 1, 2, 3))):
+    for _ in range(rng.choice((1, 1, 2, 3))):
         places = _places(root)
-        holder, key = dice.choice(places)
-        match dice.choice(("odd", "odd", "near", "other", "remove", "repeat")):
+        holder, key = rng.choice(places)
+        match rng.choice(("odd", "odd", "near", "other", "remove", "repeat")):
             case "near" if type(holder[key]) is int:
-                holder[key] = dice.choice((holder[key] + 1, holder[key] - 1, holder[key] * 10, 0))
+                holder[key] = rng.choice((holder[key] + 1, holder[key] - 1, holder[key] * 10, 0))
             case "other":
-                other_holder, other_key = dice.choice(places)
+                other_holder, other_key = rng.choice(places)
                 holder[key] = copy.deepcopy(other_holder[other_key])
             case "remove" if holder is not root:
                 del holder[key]
             case "repeat" if isinstance(holder, list) and holder is not root:
-                holder.extend(copy.deepcopy(holder[key]) for _ in range(dice.choice((1, 30))))
+                holder.extend(copy.deepcopy(holder[key]) for _ in range(rng.choice((1, 30))))
             case _:
-                holder[key] = copy.deepcopy(dice.choice(ODD_VALUES))
+                holder[key] = copy.deepcopy(rng.choice(ODD_VALUES))
     return root[0]
 
 
-def damaged(value: Any, dice: Random) -> bytes:
-    """As a file: mostly JSON with wrong contents, and sometimes bytes that are cut or garbled."""
-    if dice.random() < 0.8:
-        return json.dumps(mutated(value, dice)).encode()
+def damaged(value: Any, rng: Random) -> bytes:
+    """A file that is usually valid JSON with wrong contents, and sometimes cut or garbled."""
+    if rng.random() < 0.8:
+        return json.dumps(mutated(value, rng)).encode()
     data = json.dumps(value).encode()
-    start = dice.randrange(len(data))
-    patch = dice.choice((b"", dice.randbytes(4), b"[" * 20_000, b"9" * 5000, b"\xff\xfe"))
-    return data[:start] + patch + data[start + dice.choice((0, 1, 20, len(data))) :]
+    start = rng.randrange(len(data))
+    patch = rng.choice((b"", rng.randbytes(4), b"[" * 20_000, b"9" * 5000, b"\xff\xfe"))
+    return data[:start] + patch + data[start + rng.choice((0, 1, 20, len(data))) :]
 
 
 def _places(holder: Any) -> list[tuple[Any, Any]]:

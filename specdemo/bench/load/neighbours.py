@@ -1,9 +1,7 @@
 """What one visitor's heavy work does to the gap of another, who is talking."""
 
 import asyncio
-import io
 import itertools
-import json
 import random
 import statistics
 from collections import Counter
@@ -32,19 +30,19 @@ _WORDS = "the river town market winter garden letter we they walked found before
 
 async def beside(neighbour: Neighbour, question: Clip, calls: int, checkout: str = "") -> dict[str, Any]:
     """The talker has the configured engines, and asks its question alone and then beside the neighbour."""
-    dice, done = random.Random(0), Counter[str]()
+    rng, done = random.Random(0), Counter[str]()
     with serving(checkout=checkout, SPECDEMO_MAX_BROWSER_MB="10000") as server:
 
         async def ask() -> list[Call]:
-            return [await place_call(server.port, question, QUERY, dice.random()) for _ in range(calls)]
+            return [await place_call(server.port, question, QUERY, rng.random()) for _ in range(calls)]
 
-        await place_call(server.port, question, QUERY)  # uncounted: it warms the engines
+        await place_call(server.port, question, QUERY)  # not counted: it warms the engines up
         quiet = await ask()
         async with asyncio.TaskGroup() as group:
             working = group.create_task(neighbour(server, done))
             busy = await ask()
             while not done["rounds"]:
-                busy.append(await place_call(server.port, question, QUERY, dice.random()))
+                busy.append(await place_call(server.port, question, QUERY, rng.random()))
             working.cancel()
     quiet_ms, busy_ms = _median_gap_ms(quiet), _median_gap_ms(busy)
     return {
@@ -64,14 +62,14 @@ def _median_gap_ms(calls: list[Call]) -> int | None:
 
 async def keep_pasting(server: Server, done: Counter[str]) -> NoReturn:
     """One conversation. Each text is new, and is pasted as soon as the last reply starts or fails."""
-    dice, query = random.Random(0), {**QUERY, "input": "typed"}
+    rng, query = random.Random(0), {**QUERY, "input": "typed"}
     async with (
         aiohttp.ClientSession(server.origin) as session,
         session.ws_connect("/ws/talk/", params=query, origin=server.origin) as socket,
     ):
         await socket.receive()
         while True:
-            text = " ".join(dice.choices(_WORDS.split(), k=LONGEST_TURN))[:LONGEST_TURN]
+            text = " ".join(rng.choices(_WORDS.split(), k=LONGEST_TURN))[:LONGEST_TURN]
             await socket.send_json({"type": "typed", "erase": 0, "text": text})
             await socket.send_json({"type": "microphone_off"})
             done.update(rounds=1, pastes_answered=int(await _is_answered(socket)))
@@ -94,8 +92,7 @@ def moving_recordings(size: int = RECORDING_BYTES) -> Neighbour:
     async def keep_moving(server: Server, done: Counter[str]) -> NoReturn:
         async with visiting(server) as visitor:
             while True:
-                (form := aiohttp.FormData()).add_field("file", io.BytesIO(file), filename="file")
-                path = json.loads(await visitor.post(server, "/recordings/import/", form))["url"]
+                path = await visitor.upload(server, "/recordings/import/", "file", file)
                 for part in ("export/", "turns.csv"):
                     await visitor.get(server, path + part)
                 done["rounds"] += 1
@@ -104,7 +101,7 @@ def moving_recordings(size: int = RECORDING_BYTES) -> Neighbour:
 
 
 def long_recording(size: int) -> bytes:
-    """Its bulk is small events, as in a real one: those are the slowest to read."""
+    """Mostly small events, as in a real recording. Those are the slowest to read."""
     scenario = {"user": [{"at_ms": 0, "until_ms": 500, "text": "Hello"}], "replies": [{"say": "Hello."}]}
     events = list(simulate(parse_scenario(scenario))["events"])
     for ms in itertools.count(events[-1]["t_ms"], 20):

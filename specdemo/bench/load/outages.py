@@ -9,7 +9,7 @@ import subprocess
 import tempfile
 import time
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import AsyncExitStack, ExitStack, contextmanager, suppress
 from importlib.util import find_spec
 from typing import Any
 
@@ -73,32 +73,28 @@ async def redis_outage(question: Clip, watchers: int) -> dict[str, Any]:
 
 async def kills_in_mid_save(count: int) -> dict[str, Any]:
     """Each time, several saves of a large recording are under way."""
-    dice, events, confirmed = random.Random(0), _large_log(), set[str]()
-    with tempfile.TemporaryDirectory() as home:
+    rng, events, confirmed = random.Random(0), _large_log(), set[str]()
+    async with AsyncExitStack() as stack:
+        home = stack.enter_context(tempfile.TemporaryDirectory())
         with serving("--lessons-only", SPECDEMO_HOME=home) as server:
-            async with visiting(server) as first:
-                cookies = first.cookies
-        async with aiohttp.ClientSession(
-            cookie_jar=aiohttp.CookieJar(unsafe=True), cookies=cookies
-        ) as session:
-            visitor = Visitor(session)
-            for _ in range(count):
-                with serving("--lessons-only", SPECDEMO_HOME=home, SPECDEMO_MAX_BROWSER_MB="10000") as server:
-                    saved = asyncio.Event()
-                    savers = asyncio.gather(
-                        *(_keep_saving(visitor, server, events, confirmed, saved) for _ in range(SAVERS))
-                    )
-                    async with asyncio.timeout(60):
-                        await saved.wait()
-                    await asyncio.sleep(dice.uniform(0, 0.3))
-                    server.process.kill()
-                    await savers
-            with serving("--lessons-only", SPECDEMO_HOME=home) as server:
-                page = (await visitor.get(server, "/recordings/")).decode()
-                listed, whole = set(re.findall(r"/recordings/[0-9a-f-]{36}/", page)), 0
-                for path in listed:
-                    with suppress(AgentError, aiohttp.ClientError):
-                        whole += read_recording(await visitor.get(server, f"{path}export/")).events == events
+            visitor = await stack.enter_async_context(visiting(server))
+        for _ in range(count):
+            with serving("--lessons-only", SPECDEMO_HOME=home, SPECDEMO_MAX_BROWSER_MB="10000") as server:
+                saved = asyncio.Event()
+                savers = asyncio.gather(
+                    *(_keep_saving(visitor, server, events, confirmed, saved) for _ in range(SAVERS))
+                )
+                async with asyncio.timeout(60):
+                    await saved.wait()
+                await asyncio.sleep(rng.uniform(0, 0.3))
+                server.process.kill()
+                await savers
+        with serving("--lessons-only", SPECDEMO_HOME=home) as server:
+            page = (await visitor.get(server, "/recordings/")).decode()
+            listed, whole = set(re.findall(r"/recordings/[0-9a-f-]{36}/", page)), 0
+            for path in listed:
+                with suppress(AgentError, aiohttp.ClientError):
+                    whole += read_recording(await visitor.get(server, f"{path}export/")).events == events
     return {
         "kills": count,
         "saves_cut_off": count * SAVERS,
@@ -115,8 +111,7 @@ async def _keep_saving(
     upload = json.dumps(events).encode()
     with suppress(aiohttp.ClientConnectionError, aiohttp.ClientPayloadError):
         while True:
-            (form := aiohttp.FormData()).add_field("events", upload, filename="events")
-            confirmed.add(json.loads(await visitor.post(server, "/recordings/save/", form))["url"])
+            confirmed.add(await visitor.upload(server, "/recordings/save/", "events", upload))
             saved.set()
 
 

@@ -20,7 +20,7 @@ _SLIDER = re.compile(r'<input type="range"[^>]* name="(\w+)"[^>]* value="(\d+)"'
 
 
 class Phone:
-    """A browser with an empty cache. It keeps what it may, and asks whether the rest has changed."""
+    """A browser that starts with an empty cache, and obeys Cache-Control and ETag."""
 
     def __init__(self, session: aiohttp.ClientSession, totals: Counter[str]) -> None:
         self._session, self._totals = session, totals

@@ -1,6 +1,7 @@
-"""One browser, as far as a server can tell."""
+"""Clients that behave like a browser: a visitor with cookies, and watchers of a conversation."""
 
 import asyncio
+import io
 import json
 import re
 import time
@@ -35,6 +36,11 @@ class Visitor:
             response.raise_for_status()
             return await response.text()
 
+    async def upload(self, server: Server, path: str, field: str, content: bytes) -> str:
+        """Sends a recording, and returns the path of its page."""
+        (form := aiohttp.FormData()).add_field(field, io.BytesIO(content), filename=field)
+        return str(json.loads(await self.post(server, path, form))["url"])
+
     async def status(self, server: Server) -> dict[str, float]:
         return dict(json.loads(await self.get(server, "/statusz")))
 
@@ -55,7 +61,7 @@ async def visiting(server: Server) -> AsyncIterator[Visitor]:
 
 @dataclass
 class Watcher:
-    """It only notes what comes and when, and reads it afterwards, to leave the processor to the server."""
+    """Stores each frame with its time and parses it later, to leave the processor to the server."""
 
     frames: list[tuple[float, str]] = field(default_factory=list)
 

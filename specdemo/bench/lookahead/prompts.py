@@ -45,7 +45,7 @@ _SAID_TO_PERSONAS = {
 
 def open_chat() -> list[Prompt]:
     topics = _TOPICS.split(", ")
-    # Topic by topic, so that prompts spread over the list share none: that would flatter a warm trie.
+    # Topic by topic, so that an even sample repeats no topic, which would favour a warm trie.
     return [
         (Message("user", _ASKS[(place + turn) % len(_ASKS)].format(topic)),)
         for place, topic in enumerate(topics)

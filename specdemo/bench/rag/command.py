@@ -6,22 +6,23 @@ from collections import defaultdict
 from dataclasses import replace
 from pathlib import Path
 from statistics import fmean
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
+from agent.documents.index import Index
 from agent.engines.selection import Selection
 from agent.models import defaults
+from agent.rag.answering import FULL
+from agent.rag.drafting import LocalDrafter
+from agent.rag.prompts import WORDINGS
 from agent.rag.questions import Question, read_passages, read_questions
 from agent.text.json_lines import spread
 from agent.text.words import is_mostly_chinese
 from specdemo.bench.intervals import with_interval
+from specdemo.bench.rag.methods import Marked, Method, speculative, standard
 from specdemo.engines import engine_pool
 from specdemo.management.base import count_up_to
 from specdemo.management.indexing import indexed
 from specdemo.management.progress import tracked
-
-if TYPE_CHECKING:
-    from agent.documents.index import Index
-    from specdemo.bench.rag.methods import Marked, Method
 
 BASELINE = "standard, 10 passages"
 RIVALS = ("top-2", "all-verified", "no-retrieval", "small", "untuned")
@@ -42,22 +43,15 @@ def run(options: dict[str, Any]) -> list[dict[str, Any]]:
     return [{"method": name, **_summary(marked, results[BASELINE])} for name, marked in results.items()]
 
 
-def _methods(loop: asyncio.Runner, index: "Index", language: str, rivals: list[str]) -> list["Method"]:
-    from agent.rag.answering import FULL
-    from agent.rag.drafting import LocalDrafter
-    from agent.rag.prompts import WORDINGS
-    from specdemo.bench.rag.methods import speculative, standard
-
+def _methods(loop: asyncio.Runner, index: Index, language: str, rivals: list[str]) -> list[Method]:
     rag, given = loop.run(engine_pool.rag(Selection(language))), (index, WORDINGS[language])
-    methods = [
-        standard(BASELINE, rag, *given, FULL.passages),
-        speculative("speculative", rag, *given),
-    ]
-    methods += [standard("standard, top 2", rag, *given, 2)] if "top-2" in rivals else []
-    methods += (
-        [speculative("all drafts verified", rag, *given, verify_all=True)] if "all-verified" in rivals else []
-    )
-    methods += [standard("no retrieval", rag, *given, 0)] if "no-retrieval" in rivals else []
+    methods = [standard(BASELINE, rag, *given, FULL.passages), speculative("speculative", rag, *given)]
+    optional = {
+        "top-2": standard("standard, top 2", rag, *given, 2),
+        "all-verified": speculative("all drafts verified", rag, *given, verify_all=True),
+        "no-retrieval": standard("no retrieval", rag, *given, 0),
+    }
+    methods += [method for rival, method in optional.items() if rival in rivals]
     if {"small", "untuned"} & set(rivals):
         untuned = LocalDrafter.load(defaults.DRAFTER, engine_pool.scheduler, engine_pool.on_progress)
         small = replace(rag, drafter=untuned, reader=untuned.llm)
@@ -67,8 +61,8 @@ def _methods(loop: asyncio.Runner, index: "Index", language: str, rivals: list[s
     return methods
 
 
-async def _measure(methods: list["Method"], questions: list[Question]) -> dict[str, list["Marked"]]:
-    for method in methods:  # uncounted: each reads its instructions once
+async def _measure(methods: list[Method], questions: list[Question]) -> dict[str, list[Marked]]:
+    for method in methods:  # not counted: this puts each method's instructions in the cache
         await method(questions[-1])
     results = defaultdict(list)
     for number, question in enumerate(tracked(questions, "Asking")):
@@ -79,7 +73,7 @@ async def _measure(methods: list["Method"], questions: list[Question]) -> dict[s
     return results
 
 
-def _summary(marked: list["Marked"], baseline: list["Marked"]) -> dict[str, Any]:
+def _summary(marked: list[Marked], baseline: list[Marked]) -> dict[str, Any]:
     gains = [100 * (one.right - other.right) for one, other in zip(marked, baseline, strict=True)]
     summary = {
         "questions": len(marked),

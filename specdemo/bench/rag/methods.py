@@ -31,7 +31,7 @@ Method = Callable[[Question], Awaitable[dict[str, Marked]]]
 
 
 def is_right(answer: str, references: Sequence[str]) -> bool:
-    """It contains a reference as whole words, apart from case, punctuation and articles."""
+    """Whether the answer contains a reference as whole words, ignoring case, punctuation and articles."""
 
     def plain(text: str) -> str:
         text = "".join(" " if unicodedata.category(c)[0] == "P" else c for c in text.casefold())

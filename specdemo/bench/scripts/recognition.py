@@ -43,7 +43,7 @@ class StockRecogniser(WhisperRecogniser):
 
 
 def stretches_of(samples: Samples) -> Iterator[Samples]:
-    """What a conversation's final transcripts are made from."""
+    """The pieces of audio that a conversation would send for final transcripts."""
     activity = VoiceActivity()
     padded = np.pad(samples, (0, HEARING_RATE - len(samples) % FRAME_SAMPLES))
     for frame in padded.reshape(-1, FRAME_SAMPLES):

@@ -1,4 +1,4 @@
-"""What a discarded draft gives back: the second draft's passes, with and without the first in the trie.
+"""How many passes a second draft needs, with and without the discarded first draft in the trie.
 
 python -m benchmarks.redrafts
 """

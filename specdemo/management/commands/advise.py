@@ -94,17 +94,11 @@ class Command(AgentCommand):
             def transcribe(samples: Samples) -> str:
                 return str(loop.run(recogniser.transcribe(Speech(samples, language), Job(Priority.FINAL))))
 
+            to_text = transcribe if recogniser else None
             for number, file in enumerate(files, 1):
                 self._progress(f"Reading recording {number} of {len(files)}")
                 try:
-                    calls.append(
-                        turns_in(
-                            file,
-                            options["channel"],
-                            options["turn_gap_ms"],
-                            transcribe if recogniser else None,
-                        )
-                    )
+                    calls.append(turns_in(file, options["channel"], options["turn_gap_ms"], to_text))
                 except AgentError as error:
                     self.stderr.write(str(error))
         self._progress("")

@@ -3,15 +3,18 @@ import json
 import time
 from dataclasses import asdict, replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from django.core.management.base import CommandParser
 from pydantic import BaseModel
 
 from agent.conversation.settings import CHOICES, Settings
+from agent.documents.index import Index
 from agent.engines.protocols import Chat, Job
 from agent.engines.selection import Selection
 from agent.errors import AgentError
+from agent.rag.answering import FULL
+from agent.rag.librarian import Librarian
 from agent.text.chat import Message
 from agent.text.fields import Text
 from agent.text.json_lines import read_json_lines
@@ -19,9 +22,6 @@ from agent.text.words import has_words, is_mostly_chinese
 from specdemo.engines import engine_pool
 from specdemo.management.base import AgentCommand, count_up_to
 from specdemo.management.indexing import indexed, passages_at
-
-if TYPE_CHECKING:
-    from agent.documents.index import Index
 
 
 class _Line(BaseModel):
@@ -46,10 +46,7 @@ class Command(AgentCommand):
         index = indexed(passages_at(options["docs"], self.stderr.write))
         asyncio.run(self._answer_all(questions, index, options))
 
-    async def _answer_all(self, questions: list[str], index: "Index", options: dict[str, Any]) -> None:
-        from agent.rag.answering import FULL
-        from agent.rag.librarian import Librarian
-
+    async def _answer_all(self, questions: list[str], index: Index, options: dict[str, Any]) -> None:
         effort = replace(FULL, **{name: options[name] for name in asdict(FULL) if options[name]})
         traces: dict[str, dict[str, Any]] = {}
         for question in questions:

@@ -37,7 +37,7 @@ class Command(AgentCommand):
         if options["json"]:
             self.stdout.write("\n".join(map(json.dumps, rows)))
         else:
-            apart = options["benchmark"] == "load"  # whose parts have no figure in common
+            apart = options["benchmark"] == "load"  # its parts share no figures, so each gets a table
             for alike in [[row] for row in rows] if apart else [rows]:
                 Console().print(_table([_flat(row) for row in alike]))
 
@@ -45,16 +45,15 @@ class Command(AgentCommand):
 def _flat(row: dict[str, Any]) -> dict[str, Any]:
     flat: dict[str, Any] = {}
     for name, value in row.items():
-        flat |= (
-            {f"{name}: {part}": figure for part, figure in value.items()}
-            if isinstance(value, dict)
-            else {name: value}
-        )
+        if isinstance(value, dict):
+            flat |= {f"{name}: {part}": figure for part, figure in value.items()}
+        else:
+            flat[name] = value
     return flat
 
 
 def _table(rows: list[dict[str, Any]]) -> Table:
-    """The shorter way across."""
+    """Turned on its side if it would have more columns than rows."""
     names = list({name: None for row in rows for name in row})
     lines = [[name.replace("_", " ") for name in names]]
     lines += [["–" if row.get(name) is None else str(row[name]) for name in names] for row in rows]

@@ -76,7 +76,7 @@ class Command(AgentCommand):
                 self.stderr.write(error)
             told = set(status.errors)
             time.sleep(0.2)
-        gc.freeze()  # or each full collection would walk all that is loaded, while every talker waits
+        gc.freeze()  # otherwise every full collection scans the loaded models, and delays all talkers
         self.stdout.write("Ready: press Talk.")
         self.stdout.flush()
 

@@ -6,6 +6,9 @@ from django.core.management.base import CommandParser
 from pydantic import BaseModel, Field
 
 from agent.errors import AgentError
+from agent.lookahead.guessing import Guesser
+from agent.lookahead.timing import timed_reply
+from agent.models.llm.decoding import Decoding
 from agent.text.chat import Message
 from agent.text.fields import must_be, number, whole
 from agent.text.json_lines import read_json_lines
@@ -37,10 +40,6 @@ class Command(AgentCommand):
         parser.add_argument("--json", action="store_true", help="print one JSON object a line")
 
     def handle(self, *args: Any, **options: Any) -> None:
-        from agent.lookahead.guessing import Guesser
-        from agent.lookahead.timing import timed_reply
-        from agent.models.llm.decoding import Decoding
-
         given = validated(
             _Sampling, {"--" + name.replace("_", "-"): value for name, value in options.items()}
         )

@@ -5,7 +5,7 @@ import random
 from dataclasses import asdict
 from importlib.util import find_spec
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from django.core.management.base import CommandParser
 
@@ -14,14 +14,14 @@ from agent.engines import selection as catalogue
 from agent.engines.selection import Selection, Spec
 from agent.errors import AgentError
 from agent.models import defaults
+from agent.rag.questions import read_passages, read_questions
+from agent.rag.training.examples import TrainingQuestion, examples_of, training_question_of
+from agent.rag.training.teacher import Taught, teach
+from agent.text.json_lines import spread
 from specdemo.engines import engine_pool
 from specdemo.management.base import AgentCommand, count_up_to
 from specdemo.management.indexing import indexed
 from specdemo.management.progress import tracked
-
-if TYPE_CHECKING:
-    from agent.rag.training.examples import TrainingQuestion
-    from agent.rag.training.teacher import Taught
 
 
 class Command(AgentCommand):
@@ -56,11 +56,7 @@ class Command(AgentCommand):
         )
 
 
-def _cases(qa: Path, limit: int | None) -> list["TrainingQuestion"]:
-    from agent.rag.questions import read_passages, read_questions
-    from agent.rag.training.examples import training_question_of
-    from agent.text.json_lines import spread
-
+def _cases(qa: Path, limit: int | None) -> list[TrainingQuestion]:
     passages, questions = read_passages(qa / "passages.jsonl"), spread(read_questions(qa), limit)
     embedder, index = asyncio.run(engine_pool.embedder()), indexed(passages)
     cases = []
@@ -76,10 +72,8 @@ def _cases(qa: Path, limit: int | None) -> list["TrainingQuestion"]:
     return cases
 
 
-def _taught(cases: list["TrainingQuestion"], teacher: Spec, file: Path) -> list["Taught"]:
-    """Each is written down as soon as it is there."""
-    from agent.rag.training.teacher import Taught, teach
-
+def _taught(cases: list[TrainingQuestion], teacher: Spec, file: Path) -> list[Taught]:
+    """Appends each rationale to `file` at once, so that an interrupted run can go on."""
     known = {}
     # A last line that was cut short has no line end, and is asked for again.
     lines = file.read_bytes().split(b"\n")[:-1] if file.is_file() else []
@@ -99,9 +93,8 @@ def _taught(cases: list["TrainingQuestion"], teacher: Spec, file: Path) -> list[
     return [known[task] for task in tasks]
 
 
-def _tune(cases: list["TrainingQuestion"], taught: list["Taught"], base: str, epochs: int, out: Path) -> None:
-    from agent.rag.training.examples import examples_of
-    from agent.rag.training.tuning import Tuning
+def _tune(cases: list[TrainingQuestion], taught: list[Taught], base: str, epochs: int, out: Path) -> None:
+    from agent.rag.training.tuning import Tuning  # needs PyTorch, which is optional
 
     chance, examples = random.Random(0), []
     for _ in range(epochs):  # each draws other distractors
