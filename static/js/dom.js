@@ -30,7 +30,9 @@ export function patch(parent, children) {
   const nodes = children.map((child, index) => {
     const key =
       typeof child === "string" ? `${index}` : `${child.tag} ${child.attributes.key ?? `#${index}`}`;
-    const node = existing.get(key) ?? create(parent, child);
+    const node =
+      existing.get(key) ??
+      (typeof child === "string" ? new Text() : document.createElementNS(parent.namespaceURI, child.tag));
     keys.set(node, key);
     if (lastDrawn.get(node) !== child) update(node, child);
     lastDrawn.set(node, child);
@@ -43,16 +45,6 @@ export function patch(parent, children) {
     if (node === next) next = node.nextSibling;
     else parent.insertBefore(node, next);
   }
-}
-
-/**
- * @param {Element} parent
- * @param {Child} child
- * @returns {ChildNode}
- */
-function create(parent, child) {
-  if (typeof child === "string") return document.createTextNode(child);
-  return document.createElementNS(parent.namespaceURI, child.tag);
 }
 
 /**
@@ -96,4 +88,9 @@ export function find(root, selector, type) {
 export function dataAt(event, name) {
   const target = /** @type {Element} */ (event.target);
   return target.closest(`[data-${name}]`)?.getAttribute(`data-${name}`) ?? null;
+}
+
+/** @param {HTMLInputElement} slider its value is written in its `output` */
+export function showSliderValue({ id, value }) {
+  find(document, `output[for=${id}] span`, HTMLElement).textContent = value;
 }

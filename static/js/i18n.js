@@ -14,5 +14,5 @@ const numbers = new Intl.NumberFormat("en", { maximumFractionDigits: 0 });
 /** @param {number} count */
 export const figure = (count) => numbers.format(count);
 
-/** @param {number} ms */
-export const milliseconds = (ms) => `${figure(ms)} ms`;
+/** @param {number | null} ms */
+export const milliseconds = (ms) => (ms === null ? "–" : `${figure(ms)} ms`);

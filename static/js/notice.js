@@ -1,4 +1,4 @@
-// The page's one message to the user: templates/parts/notice.html.
+// Shows one message at a time to the user: templates/parts/notice.html.
 
 import { find } from "./dom.js";
 import { _ } from "./i18n.js";
@@ -7,26 +7,26 @@ import { NO_SERVER } from "./requests.js";
 
 const notice = find(document, "#notice", HTMLElement);
 
-/** @param {string} message empty to take it away */
-export function tell(message) {
+/** @param {string} message empty to hide the notice */
+export function showNotice(message) {
   find(notice, "[role=alert]", HTMLElement).textContent = message;
   notice.classList.toggle("shown", Boolean(message));
   find(notice, "a", HTMLElement).hidden = true;
 }
 
-/** Beside the message, for a visitor who cannot talk just now. */
+/** Adds a link to the lessons, for a visitor who cannot talk now. */
 export function offerLessons() {
   find(notice, "a", HTMLElement).hidden = false;
 }
 
-/** @param {() => Promise<unknown>} action */
+/** @param {() => Promise<unknown>} action if it fails, its error is shown as the notice */
 export async function explainFailure(action) {
-  tell("");
+  showNotice("");
   try {
     await action();
   } catch (error) {
     const detail = error instanceof Error ? error.message : String(error);
-    tell(
+    showNotice(
       error instanceof Problem
         ? detail
         : _("Something went wrong: %(detail)s Reload the page and try again.", { detail }),
@@ -34,9 +34,9 @@ export async function explainFailure(action) {
   }
 }
 
-find(notice, "button", HTMLButtonElement).addEventListener("click", () => tell(""));
-document.body.addEventListener("htmx:sendError", () => tell(NO_SERVER));
+find(notice, "button", HTMLButtonElement).addEventListener("click", () => showNotice(""));
+document.body.addEventListener("htmx:sendError", () => showNotice(NO_SERVER));
 document.body.addEventListener("htmx:responseError", (event) => {
   const { xhr } = /** @type {CustomEvent<{xhr: XMLHttpRequest}>} */ (event).detail;
-  tell(xhr.getResponseHeader("Content-Type")?.startsWith("text/plain") ? xhr.responseText : NO_SERVER);
+  showNotice(xhr.getResponseHeader("Content-Type")?.startsWith("text/plain") ? xhr.responseText : NO_SERVER);
 });

@@ -1,4 +1,4 @@
-// What the page fetches besides the socket and htmx.
+// Requests to the server, apart from those that htmx makes.
 
 import { find } from "./dom.js";
 import { _ } from "./i18n.js";
@@ -17,19 +17,35 @@ export async function fetchBlob(url, options) {
   throw new Problem(response && explained ? await response.text() : NO_SERVER);
 }
 
+/**
+ * @param {HTMLFormElement} form
+ * @param {Record<string, string | Blob>} fields sent with the form's own
+ */
+export function postForm(form, fields) {
+  const body = new FormData(form);
+  for (const [name, value] of Object.entries(fields)) body.set(name, value);
+  return fetchBlob(form.action, { method: "POST", body });
+}
+
+/**
+ * @param {string} path
+ * @param {Record<string, any>} [query]
+ */
+export function openSocket(path, query) {
+  const url = new URL(path, location.href.replace(/^http/, "ws"));
+  url.search = String(new URLSearchParams(query));
+  return Object.assign(new WebSocket(url), { binaryType: "arraybuffer" });
+}
+
 const player = new Audio();
 
 /**
- * Voices what a discarded draft would have said. Its own audio never left the server.
+ * Speaks the text of a discarded draft. It is synthesised again, since the draft's audio was never sent.
  * @param {string} text
  * @param {string} language
  */
 export async function sayAloud(text, language) {
-  const form = find(document, "#say", HTMLFormElement);
-  const body = new FormData(form);
-  body.set("text", text);
-  body.set("language", language);
-  const sound = await fetchBlob(form.action, { method: "POST", body });
+  const sound = await postForm(find(document, "#say", HTMLFormElement), { text, language });
   URL.revokeObjectURL(player.src);
   player.src = URL.createObjectURL(sound);
   await player.play();

@@ -7,7 +7,7 @@ import { PlaybackQueue } from "../../static/js/audio/playback-queue.js";
 import { Resampler } from "../../static/js/audio/resampler.js";
 import { fold } from "../../static/js/log/fold.js";
 import { diffWords } from "../../static/js/panels/diff.js";
-import { Tape } from "../../static/js/talk/tape.js";
+import { Recorder } from "../../static/js/talk/recorder.js";
 import { scene } from "../../static/js/timeline/scene.js";
 import { followedWindow } from "../../static/js/timeline/viewport.js";
 
@@ -56,7 +56,7 @@ function take(queue, samples) {
 
 test("frames play back to back, and running dry plays nothing", () => {
   const queue = new PlaybackQueue();
-  queue.obey("start", 1);
+  queue.control("start", 1);
   for (const samples of [3, 0, 2]) queue.add(halfScale(samples));
   assert.deepEqual(take(queue, 8), [0.5, 0.5, 0.5, 0.5, 0.5]);
   assert.equal(queue.played, 5);
@@ -64,24 +64,24 @@ test("frames play back to back, and running dry plays nothing", () => {
 
 test("a reply can be ducked, paused, resumed and flushed", () => {
   const queue = new PlaybackQueue();
-  queue.obey("start", 1);
+  queue.control("start", 1);
   queue.add(halfScale(10_000));
-  queue.obey("duck", 1);
+  queue.control("duck", 1);
   assert.equal(take(queue, 500).at(-1)?.toFixed(2), "0.15");
-  queue.obey("pause", 1);
+  queue.control("pause", 1);
   assert.ok(take(queue, 500).length < 100);
   assert.deepEqual(take(queue, 500), []);
-  queue.obey("resume", 1);
+  queue.control("resume", 1);
   assert.equal(take(queue, 500).at(-1), 0.5);
-  queue.obey("flush", 1);
+  queue.control("flush", 1);
   assert.deepEqual(take(queue, 500), []);
 });
 
 test("a pause before the start holds that reply and no other", () => {
   const queue = new PlaybackQueue();
-  queue.obey("pause", 1);
+  queue.control("pause", 1);
   const lengths = [1, 2].map((reply) => {
-    queue.obey("start", reply);
+    queue.control("start", reply);
     queue.add(halfScale(10));
     return take(queue, 10).length;
   });
@@ -187,24 +187,24 @@ test("a second try replaces the text of the request that failed", () => {
   assert.equal(model.replies.get(1)?.text, "One moment. It is booked.");
 });
 
-/** @param {Tape} tape */
-async function firstAndLastSoundMs(tape) {
-  const samples = new Int16Array((await tape.sound({ toMs: 3000 }).arrayBuffer()).slice(44));
+/** @param {Recorder} recorder */
+async function firstAndLastSoundMs(recorder) {
+  const samples = new Int16Array((await recorder.sound({ toMs: 3000 }).arrayBuffer()).slice(44));
   return [samples.findIndex(Boolean) / 16, (samples.findLastIndex(Boolean) + 1) / 16];
 }
 
 const twentyMs = () => new Int16Array(320).fill(1000).buffer;
 
-test("the tape joins frames that come unevenly, with no hole or overlap", async () => {
-  const tape = new Tape();
-  for (const endMs of [1020, 1075, 1076, 1080, 1130]) tape.user.add(twentyMs(), endMs);
-  assert.deepEqual(await firstAndLastSoundMs(tape), [1000, 1100]);
+test("the recorder joins frames that come unevenly, with no hole or overlap", async () => {
+  const recorder = new Recorder();
+  for (const endMs of [1020, 1075, 1076, 1080, 1130]) recorder.user.add(twentyMs(), endMs);
+  assert.deepEqual(await firstAndLastSoundMs(recorder), [1000, 1100]);
 });
 
-test("the tape moves a burst of delayed frames back to when they were spoken", async () => {
-  const tape = new Tape();
-  for (let count = 0; count < 50; count++) tape.user.add(twentyMs(), 2000);
-  const [firstMs, lastMs] = await firstAndLastSoundMs(tape);
+test("the recorder moves a burst of delayed frames back to when they were spoken", async () => {
+  const recorder = new Recorder();
+  for (let count = 0; count < 50; count++) recorder.user.add(twentyMs(), 2000);
+  const [firstMs, lastMs] = await firstAndLastSoundMs(recorder);
   assert.equal(lastMs - firstMs, 1000);
   assert.ok(Math.abs(lastMs - 2000) <= 100, String(lastMs));
 });

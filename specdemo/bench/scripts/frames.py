@@ -23,8 +23,8 @@ MEASURED_MS = 30_000
 TIMES = ("t_ms", "at_ms", "from_ms", "until_ms", "end_ms")
 IDS = ("stretch", "reply", "request")
 SHOW_LIVE = """async ([log, fromMs, toMs]) => {
-  const { Board } = await import("/static/js/board.js");
-  const board = new Board(document.querySelector(".board"), () => {});
+  const { ConversationView } = await import("/static/js/conversation-view.js");
+  const board = new ConversationView(document.querySelector(".board"), () => {});
   const entries = JSON.parse(log);
   let next = 0;
   const draw = (nowMs) => {

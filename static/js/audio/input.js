@@ -15,7 +15,7 @@ export class Input {
 
   /**
    * @param {(pcm: ArrayBuffer) => void} onFrame
-   * @param {() => void} onSilent no more frames for now
+   * @param {() => void} onSilent called when the frames stop
    */
   async open(onFrame, onSilent) {
     await this.#context.audioWorklet.addModule(new URL("capture-worklet.js", import.meta.url));
@@ -41,7 +41,7 @@ export class Input {
     return this.#microphone !== null;
   }
 
-  /** @param {boolean} open closed, the microphone sends silence */
+  /** @param {boolean} open while it is closed, the microphone sends silence */
   set gate(open) {
     this.#gate.gain.value = Number(open);
   }
@@ -81,7 +81,7 @@ export class Input {
    * @param {AudioBuffer} buffer
    * @param {number} fromS
    * @param {number} [lengthS]
-   * @returns {Promise<boolean>} false if another clip has taken its place
+   * @returns {Promise<boolean>} false if another clip has replaced it
    */
   #playPart(buffer, fromS, lengthS) {
     this.#clip?.stop();

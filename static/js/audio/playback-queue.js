@@ -1,26 +1,26 @@
-// The reply's audio between the socket and the speaker: played without gaps, ducked, paused or flushed at once.
+// Queues a reply's audio for the speaker. It plays without gaps, and can be ducked, paused or flushed at once.
 
 export const SPEAKING_RATE = 24_000;
 const DUCKED_GAIN = 0.3;
 const GAIN_STEP = 1 / (0.008 * SPEAKING_RATE); // changes take 8 ms, or they would click
 
 export class PlaybackQueue {
-  /** @type {number | null} whose audio is queued */
+  /** @type {number | null} the reply whose audio is queued */
   reply = null;
-  /** Samples of that reply. */
+  /** How many samples of that reply have been played. */
   played = 0;
   /** @type {DataView[]} */
   #frames = [];
   #offset = 0;
   #gain = 1;
-  // Names its reply, because a reply can be paused before it starts.
+  // The volume is stored with its reply's id, because a reply can be paused before it starts.
   #volume = { reply: /** @type {number | null} */ (null), gain: 1 };
 
   /**
    * @param {string} action
    * @param {number} reply
    */
-  obey(action, reply) {
+  control(action, reply) {
     if (action === "start") {
       this.reply = reply;
       this.played = 0;
@@ -40,7 +40,7 @@ export class PlaybackQueue {
   }
 
   /**
-   * Returns how many samples it wrote: fewer than asked for if it is paused or has run dry.
+   * Returns how many samples it wrote: fewer than asked for if it is paused or is empty.
    * @param {Float32Array} output
    */
   fill(output) {

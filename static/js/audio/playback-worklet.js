@@ -1,4 +1,4 @@
-// On the audio thread: plays the queue and says how far it has come.
+// On the audio thread: plays the queue and reports the position.
 
 import { PlaybackQueue, SPEAKING_RATE } from "./playback-queue.js";
 
@@ -12,7 +12,7 @@ class Playback extends AudioWorkletProcessor {
     super();
     this.port.onmessage = ({ data }) => {
       if (data instanceof ArrayBuffer) this.#queue.add(data);
-      else this.#queue.obey(data.action, data.reply);
+      else this.#queue.control(data.action, data.reply);
     };
   }
 
@@ -24,7 +24,7 @@ class Playback extends AudioWorkletProcessor {
     const count = this.#queue.fill(output);
     const { reply, played } = this.#queue;
     this.#unreported += count;
-    // The first sound ends the gap and the last one ends the reply, so neither waits for its turn.
+    // The first sound ends the gap and the last one ends the reply, so both are reported at once.
     const atEdge = played === count || count < output.length;
     if (this.#unreported >= (atEdge ? 1 : REPORT_EVERY) && played) {
       this.port.postMessage({ reply, positionMs: Math.ceil((1000 * played) / SPEAKING_RATE) });

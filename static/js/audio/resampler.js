@@ -1,4 +1,4 @@
-// Changes the rate of a stream, with a windowed-sinc low-pass so that high sounds do not fold down into speech.
+// Changes the rate of a stream, with a windowed-sinc low-pass against aliasing.
 
 const ZERO_CROSSINGS = 16; // on each side of the kernel
 const PASSBAND = 0.9; // of the lower Nyquist frequency

@@ -1,4 +1,4 @@
-// Gets hold of a microphone or a clip, or says why not and what to do about it.
+// Opens the microphone or decodes a clip. Errors name the cause and what to do.
 
 import { _ } from "../i18n.js";
 import { Problem } from "../problem.js";

@@ -1,4 +1,4 @@
-// The agent's voice. Its context runs at the voice's own rate, and the browser converts to the device's.
+// Plays the agent's voice. It runs at the voice's sample rate, which the browser converts for the device.
 
 import { SPEAKING_RATE } from "./playback-queue.js";
 
@@ -35,10 +35,10 @@ export class Speaker {
   }
 
   /**
-   * @param {string} action a `playback` event's
+   * @param {string} action from a `playback` event
    * @param {number} reply
    */
-  obey(action, reply) {
+  control(action, reply) {
     this.#port?.postMessage({ action, reply });
   }
 

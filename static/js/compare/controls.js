@@ -1,32 +1,33 @@
 // The form of templates/compare/controls.html.
 
-import { find } from "../dom.js";
+import { find, showSliderValue } from "../dom.js";
 import { fetchBlob } from "../requests.js";
 import { readUtterance } from "./utterance.js";
 
 const form = find(document, "#compare", HTMLFormElement);
 const longestS = Number(form.dataset.longestS);
-/** @type {Map<string, AudioBuffer>} the user's own, as "turn" and "file" */
+/** @type {Map<string, AudioBuffer>} the user's own utterances, under "turn" and "file" */
 const own = new Map();
 
 const chosen = () => find(form, "[name=utterance]:checked", HTMLInputElement);
 
-/** @param {{persona: string, language: string}} partner */
-function choosePartner(partner) {
-  for (const [name, value] of Object.entries(partner)) {
+/** @param {{persona: string, language: string}} agent */
+function selectAgent(agent) {
+  for (const [name, value] of Object.entries(agent)) {
     const select = find(form, `[name=${name}]`, HTMLSelectElement);
     if ([...select.options].some((option) => option.value === value)) select.value = value;
   }
 }
 
 /** @type {{persona: string, language: string, engines: object, settings: object}} as on the Talk page */
-const { engines, settings, ...talkPartner } = JSON.parse(form.dataset.choices ?? "");
-let turnPartner = talkPartner;
+const { engines, settings, ...talkAgent } = JSON.parse(form.dataset.choices ?? "");
+let turnAgent = talkAgent;
 
-function suitPartner() {
+/** Selects the persona and language that the chosen utterance is meant for. */
+function selectAgentForUtterance() {
   const { value, dataset } = chosen();
-  if (dataset.persona) choosePartner({ persona: dataset.persona, language: "en" });
-  else choosePartner(value === "turn" ? turnPartner : talkPartner);
+  if (dataset.persona) selectAgent({ persona: dataset.persona, language: "en" });
+  else selectAgent(value === "turn" ? turnAgent : talkAgent);
 }
 
 /**
@@ -40,7 +41,7 @@ async function offer(kind, sound) {
   label.hidden = false;
   if (radio.checked) return;
   radio.checked = true;
-  suitPartner();
+  selectAgentForUtterance();
 }
 
 /** @param {File} file */
@@ -50,8 +51,8 @@ export async function offerFile(file) {
 }
 
 /** @param {{sound: Blob, persona: string, language: string}} turn */
-export async function offerTurn({ sound, ...partner }) {
-  turnPartner = partner;
+export async function offerTurn({ sound, ...agent }) {
+  turnAgent = agent;
   await offer("turn", sound);
 }
 
@@ -69,7 +70,7 @@ export function chosenSettings() {
 
 form.addEventListener("input", ({ target }) => {
   if (!(target instanceof HTMLInputElement)) return;
-  if (target.name === "utterance") suitPartner();
-  else find(form, `output[for=${target.id}] span`, HTMLElement).textContent = target.value;
+  if (target.name === "utterance") selectAgentForUtterance();
+  else showSliderValue(target);
 });
-suitPartner();
+selectAgentForUtterance();

@@ -1,8 +1,9 @@
-// The table of runs. Every figure is the server's.
+// The table of runs. The server computes every figure.
 
 import { h } from "../dom.js";
 import { _, figure, milliseconds } from "../i18n.js";
 import { MODES, quoted } from "../log/wording.js";
+import { WASTE_ROWS, money } from "../panels/ledger.js";
 
 /**
  * @typedef {object} Outcome
@@ -33,23 +34,12 @@ export const VERDICTS = {
   unanswered: _("Not every run was answered without an error, so the replies cannot be compared."),
 };
 
-const money = new Intl.NumberFormat("en", { maximumSignificantDigits: 3 });
-
-/** @param {number | null} ms */
-const time = (ms) => (ms === null ? "–" : milliseconds(ms));
-
 /** @type {Column[]} */
 const COLUMNS = [
-  ["wait", _("Wait"), (run) => time(run.wait_ms)],
-  ["gap", _("Gap"), (run) => time(run.gap_ms)],
-  ["saved", _("Saved compared with Off"), (run) => time(run.saved_ms)],
-  [
-    "requests",
-    _("Requests used / wasted"),
-    ({ total }) => `${figure(total.used_requests)} / ${figure(total.wasted_requests)}`,
-  ],
-  ["tokens", _("Tokens wasted"), ({ total }) => figure(total.wasted_tokens)],
-  ["characters", _("TTS characters wasted"), ({ total }) => figure(total.wasted_tts_characters)],
+  ["wait", _("Wait"), (run) => milliseconds(run.wait_ms)],
+  ["gap", _("Gap"), (run) => milliseconds(run.gap_ms)],
+  ["saved", _("Saved compared with Off"), (run) => milliseconds(run.saved_ms)],
+  ...WASTE_ROWS.map(/** @returns {Column} */ ([id, name, read]) => [id, name, (run) => read(run.total)]),
   [
     "cost",
     _("Cost of the waste"),

@@ -1,4 +1,4 @@
-// The Compare page: starts and stops the runs, and hands what they send to the stack, the tables and the plots.
+// The Compare page: starts and stops the runs, and shows their timelines, tables and plots.
 
 import { find, patch } from "../dom.js";
 import { _, milliseconds } from "../i18n.js";
@@ -8,7 +8,7 @@ import { watchForFiles } from "../talk/files.js";
 import { chosenSettings, chosenUtterance, offerFile, offerTurn } from "./controls.js";
 import { VERDICTS, figures } from "./figures.js";
 import { runOnServer } from "./socket.js";
-import { Stack } from "./stack.js";
+import { AlignedRuns } from "./aligned-runs.js";
 import { takeHandedOverTurn } from "./utterance.js";
 
 /**
@@ -16,7 +16,7 @@ import { takeHandedOverTurn } from "./utterance.js";
  * @import { Message } from "./socket.js"
  *
  * @typedef {(utterance: AudioBuffer, signal: AbortSignal) => Promise<string | null>} Work
- * It gives the status after it, or null if it was stopped
+ * Resolves to the status text to show, or to null if it was stopped
  */
 
 const results = find(document, "#results", HTMLElement);
@@ -27,7 +27,7 @@ const startButton = find(document, "#start", HTMLButtonElement);
 const stopButton = find(document, "#stop", HTMLButtonElement);
 const status = find(document, "#progress p", HTMLElement);
 const bar = find(document, "#progress progress", HTMLProgressElement);
-const stack = new Stack(results);
+const timelines = new AlignedRuns(results);
 
 /** @type {AbortController | null} */
 let running = null;
@@ -44,7 +44,7 @@ async function compare(utterance, signal) {
   let run;
 
   function clearResults() {
-    stack.reset({ speechEndMs: 1000 * utterance.duration, gapMs: Number(settings.wait_ms) });
+    timelines.reset({ speechEndMs: 1000 * utterance.duration, gapMs: Number(settings.wait_ms) });
     patch(table, []);
     verdict.textContent = "";
   }
@@ -54,12 +54,12 @@ async function compare(utterance, signal) {
     showProgress(message);
     if (message.type === "run_started") {
       if (message.number === 1) clearResults(); // not sooner, so that a refusal leaves the last results
-      run = stack.runs.get(message.settings.mode);
+      run = timelines.runs.get(message.settings.mode);
       results.hidden = false;
       find(document, "#invitation", HTMLElement).hidden = true;
     }
     if (message.type === "event") run?.add(message.event);
-    if (message.type === "audio") run?.take.hear(message.pcm);
+    if (message.type === "audio") run?.recording.addAudio(message.pcm);
     if (message.type === "run_finished") {
       run?.finish(utterance, message.outcome.speech_end_ms);
       run = undefined;
@@ -117,15 +117,15 @@ function start(work) {
   if (running) return;
   const { signal } = (running = new AbortController());
   lastStarter = work === sweep ? sweepButton : startButton;
-  stack.pause();
+  timelines.pause();
   bar.removeAttribute("value");
   showButtons();
   void explainFailure(async () => {
-    let lastWords = "";
+    let finalStatus = "";
     try {
-      lastWords = (await work(await chosenUtterance(), signal)) ?? _("Stopped.");
+      finalStatus = (await work(await chosenUtterance(), signal)) ?? _("Stopped.");
     } finally {
-      [running, status.textContent] = [null, lastWords];
+      [running, status.textContent] = [null, finalStatus];
       showButtons();
     }
   });

@@ -1,27 +1,23 @@
 // One run's card: its timeline, which grows while the run lasts, and then its player.
 
-import { dataAt, find, h, patch } from "../dom.js";
+import { dataAt, find, patch } from "../dom.js";
 import { _ } from "../i18n.js";
 import { explainFailure } from "../notice.js";
 import { inspector } from "../panels/inspector.js";
 import { Player } from "../replay/player.js";
 import { sayAloud } from "../requests.js";
-import { plotEdges, xAt } from "../timeline/pen.js";
-import { rulerFor } from "../timeline/ruler.js";
-import { scene } from "../timeline/scene.js";
-import { Take } from "./take.js";
+import { TimelineSvg } from "../timeline/svg.js";
+import { RunRecording } from "./run-recording.js";
 
-const LAST_WORDS_MS = 1500; // heard before the gap
+const LAST_WORDS_MS = 1500; // "Hear the gap" starts this long before the end of speech
 
 export class Run {
-  take = new Take();
+  recording = new RunRecording();
   /** @type {number | null} known once the run has finished */
   speechEndMs = null;
   /** @type {number | null} */
   #picked = null;
-  #shown = { model: this.take.model, nowMs: 0, running: false };
-  #plotLeft = 0;
-  #svg;
+  #shown = { model: this.recording.model, nowMs: 0, running: false };
   #onChange;
 
   /**
@@ -31,7 +27,10 @@ export class Run {
   constructor(root, onChange) {
     this.root = root;
     this.surface = find(root, ".surface", HTMLElement);
-    this.#svg = find(root, "svg", SVGSVGElement);
+    this.svg = new TimelineSvg(find(root, "svg", SVGSVGElement), (draft) => {
+      this.#picked = draft === this.#picked ? null : draft;
+      onChange(this);
+    });
     this.#onChange = onChange;
     const controls = find(root, ".player", HTMLElement);
     controls.ariaLabel = _("Playback"); // three players cannot share the page's keys
@@ -43,15 +42,13 @@ export class Run {
     });
     root.addEventListener("click", (event) => {
       const text = dataAt(event, "hear");
-      if (text) void explainFailure(() => sayAloud(text, this.take.model.language));
-      this.#pick(event);
+      if (text) void explainFailure(() => sayAloud(text, this.recording.model.language));
     });
-    this.#svg.addEventListener("keydown", (event) => ["Enter", " "].includes(event.key) && this.#pick(event));
   }
 
   reset() {
     this.player.load([]);
-    [this.take, this.speechEndMs, this.#picked] = [new Take(), null, null];
+    [this.recording, this.speechEndMs, this.#picked] = [new RunRecording(), null, null];
     this.root.hidden = true;
     this.#setPlayable(false);
   }
@@ -59,8 +56,8 @@ export class Run {
   /** @param {import("../log/model.js").Entry} entry */
   add(entry) {
     this.root.hidden = false;
-    this.take.add(entry);
-    this.#show(this.take.model, { nowMs: entry.t_ms, running: true });
+    this.recording.add(entry);
+    this.#show(this.recording.model, { nowMs: entry.t_ms, running: true });
   }
 
   /**
@@ -69,47 +66,25 @@ export class Run {
    */
   finish(utterance, speechEndMs) {
     this.speechEndMs = speechEndMs;
-    this.player.load(this.take.entries, Infinity);
-    this.player.setSound([{ atMs: 0, buffer: utterance }, ...this.take.cues()]);
+    this.player.load(this.recording.entries, Infinity);
+    this.player.setSound([{ atMs: 0, buffer: utterance }, ...this.recording.cues()]);
     this.#setPlayable(true);
   }
 
   /** @param {{fromMs: number, spanMs: number}} window in this run's own time */
   draw(window) {
     const { model, ...moment } = this.#shown;
-    const { width } = this.#svg.getBoundingClientRect();
-    const view = { ...moment, ...window, ...rulerFor(this.#svg), id: `run-${this.root.dataset.mode}` };
-    const { height, shapes, plotLeft } = scene(model, { ...view, width, selected: this.#picked });
-    const x = xAt({ ...view, ...plotEdges(plotLeft, width) }, this.speechEndMs ?? -Infinity);
-    if (x >= plotLeft) shapes.push(h("path", { class: "speech-end", d: `M${x} 0V${height}` }));
-    this.#plotLeft = plotLeft;
-    this.#svg.setAttribute("height", String(Math.ceil(height)));
-    patch(this.#svg, shapes);
+    this.svg.draw(model, { ...moment, ...window, selected: this.#picked, speechEndMs: this.speechEndMs });
     const draft = this.#picked && model.drafts[this.#picked - 1];
     patch(find(this.root, ".inspector", HTMLElement), draft ? inspector(model, draft) : []);
   }
 
-  /** @param {number} clientX */
-  placeOf(clientX) {
-    const { left, width } = this.#svg.getBoundingClientRect();
-    return (clientX - left - this.#plotLeft) / Math.max(1, width - this.#plotLeft);
-  }
-
   /**
    * @param {import("../log/model.js").Model} model
-   * @param {{nowMs: number, running: boolean}} moment
+   * @param {import("../replay/player.js").Moment} moment
    */
   #show(model, moment) {
     this.#shown = { model, ...moment };
-    this.#onChange(this);
-  }
-
-  /** @param {Event} event */
-  #pick(event) {
-    const draft = Number(dataAt(event, "draft"));
-    if (!draft) return;
-    event.preventDefault();
-    this.#picked = draft === this.#picked ? null : draft;
     this.#onChange(this);
   }
 

@@ -2,9 +2,10 @@
 
 import { _ } from "../i18n.js";
 import { Problem } from "../problem.js";
+import { openSocket } from "../requests.js";
 import { pcmOf } from "./utterance.js";
 
-/** @typedef {{type: string} & Record<string, any>} Message see docs/compare.md. Audio comes as `audio` */
+/** @typedef {{type: string} & Record<string, any>} Message see docs/compare.md; binary frames are `audio` */
 
 /**
  * @param {AudioBuffer} utterance
@@ -15,10 +16,7 @@ import { pcmOf } from "./utterance.js";
  */
 export function runOnServer(utterance, query, onMessage, signal) {
   if (signal.aborted) return Promise.resolve(null);
-  const socket = new WebSocket(
-    `${location.origin.replace("http", "ws")}/ws/compare/?${new URLSearchParams(query)}`,
-  );
-  socket.binaryType = "arraybuffer";
+  const socket = openSocket("/ws/compare/", query);
   /** @type {Promise<Message | null>} */
   const ended = new Promise((resolve, reject) => {
     signal.addEventListener("abort", () => resolve(null));

@@ -1,9 +1,9 @@
-// Only a machine that was broken on purpose plays a draft before its turn is confirmed.
+// Shows a draft that plays before its turn is confirmed. That happens only when a lesson breaks a safeguard.
 
 /** @import { Model, Reply } from "../log/model.js" */
 
 /**
- * The timeline draws a voice only after a gap, and a gap opens at confirmation. This gives such a draft one.
+ * The timeline draws a voice only after a gap, and a gap opens at confirmation. This adds the missing gap.
  * @param {Model} model
  * @returns {Model}
  */

@@ -1,19 +1,19 @@
-// A lesson as a row of slides: the prediction, a run of each case, and the result.
+// A lesson as a series of slides: the prediction, a run of each case, and the result.
 
 import { dataAt, find } from "../dom.js";
 import { _ } from "../i18n.js";
 import { isPageKey } from "../replay/keys.js";
-import { Knobs } from "./knobs.js";
-import { Stage } from "./stage.js";
+import { LessonControls } from "./controls.js";
+import { RunView } from "./run-view.js";
 
 /** @param {string} id */
 const part = (id) => find(document, `#${id}`, HTMLElement);
 
 const tabs = [...part("slides").querySelectorAll("button")];
 const [PREDICT, RESULT] = [0, tabs.length - 1];
-const stage = new Stage(part("watch"), (direction) => turnTo(slide + direction, direction < 0));
-const knobs = new Knobs(find(document, "#knobs", HTMLFormElement), () => {
-  if (isRun(slide)) stage.showAgain(knobs.scenes, slide - 1);
+const runView = new RunView(part("watch"), (direction) => showSlide(slide + direction, direction < 0));
+const controls = new LessonControls(find(document, "#knobs", HTMLFormElement), () => {
+  if (isRun(slide)) runView.showAgain(controls.runs, slide - 1);
 });
 let slide = PREDICT;
 
@@ -22,9 +22,9 @@ const isRun = (number) => number !== PREDICT && number !== RESULT;
 
 /**
  * @param {number} number
- * @param {boolean} [atEnd] of a run
+ * @param {boolean} [atEnd] whether to show a run at its end
  */
-function turnTo(number, atEnd = false) {
+function showSlide(number, atEnd = false) {
   if (tabs[number]?.disabled !== false) return;
   slide = number;
   tabs.forEach((tab, index) => (tab.ariaPressed = String(index === slide)));
@@ -32,12 +32,12 @@ function turnTo(number, atEnd = false) {
   part("knobs").hidden = slide === PREDICT;
   part("watch").hidden = !isRun(slide);
   part("result").hidden = part("afterwards").hidden = slide !== RESULT;
-  knobs.wantsPlot = slide === RESULT;
+  controls.wantsPlot = slide === RESULT;
   if (isRun(slide)) {
-    stage.show(knobs.scenes, slide - 1, atEnd ? Infinity : 0);
+    runView.show(controls.runs, slide - 1, atEnd ? Infinity : 0);
     find(part("watch"), "[data-play=toggle]", HTMLElement).focus({ preventScroll: true });
   } else {
-    stage.pause();
+    runView.pause();
     part(slide === RESULT ? "verdict" : "question").focus({ preventScroll: true });
   }
   scrollTo(0, 0);
@@ -58,42 +58,42 @@ function predict(chosen) {
         ? _("You predicted “%(guess)s”. The result: %(answer)s", { guess, answer })
         : _("The result: %(answer)s", { answer });
   for (const tab of tabs) tab.disabled = false;
-  turnTo(PREDICT + 1);
+  showSlide(PREDICT + 1);
 }
 
 /** @param {string} safeguard */
 async function showBug(safeguard) {
-  await knobs.breakOnPurpose(safeguard);
-  const withBug = knobs.scenes.findIndex(({ steps }) => steps.some(({ isBug }) => isBug));
-  turnTo(1 + Math.max(0, withBug));
+  await controls.breakOnPurpose(safeguard);
+  const withBug = controls.runs.findIndex(({ steps }) => steps.some(({ isBug }) => isBug));
+  showSlide(1 + Math.max(0, withBug));
 }
 
 document.body.addEventListener("click", (event) => {
   const target = /** @type {Element} */ (event.target);
   const [tab, choice] = [tabs.find((tab) => tab.contains(target)), target.closest("[data-choice]")];
   const safeguard = dataAt(event, "break");
-  if (tab) turnTo(tabs.indexOf(tab));
+  if (tab) showSlide(tabs.indexOf(tab));
   if (choice) predict(choice);
   if (safeguard) void showBug(safeguard);
 });
 
-// During a run the player takes these keys first, and hands on a step past either end.
+// During a run the player handles these keys, and calls back for a step past either end.
 addEventListener("keydown", (event) => {
   if (event.defaultPrevented || !isPageKey(event) || isRun(slide)) return;
   const choice = /^\d$/.test(event.key) && document.querySelector(`[data-choice="${event.key}"]`);
   if (choice && slide === PREDICT) predict(choice);
-  else if (["ArrowLeft", "PageUp"].includes(event.key)) turnTo(slide - 1, true);
-  else if (["ArrowRight", "PageDown"].includes(event.key) && slide === PREDICT) turnTo(slide + 1);
-  else if (["ArrowRight", "PageDown"].includes(event.key)) followOn(event);
+  else if (["ArrowLeft", "PageUp"].includes(event.key)) showSlide(slide - 1, true);
+  else if (["ArrowRight", "PageDown"].includes(event.key) && slide === PREDICT) showSlide(slide + 1);
+  else if (["ArrowRight", "PageDown"].includes(event.key)) goToNextLesson(event);
   else return;
   event.preventDefault();
 });
 
 /**
- * Two presses lead to the next lesson, so that one too many does not lose the result.
+ * It takes two presses, so that an accidental one does not leave the result.
  * @param {KeyboardEvent} event
  */
-function followOn({ repeat }) {
+function goToNextLesson({ repeat }) {
   if (document.activeElement !== part("next")) part("next").focus();
   else if (!repeat) part("next").click();
 }

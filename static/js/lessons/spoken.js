@@ -5,7 +5,7 @@
  * @typedef {{text: string, fromMs: number, toMs: number, byUser: boolean, cutShort: boolean}} Spoken
  */
 
-const USER_SPEED = 1.12; // higher as well as faster, so that one voice can play both parts
+const USER_SPEED = 1.12; // higher as well as faster, so that one voice can sound like two speakers
 const FASTEST = 1.35;
 
 /**
@@ -35,8 +35,8 @@ export function spokenLines(entries) {
 }
 
 /**
- * A real voice never takes just as long as the script says. So the user's words end on time and the agent's
- * start on time, which makes the gap that is heard the gap that is drawn.
+ * Real speech never has exactly the scripted length. So the user's words end on time and the agent's
+ * start on time, and the gap sounds as long as it is drawn.
  * @param {Spoken} line
  * @param {AudioBuffer} sound
  * @returns {import("../replay/soundtrack.js").Cue}

@@ -3,12 +3,12 @@
 import { find } from "../dom.js";
 import { _ } from "../i18n.js";
 import { decodeSound } from "../replay/soundtrack.js";
-import { fetchBlob } from "../requests.js";
+import { postForm } from "../requests.js";
 import { fitted, spokenLines } from "./spoken.js";
 
 /** @import { Spoken } from "./spoken.js" */
 
-const USER_PITCH = 1.35; // so that one browser voice can play both parts
+const USER_PITCH = 1.35; // so that one browser voice can sound like two speakers
 const LATE_MS = 250; // a line that began longer ago is not started
 
 export class Voice {
@@ -16,7 +16,7 @@ export class Voice {
   #lines = [];
   /** @type {Map<string, Promise<AudioBuffer>>} */
   #sounds = new Map();
-  /** @type {Set<Spoken>} what the browser has been given since Play was pressed */
+  /** @type {Set<Spoken>} lines that the browser has started since Play was pressed */
   #begun = new Set();
   #language = "en";
   #serverForm = document.querySelector("form#say");
@@ -36,20 +36,20 @@ export class Voice {
     button.addEventListener("click", () => {
       this.#on = !this.#on;
       button.ariaPressed = String(this.#on);
-      void this.#cue();
+      void this.#loadSounds();
     });
-    globalThis.speechSynthesis?.addEventListener("voiceschanged", () => this.#explain());
+    globalThis.speechSynthesis?.addEventListener("voiceschanged", () => this.#updateNote());
   }
 
   /** @param {import("../log/model.js").Entry[]} entries */
   prepare(entries) {
     this.#language = entries[0].language;
     this.#lines = spokenLines(entries);
-    void this.#cue();
+    void this.#loadSounds();
   }
 
   /**
-   * The browser's voice cannot be scheduled, so it is prompted as the player goes by.
+   * The browser's voice cannot be scheduled, so each line is started when the player reaches it.
    * @param {number} nowMs
    */
   follow(nowMs) {
@@ -63,7 +63,7 @@ export class Voice {
       if (this.#begun.has(line) || nowMs < line.fromMs || nowMs > line.fromMs + LATE_MS) continue;
       this.#begun.add(line);
       const pitch = line.byUser ? USER_PITCH : 1;
-      speechSynthesis.cancel(); // it would queue, and a late line would lie about the gap
+      speechSynthesis.cancel(); // or the line would be queued, and the gap would sound longer than it is
       speechSynthesis.speak(Object.assign(new SpeechSynthesisUtterance(line.text), { voice, pitch }));
     }
   }
@@ -73,11 +73,11 @@ export class Voice {
     return voices.find(({ lang, localService }) => localService && lang.startsWith(this.#language));
   }
 
-  async #cue() {
+  async #loadSounds() {
     const lines = this.#lines;
     this.#fromServer = false;
     this.#player.setSound([]);
-    this.#explain();
+    this.#updateNote();
     if (!this.#on || !this.#serverForm) return;
     try {
       const cues = [];
@@ -88,22 +88,19 @@ export class Voice {
     } catch {
       this.#serverForm = null; // it has no voice for this language
     }
-    this.#explain();
+    this.#updateNote();
   }
 
   /** @param {string} text */
   #sound(text) {
     const form = /** @type {HTMLFormElement} */ (this.#serverForm);
-    const body = new FormData(form);
-    body.set("text", text);
-    body.set("language", this.#language);
     const sound =
-      this.#sounds.get(text) ?? fetchBlob(form.action, { method: "POST", body }).then(decodeSound);
+      this.#sounds.get(text) ?? postForm(form, { text, language: this.#language }).then(decodeSound);
     this.#sounds.set(text, sound);
     return sound;
   }
 
-  #explain() {
+  #updateNote() {
     const silent = this.#on && !this.#serverForm && !this.#browserVoice;
     this.#note.textContent = silent ? _("No voice is available, so this lesson plays without sound.") : "";
   }

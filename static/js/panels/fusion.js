@@ -1,13 +1,10 @@
-// One stretch's beam at each call of the language model: templates/parts/fusion.html.
+// The recogniser's beam at each call of the language model: templates/parts/fusion.html.
 
 import { find, h, patch } from "../dom.js";
 import { _, milliseconds } from "../i18n.js";
 import { diffWords, marked } from "./diff.js";
 
-/** @import { Beam, Model } from "../log/model.js" */
-
-/** @param {Model} model */
-export const latestBeam = (model) => [...model.stretches.values()].findLast(({ beam }) => beam?.text)?.beam;
+/** @import { Beam } from "../log/model.js" */
 
 export class FusionPanel {
   #root;

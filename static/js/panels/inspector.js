@@ -1,4 +1,4 @@
-// One draft, close up: what it was made from, what became of it, and what it would have said.
+// The details of one draft: what it was made from, what became of it, and what it would have said.
 
 import { h } from "../dom.js";
 import { _ } from "../i18n.js";
@@ -19,6 +19,9 @@ export function inspector(model, reply) {
   const said = [...calls, quoted(text)].join(" ").trim();
   const saidLabel = { hidden: _("Would say"), discarded: _("Would have said"), played: _("Said") }[state];
   const audible = state === "discarded" && /[\p{L}\p{N}]/u.test(text);
+  const words = wordsOf(model, reply.turn);
+  // A kept draft shows no changes: the server judged the words equal, even if they are spelt differently.
+  const changes = diffWords(reply.turn.reply?.draft === reply.draft ? words : reply.draft.words, words);
   return [
     h("p", {}, h("strong", { class: `chip ${state}` }, titleOf(reply)), " ", explain(reply)),
     ...(reply.gaveWay
@@ -38,7 +41,7 @@ export function inspector(model, reply) {
       h("dt", {}, _("Made from")),
       h("dd", {}, reply.draft.words),
       h("dt", {}, reply.turn.text === null ? _("Words so far") : _("Final words")),
-      h("dd", { class: "diff" }, ...marked(changes(model, reply))),
+      h("dd", { class: "diff" }, ...marked(changes)),
       h("dt", {}, saidLabel),
       h(
         "dd",
@@ -61,15 +64,4 @@ function explain(reply) {
   return reply.end?.outcome === "closed"
     ? REASONS.closed
     : _("It was kept, but you spoke again before it played.");
-}
-
-/**
- * @param {Model} model
- * @param {Reply & {draft: Draft}} reply
- */
-function changes(model, { draft, turn }) {
-  const words = wordsOf(model, turn);
-  // The server found these the same, whatever their spelling.
-  const kept = turn.reply?.draft === draft;
-  return diffWords(kept ? words : draft.words, words);
 }

@@ -1,13 +1,14 @@
-// What speculation saved and wasted. Every figure is the server's, from a `ledger` event.
+// What speculation saved and wasted. The server computes every figure, and sends it in a `ledger` event.
 
 import { h } from "../dom.js";
 import { _, figure, milliseconds } from "../i18n.js";
 import { MODES } from "../log/wording.js";
 
 /** @import { Figures, Model } from "../log/model.js" */
+/** @typedef {[id: string, name: string, read: (figures: Figures) => string]} Row */
 
-const MOST_TURNS = 20; // a table with a column for every turn of a long talk makes frames late
-const money = new Intl.NumberFormat("en", { maximumSignificantDigits: 3 });
+const MOST_TURNS = 20; // more columns would slow the drawing of a long conversation
+export const money = new Intl.NumberFormat("en", { maximumSignificantDigits: 3 });
 
 /** @param {Figures} figures */
 function wastedCost({ wasted_cost, wasted_cost_estimated }) {
@@ -15,11 +16,8 @@ function wastedCost({ wasted_cost, wasted_cost_estimated }) {
   return `${wasted_cost && wasted_cost_estimated ? "≈ " : ""}${money.format(wasted_cost)}`;
 }
 
-/** @type {[id: string, name: string, read: (figures: Figures) => string][]} */
-const ROWS = [
-  ["gap", _("Gap"), ({ gap_ms }) => (gap_ms === null ? "–" : milliseconds(gap_ms))],
-  ["saved", _("Saved (estimate)"), ({ saved_ms }) => (saved_ms ? `≈ ${milliseconds(saved_ms)}` : "0")],
-  ["cost", _("Cost of the waste"), wastedCost],
+/** @type {Row[]} the Compare page shows these too */
+export const WASTE_ROWS = [
   [
     "requests",
     _("Requests used / wasted"),
@@ -27,6 +25,14 @@ const ROWS = [
   ],
   ["tokens", _("Tokens wasted"), (all) => figure(all.wasted_tokens)],
   ["characters", _("TTS characters wasted"), (all) => figure(all.wasted_tts_characters)],
+];
+
+/** @type {Row[]} */
+const ROWS = [
+  ["gap", _("Gap"), ({ gap_ms }) => milliseconds(gap_ms)],
+  ["saved", _("Saved (estimate)"), ({ saved_ms }) => (saved_ms ? `≈ ${milliseconds(saved_ms)}` : "0")],
+  ["cost", _("Cost of the waste"), wastedCost],
+  ...WASTE_ROWS,
 ];
 
 /** @param {Model} model */

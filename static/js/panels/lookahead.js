@@ -5,10 +5,6 @@ import { _ } from "../i18n.js";
 
 /** @import { Pass, Reply } from "../log/model.js" */
 
-/** @param {import("../log/model.js").Model} model */
-export const latestWithPasses = (model) =>
-  [...model.replies.values()].findLast(({ passes }) => passes.length);
-
 export class LookaheadPanel {
   #root;
   /** @type {Reply | undefined} */
@@ -47,7 +43,7 @@ export class LookaheadPanel {
       find(this.#root, ".passes", HTMLElement),
       passes.map((pass, place) => passButton(pass, place, place === picked)),
     );
-    patch(find(this.#root, ".pass", HTMLElement), closeUp(passes[picked], picked));
+    patch(find(this.#root, ".pass", HTMLElement), passDetails(passes[picked], picked));
   }
 }
 
@@ -87,16 +83,16 @@ function passButton(pass, place, picked) {
  * @param {Pass} pass
  * @param {number} place
  */
-function closeUp(pass, place) {
+function passDetails(pass, place) {
   const { guesses } = pass;
   const counts = { number: place + 1, guessed: guesses.length, accepted: tokensOf(pass).length - 1 };
-  const story = guesses.length
+  const summary = guesses.length
     ? _(
         "Pass %(number)s. Guesses checked at once: %(guessed)s. Accepted: %(accepted)s. The model adds one token of its own.",
         counts,
       )
     : _("Pass %(number)s. No guess was worth its cost, so this was an ordinary pass.", counts);
-  return [h("p", {}, story), branches(pass, null)];
+  return [h("p", {}, summary), branches(pass, null)];
 }
 
 /**

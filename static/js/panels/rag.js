@@ -2,8 +2,9 @@
 
 import { dataAt, find, h, patch } from "../dom.js";
 import { _ } from "../i18n.js";
+import { WORDS } from "../log/wording.js";
 
-/** @import { Findings, Model, Reply } from "../log/model.js" */
+/** @import { Findings, Reply } from "../log/model.js" */
 
 const SCORES = {
   draft: _("Drafter’s confidence"),
@@ -11,9 +12,6 @@ const SCORES = {
   reflection: _("Self-reflection"),
   retrieval: _("Retrieval rank"),
 };
-
-/** @param {Model} model */
-export const latestWithFindings = (model) => [...model.replies.values()].findLast(({ findings }) => findings);
 
 /** @param {Findings["passages"][number]} passage */
 export const sourceOf = ({ source, title }) => (title ? `${source} · ${title}` : source);
@@ -56,7 +54,7 @@ export class RagPanel {
     const name = found.method === "standard" ? _("Standard RAG") : "Speculative RAG";
     patch(find(this.#root, "summary", HTMLElement), [
       h("strong", {}, name),
-      h("span", {}, ` ${story(reply, found)}`),
+      h("span", {}, ` ${summaryOf(reply, found)}`),
     ]);
     patch(
       find(this.#root, ".drafts", HTMLElement),
@@ -81,7 +79,7 @@ export class RagPanel {
  * @param {Reply} reply
  * @param {Findings} found
  */
-function story(reply, { method, passages, subsets, drafts, winner }) {
+function summaryOf(reply, { method, passages, subsets, drafts, winner }) {
   const counts = { passages: passages.length, drafts: subsets.length };
   if (reply.draft?.discard) return _("Discarded with its hidden draft.");
   if (!passages.length) return _("No passage is relevant to the question.");
@@ -103,7 +101,6 @@ function draftCard(reply, { subsets, drafts, winner }, place) {
   const dropped = reply.draft?.discard || (reply.end && !reply.voice.length);
   const lost = dropped || (draft && !draft.answer) || (winner !== null && winner !== place);
   const state = lost ? "discarded" : winner === place && reply.voice.length ? "played" : "hidden";
-  const label = { discarded: _("discarded"), played: _("played"), hidden: _("hidden") }[state];
   const links = subsets[place].map((rank) =>
     h(
       "button",
@@ -114,7 +111,7 @@ function draftCard(reply, { subsets, drafts, winner }, place) {
   return h(
     "div",
     { class: `answer ${state}` },
-    h("p", { class: "from" }, h("strong", {}, label), h("small", {}, _("from passages")), ...links),
+    h("p", { class: "from" }, h("strong", {}, WORDS[state]), h("small", {}, _("from passages")), ...links),
     draft?.answer && h("q", {}, draft.rationale),
     draft && h("p", { class: "says" }, draft.answer || _("These passages do not contain the answer.")),
     draft?.answer && scoreList(draft.scores),

@@ -1,4 +1,4 @@
-// The conversation as text. What was never heard of a reply is struck out.
+// The conversation as text. The part of a reply that was never played is struck out.
 
 import { h } from "../dom.js";
 import { _ } from "../i18n.js";
@@ -7,7 +7,7 @@ import { sourceOf } from "./rag.js";
 
 /** @import { Model, Reply, Turn } from "../log/model.js" */
 
-/** @type {WeakMap<Reply, import("../dom.js").Shape[]>} the same shapes again cost nothing to draw */
+/** @type {WeakMap<Reply, import("../dom.js").Shape[]>} a cache: `patch` skips shapes that it has drawn */
 const finished = new WeakMap();
 
 /** @param {Model} model */
@@ -27,27 +27,17 @@ export function transcript(model) {
 function linesOf(model, turn) {
   const { number, reply } = turn;
   const words = wordsOf(model, turn);
+  const said = h("span", { class: reply ? null : "pending" }, words);
   const lines = words
-    ? [line(`you ${number}`, "you", _("You"), h("span", { class: reply ? null : "pending" }, words))]
+    ? [h("p", { key: `you ${number}`, class: "you" }, h("strong", {}, _("You")), said)]
     : [];
   if (reply?.text) {
     const [heard, rest] = heardAndRest(reply);
     const unheard = reply.end ? h("del", {}, rest) : h("span", { class: "pending" }, rest);
-    lines.push(
-      line(`agent ${number}`, "agent", _("Agent"), h("span", {}, heard, rest && unheard, citation(reply))),
-    );
+    const answer = h("span", {}, heard, rest && unheard, citation(reply));
+    lines.push(h("p", { key: `agent ${number}`, class: "agent" }, h("strong", {}, _("Agent")), answer));
   }
   return lines;
-}
-
-/**
- * @param {string} key
- * @param {string} kind
- * @param {string} speaker
- * @param {import("../dom.js").Shape} words
- */
-function line(key, kind, speaker, words) {
-  return h("p", { key, class: kind }, h("strong", {}, speaker), words);
 }
 
 /** @param {Reply} reply */

@@ -1,4 +1,4 @@
-// The server knows no reader's time zone, so it writes UTC.
+// Shows times in the reader's time zone. The server does not know it, and writes UTC.
 
 export function showLocalTimes() {
   const format = new Intl.DateTimeFormat(document.documentElement.lang, {

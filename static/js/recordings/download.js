@@ -1,8 +1,8 @@
-// Files that the page makes itself, with no request to the server. docs/recordings.md has the format.
+// Files that the page makes itself, with no request to the server. docs/using.md has the format.
 
 import { _ } from "../i18n.js";
 
-const LARGEST_FILE_BYTES = 50e6; // that Import takes
+const LARGEST_FILE_BYTES = 50e6; // the most that Import accepts
 const FIRST_WORDS = 60; // code points
 
 /**
@@ -45,7 +45,7 @@ const firstLetters = (text, most) => text.match(new RegExp(`^.{0,${most}}(?!\\p{
  * @param {Blob} blob
  * @returns {Promise<string>}
  */
-function base64Of(blob) {
+export function base64Of(blob) {
   return new Promise((resolve, reject) => {
     const reader = new FileReader();
     reader.onload = () => resolve(String(reader.result).split(",")[1]);

@@ -4,8 +4,8 @@ import { find } from "../dom.js";
 import { _ } from "../i18n.js";
 import { explainFailure } from "../notice.js";
 import { Problem } from "../problem.js";
+import { postForm } from "../requests.js";
 import { showLocalTimes } from "./dates.js";
-import { upload } from "./upload.js";
 
 const form = find(document, "#import", HTMLFormElement);
 const chooser = find(form, "[type=file]", HTMLInputElement);
@@ -17,7 +17,8 @@ async function importFile(file) {
     throw new Problem(
       _("The file was not imported. It is larger than %(size)s MB.", { size: largest / 1e6 }),
     );
-  location.assign((await upload(form, { file })).url);
+  const answer = await postForm(form, { file });
+  location.assign(JSON.parse(await answer.text()).url);
 }
 
 find(form, "button", HTMLButtonElement).addEventListener("click", () => chooser.click());

@@ -1,22 +1,22 @@
 // Replays one recording: templates/recordings/replay.html.
 
-import { Board } from "../board.js";
+import { ConversationView } from "../conversation-view.js";
 import { dataAt, find } from "../dom.js";
 import { explainFailure } from "../notice.js";
 import { Player } from "../replay/player.js";
 import { decodeSound } from "../replay/soundtrack.js";
 import { fetchBlob, sayAloud } from "../requests.js";
-import { pngOf, svgOf } from "../timeline/picture.js";
+import { pngOf, svgOf } from "../timeline/export.js";
 import { showLocalTimes } from "./dates.js";
 import { download } from "./download.js";
 
 const about = find(document, ".recording", HTMLElement);
 const turns = find(document, "#turns", HTMLSelectElement);
-const board = new Board(find(document, ".board", HTMLElement), (text, language) =>
+const view = new ConversationView(find(document, ".board", HTMLElement), (text, language) =>
   explainFailure(() => sayAloud(text, language)),
 );
 const player = new Player(find(document, ".player", HTMLElement), (model, moment) =>
-  board.show(model, moment),
+  view.show(model, moment),
 );
 
 async function load() {
@@ -32,8 +32,8 @@ async function load() {
 /** @param {string} kind */
 async function downloadPicture(kind) {
   const note = about.querySelector(".facts strong")?.textContent ?? "";
-  const { fromMs, spanMs } = board.viewport;
-  const svg = svgOf(board.model, { fromMs, spanMs, nowMs: player.cursor.nowMs }, note);
+  const { fromMs, spanMs } = view.viewport;
+  const svg = svgOf(view.model, { fromMs, spanMs, nowMs: player.cursor.nowMs }, note);
   download(kind === "png" ? await pngOf(svg) : svg, `${about.dataset.stem}.${kind}`);
 }
 
@@ -43,7 +43,7 @@ about.addEventListener("click", (event) => {
 });
 turns.addEventListener("change", () => {
   if (!turns.value) return;
-  board.viewport.following = true;
+  view.viewport.following = true;
   player.seek(Number(turns.value));
   player.play();
 });

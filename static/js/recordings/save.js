@@ -4,12 +4,11 @@ import { find, h, patch } from "../dom.js";
 import { _ } from "../i18n.js";
 import { explainFailure } from "../notice.js";
 import { Problem } from "../problem.js";
-import { NO_SERVER } from "../requests.js";
+import { NO_SERVER, postForm } from "../requests.js";
 import { download, recordingFiles } from "./download.js";
-import { upload } from "./upload.js";
 
-/** @param {() => import("../talk/tape.js").Tape | null} getTape */
-export function watchSaving(getTape) {
+/** @param {() => import("../talk/recorder.js").Recorder | null} getRecorder */
+export function watchSaving(getRecorder) {
   const form = find(document, "#save", HTMLFormElement);
   const withSound = find(form, "[type=checkbox]", HTMLInputElement);
   const status = find(form, "[role=status]", HTMLElement);
@@ -17,15 +16,16 @@ export function watchSaving(getTape) {
   let saving = false; // a disabled button would lose the keyboard's focus
 
   function conversation() {
-    const tape = getTape();
-    if (!tape?.entries.length) throw new Problem(_("There is no conversation to save yet."));
-    return { entries: tape.entries, sound: withSound.checked ? tape.sound({}) : null };
+    const recorder = getRecorder();
+    if (!recorder?.entries.length) throw new Problem(_("There is no conversation to save yet."));
+    return { entries: recorder.entries, sound: withSound.checked ? recorder.sound({}) : null };
   }
 
   async function save() {
     const { entries, sound } = conversation();
     const events = new Blob([JSON.stringify(entries)]);
-    return upload(form, sound ? { events, sound } : { events }).catch(offerDownload);
+    const answer = postForm(form, sound ? { events, sound } : { events });
+    return answer.then(async (json) => JSON.parse(await json.text())).catch(offerDownload);
   }
 
   /**

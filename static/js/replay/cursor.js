@@ -1,4 +1,4 @@
-// A finished log that can be wound to any moment. No DOM and no clock.
+// A position in a finished log, and the model at that position. It uses no DOM and no clock.
 
 import { add } from "../log/fold.js";
 import { emptyModel } from "../log/model.js";
@@ -21,11 +21,11 @@ export class LogCursor {
     const times = entries.filter(({ type }) => !MINOR.has(type)).map(({ t_ms }) => t_ms);
     /** Where a step can stop. */
     this.stopsMs = [...new Set([0, ...times, this.endMs])];
-    this.windTo(0);
+    this.moveTo(0);
   }
 
   /** @param {number} ms */
-  windTo(ms) {
+  moveTo(ms) {
     this.nowMs = Math.max(0, Math.min(ms, this.endMs));
     if (this.nowMs < this.model.lastMs) [this.model, this.#folded] = [emptyModel(), 0];
     while (this.#entries[this.#folded]?.t_ms <= this.nowMs) add(this.model, this.#entries[this.#folded++]);

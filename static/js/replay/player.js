@@ -1,4 +1,4 @@
-// Plays a finished log: templates/parts/player.html. It says what moment to show, and draws none of it.
+// Plays a finished log: templates/parts/player.html. It chooses the moment to show; its owner draws it.
 
 import { dataAt, find } from "../dom.js";
 import { _, milliseconds } from "../i18n.js";
@@ -7,6 +7,7 @@ import { LogCursor } from "./cursor.js";
 import { Soundtrack } from "./soundtrack.js";
 
 /** @import { Entry, Model } from "../log/model.js" */
+/** @typedef {{nowMs: number, running: boolean}} Moment `running` is false once the log has ended */
 
 const SLOW_SPEED = 0.25;
 /** @type {Record<string, string>} */
@@ -49,7 +50,7 @@ export class Player {
 
   /**
    * @param {HTMLElement} root
-   * @param {(model: Model, moment: {nowMs: number, running: boolean}) => void} onMove `running` until the end
+   * @param {(model: Model, moment: Moment) => void} onMove
    */
   constructor(root, onMove) {
     this.#root = root;
@@ -63,7 +64,7 @@ export class Player {
     return this.playing && this.#speed === 1;
   }
 
-  /** Takes the page's keys, before the timeline does, except where a control needs them. */
+  /** Handles the page's keys before the timeline does, unless a focused control needs them. */
   takeKeys() {
     const onKey = (/** @type {KeyboardEvent} */ event) => {
       if (!KEYS[event.key] || !isPageKey(event) || !this.#root.offsetParent) return;
@@ -91,13 +92,13 @@ export class Player {
 
   /** @param {number} ms */
   seek(ms) {
-    this.cursor.windTo(ms);
+    this.cursor.moveTo(ms);
     this.pause();
   }
 
   play() {
     this.#halt();
-    if (this.cursor.nowMs >= this.cursor.endMs) this.cursor.windTo(0);
+    if (this.cursor.nowMs >= this.cursor.endMs) this.cursor.moveTo(0);
     this.playing = true;
     this.#started = { clockMs: performance.now(), logMs: this.cursor.nowMs };
     if (this.audible) this.#soundtrack.play(this.cursor.nowMs);
@@ -125,7 +126,7 @@ export class Player {
   }
 
   #advance() {
-    this.cursor.windTo(this.#started.logMs + this.#speed * (performance.now() - this.#started.clockMs));
+    this.cursor.moveTo(this.#started.logMs + this.#speed * (performance.now() - this.#started.clockMs));
     this.playing = this.cursor.nowMs < this.cursor.endMs;
     if (this.playing) this.#frame = requestAnimationFrame(() => this.#advance());
     this.#show();

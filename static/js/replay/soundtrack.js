@@ -1,4 +1,4 @@
-// Sounds at their places in a log's time.
+// Plays sounds at their times in a log.
 
 /** @typedef {{atMs: number, buffer: AudioBuffer, untilMs?: number}} Cue `untilMs` cuts it short */
 
@@ -14,7 +14,7 @@ export class Soundtrack {
   play(fromMs) {
     this.stop();
     if (!this.cues.length) return;
-    const context = (this.#context ??= new AudioContext()); // only now, since it needs a click first
+    const context = (this.#context ??= new AudioContext()); // created late, since it needs a click first
     void context.resume();
     const now = context.currentTime; // read once, or it would move between the cues
     for (const { atMs, buffer, untilMs = atMs + 1000 * buffer.duration } of this.cues) {

@@ -2,12 +2,13 @@
 
 import { Input } from "../audio/input.js";
 import { Speaker } from "../audio/speaker.js";
-import { Tape } from "./tape.js";
+import { openSocket } from "../requests.js";
+import { Recorder } from "./recorder.js";
 
 /**
  * @import { Entry } from "../log/model.js"
- * @typedef {{persona: string, language: string, engines: Record<string, string>, typed?: boolean}} Partner
- * @typedef {Partner & {settings: Record<string, string | number>}} Choices
+ * @typedef {{persona: string, language: string, engines: Record<string, string>, typed?: boolean}} AgentChoice
+ * @typedef {AgentChoice & {settings: Record<string, string | number>}} Choices
  * @typedef {{onEntry: (entry: Entry) => void, onHeld: () => void, onLost: (closeCode: number) => void}} Listener
  */
 
@@ -18,7 +19,7 @@ const LONGEST_HOLD_MS = 5000;
  * @param {Choices} one
  * @param {Choices} other
  */
-export const samePartner = (one, other) =>
+export const sameAgent = (one, other) =>
   one.persona === other.persona &&
   one.language === other.language &&
   one.typed === other.typed &&
@@ -26,7 +27,7 @@ export const samePartner = (one, other) =>
 
 export class Call {
   input = new Input();
-  tape = new Tape();
+  recorder = new Recorder();
   /** @type {"connecting" | "live" | "ended"} */
   state = "connecting";
   #speaker = new Speaker();
@@ -36,14 +37,14 @@ export class Call {
   #listener;
 
   /**
-   * Call it after a click, or the browser will keep it silent.
+   * Create it after a click, or the browser will block its sound.
    * @param {Choices} choices
    * @param {Listener} listener
    */
   constructor(choices, listener) {
     this.choices = choices;
     this.#listener = listener;
-    /** Settles when the call is live, or has ended without having been. */
+    /** Settles when the call is live, or when it ends before that. */
     this.connected = this.#connect().catch((error) => {
       if (this.state === "ended") return; // closing the audio rejects whatever it was loading
       this.end();
@@ -51,7 +52,7 @@ export class Call {
     });
   }
 
-  /** The log's time. */
+  /** The present, on the log's clock. */
   get nowMs() {
     return Math.max(0, performance.now() + this.#clockOffsetMs);
   }
@@ -63,8 +64,11 @@ export class Call {
   async play(clip, pauseS) {
     await this.connected;
     if (this.state !== "live") return;
-    const from = this.tape.entries.length;
-    void this.input.play(clip, pauseS ? { atS: pauseS, until: () => this.#transcribed(from) } : undefined);
+    const from = this.recorder.entries.length;
+    void this.input.play(
+      clip,
+      pauseS ? { atS: pauseS, until: () => this.#waitForTranscript(from) } : undefined,
+    );
   }
 
   /**
@@ -96,12 +100,12 @@ export class Call {
   }
 
   /**
-   * The wait is counted in the audio that is sent, so it stands still meanwhile.
+   * Waits for a final transcript. The server counts its wait in audio received, so this time is not counted.
    * @param {number} from the number of events that came before the words
    */
-  async #transcribed(from) {
+  async #waitForTranscript(from) {
     const hasCome = () =>
-      this.tape.entries.slice(from).some(({ type, final }) => type === "transcript" && final);
+      this.recorder.entries.slice(from).some(({ type, final }) => type === "transcript" && final);
     if (hasCome()) return;
     this.#control({ type: "microphone_paused" });
     this.#listener.onHeld();
@@ -113,20 +117,19 @@ export class Call {
     await Promise.all([
       this.input.open(
         (pcm) => {
-          if (this.state === "live") this.tape.user.add(pcm, this.nowMs);
+          if (this.state === "live") this.recorder.user.add(pcm, this.nowMs);
           this.#send(pcm);
         },
         () => this.#control({ type: "microphone_off" }),
       ),
       this.#speaker.open(
         (reply, position_ms) => this.#control({ type: "played", reply, position_ms }),
-        (pcm, latencyMs) => this.tape.agent.add(pcm, this.nowMs + latencyMs),
+        (pcm, latencyMs) => this.recorder.agent.add(pcm, this.nowMs + latencyMs),
       ),
     ]);
     if (this.state === "ended") return;
     const asked = this.choices;
-    const socket = (this.#socket = new WebSocket(address(asked)));
-    socket.binaryType = "arraybuffer";
+    const socket = (this.#socket = openSocket("/ws/talk/", queryOf(asked)));
     await new Promise((settle) => {
       socket.onmessage = ({ data }) => {
         this.#receive(data);
@@ -147,10 +150,10 @@ export class Call {
     /** @type {Entry} */
     const entry = JSON.parse(data);
     if (entry.type === "ready") this.state = "live";
-    if (entry.type === "playback") this.#speaker.obey(entry.action, entry.reply);
-    // The event that was least delayed tells the server's time best.
+    if (entry.type === "playback") this.#speaker.control(entry.action, entry.reply);
+    // The least delayed event gives the best estimate of the server's clock.
     this.#clockOffsetMs = Math.max(this.#clockOffsetMs, entry.t_ms - performance.now());
-    this.tape.entries.push(entry);
+    this.recorder.entries.push(entry);
     this.#listener.onEntry(entry);
   }
 
@@ -166,18 +169,7 @@ export class Call {
 }
 
 /** @param {Choices} choices */
-function address({ persona, language, engines, settings, typed }) {
-  const url = new URL("/ws/talk/", location.href.replace(/^http/, "ws"));
-  for (const [name, value] of Object.entries({
-    ...settings,
-    ...engines,
-    persona,
-    language,
-    input: typed ? "typed" : "spoken",
-    playback_reports: "on",
-    interface: document.documentElement.lang,
-  })) {
-    url.searchParams.set(name, value);
-  }
-  return url;
+function queryOf({ persona, language, engines, settings, typed }) {
+  const page = { playback_reports: "on", interface: document.documentElement.lang };
+  return { ...settings, ...engines, persona, language, input: typed ? "typed" : "spoken", ...page };
 }

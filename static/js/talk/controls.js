@@ -1,6 +1,6 @@
 // The settings form. The server checks it through htmx, and only what it has checked reaches the socket.
 
-import { find } from "../dom.js";
+import { find, showSliderValue } from "../dom.js";
 
 /** @import { Choices } from "./call.js" */
 
@@ -17,17 +17,13 @@ export function watchControls(onChange) {
     choices = checkedChoices();
     onChange(choices, before);
   });
-  const [more, moreButton] = [
-    find(document, "#more", HTMLElement),
-    find(document, "#more-button", HTMLElement),
-  ];
+  const more = find(document, "#more", HTMLElement);
+  const moreButton = find(document, "#more-button", HTMLElement);
   moreButton.addEventListener("click", () => {
     more.hidden = !more.hidden;
     moreButton.ariaExpanded = String(!more.hidden);
   });
   document.body.addEventListener("input", ({ target }) => {
-    if (target instanceof HTMLInputElement && target.type === "range") {
-      find(document, `output[for=${target.id}] span`, HTMLElement).textContent = target.value;
-    }
+    if (target instanceof HTMLInputElement && target.type === "range") showSliderValue(target);
   });
 }

@@ -1,4 +1,4 @@
-// Files for the librarian. They go through the panel's own form: templates/documents/panel.html.
+// Uploads the documents that the librarian persona answers from, through templates/documents/panel.html.
 
 import { find } from "../dom.js";
 
@@ -14,7 +14,7 @@ export function watchDocuments() {
 
 /**
  * @param {FileList} files that were dropped on the page
- * @returns {boolean} whether they were for the librarian
+ * @returns {boolean} whether they were uploaded as documents
  */
 export function takeDocuments(files) {
   const isSound = (/** @type {File} */ file) => /^(audio|video)\//.test(file.type);

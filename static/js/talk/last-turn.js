@@ -1,6 +1,7 @@
 // Hands the last spoken turn to the Compare page.
 
 import { hasWords } from "../log/model.js";
+import { base64Of } from "../recordings/download.js";
 
 const MARGIN_MS = 300;
 const LONGEST_MS = 30_000;
@@ -18,9 +19,8 @@ export function lastTurn(model) {
  * @param {import("./call.js").Call} call
  * @param {NonNullable<ReturnType<typeof lastTurn>>} turn
  */
-export async function compareTurn({ tape, choices: { persona, language } }, { text, fromMs, toMs }) {
-  const bytes = new Uint8Array(await tape.sound({ fromMs, toMs, agent: false }).arrayBuffer());
-  const wav = btoa(Array.from(bytes, (byte) => String.fromCharCode(byte)).join(""));
+export async function compareTurn({ recorder, choices: { persona, language } }, { text, fromMs, toMs }) {
+  const wav = await base64Of(recorder.sound({ fromMs, toMs, agent: false }));
   sessionStorage.setItem("turn-to-compare", JSON.stringify({ wav, persona, language, text }));
   // A new tab gets a copy of this storage, and the conversation here is not lost.
   if (open("/compare/")) sessionStorage.removeItem("turn-to-compare");

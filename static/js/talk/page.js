@@ -1,23 +1,23 @@
-// The Talk page: connects its buttons to a call, and the call to the board.
+// The Talk page: connects its buttons to a call, and the call to the view.
 
 import { decodeClip, openMicrophone, pauseIn } from "../audio/sources.js";
-import { Board } from "../board.js";
-import { CLOSING, isRefusal } from "../closing.js";
+import { ConversationView } from "../conversation-view.js";
+import { CLOSE_CODES, isRefusal } from "../close-codes.js";
 import { dataAt, find } from "../dom.js";
 import { _ } from "../i18n.js";
 import { NOTICES } from "../log/wording.js";
-import { explainFailure, offerLessons, tell } from "../notice.js";
+import { explainFailure, offerLessons, showNotice } from "../notice.js";
 import { Problem } from "../problem.js";
 import { watchSaving } from "../recordings/save.js";
 import { fetchBlob, sayAloud } from "../requests.js";
-import { Call, samePartner } from "./call.js";
+import { Call, sameAgent } from "./call.js";
 import { checkedChoices, watchControls } from "./controls.js";
 import { watchDocuments } from "./documents.js";
 import { watchForFiles } from "./files.js";
 import { compareTurn, lastTurn } from "./last-turn.js";
 import { watchPresenter, watchPushToTalk } from "./presenter.js";
 import { serverReturns } from "./reconnect.js";
-import { Keyboard, forTyping } from "./typing.js";
+import { TypingBox, forTyping } from "./typing.js";
 
 const TICK_MS = 1000 / 25; // fewer frames than the screen could show, because the models share this processor
 const INSECURE = _(
@@ -26,11 +26,11 @@ const INSECURE = _(
 const LOST = _(
   "The connection to the server was lost. Check that it is running, then press Talk to start again.",
 );
-const HELD = _(
+const SAMPLE_PAUSED = _(
   "This computer was slow to recognise the first words, so the sample was paused. That time does not count towards the wait.",
 );
 const RECONNECTING = _("The connection to the server was lost. Reconnecting…");
-const BACK = _(
+const RECONNECTED = _(
   "Connected again, but the agent has forgotten this conversation. It stays here, to be saved, until you start the next.",
 );
 
@@ -38,14 +38,14 @@ const talkButton = find(document, "#talk", HTMLButtonElement);
 const stopButton = find(document, "#stop", HTMLButtonElement);
 const compareButton = find(document, "#compare-turn", HTMLButtonElement);
 const status = find(document, "#status", HTMLElement);
-const board = new Board(find(document, ".board", HTMLElement), (text, language) =>
+const view = new ConversationView(find(document, ".board", HTMLElement), (text, language) =>
   attempt(() => hear(text, language)),
 );
-const keyboard = new Keyboard((use) => attempt(() => use(currentCall(forTyping(checkedChoices())))));
+const typingBox = new TypingBox((use) => attempt(() => use(currentCall(forTyping(checkedChoices())))));
 
 /** @type {Call | null} */
 let call = null;
-/** @type {Call | null} the one on the board, which may have ended */
+/** @type {Call | null} the call that is shown, which may have ended */
 let shown = null;
 /** @type {AbortController | null} */
 let reconnection = null;
@@ -65,7 +65,7 @@ function showState() {
   talkButton.hidden = listening;
   stopButton.hidden = !call && !reconnection;
   find(document, "#afterwards", HTMLElement).hidden = !shown;
-  compareButton.disabled = Boolean(shown?.choices.typed) || !lastTurn(board.model);
+  compareButton.disabled = Boolean(shown?.choices.typed) || !lastTurn(view.model);
   if (focused === talkButton && listening) stopButton.focus();
   if (focused === stopButton && stopButton.hidden) talkButton.focus();
   status.textContent = call?.state === "connecting" ? _("Connecting…") : listening ? _("Listening") : "";
@@ -80,43 +80,43 @@ function disable(selector, disabled) {
 }
 
 /**
- * The call that is under way, or a new one if that is with someone else.
- * @param {boolean} [unasked] the user did not start it, so it takes the board only once they speak
+ * The current call, or a new one if there is none with this persona, language, engines and input.
+ * @param {boolean} [automatic] the user did not start it, so it is shown only once they speak
  */
-function currentCall(choices = checkedChoices(), unasked = false) {
-  if (call && samePartner(call.choices, choices)) return call;
+function currentCall(choices = checkedChoices(), automatic = false) {
+  if (call && sameAgent(call.choices, choices)) return call;
   if (!isSecureContext) throw new Problem(INSECURE);
   stop();
   const started = new Call(choices, {
     onEntry(entry) {
-      if (entry.type === (unasked ? "speech_started" : "ready") && shown !== started) {
+      if (entry.type === (automatic ? "speech_started" : "ready") && shown !== started) {
         shown = started;
-        board.reset();
-        for (const earlier of started.tape.entries.slice(0, -1)) board.add(earlier);
-        if (unasked) tell("");
+        view.reset();
+        for (const earlier of started.recorder.entries.slice(0, -1)) view.add(earlier);
+        if (automatic) showNotice("");
       }
       if (entry.type === "tool_finished") document.body.dispatchEvent(new Event("tool-finished"));
-      if (entry.type === "error") tell(_("The agent reports: %(message)s", { message: entry.message }));
-      if (entry.type === "notice") tell(NOTICES[entry.kind](entry.ms));
-      if (shown === started) board.add(entry);
-      if (started.choices.typed) keyboard.follow(entry);
+      if (entry.type === "error") showNotice(_("The agent reports: %(message)s", { message: entry.message }));
+      if (entry.type === "notice") showNotice(NOTICES[entry.kind](entry.ms));
+      if (shown === started) view.add(entry);
+      if (started.choices.typed) typingBox.follow(entry);
       if (["ready", "turn_confirmed"].includes(entry.type)) showState();
     },
-    onHeld: () => tell(HELD),
+    onHeld: () => showNotice(SAMPLE_PAUSED),
     onLost(closeCode) {
       const [wasLive, wasListening] = [started.state === "live", started.input.listening];
       stop();
-      if (closeCode === CLOSING.full) offerLessons();
-      if (isRefusal(closeCode)) return; // its `error` has said why
+      if (closeCode === CLOSE_CODES.full) offerLessons();
+      if (isRefusal(closeCode)) return; // its `error` event has given the reason
       if (wasLive) void attempt(() => reconnect(started.choices, wasListening));
-      else tell(LOST);
+      else showNotice(LOST);
     },
   });
   call = started;
   started.input.gate = microphoneOpen;
   showState();
   ticker = setInterval(() => {
-    if (started.state === "live" && shown === started) board.draw({ nowMs: started.nowMs, running: true });
+    if (started.state === "live" && shown === started) view.draw({ nowMs: started.nowMs, running: true });
     if (started.state === "ended") stop();
   }, TICK_MS);
   return started;
@@ -124,42 +124,42 @@ function currentCall(choices = checkedChoices(), unasked = false) {
 
 /** Ends the call and leaves its conversation on the page. */
 function stop() {
-  if (call?.state === "live" && shown === call) board.draw({ nowMs: call.nowMs, running: false });
+  if (call?.state === "live" && shown === call) view.draw({ nowMs: call.nowMs, running: false });
   reconnection?.abort();
   reconnection = null;
   clearInterval(ticker);
   call?.end();
   call = null;
-  keyboard.forget();
+  typingBox.forget();
   showState();
 }
 
 /**
  * @param {import("./call.js").Choices} choices
- * @param {boolean} wasListening a sample or a key starts its own call
+ * @param {boolean} wasListening if not, the next sample or keystroke starts a call
  */
 async function reconnect(choices, wasListening) {
   const { signal } = (reconnection = new AbortController());
-  tell(RECONNECTING);
+  showNotice(RECONNECTING);
   showState();
-  signal.addEventListener("abort", () => tell(""));
+  signal.addEventListener("abort", () => showNotice(""));
   const isBack = await serverReturns(signal);
   if (signal.aborted) return;
   stop();
   if (!isBack) throw new Problem(LOST);
   if (wasListening) await talk(choices, true);
-  if (!wasListening || call) tell(BACK);
+  if (!wasListening || call) showNotice(RECONNECTED);
 }
 
-async function talk(choices = checkedChoices(), unasked = false) {
+async function talk(choices = checkedChoices(), automatic = false) {
   if (!isSecureContext) throw new Problem(INSECURE);
-  // Asked for first, so that a refusal leaves the last conversation on the page.
+  // The microphone is requested first, so that a refusal leaves the last conversation on the page.
   const stream = await openMicrophone();
-  const current = currentCall(choices, unasked);
+  const current = currentCall(choices, automatic);
   current.input.listen(stream);
   stream.getAudioTracks()[0].addEventListener("ended", () => {
     current.input.stopListening();
-    tell(_("The microphone was disconnected. Plug it in and press Talk again."));
+    showNotice(_("The microphone was disconnected. Plug it in and press Talk again."));
     showState();
   });
   await current.connected;
@@ -181,9 +181,9 @@ async function playFile(file) {
   const clip = await decodeClip(file);
   // A drop does not count as a click, and until there has been one the browser keeps the page silent.
   if (!navigator.userActivation.hasBeenActive) {
-    tell(_("Click anywhere on the page to play the file."));
+    showNotice(_("Click anywhere on the page to play the file."));
     await new Promise((clicked) => addEventListener("click", clicked, { once: true }));
-    tell("");
+    showNotice("");
   }
   await currentCall().play(clip);
 }
@@ -205,10 +205,10 @@ document.addEventListener("click", (event) => {
   if (url && persona) void attempt(() => playSample(url, persona));
 });
 compareButton.addEventListener("click", () => {
-  const [from, turn] = [shown, lastTurn(board.model)];
+  const [from, turn] = [shown, lastTurn(view.model)];
   if (from && turn) void attempt(() => compareTurn(from, turn));
 });
-watchSaving(() => shown?.tape ?? null);
+watchSaving(() => shown?.recorder ?? null);
 watchPresenter(() => (talkButton.hidden ? stopButton : talkButton).click());
 watchPushToTalk((open) => {
   microphoneOpen = open;
@@ -218,15 +218,15 @@ watchDocuments();
 watchForFiles((file) => attempt(() => playFile(file)));
 watchControls((choices, before) => {
   const { settings } = call?.choices.typed ? forTyping(choices) : choices;
-  if (samePartner(choices, before)) return call?.change(settings);
+  if (sameAgent(choices, before)) return call?.change(settings);
   // Another language may first need its models.
-  const carryOn = call?.input.listening && choices.language === before.language;
+  const keepListening = call?.input.listening && choices.language === before.language;
   shown = null;
   stop();
-  board.reset();
-  if (carryOn) void attempt(talk);
+  view.reset();
+  if (keepListening) void attempt(talk);
 });
 document.body.addEventListener("htmx:afterSettle", showState);
 
-if (!isSecureContext) tell(INSECURE);
+if (!isSecureContext) showNotice(INSECURE);
 showState();

@@ -1,4 +1,4 @@
-// Waits for a server that went away.
+// Waits for the server to come back after a lost connection.
 
 const EVERY_MS = 1000;
 const LONGEST_MS = 120_000; // past this, nobody expects the microphone to open by itself
@@ -10,7 +10,7 @@ const LONGEST_MS = 120_000; // past this, nobody expects the microphone to open 
 export async function serverReturns(signal) {
   const untilMs = Date.now() + LONGEST_MS;
   while (!signal.aborted && Date.now() < untilMs) {
-    // At random, so that a whole room does not come back in the same instant.
+    // The delay is random, so that the visitors do not all reconnect at once.
     await new Promise((wake) => setTimeout(wake, EVERY_MS * (1 + Math.random())));
     const answer = await fetch("/healthz", { signal: AbortSignal.timeout(5000) }).catch(() => null);
     if (answer?.ok) return !signal.aborted && Date.now() < untilMs;

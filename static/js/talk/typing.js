@@ -4,7 +4,7 @@ import { find } from "../dom.js";
 
 /** @import { Call, Choices } from "./call.js" */
 
-const SLOWER = 4; // than speech, and so the waits are that much longer; the page says so
+const SLOWER = 4; // typing is slower than speech, so waits are this many times longer; the page says so
 const LONGEST_WAIT_MS = 10_000;
 
 /**
@@ -18,11 +18,11 @@ export function forTyping(choices) {
   return { ...choices, settings, typed: true };
 }
 
-export class Keyboard {
+export class TypingBox {
   #box = find(document, "#typing", HTMLInputElement);
-  /** @type {string[]} the characters that the agent has */
+  /** @type {string[]} the characters sent to the agent */
   #sent = [];
-  #settled = 0; // how many of them it had at the last pause
+  #settled = 0; // how many had been sent at the last pause
 
   /** @param {(use: (call: Call) => Promise<void>) => void} withCall */
   constructor(withCall) {
@@ -52,7 +52,7 @@ export class Keyboard {
    * @param {Event} event
    */
   #send(call, event) {
-    // Pinyin that has yet to become characters is sound without words.
+    // While an input method is composing (pinyin, for example), report activity but no text.
     if (event instanceof InputEvent && event.isComposing) return call.type(0, "");
     const [before, after] = [this.#sent, [...this.#box.value]];
     let same = 0;

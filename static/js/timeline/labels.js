@@ -5,9 +5,9 @@
  *
  * @typedef {object} Label
  * @property {string} key
- * @property {number} x where it would like to start
+ * @property {number} x its preferred start
  * @property {number} [limit] where it must end
- * @property {string[]} heads ways to say its bold part, longest first; never cut
+ * @property {string[]} heads wordings of its bold part, longest first; the first that fits is used
  * @property {string} text follows the head, and is cut to fit
  * @property {string} kind its CSS class
  * @property {number} [draft] the reply that a click on it selects

@@ -1,4 +1,4 @@
-// What each lane of the timeline says about the model.
+// What is drawn in each lane of the timeline.
 
 import { _, milliseconds } from "../i18n.js";
 import { hasWords, heardAndRest, stateOf } from "../log/model.js";
@@ -11,7 +11,7 @@ import { NO_DRAFT, WORDS, fateOf, quoted, titleOf } from "../log/wording.js";
  */
 
 const NOTABLE_CONFIDENCE = 0.1;
-const UNHEARD_MS = 900; // what was never played has no length, so it gets a token one
+const UNHEARD_MS = 900; // audio that was never played has no length, so it is drawn this long
 
 /**
  * @param {Model} model
@@ -21,8 +21,8 @@ export function lanesOf(model) {
   return [
     { id: "you", name: _("You"), draw: drawSpeech },
     { id: "turn", name: _("Turn"), draw: drawWaits },
-    { id: "llm", name: "LLM", draw: drawWriting },
-    { id: "tts", name: "TTS", draw: drawSynthesis },
+    { id: "llm", name: "LLM", draw: drawLlmRequests },
+    { id: "tts", name: "TTS", draw: drawTtsRequests },
     ...(model.calls.size ? [{ id: "tool", name: _("Tool"), draw: drawCalls }] : []),
     { id: "agent", name: _("Agent"), draw: drawReplies },
   ];
@@ -31,13 +31,10 @@ export function lanesOf(model) {
 /** @type {Lane["draw"]} */
 function drawSpeech(pen, model) {
   for (const stretch of model.stretches.values()) {
-    if (!pen.sees(stretch)) continue;
+    if (!pen.inView(stretch)) continue;
     const aside = stretch.aside ?? (stretch.final && !hasWords(stretch) ? "noise" : null);
-    pen.bar(
-      `speech ${stretch.id}`,
-      stretch,
-      aside ? "aside" : model.levels.user.length ? "speech" : "speech plain",
-    );
+    const speech = model.levels.user.length ? "speech" : "speech plain";
+    pen.bar(`speech ${stretch.id}`, stretch, aside ? "aside" : speech);
     pen.caption(stretch, {
       key: `words ${stretch.id}`,
       heads: aside ? [WORDS[aside]] : [],
@@ -53,7 +50,7 @@ function drawWaits(pen, model) {
   model.waits.forEach((wait, index) => {
     const nextMs = model.waits[index + 1]?.fromMs ?? Infinity;
     const track = { fromMs: wait.fromMs, toMs: Math.min(wait.untilMs, nextMs) };
-    if (!pen.sees(track) && !pen.sees(wait)) return;
+    if (!pen.inView(track) && !pen.inView(wait)) return;
     const cutShort = wait.toMs !== null && !wait.confirmed;
     const length = milliseconds(wait.untilMs - wait.fromMs);
     const sooner = Number(wait.confidence) >= NOTABLE_CONFIDENCE ? _("shortened: sounds finished") : "";
@@ -68,7 +65,7 @@ function drawWaits(pen, model) {
     });
   });
   for (const { id, turn, confirmedMs, draft } of model.replies.values()) {
-    if (confirmedMs === null || !pen.sees({ fromMs: confirmedMs, toMs: confirmedMs })) continue;
+    if (confirmedMs === null || !pen.inView({ fromMs: confirmedMs, toMs: confirmedMs })) continue;
     const savedMs = draft && turn.reply?.id === id ? turn.figures?.saved_ms : 0;
     pen.note(confirmedMs, {
       key: `confirmed ${id}`,
@@ -81,9 +78,9 @@ function drawWaits(pen, model) {
 }
 
 /** @type {Lane["draw"]} */
-function drawWriting(pen, model) {
+function drawLlmRequests(pen, model) {
   for (const request of model.llm.values()) {
-    if (!pen.sees(lifeOf(request, pen))) continue;
+    if (!pen.inView(lifetimeOf(request, pen))) continue;
     const { reply, failed } = request;
     const [title, delayed] = [titleOf(reply), _("delayed")];
     const underLoad = reply.gaveWay ? [`${title}, ${WORDS.gave_way}`, `${title}, ${delayed}`, delayed] : [];
@@ -99,12 +96,12 @@ function drawWriting(pen, model) {
 }
 
 /** @type {Lane["draw"]} */
-function drawSynthesis(pen, model) {
+function drawTtsRequests(pen, model) {
   /** @type {Request | undefined} */
   let previous;
   for (const request of model.tts.values()) {
     const { reply, failed, acted } = request;
-    if (pen.sees(lifeOf(request, pen))) {
+    if (pen.inView(lifetimeOf(request, pen))) {
       const lost = stateOf(request) === "discarded" || (reply.end && !acted);
       const fate =
         lost && !failed ? WORDS.discarded : request.hidden || acted || failed ? fateOf(request) : "";
@@ -117,11 +114,11 @@ function drawSynthesis(pen, model) {
 }
 
 /**
- * A hidden request lives until its draft's verdict, even if its work is done.
+ * A hidden request is drawn until its draft is kept or discarded, even if it finished sooner.
  * @param {Request} request
  * @param {Pen} pen
  */
-function lifeOf({ fromMs, toMs, hidden, reply }, { frame: { nowMs } }) {
+function lifetimeOf({ fromMs, toMs, hidden, reply }, { frame: { nowMs } }) {
   return { fromMs, toMs: Math.max(toMs ?? nowMs, hidden ? (reply.draft?.toMs ?? nowMs) : 0) };
 }
 
@@ -133,9 +130,9 @@ function lifeOf({ fromMs, toMs, hidden, reply }, { frame: { nowMs } }) {
  */
 function drawRequest(pen, request, state, heads) {
   const key = `request ${request.id}`;
-  const life = lifeOf(request, pen);
+  const life = lifetimeOf(request, pen);
   const draft = request.hidden ? request.reply.draft : null;
-  // Thick while it works, thin while the finished work waits for its verdict.
+  // The bar is thick while the request runs, and thin while its result waits for the turn to end.
   if (request.toMs !== null && request.toMs < life.toMs) pen.bar(`life ${request.id}`, life, state, 0.45);
   pen.bar(key, request, state);
   if (draft?.toMs != null)
@@ -169,7 +166,7 @@ function drawCalls(pen, model) {
 function drawReplies(pen, model) {
   for (const reply of model.replies.values()) {
     const { id, gap, voice, pauses, end } = reply;
-    if (!gap || !pen.sees({ fromMs: gap.fromMs, toMs: end && end.atMs + UNHEARD_MS })) continue;
+    if (!gap || !pen.inView({ fromMs: gap.fromMs, toMs: end && end.atMs + UNHEARD_MS })) continue;
     drawGap(pen, reply);
     for (const span of voice) {
       pen.bar(`voice ${id} ${span.fromMs}`, span, "played");
@@ -193,10 +190,8 @@ function drawReplies(pen, model) {
     pen.caption(spoken, { key: `heard ${id}`, heads: [], text: heard, kind: "final" });
     if (cutMs < Infinity) {
       const nextGapMs = model.turns[reply.turn.number].reply?.gap?.fromMs ?? Infinity;
-      const [key, unheard] = [
-        `unheard ${id}`,
-        { fromMs: cutMs, toMs: Math.min(cutMs + UNHEARD_MS, nextGapMs) },
-      ];
+      const key = `unheard ${id}`;
+      const unheard = { fromMs: cutMs, toMs: Math.min(cutMs + UNHEARD_MS, nextGapMs) };
       pen.bar(key, unheard, "discarded");
       pen.badge(key, cutMs, "discarded");
       pen.caption(unheard, { key, heads: [WORDS.discarded], text: quoted(rest), kind: "discarded" });

@@ -1,4 +1,4 @@
-// The marks that a lane is drawn with. A pen turns times into pixels, and skips what is out of view.
+// Draws the bars, badges and labels of one lane. It turns times into pixels, and skips what is out of view.
 
 import { h } from "../dom.js";
 import { LEVEL_STEP_MS } from "../log/model.js";
@@ -13,7 +13,7 @@ import { placeLabels } from "./labels.js";
  * @property {string} id unique on the page, for its patterns
  * @property {number} left pixels
  * @property {number} right
- * @property {number} em the size of its type, which sets every other size
+ * @property {number} em the font size, which sets every other size
  * @property {Measure} measure
  * @property {number} fromMs
  * @property {number} spanMs
@@ -27,13 +27,6 @@ const CAPTION_BASELINE_EM = 1.15;
 const BAR_MIDDLE_EM = 2.1;
 const BAR_EM = 1.2;
 const RIPPLE_MS = 700;
-
-/**
- * A plot is at least a pixel wide, even on a canvas that is narrower than its labels. Time then always runs left to right.
- * @param {number} left
- * @param {number} width of the canvas
- */
-export const plotEdges = (left, width) => ({ left, right: Math.max(width, left + 1) });
 
 /**
  * @param {Frame} frame
@@ -75,7 +68,7 @@ export class Pen {
   }
 
   /** @param {Span} span */
-  sees(span) {
+  inView(span) {
     return inView(this.frame, span);
   }
 
@@ -85,7 +78,7 @@ export class Pen {
    * @param {string} kind
    */
   bar(key, span, kind, thickness = 1) {
-    if (!this.sees(span)) return;
+    if (!this.inView(span)) return;
     const { em, id } = this.frame;
     const [x, end] = this.#ends(span);
     const height = thickness * BAR_EM * em;
@@ -96,13 +89,13 @@ export class Pen {
   }
 
   /**
-   * A tick or a cross at the moment of a verdict.
+   * A tick or a cross at the moment when something is kept or discarded.
    * @param {string} key
    * @param {number} atMs
    * @param {State} state
    */
   badge(key, atMs, state) {
-    if (!this.sees({ fromMs: atMs, toMs: atMs })) return;
+    if (!this.inView({ fromMs: atMs, toMs: atMs })) return;
     const { em, nowMs, running } = this.frame;
     const age = (nowMs - atMs) / RIPPLE_MS;
     const transform = `translate(${this.x(atMs)} ${this.#middle}) scale(${em / 20})`;
@@ -122,7 +115,7 @@ export class Pen {
    * @param {Span} span
    */
   arrow(key, span) {
-    if (!this.sees(span)) return;
+    if (!this.inView(span)) return;
     const [x, end] = this.#ends(span);
     const tip = Math.min(0.45 * this.frame.em, (end - x) / 3);
     const y = this.#middle;
@@ -137,9 +130,9 @@ export class Pen {
    * @param {string} kind
    */
   waveform(key, span, levels, kind) {
-    if (!levels.length || !this.sees(span)) return;
+    if (!levels.length || !this.inView(span)) return;
     const { em, left, right, fromMs, spanMs, nowMs } = this.frame;
-    // Strokes stand at fixed times, so that they do not shimmer as the view moves.
+    // Strokes are at fixed times, so that they do not flicker as the view moves.
     const stride = Math.ceil((0.22 * em * spanMs) / (right - left) / LEVEL_STEP_MS);
     const first = Math.ceil(Math.max(span.fromMs, fromMs) / LEVEL_STEP_MS / stride) * stride;
     const last = Math.min(span.toMs ?? nowMs, fromMs + spanMs) / LEVEL_STEP_MS;
@@ -159,7 +152,7 @@ export class Pen {
    * @param {Omit<Label, "x"> & {x?: number}} label
    */
   caption(span, label) {
-    if (this.sees(span)) this.#captions.push({ x: this.x(span.fromMs), ...label });
+    if (this.inView(span)) this.#captions.push({ x: this.x(span.fromMs), ...label });
   }
 
   /**
@@ -168,7 +161,7 @@ export class Pen {
    * @param {Omit<Label, "x">} label
    */
   note(atMs, label) {
-    if (this.sees({ fromMs: atMs, toMs: atMs }))
+    if (this.inView({ fromMs: atMs, toMs: atMs }))
       this.#notes.push({ x: this.x(atMs) + 0.4 * this.frame.em, ...label });
   }
 
@@ -198,7 +191,7 @@ export class Pen {
   }
 
   /**
-   * Cut a little outside the view, since a span can be many screens long.
+   * A span's ends in pixels. They are clipped just outside the view, since a span can be many screens long.
    * @param {Span} span
    */
   #ends(span) {

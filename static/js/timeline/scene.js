@@ -1,15 +1,16 @@
-// The whole picture of a model in a window of time, as plain data. No DOM, so it can be tested and exported.
+// Lays out a timeline for a window of time, as plain data. It uses no DOM, so it can be tested and exported.
 
 import { h } from "../dom.js";
 import { draftState } from "../log/model.js";
 import { titleOf } from "../log/wording.js";
 import { lanesOf } from "./lanes.js";
-import { CAPTION_EM, LANE_EM, Pen, inView, plotEdges, xAt } from "./pen.js";
+import { CAPTION_EM, LANE_EM, Pen, inView, xAt } from "./pen.js";
 
 /**
  * @import { Model } from "../log/model.js"
  * @import { Frame } from "./pen.js"
- * @typedef {Omit<Frame, "left" | "right"> & {width: number, selected: number | null}} View
+ * @typedef {{selected: number | null, speechEndMs?: number | null}} Marks a draft, and the end of speech
+ * @typedef {Omit<Frame, "left" | "right"> & Marks & {width: number}} View
  */
 
 const GUTTER_EM = 3.7;
@@ -22,7 +23,9 @@ const TICK_STEPS_MS = [100, 250, 500, 1000, 2000, 5000, 10_000, 30_000, 60_000];
  */
 export function scene(model, view) {
   const { id, em, width } = view;
-  const frame = { ...view, ...plotEdges(GUTTER_EM * em, width) };
+  const left = GUTTER_EM * em;
+  // The plot is at least a pixel wide, so time runs left to right even on a very narrow screen.
+  const frame = { ...view, left, right: Math.max(width, left + 1) };
   const lanes = lanesOf(model);
   const laneHeight = LANE_EM * em;
   const bottom = lanes.length * laneHeight;
@@ -55,6 +58,9 @@ export function scene(model, view) {
       nowLine,
     ),
   ];
+  const speechEnd = xAt(frame, view.speechEndMs ?? -Infinity);
+  if (speechEnd >= frame.left)
+    shapes.push(h("path", { class: "speech-end", d: `M${speechEnd} 0V${height}` }));
   return { height, shapes, plotLeft: frame.left };
 }
 
@@ -89,7 +95,7 @@ function ticks(frame, bottom) {
 }
 
 /**
- * Each wait shades the lanes below it: whatever is drawn in the shade was done while the agent had to wait anyway.
+ * Shades the lanes under each wait, to show which work was done while the agent had to wait anyway.
  * @param {Model} model
  * @param {Frame} frame
  * @param {number} laneCount
@@ -97,7 +103,7 @@ function ticks(frame, bottom) {
 function waitBands(model, frame, laneCount) {
   const { em } = frame;
   const [top, bottom] = [(LANE_EM + CAPTION_EM) * em, laneCount * LANE_EM * em];
-  // The line of confirmation leaves out the rows of words, so that it strikes none of them through.
+  // The confirmation line has a break at each row of captions, so that it does not cross their text.
   const dashes = `${(LANE_EM - CAPTION_EM) * em} ${CAPTION_EM * em}`;
   return model.waits
     .filter((wait) => inView(frame, wait))

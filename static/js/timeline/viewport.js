@@ -1,4 +1,4 @@
-// Which stretch of time a timeline shows, and how that follows a conversation.
+// The window of time that a timeline shows, and how it follows a conversation.
 
 import { hasWords } from "../log/model.js";
 
@@ -11,10 +11,10 @@ const GLIDE_MS = 110;
 const LEAD_IN = 0.04;
 const AHEAD = 0.08;
 const OF_REPLY = 0.15;
-const FAR = 0.012; // nearer than this it steps, so that steady scrolling asks for no extra frames
+const FAR = 0.012; // a shorter move is not animated, so that steady scrolling needs no extra frames
 
 /**
- * The window that follows. It holds still on the latest turn, which is easier to read than a moving picture.
+ * The window to show while following. It stays on the latest turn, since a still picture is easier to read.
  * To keep that turn's speech, wait and first sound in view it widens, and only then scrolls. Silence, noise and
  * the rest of a long reply move nothing.
  * @param {Model} model
@@ -64,7 +64,7 @@ export class Viewport {
 
   /**
    * @param {number} factor above 1 magnifies
-   * @param {number} [about] the place in the window that stays put, from 0 to 1
+   * @param {number} [about] the place in the window that does not move, from 0 to 1
    */
   zoom(factor, about = 0.5) {
     const spanMs = Math.max(SHORTEST_MS, Math.min(this.spanMs / factor, LONGEST_MS));

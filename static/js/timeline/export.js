@@ -1,9 +1,9 @@
-// The timeline as a file for slides. Slide programs know little CSS, so every style becomes an attribute.
+// Exports the timeline as SVG or PNG. Slide programs support little CSS, so styles become attributes.
 
 import { h, patch } from "../dom.js";
-import { _ } from "../i18n.js";
+import { WORDS } from "../log/wording.js";
 import { Pen } from "./pen.js";
-import { rulerFor } from "./ruler.js";
+import { textMetricsOf } from "./text-metrics.js";
 import { scene } from "./scene.js";
 
 const WIDTH = 1600;
@@ -19,20 +19,20 @@ const PAINT = [
   "stroke-linecap",
   "opacity",
 ];
-const TYPE = ["font-size", "font-weight", "font-style"];
+const FONT = ["font-size", "font-weight", "font-style"];
 
 /**
  * @param {import("../log/model.js").Model} model
  * @param {{fromMs: number, spanMs: number, nowMs: number}} window
- * @param {string} note such as that it is simulated
+ * @param {string} note added to the legend, such as "Simulated"
  */
 export function svgOf(model, window, note) {
-  const easel = Object.assign(document.createElement("div"), { className: "surface easel" });
-  const svg = easel.appendChild(document.createElementNS("http://www.w3.org/2000/svg", "svg"));
-  document.body.append(easel);
+  const box = Object.assign(document.createElement("div"), { className: "surface offscreen" });
+  const svg = box.appendChild(document.createElementNS("http://www.w3.org/2000/svg", "svg"));
+  document.body.append(box);
+  const view = { ...window, ...textMetricsOf(svg), id: "picture", width: WIDTH, running: false };
   try {
-    const view = { ...window, ...rulerFor(svg), id: "picture", width: WIDTH, running: false, selected: null };
-    const { height, shapes } = scene(model, view);
+    const { height, shapes } = scene(model, { ...view, selected: null });
     const size = { width: WIDTH + 2 * MARGIN, height: Math.ceil(height + LEGEND_EM * view.em) + 2 * MARGIN };
     patch(svg, [
       h("rect", { class: "paper", ...size }),
@@ -47,12 +47,12 @@ export function svgOf(model, window, note) {
     };
     for (const [name, value] of Object.entries(whole)) svg.setAttribute(name, String(value));
     const text = new XMLSerializer().serializeToString(svg);
-    // XML cannot hold these at all, and a transcript might.
+    // XML forbids these characters, and a transcript may contain them.
     return new Blob([text.replace(/(?![\t\n\r])[\p{Cc}\p{Cs}\uFFFE\uFFFF]/gu, " ")], {
       type: "image/svg+xml",
     });
   } finally {
-    easel.remove();
+    box.remove();
   }
 }
 
@@ -70,18 +70,17 @@ export async function pngOf(svg) {
 }
 
 /**
- * Drawn like a lane whose time is counted in ems.
+ * The legend is drawn as a lane in which one millisecond is one em wide.
  * @param {Omit<import("./pen.js").Frame, "left" | "right">} view
  * @param {number} top
  * @param {string} note
  */
 function legend(view, top, note) {
   const pen = new Pen({ ...view, left: 0, right: WIDTH, fromMs: 0, spanMs: WIDTH / view.em }, top);
-  const names = { hidden: _("hidden"), discarded: _("discarded"), played: _("played") };
-  Object.entries(names).forEach(([state, name], index) => {
+  ["hidden", "discarded", "played"].forEach((state, index) => {
     const span = { fromMs: 9 * index, toMs: 9 * index + 2 };
     pen.bar(state, span, state);
-    pen.note(span.toMs, { key: `${state} name`, heads: [name], text: "", kind: state });
+    pen.note(span.toMs, { key: `${state} name`, heads: [WORDS[state]], text: "", kind: state });
   });
   if (note) pen.note(28, { key: "note", heads: [note], text: "", kind: "aside" });
   return pen.shapes();
@@ -91,7 +90,7 @@ function legend(view, top, note) {
 function stylesToAttributes(svg) {
   for (const element of svg.querySelectorAll("rect, circle, path, text, tspan")) {
     const style = getComputedStyle(element);
-    for (const name of element instanceof SVGTextContentElement ? [...PAINT, ...TYPE] : PAINT) {
+    for (const name of element instanceof SVGTextContentElement ? [...PAINT, ...FONT] : PAINT) {
       const value = style.getPropertyValue(name);
       if (!value.startsWith("url")) element.setAttribute(name, value.replaceAll("px", ""));
     }

@@ -1,5 +1,6 @@
-// What one run leaves: its log, and the sound of its replies. No DOM.
+// The log of one run and the audio of its replies, kept for playback.
 
+import { SPEAKING_RATE } from "../audio/playback-queue.js";
 import { add } from "../log/fold.js";
 import { emptyModel } from "../log/model.js";
 
@@ -8,9 +9,7 @@ import { emptyModel } from "../log/model.js";
  * @import { Cue } from "../replay/soundtrack.js"
  */
 
-const SPEAKING_RATE = 24_000;
-
-export class Take {
+export class RunRecording {
   /** @type {Entry[]} */
   entries = [];
   model = emptyModel();
@@ -29,12 +28,12 @@ export class Take {
   }
 
   /** @param {ArrayBuffer} pcm */
-  hear(pcm) {
+  addAudio(pcm) {
     this.#playing.push(new Int16Array(pcm));
   }
 
   /**
-   * Each reply's audio, laid over the spans in which the log says it sounded. So a stall or a pause is heard too.
+   * Each reply's audio, placed at the times when it was played, so that stalls and pauses are replayed too.
    * @returns {Cue[]}
    */
   cues() {

@@ -1,9 +1,9 @@
-// A conversation's log and sound. They stay in this page's memory unless the user saves them.
+// Records a conversation's log and sound. They stay in this page's memory unless the user saves them.
 
 const RATE = 16_000;
-const SAMPLES_A_MS = RATE / 1000;
+const SAMPLES_PER_MS = RATE / 1000;
 const LONGEST_MS = 60 * 60_000;
-const JITTER_MS = 100; // a frame that is no later than this follows on from the last
+const JITTER_MS = 100; // a frame that is at most this late is joined to the previous one
 
 class Track {
   /** @type {{at: number, samples: Int16Array}[]} `at` counts samples from the start of the log */
@@ -17,11 +17,11 @@ class Track {
   add(pcm, endMs) {
     const samples = new Int16Array(pcm);
     if (endMs > LONGEST_MS) return;
-    const start = Math.round(endMs * SAMPLES_A_MS) - samples.length;
-    const at = start - this.#next > JITTER_MS * SAMPLES_A_MS ? start : this.#next;
+    const start = Math.round(endMs * SAMPLES_PER_MS) - samples.length;
+    const at = start - this.#next > JITTER_MS * SAMPLES_PER_MS ? start : this.#next;
     this.#next = at + samples.length;
-    // Frames that were held up come in a burst, and the last of them shows where they belong.
-    const early = at - start - JITTER_MS * SAMPLES_A_MS;
+    // Delayed frames arrive in a burst. Only the last one arrives on time, so the others are moved back.
+    const early = at - start - JITTER_MS * SAMPLES_PER_MS;
     if (early > 0) this.#moveBack(at, at - start);
     if (samples.some(Boolean)) this.frames.push({ at: this.#next - samples.length, samples });
   }
@@ -41,7 +41,7 @@ class Track {
   }
 }
 
-export class Tape {
+export class Recorder {
   /** @type {import("../log/model.js").Entry[]} */
   entries = [];
   user = new Track();
@@ -49,8 +49,8 @@ export class Tape {
 
   /** A mono WAV file of part of the log's time, or all of it. */
   sound({ fromMs = 0, toMs = this.entries.at(-1)?.t_ms ?? 0, agent = true } = {}) {
-    const first = Math.round(fromMs * SAMPLES_A_MS);
-    const mix = new Int16Array(Math.max(0, Math.round(Math.min(toMs, LONGEST_MS) * SAMPLES_A_MS) - first));
+    const first = Math.round(fromMs * SAMPLES_PER_MS);
+    const mix = new Int16Array(Math.max(0, Math.round(Math.min(toMs, LONGEST_MS) * SAMPLES_PER_MS) - first));
     for (const { at, samples } of [...this.user.frames, ...(agent ? this.agent.frames : [])]) {
       const end = Math.min(at + samples.length - first, mix.length);
       for (let index = Math.max(0, at - first); index < end; index++) {

@@ -1,24 +1,20 @@
-// A timeline with its panels: templates/parts/board.html. It shows any log, wherever that comes from.
+// A conversation's timeline and panels, for a live or a saved log: templates/parts/board.html.
 
 import { dataAt, find, patch } from "./dom.js";
 import { add } from "./log/fold.js";
 import { emptyModel } from "./log/model.js";
-import { FusionPanel, latestBeam } from "./panels/fusion.js";
 import { inspector } from "./panels/inspector.js";
 import { ledger } from "./panels/ledger.js";
-import { LookaheadPanel, latestWithPasses } from "./panels/lookahead.js";
-import { RagPanel, latestWithFindings } from "./panels/rag.js";
+import { TechniquePanels } from "./panels/techniques.js";
 import { transcript } from "./panels/transcript.js";
 import { Timeline } from "./timeline/timeline.js";
 
-export class Board {
+export class ConversationView {
   model = emptyModel();
   #root;
   #timeline;
-  #lookahead;
-  #fusion;
-  #rag;
-  /** @type {{reply: number, among: number} | null} an earlier answer whose source was asked for */
+  #techniques;
+  /** @type {{reply: number, replyCount: number} | null} a clicked citation, shown until the next reply */
   #cited = null;
   #moment = { nowMs: 0, running: false };
   #panelsStale = false;
@@ -27,13 +23,11 @@ export class Board {
 
   /**
    * @param {HTMLElement} root
-   * @param {(text: string, language: string) => void} onHear asks for a discarded draft's words aloud
+   * @param {(text: string, language: string) => void} onHear called to speak a discarded draft
    */
   constructor(root, onHear) {
     this.#root = root;
-    this.#lookahead = new LookaheadPanel(find(root, ".lookahead", HTMLDetailsElement));
-    this.#rag = new RagPanel(find(root, ".rag", HTMLDetailsElement));
-    this.#fusion = new FusionPanel(find(root, ".fusion", HTMLDetailsElement));
+    this.#techniques = new TechniquePanels(root);
     this.#timeline = new Timeline(find(root, ".timeline", HTMLElement), (draft) => {
       this.#picked = draft;
       this.#cited = null;
@@ -45,8 +39,8 @@ export class Board {
       if (text) onHear(text, this.model.language);
       const reply = this.model.replies.get(Number(dataAt(event, "cite") ?? NaN));
       if (reply?.findings?.cited == null) return;
-      this.#cited = { reply: reply.id, among: this.model.replies.size };
-      this.#rag.open(reply, reply.findings.cited);
+      this.#cited = { reply: reply.id, replyCount: this.model.replies.size };
+      this.#techniques.rag.open(reply, reply.findings.cited);
     });
   }
 
@@ -54,19 +48,19 @@ export class Board {
     return this.#timeline.viewport;
   }
 
-  /** Start over, with nothing or with the fold of a log. */
-  reset(model = emptyModel()) {
-    this.model = model;
+  /** Clears the view for a new conversation. */
+  reset() {
+    this.model = emptyModel();
     this.#picked = this.#cited = null;
     this.#panelsStale = true;
     this.#timeline.viewport.following = true;
-    this.draw({ nowMs: model.lastMs, running: false });
+    this.draw({ nowMs: 0, running: false });
   }
 
   /**
-   * Another moment of the same log. The view and the picked draft stay.
+   * Shows another moment of the same log. The viewport and the picked draft stay.
    * @param {import("./log/model.js").Model} model
-   * @param {{nowMs: number, running: boolean}} moment
+   * @param {import("./replay/player.js").Moment} moment
    */
   show(model, moment) {
     this.model = model;
@@ -82,7 +76,7 @@ export class Board {
     if (entry.type === "draft_discarded" && this.#timeline.viewport.following) this.#picked = null;
   }
 
-  /** @param {{nowMs: number, running: boolean}} moment */
+  /** @param {import("./replay/player.js").Moment} moment */
   draw(moment) {
     this.#moment = moment;
     const { drafts } = this.model;
@@ -99,11 +93,9 @@ export class Board {
     if (atEnd) lines.scrollTop = lines.scrollHeight;
     patch(this.#panel("inspector"), reply ? inspector(this.model, reply) : []);
     patch(this.#panel("ledger"), ledger(this.model));
-    this.#lookahead.show(picked ?? latestWithPasses(this.model));
-    this.#fusion.show(latestBeam(this.model));
     const { replies } = this.model;
-    const cited = this.#cited?.among === replies.size ? replies.get(this.#cited.reply) : undefined;
-    this.#rag.show(cited ?? picked ?? latestWithFindings(this.model));
+    const cited = this.#cited?.replyCount === replies.size ? replies.get(this.#cited.reply) : undefined;
+    this.#techniques.show(this.model, { picked, cited });
   }
 
   /** @param {string} name */

@@ -1,9 +1,7 @@
-// One run of a lesson: its caption, the timeline of a live conversation, and the player.
+// One run of a lesson: its caption, its timeline and its player.
 
 import { find, h, patch } from "../dom.js";
-import { FusionPanel, latestBeam } from "../panels/fusion.js";
-import { LookaheadPanel, latestWithPasses } from "../panels/lookahead.js";
-import { RagPanel, latestWithFindings } from "../panels/rag.js";
+import { TechniquePanels } from "../panels/techniques.js";
 import { Player } from "../replay/player.js";
 import { Timeline } from "../timeline/timeline.js";
 import { withEarlySound } from "./early-sound.js";
@@ -12,20 +10,18 @@ import { Voice } from "./voice.js";
 /**
  * @import { Entry, Model } from "../log/model.js"
  * @typedef {{atMs: number, isBug: boolean, lines: {text: string, is_figure: boolean}[][]}} Step
- * @typedef {{label: string, entries: Entry[], steps: Step[]}} Scene
+ * @typedef {{label: string, entries: Entry[], steps: Step[]}} LessonRun
  */
 
 const MARGIN = 0.02; // of the window, at each end
 const LONGEST_WINDOW_MS = 12_000; // a longer run scrolls, as a conversation does
 
-export class Stage {
+export class RunView {
   /** @type {Step[]} */
   #steps = [];
   #root;
   #timeline;
-  #lookahead;
-  #rag;
-  #fusion;
+  #techniques;
   #player;
   #voice;
 
@@ -35,12 +31,10 @@ export class Stage {
    */
   constructor(root, onLeave) {
     this.#root = root;
-    this.#lookahead = new LookaheadPanel(find(root, ".lookahead", HTMLDetailsElement));
-    this.#rag = new RagPanel(find(root, ".rag", HTMLDetailsElement));
-    this.#fusion = new FusionPanel(find(root, ".fusion", HTMLDetailsElement));
+    this.#techniques = new TechniquePanels(root);
     this.#timeline = new Timeline(find(root, ".timeline", HTMLElement), (number) => {
       const { draft } = this.#player.cursor.model.drafts[number - 1];
-      this.#player.seek(draft.toMs ?? draft.fromMs); // to the caption that tells its fate
+      this.#player.seek(draft.toMs ?? draft.fromMs); // where the caption says what became of it
     });
     this.#player = new Player(find(root, ".player", HTMLElement), (model, moment) =>
       this.#draw(model, moment),
@@ -52,37 +46,37 @@ export class Stage {
   }
 
   /**
-   * @param {Scene[]} scenes
+   * @param {LessonRun[]} runs
    * @param {number} index
    * @param {number} atMs
    */
-  show(scenes, index, atMs) {
-    const { entries, steps } = scenes[index];
+  show(runs, index, atMs) {
+    const { entries, steps } = runs[index];
     this.#steps = steps;
-    this.#fit(scenes);
+    this.#fit(runs);
     this.#player.load(entries, atMs);
     this.#player.cursor.stopsMs = [...steps.map((step) => step.atMs), this.#player.cursor.endMs];
     this.#voice.prepare(entries);
   }
 
   /**
-   * After a slider has moved. It shows the whole run, since the change may lie anywhere in it.
-   * @param {Scene[]} scenes
+   * Called after a slider has moved. It shows the whole run, since the change may be anywhere in it.
+   * @param {LessonRun[]} runs
    * @param {number} index
    */
-  showAgain(scenes, index) {
-    const { steps } = scenes[index];
-    this.show(scenes, index, Infinity);
-    this.#say(steps.find(({ isBug }) => isBug) ?? this.#stepAt(firstSoundMs(scenes[index])));
+  showAgain(runs, index) {
+    const { steps } = runs[index];
+    this.show(runs, index, Infinity);
+    this.#showCaption(steps.find(({ isBug }) => isBug) ?? this.#stepAt(firstSoundMs(runs[index])));
   }
 
   pause() {
     this.#player.pause();
   }
 
-  /** @param {Scene[]} scenes all get one scale, so that the eye can compare them */
-  #fit(scenes) {
-    const lengthMs = Math.max(...scenes.map(({ entries }) => entries.at(-1)?.t_ms ?? 0));
+  /** @param {LessonRun[]} runs all get the same scale, so that they can be compared */
+  #fit(runs) {
+    const lengthMs = Math.max(...runs.map(({ entries }) => entries.at(-1)?.t_ms ?? 0));
     const spanMs = Math.ceil(lengthMs / 1000) * 1000 * (1 + 2 * MARGIN);
     const still = { following: false, fromMs: -MARGIN * spanMs, spanMs };
     Object.assign(this.#timeline.viewport, lengthMs > LONGEST_WINDOW_MS ? { following: true } : still);
@@ -90,14 +84,12 @@ export class Stage {
 
   /**
    * @param {Model} model
-   * @param {{nowMs: number, running: boolean}} moment
+   * @param {import("../replay/player.js").Moment} moment
    */
   #draw(model, moment) {
     this.#timeline.show(withEarlySound(model), moment);
-    this.#lookahead.show(latestWithPasses(model));
-    this.#rag.show(latestWithFindings(model));
-    this.#fusion.show(latestBeam(model));
-    this.#say(this.#stepAt(moment.nowMs));
+    this.#techniques.show(model);
+    this.#showCaption(this.#stepAt(moment.nowMs));
     find(this.#root, "#onward", HTMLElement).hidden = moment.running;
     this.#voice.follow(moment.nowMs);
   }
@@ -108,7 +100,7 @@ export class Stage {
   }
 
   /** @param {Step | undefined} step */
-  #say(step) {
+  #showCaption(step) {
     const caption = find(this.#root, "#caption", HTMLElement);
     const lines = (step?.lines ?? []).map((line) =>
       h("span", {}, ...line.map(({ text, is_figure }) => (is_figure ? h("b", {}, text) : text)), " "),
@@ -118,7 +110,10 @@ export class Stage {
   }
 }
 
-/** @param {Scene} scene of its last reply */
+/**
+ * When the last reply starts to play.
+ * @param {LessonRun} run
+ */
 function firstSoundMs({ entries }) {
   const sounds = entries.filter(({ type }) => type === "chunk_started");
   return sounds.find(({ reply }) => reply === sounds.at(-1)?.reply)?.t_ms ?? Infinity;

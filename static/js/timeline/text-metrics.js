@@ -3,11 +3,11 @@
 const canvas = /** @type {CanvasRenderingContext2D} */ (document.createElement("canvas").getContext("2d"));
 
 /**
- * The size of an element's type, and a way to measure text in it.
+ * An element's font size, and a function that measures text in its font.
  * @param {Element} element
  * @returns {{em: number, measure: import("./labels.js").Measure}}
  */
-export function rulerFor(element) {
+export function textMetricsOf(element) {
   const { fontSize, fontFamily } = getComputedStyle(element);
   return {
     em: parseFloat(fontSize),

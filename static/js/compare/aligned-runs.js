@@ -1,4 +1,4 @@
-// The runs' timelines under one window of time, which is counted from the end of speech in each.
+// The runs' timelines, aligned at the end of speech. They scroll and zoom together.
 
 import { find } from "../dom.js";
 import { listenForGestures } from "../timeline/gestures.js";
@@ -9,11 +9,11 @@ const MS_IN_A_PIXEL = 6; // at most, before the end of speech: a narrow screen s
 const MARGIN_MS = 200;
 const OF_REPLY_MS = 1400;
 
-export class Stack {
+export class AlignedRuns {
   /** @type {Map<string, Run>} by mode */
   runs = new Map();
   #viewport = new Viewport();
-  #expected = { speechEndMs: 0, gapMs: 0 }; // until a run has told
+  #expected = { speechEndMs: 0, gapMs: 0 }; // used until a run has measured them
   /** @type {Set<Run>} */
   #stale = new Set();
   #root;
@@ -24,9 +24,9 @@ export class Stack {
     const redrawAll = () => this.#redraw(...this.runs.values());
     for (const card of root.querySelectorAll("section")) {
       const run = new Run(card, (changed) => this.#onChange(changed));
-      // The buttons under the stack move every run, so only one of them listens to those.
+      // The buttons under the runs move all of them, so only the first run listens to those buttons.
       const buttons = this.runs.size ? card : find(root, ".moves", HTMLElement);
-      listenForGestures(buttons, run.surface, this.#viewport, (x) => run.placeOf(x), redrawAll);
+      listenForGestures(buttons, run.surface, this.#viewport, run.svg.placeOf, redrawAll);
       this.runs.set(card.dataset.mode ?? "", run);
     }
     new ResizeObserver(redrawAll).observe(root);
@@ -75,7 +75,9 @@ export class Stack {
    * @param {number} endMs
    */
   #wholeGap(runs, endMs) {
-    const gaps = runs.flatMap(({ take }) => take.model.turns.map(({ figures }) => figures?.gap_ms ?? 0));
+    const gaps = runs.flatMap(({ recording }) =>
+      recording.model.turns.map(({ figures }) => figures?.gap_ms ?? 0),
+    );
     const fromMs = Math.max(0, endMs - MS_IN_A_PIXEL * this.#root.clientWidth) - MARGIN_MS;
     return { fromMs, spanMs: endMs + Math.max(this.#expected.gapMs, ...gaps) + OF_REPLY_MS - fromMs };
   }
