@@ -117,7 +117,7 @@ def test_the_sample_with_a_pause_shows_a_discard_even_if_the_server_hears_it_lat
     page.goto("/")
     button(page, "With a pause").click()
 
-    expect(page.locator("#notice")).to_contain_text("the sample waited")
+    expect(page.locator("#notice")).to_contain_text("the sample was paused")
     expect(page.locator(".transcript .agent")).to_have_count(1)
     expect(page.locator(".transcript .you")).to_contain_text("Africa")
     assert [entry["reason"] for entry in traffic.of_type("draft_discarded")] == ["words_changed"]

@@ -42,7 +42,7 @@ async def test_comparisons_take_turns_and_one_that_is_left_stops(server):
         ("", bytes(32 * 32_000), "31 seconds or less"),
         ("persona=pirate", SPEECH, "persona must be one of"),
         ("wait_ms=soon", SPEECH, "wait_ms must be"),
-        ("waits=", SPEECH, "Waits to sweep"),
+        ("waits=", SPEECH, "Waits to try"),
         ("waits=100+200+300+400+500+600+700", SPEECH, "1 to 6 whole numbers"),
         ("waits=0.5&interface=elvish", SPEECH, "1 to 6 whole numbers"),
     ],
