@@ -2,9 +2,12 @@
 
 import { LEVEL_STEP_MS, emptyModel, emptyTurn, hasWords } from "./model.js";
 
-/** @import { Call, Entry, Model, Reply, Request, Span } from "./model.js" */
+/**
+ * @import { Beam, Bodies, Entry, EntryOf, Findings, Pass } from "./entries.js"
+ * @import { Call, Model, Reply, Request, Span } from "./model.js"
+ */
 
-const SEAMLESS_MS = 60; // chunks this close together are one stretch of voice
+const SEAMLESS_MS = 60; // chunks this close together are drawn as one span of voice
 
 /**
  * The conversation as it stood at `untilMs`.
@@ -17,15 +20,16 @@ export function fold(entries, untilMs = Infinity) {
 }
 
 /**
+ * @template {keyof Bodies} T
  * @param {Model} model
- * @param {Entry} entry
+ * @param {EntryOf<T>} entry
  */
 export function add(model, entry) {
   model.lastMs = entry.t_ms;
-  if (Object.hasOwn(STEPS, entry.type)) STEPS[entry.type](model, entry);
+  if (Object.hasOwn(STEPS, entry.type)) STEPS[entry.type]?.(model, entry);
 }
 
-/** @type {Record<string, (model: Model, entry: Entry) => void>} */
+/** @type {{[T in keyof Bodies]?: (model: Model, entry: EntryOf<T>) => void}} */
 const STEPS = {
   ready(model, { language, settings }) {
     Object.assign(model, { language, mode: settings.mode });
@@ -52,7 +56,7 @@ const STEPS = {
   },
   transcript(model, { stretch: id, text, final, aside }) {
     const stretch = Object.assign(known(model.stretches, id), { text, final, aside });
-    // Sound without words makes no turn, so the wait that followed it was none.
+    // Sound without words is not a turn, so remove the wait that followed it.
     if (final && !hasWords(stretch)) model.waits = model.waits.filter((wait) => wait.fromMs !== stretch.toMs);
   },
   wait_started(model, { from_ms, until_ms, cue, confidence }) {
@@ -118,14 +122,15 @@ const STEPS = {
     closeRequest(known(model.tts, entry.request), entry);
   },
   trace(model, { request, stretch: id, kind, details }) {
-    const stretch = kind === "beam" && model.stretches.get(id);
+    const stretch = kind === "beam" && id !== undefined && model.stretches.get(id);
     if (stretch) {
-      const settled = stretch.beam?.calls.slice(0, details.first) ?? [];
-      stretch.beam = { ...details, calls: [...settled, ...details.calls] };
+      const beam = /** @type {Beam} */ (details);
+      const settled = stretch.beam?.calls.slice(0, beam.first) ?? [];
+      stretch.beam = { ...beam, calls: [...settled, ...beam.calls] };
     }
-    const reply = (model.llm.get(request) ?? model.tts.get(request))?.reply;
-    if (reply && kind === "pass") reply.passes.push(details);
-    if (reply && kind === "rag") reply.findings = details;
+    const reply = request !== null && (model.llm.get(request) ?? model.tts.get(request))?.reply;
+    if (reply && kind === "pass") reply.passes.push(/** @type {Pass} */ (details));
+    if (reply && kind === "rag") reply.findings = /** @type {Findings} */ (details);
     if (reply && kind === "gave_way") reply.gaveWay = true;
   },
 
@@ -215,7 +220,7 @@ function close(span, atMs) {
 
 /**
  * @param {Model} model
- * @param {Entry} entry
+ * @param {EntryOf<"draft_started" | "turn_confirmed">} entry
  */
 function openReply(model, { reply: id, turn }) {
   /** @type {Reply} */
@@ -244,7 +249,7 @@ function openReply(model, { reply: id, turn }) {
 
 /**
  * @param {Model} model
- * @param {Entry} entry
+ * @param {EntryOf<"llm_requested"> & {text?: undefined} | EntryOf<"tts_requested">} entry
  * @returns {Request}
  */
 function openRequest(model, { request: id, reply: replyId, text = "", hidden, t_ms }) {
@@ -254,7 +259,7 @@ function openRequest(model, { request: id, reply: replyId, text = "", hidden, t_
 
 /**
  * @param {Request} request
- * @param {Entry} entry
+ * @param {EntryOf<"llm_ended" | "tts_ended">} entry
  */
 function closeRequest(request, { outcome, t_ms }) {
   request.toMs = t_ms;

@@ -1,24 +1,17 @@
-// What the page knows about a conversation, and the questions that it asks of it. Times are the log's.
+// The page's model of a conversation, and functions that read it. Times are on the log's clock.
 
 /**
- * @typedef {{type: string, seq: number, t_ms: number} & Record<string, any>} Entry see docs/protocol.md
+ * @typedef {import("./entries.js").Entry} Entry
+ * @typedef {import("./entries.js").Figures} Figures
+ * @typedef {import("./entries.js").Pass} Pass
+ * @typedef {import("./entries.js").Findings} Findings
+ * @typedef {import("./entries.js").Beam} Beam
+ *
  * @typedef {{fromMs: number, toMs: number | null}} Span `toMs` is null while it lasts
  * @typedef {"hidden" | "played" | "discarded"} State
  *
  * @typedef {Span & {id: number, text: string, final: boolean, aside: string | null, beam?: Beam}} Stretch
  * @typedef {Span & {untilMs: number, cue: string | null, confidence?: number, confirmed: boolean, noDraft?: string}} Wait
- * @typedef {{text: string, parent: number | null, chance: number, accepted: boolean}} Guess
- * @typedef {{guesses: Guess[], generated: string}} Pass one of Lookahead's
- *
- * @typedef {object} Figures a `ledger` event's, for one turn or for all
- * @property {number | null} gap_ms
- * @property {number} saved_ms
- * @property {number} used_requests
- * @property {number} wasted_requests
- * @property {number} wasted_tokens
- * @property {number} wasted_tts_characters
- * @property {number | null} wasted_cost null while no price is set
- * @property {boolean} wasted_cost_estimated
  *
  * @typedef {object} Request to the language model or the voice
  * @property {number} id
@@ -28,7 +21,7 @@
  * @property {string} text
  * @property {boolean} hidden
  * @property {boolean} failed
- * @property {boolean} lost to a failure, its own or another's
+ * @property {boolean} lost it failed, or another request's failure made it useless
  * @property {boolean} acted its call was run, or its audio was heard
  *
  * @typedef {object} Turn
@@ -39,29 +32,12 @@
  * @property {string} mode
  * @property {Figures | null} figures
  *
- * @typedef {object} Draft from its start to its being kept or discarded
+ * @typedef {object} Draft it lasts from its start until it is kept or discarded
  * @property {number} number
  * @property {number} fromMs
  * @property {number | null} toMs
  * @property {string} words what it was made from
  * @property {{reason: string, words: string} | null} discard
- *
- * @typedef {object} Findings what RAG has made of a question so far. A passage is known by its rank
- * @property {"speculative" | "standard"} method
- * @property {{source: string, title: string, text: string}[]} passages
- * @property {number[][]} clusters
- * @property {number[][]} subsets
- * @property {{rationale: string, answer: string, scores: Record<string, number>}[]} drafts
- * @property {number | null} winner
- * @property {number | null} cited
- *
- * @typedef {object} Beam how the ctc recogniser came to a stretch's words
- * @property {{at_ms: number, hypotheses: Hypothesis[]}[]} calls of the language model
- * @property {string} greedy
- * @property {string} text
- * @property {number} lm_calls
- * @property {number} lm_scored
- * @typedef {{text: string, acoustic: number, fused: number, rank: number, was: number}} Hypothesis
  *
  * @typedef {object} Reply
  * @property {number} id
@@ -77,12 +53,12 @@
  * @property {Span[]} pauses
  * @property {boolean} queued its first audio has gone to the speaker
  * @property {boolean} inChunk
- * @property {boolean} gaveWay as a draft, to another conversation's confirmed work
+ * @property {boolean} gaveWay as a draft, it was delayed by another conversation's confirmed work
  * @property {Pass[]} passes
  * @property {Findings | null} findings
  * @property {{atMs: number, outcome: string} | null} end
  *
- * @typedef {object} Call from its being proposed to its start or discard
+ * @typedef {object} Call it lasts from when it is proposed until it starts or is discarded
  * @property {number} id
  * @property {Reply} reply
  * @property {string} text
