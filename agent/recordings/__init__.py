@@ -1,1 +1,1 @@
-"""Recordings as files: a log and perhaps its sound. docs/recordings.md has the format."""
+"""Recordings as files: a log and perhaps its sound. docs/using.md has the format."""

@@ -64,11 +64,11 @@ def check_portable(value: Any, path: str, depth: int = 0) -> None:
     """Python reads JSON that a browser cannot: NaN, infinities, and very deep nesting."""
     if isinstance(value, float) and not math.isfinite(value):
         raise AgentError(f"{path} holds {value}, which is not a JSON number.")
-    if isinstance(value, dict | list):
+    if isinstance(value, (dict, list)):
         if depth == DEEPEST_NESTING:
             raise AgentError(f"{path} is nested more than {DEEPEST_NESTING} deep.")
         for item in value.values() if isinstance(value, dict) else value:
-            if not isinstance(item, int | str):
+            if not isinstance(item, (int, str)):
                 check_portable(item, path, depth + 1)
 
 
@@ -122,7 +122,9 @@ def _schema(hint: Any) -> CoreSchema:
     if origin is dict:
         return core_schema.dict_schema(values_schema=_schema(inner[1]), fail_fast=True)
     if type(None) in inner:
-        return core_schema.nullable_schema(_schema(inner[0]))
+        schema: Any = _schema(inner[0])
+        schema["custom_error_message"] += ", or null"
+        return core_schema.nullable_schema(schema)
     if hint is Any:
         return core_schema.any_schema()
     if hint is bool:

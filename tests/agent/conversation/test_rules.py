@@ -3,8 +3,9 @@
 import pytest
 
 from agent.conversation import events
-from agent.conversation.commands import EstimateEnd, Generate, Play, Synthesise
+from agent.conversation.commands import EndPlayback, EstimateEnd, Generate, Play, ReadAhead, Synthesise
 from agent.conversation.machine import Conversation
+from agent.conversation.outbox import Record
 from agent.conversation.settings import Settings
 from agent.errors import AgentError
 from tests.scripting import converse, heard, of, said
@@ -274,3 +275,49 @@ def test_eager_shortens_the_wait_by_the_confidence(detection, words, probability
         assert not machine.reply
         machine.handle(events.AlarmRang(), ms, ms)
     assert machine.reply
+
+
+@pytest.mark.parametrize("mode", ["off", "llm", "llm-tts"])
+def test_the_model_reads_ahead_when_speech_starts_and_when_words_come(mode):
+    machine = Conversation(Settings(mode=mode))
+    happenings = (
+        events.SpeechStarted(1, 0),
+        events.Transcript(1, "One", False),
+        events.SpeechEnded(1, 900),
+        events.Transcript(1, "One tea.", True),
+        events.AlarmRang(),
+    )
+    assert [machine.handle(event, 900, 900).count(ReadAhead()) for event in happenings] == [1, 1, 0, 1, 0]
+
+
+def test_a_discarded_draft_makes_the_model_read_ahead_and_ends_no_playback():
+    machine = Conversation(Settings())
+    for event in (events.SpeechStarted(1, 0), events.SpeechEnded(1, 900), events.Transcript(1, "Hi.", True)):
+        machine.handle(event, 900, 900)
+    outputs = machine.handle(events.NoteAdded("We are closed."), 950, 950)
+    assert ReadAhead() in outputs and not any(isinstance(output, EndPlayback) for output in outputs)
+
+
+@pytest.mark.parametrize("outcome", ["played", "interrupted", "closed"])
+def test_playback_ends_once_and_just_before_the_reply_is_logged_as_finished(outcome):
+    machine, outputs = Conversation(Settings(mode="off", wait_ms=0, turn_detection="silence")), []
+
+    def feed(*happenings):
+        for event in happenings:
+            outputs.extend(machine.handle(event, 900, 900))
+        return [output for output in outputs if isinstance(output, Generate | Synthesise)][-1].request
+
+    text = feed(events.SpeechStarted(1, 0), events.SpeechEnded(1, 900), events.Transcript(1, "Hi.", True))
+    voice = feed(events.Token(text, "Hello."), events.RequestFinished(text))
+    feed(events.AudioReady(voice), events.RequestFinished(voice), events.ChunkStarted(voice, 900))
+    endings = {
+        "played": [events.ChunkFinished(voice)],
+        "interrupted": [events.SpeechStarted(2, 900), events.Transcript(2, "Stop that now", False)],
+        "closed": [events.Closed()],
+    }
+    feed(*endings[outcome])
+    (end,) = (place for place, output in enumerate(outputs) if isinstance(output, EndPlayback))
+    before, command, record = outputs[end - 1 : end + 2]
+    assert before == ReadAhead()
+    assert isinstance(record, Record) and record.kind == "reply_finished"
+    assert (record.fields["reply"], record.fields["outcome"]) == (command.reply, outcome)

@@ -18,6 +18,9 @@ from tests.recordings import VERSION_1
 from tests.serving import ROOT
 
 SCENARIOS = sorted(ROOT.glob("tests/scenarios/*/*.json"))
+FINDINGS = {"method": "standard", "winner": 0, "cited": None} | {
+    name: [] for name in ("passages", "drafts", "clusters", "subsets")
+}
 
 
 def imported(client, content):
@@ -66,6 +69,11 @@ def first(kind, top):
         (lambda top: first("llm_token", top).update(request=999), "request is 999, which no earlier"),
         (lambda top: first("trace", top).update(kind="pass"), "details.generated is missing"),
         (lambda top: first("levels", top).update(at_ms=1e18), "at_ms must be a number"),
+        (lambda top: first("levels", top).update(at_ms="1"), "at_ms must be a number"),
+        (lambda top: first("transcript", top).update(final=1), "final must be true or false, not 1"),
+        (lambda top: first("transcript", top).update(aside="constructor"), "aside must be a term .* or null"),
+        (lambda top: first("ledger", top)["turn"].pop("turn"), r"\].turn.turn is missing"),
+        (lambda top: first("trace", top).update(kind="rag", details=FINDINGS), "details.winner holds 0"),
         (lambda top: first("draft_kept", top).update(t_ms=0), "t_ms must not be less"),
         (lambda top: first("draft_kept", top).update(extra=float("nan")), r"events\[\d+\]"),
     ],
@@ -75,6 +83,25 @@ def test_a_malformed_recording_is_refused_with_the_field_and_the_reason(spoil, r
     spoil(top)
     with pytest.raises(AgentError, match=reason):
         read_recording(json.dumps(top).encode())
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        lambda top: top["events"].append({"type": "later", "seq": 10**6, "t_ms": 10**6, "reply": [None]}),
+        lambda top: first("draft_kept", top).update(later={"a": [1]}),
+        lambda top: first("draft_ready", top).pop("reply"),
+        lambda top: first("ready", top).update(settings={"mode": "later"}, engines=1),
+        lambda top: first("llm_ended", top).update(outcome="later"),
+        lambda top: first("llm_token", top).update(text="\ud800"),
+        lambda top: first("levels", top).update(at_ms=0.5),
+        lambda top: first("trace", top).update(kind=[], details=None),
+    ],
+)
+def test_what_a_replay_does_not_depend_on_is_kept_as_it_came(change):
+    top = json.loads(VERSION_1.read_bytes())
+    change(top)
+    assert read_recording(json.dumps(top).encode()).events == top["events"]
 
 
 @pytest.mark.parametrize(
