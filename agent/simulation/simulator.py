@@ -7,7 +7,7 @@ from dataclasses import replace
 from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any
 
-from agent.conversation import commands, events
+from agent.conversation import commands, events, log
 from agent.conversation.driver import Driver
 from agent.conversation.log import Entry
 from agent.conversation.replies.playhead import Playhead
@@ -128,10 +128,8 @@ class Simulator(Driver):
             for at_ms, details in (
                 said.hearing.traces(self._scenario.fusion, duration_ms) if said.hearing else ()
             ):
-                trace = partial(
-                    self.log, "trace", request=None, stretch=stretch, kind="beam", details=details
-                )
-                self._at(said.at_ms + at_ms, RESULT, trace)
+                trace = log.Trace(request=None, stretch=stretch, kind="beam", details=details)
+                self._at(said.at_ms + at_ms, RESULT, partial(self.emit, trace))
                 text = details["text"]
             if said.final_ms is not None:
                 self._after(said.until_ms + said.final_ms, events.Transcript(stretch, text, final=True))
@@ -152,7 +150,7 @@ class Simulator(Driver):
         reply = next((r for r in self._scenario.replies[::-1] if self._fits(r, words, notes)), None)
         if prompt_tokens := self._scenario.prompt_tokens:
             usage = {"prompt_tokens": prompt_tokens, "estimated": True}
-            self.log("trace", request=request, kind="usage", details=usage)
+            self.emit(log.Trace(request=request, kind="usage", details=usage))
         if self._llm_requests in self._scenario.failing_requests:
             self._after(first_ms, events.RequestFailed(request, "The scenario makes this request fail."))
         elif reply is None:
@@ -177,7 +175,7 @@ class Simulator(Driver):
     def _answer_from_passages(self, request: int, first_ms: int, script: Findings, say: str) -> None:
         def trace(stage: Stage) -> None:
             if request not in self._cancelled:
-                self.log("trace", request=request, kind=stage.kind, details=stage.details)
+                self.emit(log.Trace(request=request, kind=stage.kind, details=stage.details))
 
         word_ms = self._timing.small_word_ms, self._timing.large_word_ms
         stages, reply = perform(script, self.settings.rag, say, *word_ms)
@@ -196,7 +194,7 @@ class Simulator(Driver):
             if request in self._cancelled:
                 passes.close()
                 return
-            self.log("trace", request=request, kind="pass", details=made.trace)
+            self.emit(log.Trace(request=request, kind="pass", details=made.trace))
             for word in made.words:
                 self.feed(events.Token(request, word))
             if made.last:
