@@ -20,7 +20,7 @@ export function download(content, name) {
  * @returns {Promise<File[]>}
  */
 export async function recordingFiles(events, wav) {
-  const words = events.find(({ type }) => type === "turn_confirmed")?.text ?? "";
+  const words = events.find((entry) => entry.type === "turn_confirmed")?.text ?? "";
   const line = words.replace(/[\p{Cc}\p{Cs}\s]+/gu, " ").trim();
   const name = firstLetters(line, FIRST_WORDS) || _("Conversation");
   const stem = name.match(/[\p{L}\p{N}_][\p{L}\p{M}\p{N}_]*/gu)?.join("-") ?? "recording";

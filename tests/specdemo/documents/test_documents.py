@@ -77,7 +77,7 @@ async def test_the_demo_explains_itself(server):
         await call.control(type="microphone_off")
         await call.until("tts_requested")
     found = [trace["details"] for trace in call.of("trace") if trace["kind"] == "rag"][-1]
-    assert found["passages"][found["cited"]]["source"] == "terms.md"
+    assert found["passages"][found["cited"]]["source"] == "how-it-works.md"
 
 
 def run(*arguments):
