@@ -53,7 +53,7 @@ def explain(error: Exception, engine: str) -> str:
 
 
 def in_own_thread(work: Callable[[], T]) -> Future[T]:
-    """Unlike a pool's thread, one that hangs holds up neither other work nor the process's exit."""
+    """Not in a thread pool: there, work that hangs would block other work and the process's exit."""
     future: Future[T] = Future()
     future.set_running_or_notify_cancel()
 

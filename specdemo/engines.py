@@ -1,4 +1,4 @@
-"""The server's engines, of which `demo --lessons-only` has none."""
+"""The server's pool of engines. With `demo --lessons-only` it loads none."""
 
 from dataclasses import replace
 from typing import Any
@@ -16,7 +16,7 @@ class ServerEnginePool(EnginePool):
     lessons_only = False
 
     def status(self, selection: Selection) -> Status:
-        """As visitors may see it."""
+        """The status without the server's paths, which visitors must not see."""
         status = self.full_status(selection)
         return replace(
             status,
@@ -29,7 +29,7 @@ class ServerEnginePool(EnginePool):
         return Status(errors=[_switched_off()]) if self.lessons_only else super().status(selection)
 
     async def engines(self, selection: Selection, *, typed: bool = False) -> Engines:
-        """Their names go into the log, which watchers and recordings get."""
+        """Paths are removed from the names, because watchers and recordings get them in the log."""
         engines = await super().engines(selection, typed=typed)
         return replace(engines, names={kind: without_paths(name) for kind, name in engines.names.items()})
 

@@ -1,7 +1,7 @@
-"""Whisper writes a sentence for every cough and keyboard. These checks tell its words from its inventions.
+"""Filters out the words that Whisper invents for sounds such as a cough or a keyboard.
 
-Its own no-speech probability does not separate them, so Silero's voice detector gives a second opinion:
-the less that hears a voice, the surer Whisper has to be of its words.
+Whisper's own no-speech probability does not find them, so Silero's voice detector is asked too. The less
+voice Silero hears, the higher Whisper's probability must be for its words to be accepted.
 """
 
 import re
@@ -20,8 +20,8 @@ _CLEARLY_VOICED = 0.9  # coughs and laughter come close to it; a mumbled word ma
 _MIN_VOICED_FRAMES = 3
 _FRAMES_IN_A_SYLLABLE = 8
 
-# Whisper learnt from subtitles, and is sure of these whenever it hears no words.
-_FAVOURITE_INVENTIONS = {"you", "thankyou", "thanksforwatching", "imsorry", "谢谢观看", "謝謝觀看"}
+# Whisper learnt from subtitles, and gives these a high probability whenever it hears no words.
+_COMMON_INVENTIONS = {"you", "thankyou", "thanksforwatching", "imsorry", "谢谢观看", "謝謝觀看"}
 _SOUND_TAG = re.compile(r"\[[^\]]*\]?|\([^)]*\)?|（[^）]*）?|【[^】]*】?|\*[^*]*\*|♪[^♪]*♪|[♪♫\ufffd]")
 
 
@@ -52,7 +52,7 @@ def voicing_of(samples: Samples) -> Voicing:
 
 
 def is_confident(decoded: Decoded) -> bool:
-    """Whether the transcript would be believed on the least sign of a voice."""
+    """Whether the transcript would be accepted even if only a brief voice was heard."""
     return bool(believable_tokens(decoded, Voicing.BRIEF))
 
 
@@ -61,20 +61,20 @@ def believable_tokens(decoded: Decoded, voicing: Voicing) -> Sequence[int]:
         return []
     if decoded.ended:
         return decoded.tokens
-    # A loop is likely at every step, so its score says nothing.
+    # Each token of a loop has a high probability, so the score cannot show a loop.
     return _without_loop(decoded.tokens) if voicing is Voicing.CLEAR else []
 
 
 def believable_words(text: str, voicing: Voicing) -> str:
-    """`text` without the likes of "[Music]" and "(coughs)", or "" if what is left was not said."""
+    """`text` without tags such as "[Music]" and "(coughs)", or "" if what is left was not said."""
     text = " ".join(_SOUND_TAG.sub("", text).split())
     letters = "".join(filter(str.isalnum, text.lower()))
-    invented = voicing is not Voicing.CLEAR and letters in _FAVOURITE_INVENTIONS
+    invented = voicing is not Voicing.CLEAR and letters in _COMMON_INVENTIONS
     return text if letters and not invented else ""
 
 
 def _without_loop(tokens: list[int]) -> list[int]:
-    """Up to the end of the first round of the phrase that `tokens` end by repeating."""
+    """If `tokens` end by repeating a phrase, keeps only its first occurrence."""
     shortest = tokens
     for period in range(1, len(tokens) // 2 + 1):
         end = len(tokens)

@@ -42,7 +42,7 @@ class Listener:
 
     @property
     def heard_ms(self) -> int:
-        """How far it is known whether the user spoke. A pause is not known until it is long enough."""
+        """The time up to which it is known whether the user spoke. A short silence is not yet a pause."""
         if not self.microphone_on:
             return self._driver.now_ms()
         stretch = self._activity.segment
@@ -67,14 +67,14 @@ class Listener:
         self._lags_ms.clear()
 
     def pause(self) -> None:
-        """The audio will go on later from where it stopped. Unlike after a stall, it will not catch up."""
+        """The audio will continue from where it stopped, and will not catch up as it does after a stall."""
         self._lags_ms.clear()
 
     def _time_of(self, frame: int) -> int:
         return self._offset_ms + frame * FRAME_MS
 
-    def _date(self, frame: int) -> int:
-        # The frame that the network delayed least gives the truest time. The offset moves only here,
+    def _synced_time(self, frame: int) -> int:
+        # The frame that the network delayed least gives the most exact time. The offset moves only here,
         # between waits, so that every wait is counted in samples.
         self._offset_ms = min(self._lags_ms, default=self._offset_ms)
         return max(0, self._time_of(frame))
@@ -96,12 +96,12 @@ class Listener:
             self._transcriber = Transcriber(
                 self._driver, self._recogniser, self.tasks, self._stretches, speech
             )
-            self._driver.feed(events.SpeechStarted(self._stretches, self._date(stretch.start_frame)))
+            self._driver.feed(events.SpeechStarted(self._stretches, self._synced_time(stretch.start_frame)))
         elif stretch.ended:
             self._end(stretch)
         else:
             self._transcriber.follow(stretch, self._activity.frames_heard - stretch.end_frame)
 
     def _end(self, stretch: Segment) -> None:
-        self._driver.feed(events.SpeechEnded(self._stretches, self._date(stretch.true_end_frame)))
+        self._driver.feed(events.SpeechEnded(self._stretches, self._synced_time(stretch.true_end_frame)))
         self._transcriber.finish(stretch)

@@ -19,8 +19,8 @@ from agent.text.words import word_ends
 
 AHEAD_MS = 300
 TICK_MS = 20
-PIECE_MS = 60  # a frame for each tick would cost a full room much of its processor
-SILENT_CLIENT_MS = 1500  # one that promised reports and sends none is then taken to play in real time
+PIECE_MS = 60  # sending a frame at every tick would cost a full server too much processor time
+SILENT_CLIENT_MS = 1500  # after this long without a report, a client is assumed to play in real time
 _PER_MS = SPEAKING_RATE // 1000
 
 
@@ -47,7 +47,7 @@ class Player:
         self._send = send
         self._echo = echo
         self._reports = reports
-        self._clips: deque[ChunkAudio] = deque()
+        self._chunks: deque[ChunkAudio] = deque()
         self._audio: Samples = np.zeros(0, np.float32)
         self._levels: list[float] = []  # of its whole frames, as far as they were needed
         self._playhead = Playhead()
@@ -57,8 +57,8 @@ class Player:
         self._paused = self._stopped = False
         self._timer: asyncio.TimerHandle | None = None
 
-    def queue(self, clip: ChunkAudio) -> None:
-        self._clips.append(clip)
+    def queue(self, chunk: ChunkAudio) -> None:
+        self._chunks.append(chunk)
         self.advance()
 
     def set_paused(self, paused: bool) -> None:
@@ -88,7 +88,7 @@ class Player:
         self._take_sounds()
         if not self._paused:
             self._send_ahead()
-            # Some of what is about to play too, because reports of the position lag.
+            # The echo model also gets what is about to play, because reports of the position lag.
             soon = range(self._position_ms, self._position_ms + 120, FRAME_MS)
             self._echo.play(self._moved_ms, [self._level_at(ms) for ms in soon])
         for event in self._playhead.reach(self._position_ms, now_ms):
@@ -121,23 +121,23 @@ class Player:
         return len(self._audio) // _PER_MS
 
     def _take_sounds(self) -> None:
-        while self._clips:
-            clip = self._clips[0]
-            if clip.start_ms is None:
-                clip.start_ms = self._length_ms
-                self._playhead.start_chunk(clip.request, clip.start_ms + 1)
-            while clip.sounds:
-                sound = clip.sounds.popleft()
+        while self._chunks:
+            chunk = self._chunks[0]
+            if chunk.start_ms is None:
+                chunk.start_ms = self._length_ms
+                self._playhead.start_chunk(chunk.request, chunk.start_ms + 1)
+            while chunk.sounds:
+                sound = chunk.sounds.popleft()
                 self._audio = np.concatenate([self._audio, sound.samples])
-                self._playhead.add_words(clip.request, clip.start_ms, sound.word_ends)
-                clip.has_word_ends |= bool(sound.word_ends)
-            if not clip.finished:
+                self._playhead.add_words(chunk.request, chunk.start_ms, sound.word_ends)
+                chunk.has_word_ends |= bool(sound.word_ends)
+            if not chunk.finished:
                 return
-            if not clip.has_word_ends:
-                ends = estimate_word_ends(clip.text, self._length_ms - clip.start_ms)
-                self._playhead.add_words(clip.request, clip.start_ms, ends)
-            self._playhead.end_chunk(clip.request, self._length_ms)
-            self._clips.popleft()
+            if not chunk.has_word_ends:
+                ends = estimate_word_ends(chunk.text, self._length_ms - chunk.start_ms)
+                self._playhead.add_words(chunk.request, chunk.start_ms, ends)
+            self._playhead.end_chunk(chunk.request, self._length_ms)
+            self._chunks.popleft()
 
 
 def estimate_word_ends(text: str, duration_ms: float) -> list[tuple[int, float]]:

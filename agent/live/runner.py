@@ -55,7 +55,7 @@ class Runner(Driver):
         self._player: Player | None = None
         self._tasks = Tasks()
         self._jobs: dict[int, Job] = {}
-        self._clips: dict[int, ChunkAudio] = {}
+        self._chunks: dict[int, ChunkAudio] = {}
         self._alarm = commands.SetAlarm(None, None)
         self._timer: asyncio.TimerHandle | None = None
         self.announce(persona=persona.name, engines=engines.names)
@@ -92,23 +92,23 @@ class Runner(Driver):
                 self._request(request, "language model", partial(self._generate, command, job))
             case commands.Synthesise(request=request):
                 job = self._new_job(request, Priority.DRAFT_VOICE if command.hidden else Priority.VOICE)
-                clip = self._clips[request] = ChunkAudio(request, command.text)
-                self._request(request, "voice", partial(self._synthesise, clip, job))
+                chunk = self._chunks[request] = ChunkAudio(request, command.text)
+                self._request(request, "voice", partial(self._synthesise, chunk, job))
             case commands.Promote(request=request) if request in self._jobs:
                 job = self._jobs[request]
                 job.priority = _PROMOTED.get(job.priority, job.priority)
             case commands.Cancel(request=request):
                 self._tasks.cancel(request)
                 self._jobs.pop(request, None)
-                if request in self._clips:
-                    self._clips.pop(request).finished = True
+                if request in self._chunks:
+                    self._chunks.pop(request).finished = True
             case commands.Playback(action="start"):
                 echo, reports = self._listener.echo, self._playback_reports
                 self._player = Player(self, command.reply, self._on_audio, echo, reports=reports)
             case commands.Playback() if self._player:
                 self._player.set_paused(command.action in ("pause", "flush"))
             case commands.Play() if self._player:
-                self._player.queue(self._clips[command.request])
+                self._player.queue(self._chunks[command.request])
             case commands.EndPlayback() if self._player:
                 self._player.stop()
                 self._player = None
@@ -163,12 +163,12 @@ class Runner(Driver):
                 else:
                     self.feed(events.Token(command.request, piece))
 
-    async def _synthesise(self, clip: ChunkAudio, job: Job) -> None:
-        async with aclosing(self._engines.voice.speak(speakable(clip.text), self.language, job)) as sounds:
+    async def _synthesise(self, chunk: ChunkAudio, job: Job) -> None:
+        async with aclosing(self._engines.voice.speak(speakable(chunk.text), self.language, job)) as sounds:
             async for sound in sounds:
-                clip.sounds.append(sound)
-                self.feed(events.AudioReady(clip.request))
-        clip.finished = True
+                chunk.sounds.append(sound)
+                self.feed(events.AudioReady(chunk.request))
+        chunk.finished = True
 
     async def _run_tool(self, command: commands.RunTool) -> None:
         result = await run_call(command.call, self._persona.tools, self._desk)

@@ -13,7 +13,7 @@ from agent.engines.protocols import Job, Priority
 
 T = TypeVar("T")
 _DONE = object()
-_REACTION_S = 0.005  # a result often leads to more urgent work, which is worth this short a wait
+_REACTION_S = 0.005  # a result often leads to more urgent work, so the thread waits this long for it
 _LONG_READ_REST_S = 0.4  # after a pass of a long read, interims go before the next one for this long
 _DRAFTS = (Priority.DRAFT, Priority.DRAFT_VOICE)
 
@@ -25,7 +25,7 @@ class _Work:
     deliver: Callable[[object], None]
     queued_as: Priority
     cancelled: bool = False
-    gave_way: bool = False
+    delay_logged: bool = False
     reacted: threading.Event = field(default_factory=threading.Event)
 
 
@@ -41,7 +41,7 @@ class Scheduler:
         self._changed = threading.Condition()
         self._in_a_pass = threading.Lock()
         threading.Thread(target=self._serve, name="models", daemon=True).start()
-        # Python kills the thread at exit, and in mid-pass that would abort the process.
+        # Python kills the thread at exit, and during a pass that would abort the process.
         atexit.register(self._in_a_pass.acquire, timeout=10)
 
     @property
@@ -76,7 +76,7 @@ class Scheduler:
                 self._changed.wait_for(lambda: self._waiting)
                 self._requeue_changed()
                 work = min(self._waiting, key=self._rank)
-                self._note_drafts_behind(work)
+                self._log_delayed_drafts(work)
             reads_long = work.job.unread
             with self._in_a_pass:
                 has_more = self._step(work)
@@ -103,13 +103,17 @@ class Scheduler:
         for work in self._waiting:
             work.queued_as = work.job.priority
 
-    def _note_drafts_behind(self, first: _Work) -> None:
-        """Under load, speculation is what waits. The log says so, once for each request."""
+    def _log_delayed_drafts(self, first: _Work) -> None:
+        """Logs, once for each request, that a draft waits for another conversation's confirmed work."""
         if first.cancelled or first.job.priority > Priority.CONFIRMED:
             return
         for work in self._waiting:
-            if work.job.priority in _DRAFTS and work.job.owner is not first.job.owner and not work.gave_way:
-                work.gave_way = True
+            if (
+                work.job.priority in _DRAFTS
+                and work.job.owner is not first.job.owner
+                and not work.delay_logged
+            ):
+                work.delay_logged = True
                 with contextlib.suppress(RuntimeError):  # its loop may have closed
                     work.job.trace("gave_way", {})
 

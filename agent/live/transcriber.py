@@ -1,7 +1,7 @@
 """When to ask the recogniser about one stretch of speech.
 
-It speculates too. A pause takes 200 ms to be sure of, so the final transcript is started at the first sign of
-one. If the silence lasts, the final is ready with it. If the speech goes on, it was just another interim.
+It speculates too. A pause is certain only after 200 ms, so the final transcript is started at the first
+sign of one. If the silence lasts, the final is ready in time. If the speech goes on, it is an interim.
 """
 
 import asyncio
@@ -20,7 +20,7 @@ EARLY_FINAL_FRAMES = 8  # of silence, which also holds the soft end of the last 
 
 
 def early_final_holds(stretch: Segment) -> bool:
-    """Whether its audio, which ends soon after the voice, has all of the last word."""
+    """Whether the early final's audio, which ends soon after the voice, has all of the last word."""
     return stretch.true_end_frame <= stretch.end_frame + EARLY_FINAL_FRAMES
 
 
@@ -91,7 +91,9 @@ class Transcriber:
         except Exception as error:
             if request.final:
                 self._driver.feed(events.TranscriptFailed(self._number, explain(error, "recogniser")))
-            request.job.priority = Priority.INTERIM  # which costs nothing by failing: the final will tell
+            request.job.priority = (
+                Priority.INTERIM
+            )  # so a new final is asked for, which reports its own failure
             return
         self._speech = replace(self._speech, last_interim=request.text)
         if request.final or not only_if_final:

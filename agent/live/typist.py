@@ -1,4 +1,4 @@
-"""The keyboard in the microphone's place: keystrokes are speech, and a pause in typing is a pause."""
+"""Typed input instead of a microphone. Typing counts as speech, and a pause in typing as silence."""
 
 import asyncio
 import re
@@ -57,7 +57,7 @@ class Typist:
         self._timer = asyncio.get_running_loop().call_later(PAUSE_MS / 1000, self.pause)
 
     def _unchanged(self, before: str, after: str) -> int:
-        """How many characters stay in their stretches, which spaces join, so none may split a word."""
+        """How many characters stay in their stretches. Spaces join those, so none may end inside a word."""
         shared = commonprefix([before, after])  # noqa: RUF071 (characters are meant)
         same = min(len(shared), sum(map(len, self._finals.values())))
         if self._driver.language == "zh" or not after[same : same + 1].strip():

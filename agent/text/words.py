@@ -4,8 +4,7 @@ import re
 import unicodedata
 from collections.abc import Iterable
 from functools import cache, lru_cache
-
-from opencc import OpenCC
+from typing import Any
 
 LANGUAGES = ("en", "zh")
 HAN = "\u3007\u3400-\u9fff\uf900-\ufaff\U00020000-\U0003134f"
@@ -30,7 +29,9 @@ _SPOKEN_WORD = re.compile(rf"[{HAN}][^\w\s]*|[^\s{HAN}]+")
 
 
 @cache
-def _simplifier() -> OpenCC:
+def _simplifier() -> Any:
+    from opencc import OpenCC  # here, so that importing the machine needs only the standard library
+
     return OpenCC("t2s")
 
 

@@ -68,7 +68,7 @@ class TalkConsumer(EngineSocket):
         playback_reports = query.pop("playback_reports", "off") == "on"
         typed = validated(_Input, {"input": query.pop("input", "spoken")}).input == "typed"
         settings, visitor = Settings().changed(query), visitor_from(self.scope["cookies"])
-        with _seated(persona, selection, typed):
+        with _reserve_capacity(persona, selection, typed):
             engines = await engines_for(persona, selection, visitor, typed=typed)
             self._guard, self._broadcast = Guard(self.meter), Broadcast(visitor)
             self._counts: Counter[str] = Counter()
@@ -95,7 +95,7 @@ class TalkConsumer(EngineSocket):
                 await self._end(runner)
 
     async def receive(self, text_data: str | None = None, bytes_data: bytes | None = None) -> None:
-        if not self._runner or self._over:  # nothing counts before `ready`
+        if not self._runner or self._over:  # frames before `ready` are ignored
             return
         try:
             if text_data is not None:
@@ -134,7 +134,7 @@ class TalkConsumer(EngineSocket):
 
 
 @contextmanager
-def _seated(persona: Persona, selection: Selection, typed: bool) -> Iterator[None]:
+def _reserve_capacity(persona: Persona, selection: Selection, typed: bool) -> Iterator[None]:
     kinds = (kind for kind in KINDS if not (typed and kind == "stt"))
     local = persona.reads_documents or not all(configured(kind, selection).hosted for kind in kinds)
     full = _("The server is full: it is talking to as many people as it can. Try again in a while.")

@@ -1,4 +1,4 @@
-"""Whether the engines are warm, and what the visitor can do while they are not."""
+"""Whether the engines have loaded, and what the visitor can do until then."""
 
 from dataclasses import replace
 from typing import Any
@@ -17,7 +17,7 @@ from specdemo.talk.forms import TalkForm
 @require_safe
 @never_cache
 def health(request: HttpRequest) -> HttpResponse:
-    if engine_pool.lessons_only:  # there is nothing to warm
+    if engine_pool.lessons_only:  # there is nothing to load
         return HttpResponse("lessons only", content_type="text/plain")
     ready = engine_pool.status(Selection()).ready
     return HttpResponse(

@@ -46,6 +46,6 @@ def _query(query: Callable[[], T]) -> T:
             with explaining_storage_failures():
                 return query()
         finally:
-            connection.close()  # nobody else would
+            connection.close()  # Django closes connections only in its own threads
 
     return in_own_thread(run).result()

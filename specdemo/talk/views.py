@@ -20,7 +20,7 @@ from specdemo.talk.engine_status import readiness
 from specdemo.talk.forms import PRESETS, SayForm, TalkForm
 from specdemo.talk.rows import rows_of
 
-# What the built-in personas record. Anyone else's names are shown as they are.
+# What the built-in personas record. Other personas' names are shown as they are.
 ROW_LABELS = {
     "booking": gettext_lazy("Booking"),
     "order": gettext_lazy("Order"),
@@ -45,7 +45,7 @@ def page(request: HttpRequest) -> HttpResponse:
 
 @require_POST
 def check_settings(request: HttpRequest) -> HttpResponse:
-    """Answers with the controls as they now stand. Refused values leave the last good ones in force."""
+    """Answers with the updated controls. If a value is refused, the last valid ones stay in use."""
     preset = PRESETS.get(request.POST.get("preset", ""))
     form = TalkForm({**request.POST.dict(), **(preset.values if preset else {})})
     if not form.is_valid():

@@ -79,9 +79,9 @@ class EdgeVoice:
         count_request()
         request = edge_tts.Communicate(text, self._name, boundary="WordBoundary", proxy=self._proxy)
         async with aclosing(request.stream()) as stream:
-            async for message in without_stalls(stream, self._stall_s):  # the client's own limit never fires
+            async for message in without_stalls(stream, self._stall_s):  # edge-tts never times out itself
                 yield message
-        # To the client a disconnect looks like the end. Only the real end resets this count.
+        # edge-tts treats a lost connection as the end. Only a real end resets this count.
         if request.state["chunk_audio_bytes"]:
             raise AgentError(f"The audio from {EDGE_HOST} stopped halfway.")
 

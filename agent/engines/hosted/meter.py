@@ -1,4 +1,4 @@
-"""Counts a conversation's requests to hosted engines, which its owner pays for."""
+"""Counts a conversation's requests to hosted engines, which the server's owner pays for."""
 
 from contextvars import ContextVar
 from dataclasses import dataclass
@@ -16,7 +16,7 @@ class Meter:
 
     @classmethod
     def start(cls, most: int) -> Self:
-        """For this task, and all that it starts."""
+        """Counts the requests of this task, and of every task that it starts."""
         _current.set(meter := cls(most))
         return meter
 

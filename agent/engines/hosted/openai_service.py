@@ -1,4 +1,4 @@
-"""An OpenAI-compatible server: a warm connection to it, and its failures in plain words."""
+"""An OpenAI-compatible server: keeps a connection to it open, and explains its failures."""
 
 import asyncio
 import math
@@ -48,7 +48,7 @@ class Service:
         self._warming: asyncio.Task[None] | None = None
 
     def warm(self) -> None:
-        """Open a connection, so that the next request pays for no handshake. Nothing said is sent."""
+        """Open a connection, so that the next request needs no handshake. No user's words are sent."""
         if time.monotonic() > max(self._warm_until, self._refusing_until):
             self._warm_until = time.monotonic() + WARM_FOR_S
             self._warming = asyncio.create_task(self._list_models())

@@ -29,9 +29,8 @@ LONGEST_CONTEXT = 300  # characters of the line before
 
 
 def load(model: str, worker: Worker, on_progress: OnProgress) -> "CtcRecogniser":
-    return CtcRecogniser.load(
-        model, variable("SPECDEMO_FUSION_MODEL", defaults.FUSED_MODEL), worker, on_progress
-    )
+    scorer = variable("SPECDEMO_FUSION_MODEL", defaults.FUSED_MODEL)
+    return CtcRecogniser.load(model, scorer, worker, on_progress)
 
 
 def has_voice(samples: Samples) -> bool:
@@ -39,8 +38,8 @@ def has_voice(samples: Samples) -> bool:
 
 
 @dataclass
-class _Stretch:
-    """What one stretch's requests share."""
+class _SharedState:
+    """Kept between the requests about one stretch of speech."""
 
     stream: Stream
     clock: Stopwatch  # of the language model
@@ -81,17 +80,17 @@ class CtcRecogniser(Recogniser):
             return await outcome(self.worker, self._steps(speech, job, run), job)
 
     def _steps(self, speech: Speech, job: Job, run: RunOptions) -> Generator[None, None, str]:
-        stretch: _Stretch = speech.notes.get(CtcRecogniser) or self._begin(speech)
-        speech.notes[CtcRecogniser] = stretch
-        transcript = yield from stretch.stream.transcribe(speech.samples, run)
+        state: _SharedState = speech.notes.get(CtcRecogniser) or self._begin(speech)
+        speech.notes[CtcRecogniser] = state
+        transcript = yield from state.stream.transcribe(speech.samples, run)
         text, greedy = " ".join(transcript.words), " ".join(transcript.greedy_words)
-        details = describe(transcript.calls, stretch.calls_traced, greedy, text)
-        job.trace("beam", details | {"lm_seconds": round(stretch.clock.seconds, 3)})
-        settled = stretch.stream.settled
-        stretch.calls_traced = len(settled.calls) + len(settled.search.calls)
+        details = describe(transcript.calls, state.calls_traced, greedy, text)
+        job.trace("beam", details | {"lm_seconds": round(state.clock.seconds, 3)})
+        settled = state.stream.settled
+        state.calls_traced = len(settled.calls) + len(settled.search.calls)
         return text
 
-    def _begin(self, speech: Speech) -> _Stretch:
+    def _begin(self, speech: Speech) -> _SharedState:
         clock = Stopwatch()
 
         def start_search(words_before: str) -> Search:
@@ -100,4 +99,4 @@ class CtcRecogniser(Recogniser):
             )
 
         transcript = SegmentSearch(start_search, start_search(""))
-        return _Stretch(Stream(Encoding(self.model, has_voice), transcript), clock)
+        return _SharedState(Stream(Encoding(self.model, has_voice), transcript), clock)

@@ -58,7 +58,7 @@ class LocalModel:
     async def likelihoods(self, chat: Chat, opening: str, options: Sequence[str], job: Job) -> list[float]:
         """The log-probability of each option as what follows `opening` in the assistant's reply.
 
-        Let an option bring its own leading space. One that ends `opening` is scored as part of every option.
+        Start each option with its own space. A space at the end of `opening` is scored with every option.
         """
         return await outcome(self.worker, self._score_options(chat, opening, options), job)
 
@@ -78,9 +78,8 @@ class LocalModel:
 
     def _reply(self, chat: Chat, job: Job) -> Generator[str | None]:
         prompt = self.tokenizer.prompt(self._fitted(chat.messages, chat.max_tokens))
-        job.trace(
-            "usage", {"prompt_tokens": len(prompt), "estimated": True}
-        )  # a hosted model counts otherwise
+        # An estimate of the cost, because a hosted model would count tokens differently.
+        job.trace("usage", {"prompt_tokens": len(prompt), "estimated": True})
         text = TextStream(self.tokenizer)
 
         def trace(made: Pass) -> None:

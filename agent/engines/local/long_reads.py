@@ -1,4 +1,4 @@
-"""Tells the scheduler which requests are reading a long input, so that they give way to the others."""
+"""Tells the scheduler which requests are reading a long input, so that the others go first."""
 
 from collections.abc import AsyncGenerator, Generator
 from contextlib import closing
@@ -26,7 +26,7 @@ class ReportingWorker:
             try:
                 for result in steps:
                     unread = self._prefixes.unread
-                    job.unread = unread if job.unread or unread > LONG_READ else 0  # long until its end
+                    job.unread = unread if job.unread or unread > LONG_READ else 0  # long until it ends
                     yield result
                     self._prefixes.unread = 0  # another request may have had a pass meanwhile
             finally:

@@ -17,13 +17,13 @@ from agent.models.speech import piper_voices
 
 DEFAULT_VOICE = defaults.VOICE
 
-_MAX_PHONEMES = 200  # about 12 s. It bounds the memory of a pass, and the time for which it holds the cores.
+_MAX_PHONEMES = 200  # about 12 s. It bounds the memory of a pass, and the time for which it uses the cores.
 _SPEECH_RMS = 0.12
 _MAX_PEAK = 0.98
 _AUDIBLE_RMS = 0.01
-_FADED_RMS = 0.003  # words die away more gently than they start
+_FADED_RMS = 0.003  # a word ends more quietly than it starts
 _FRAME = SPEAKING_RATE // 200
-_RAMP = np.linspace(0, 1, SPEAKING_RATE // 500, dtype=np.float32)  # a bare cut would click
+_RAMP = np.linspace(0, 1, SPEAKING_RATE // 500, dtype=np.float32)  # a cut without a fade would click
 _PAUSE_MS_AFTER = dict.fromkeys(".!?…。！？", 280) | dict.fromkeys(",;:—，、；：", 140)
 _PAUSE_MS_IN_MID_SENTENCE = 10
 _CLOSING_MARKS = " \"'”’)）」』"

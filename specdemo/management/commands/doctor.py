@@ -5,9 +5,8 @@ from django.conf import settings
 from django.core.management.base import CommandParser
 
 from agent.audio.files import read_audio
-from agent.engines import selection as catalogue
 from agent.engines.checkup import check_llm, check_recogniser, check_voice
-from agent.engines.selection import Selection
+from agent.engines.selection import Selection, choose_hosted, destination
 from agent.tasks import explain
 from agent.text.words import LANGUAGES
 from specdemo.engines import engine_pool
@@ -25,10 +24,10 @@ class Command(AgentCommand):
 
     def handle(self, *args: Any, **options: Any) -> None:
         if options["hosted"]:
-            catalogue.choose_hosted()
+            choose_hosted()
         with asyncio.Runner() as loop:
-            well = [loop.run(self._check(kind, options["language"])) for kind in NAMES]
-        if not all(well):
+            passed = [loop.run(self._check(kind, options["language"])) for kind in NAMES]
+        if not all(passed):
             raise SystemExit(1)
 
     async def _check(self, kind: str, language: str) -> bool:
@@ -43,7 +42,5 @@ class Command(AgentCommand):
         except Exception as error:
             self.stdout.write(f"FAILED  {NAMES[kind]}: {explain(error, NAMES[kind])}")
             return False
-        self.stdout.write(
-            f"ok      {NAMES[kind]} {spec.model} ({catalogue.destination(spec) or 'local'}): {seen}"
-        )
+        self.stdout.write(f"ok      {NAMES[kind]} {spec.model} ({destination(spec) or 'local'}): {seen}")
         return True
