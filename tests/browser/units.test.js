@@ -11,6 +11,8 @@ import { Recorder } from "../../static/js/talk/recorder.js";
 import { scene } from "../../static/js/timeline/scene.js";
 import { followedWindow } from "../../static/js/timeline/viewport.js";
 
+/** @import { Entry } from "../../static/js/log/model.js" */
+
 /**
  * One second of a tone, resampled to 16 kHz in a worklet's blocks.
  * @param {number} hertz
@@ -123,7 +125,7 @@ function speech(texts) {
     ];
     return text ? [...heard, ...answered] : heard;
   });
-  return fold(entries.map((entry, seq) => ({ ...entry, seq })));
+  return fold(/** @type {Entry[]} */ (entries.map((entry, seq) => ({ ...entry, seq }))));
 }
 
 const WIDTHS = { shortestMs: 8000, longestMs: 12_000 };
@@ -183,7 +185,7 @@ test("a second try replaces the text of the request that failed", () => {
       { type: "llm_ended", request, outcome },
     ]),
   ];
-  const model = fold(entries.map((entry, seq) => ({ ...entry, seq, t_ms: seq })));
+  const model = fold(/** @type {Entry[]} */ (entries.map((entry, seq) => ({ ...entry, seq, t_ms: seq }))));
   assert.equal(model.replies.get(1)?.text, "One moment. It is booked.");
 });
 

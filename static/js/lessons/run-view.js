@@ -115,6 +115,6 @@ export class RunView {
  * @param {LessonRun} run
  */
 function firstSoundMs({ entries }) {
-  const sounds = entries.filter(({ type }) => type === "chunk_started");
+  const sounds = entries.filter((entry) => entry.type === "chunk_started");
   return sounds.find(({ reply }) => reply === sounds.at(-1)?.reply)?.t_ms ?? Infinity;
 }

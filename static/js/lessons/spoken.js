@@ -15,21 +15,23 @@ const FASTEST = 1.35;
 export function spokenLines(entries) {
   return entries.flatMap(
     /** @returns {Spoken[]} */ (entry, index) => {
-      const { type, t_ms: fromMs, stretch, request, reply } = entry;
-      if (type === "speech_started") {
-        const own = entries.filter((other) => other.stretch === stretch);
+      const fromMs = entry.t_ms;
+      if (entry.type === "speech_started") {
+        const own = entries.filter((other) => "stretch" in other && other.stretch === entry.stretch);
         const text = own.findLast((other) => other.type === "transcript")?.text;
         const toMs = own.find((other) => other.type === "speech_ended")?.t_ms ?? fromMs;
         return text ? [{ text, fromMs, toMs, byUser: true, cutShort: false }] : [];
       }
-      if (type !== "chunk_started") return [];
-      const text = entries.find((other) => other.type === "tts_requested" && other.request === request)?.text;
+      if (entry.type !== "chunk_started") return [];
+      const requests = entries.filter((other) => other.type === "tts_requested");
+      const text = requests.find(({ request }) => request === entry.request)?.text ?? "";
       const end = entries
         .slice(index)
+        .filter((other) => other.type === "chunk_finished" || other.type === "playback")
         .find(
-          (other) => other.reply === reply && (other.type === "chunk_finished" || other.action === "flush"),
+          (other) => other.reply === entry.reply && (other.type !== "playback" || other.action === "flush"),
         );
-      return [{ text, fromMs, toMs: end?.t_ms ?? fromMs, byUser: false, cutShort: end?.action === "flush" }];
+      return [{ text, fromMs, toMs: end?.t_ms ?? fromMs, byUser: false, cutShort: end?.type === "playback" }];
     },
   );
 }

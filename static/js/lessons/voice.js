@@ -43,7 +43,7 @@ export class Voice {
 
   /** @param {import("../log/model.js").Entry[]} entries */
   prepare(entries) {
-    this.#language = entries[0].language;
+    this.#language = entries.find((entry) => entry.type === "ready")?.language ?? "en";
     this.#lines = spokenLines(entries);
     void this.#loadSounds();
   }

@@ -105,7 +105,7 @@ export class Call {
    */
   async #waitForTranscript(from) {
     const hasCome = () =>
-      this.recorder.entries.slice(from).some(({ type, final }) => type === "transcript" && final);
+      this.recorder.entries.slice(from).some((entry) => entry.type === "transcript" && entry.final);
     if (hasCome()) return;
     this.#control({ type: "microphone_paused" });
     this.#listener.onHeld();

@@ -1,5 +1,6 @@
 // Reads a list of logs from standard input, and prints what the page makes of each. See test_log.py.
 
+import { stdin } from "node:process";
 import { text } from "node:stream/consumers";
 
 import { add } from "../../../static/js/log/fold.js";
@@ -34,4 +35,4 @@ function summary(entries) {
   return { words, replies, turns, wasted };
 }
 
-console.log(JSON.stringify(JSON.parse(await text(process.stdin)).map(summary)));
+console.log(JSON.stringify(JSON.parse(await text(stdin)).map(summary)));
