@@ -365,5 +365,5 @@ class Findings(Part):
     cited: Whole | None
 
 
-ENTRY_TYPES = {body.entry_type: body for body in Body.__subclasses__()}
+ENTRY_TYPES: dict[str, type] = {body.entry_type: body for body in Body.__subclasses__()}
 TRACE_DETAILS = {"pass": Pass, "beam": Beam, "rag": Findings}

@@ -23,7 +23,8 @@ class Waveform:
         self._frames.append(db)
         if len(self._frames) == 2 * STEPS_IN_AN_ENTRY:
             steps = map(max, self._frames[::2], self._frames[1::2])
-            levels, self._frames = [waveform_level(db) for db in steps], []
+            levels: list[float] = [waveform_level(db) for db in steps]
+            self._frames = []
             self._driver.emit(
                 log.Levels(source=self._source, at_ms=self._start_ms, step_ms=STEP_MS, levels=levels)
             )
