@@ -7,7 +7,7 @@ from contextlib import aclosing, suppress
 from functools import partial
 from typing import Any
 
-from agent.conversation import commands, events
+from agent.conversation import commands, events, log
 from agent.conversation.driver import Driver
 from agent.conversation.log import Entry
 from agent.conversation.settings import Settings
@@ -125,9 +125,7 @@ class Runner(Driver):
 
     def _new_job(self, request: int, priority: Priority) -> Job:
         def trace(kind: str, details: dict[str, Any]) -> None:
-            self._loop.call_soon_threadsafe(
-                lambda: self.log("trace", request=request, kind=kind, details=details)
-            )
+            self._loop.call_soon_threadsafe(self.emit, log.Trace(request=request, kind=kind, details=details))
 
         self._jobs[request] = Job(priority, trace, owner=self)
         return self._jobs[request]

@@ -6,11 +6,10 @@ sign of one. If the silence lasts, the final is ready in time. If the speech goe
 
 import asyncio
 from dataclasses import dataclass, replace
-from functools import partial
 from typing import Any
 
 from agent.audio.voice_activity import Segment
-from agent.conversation import events
+from agent.conversation import events, log
 from agent.conversation.driver import Driver
 from agent.engines.protocols import Job, Priority, Recogniser, Speech
 from agent.tasks import Tasks, explain
@@ -80,10 +79,8 @@ class Transcriber:
         self._tasks.start(self._number, self._transcribe(self._request, speech, only_if_final=too_short))
 
     def _trace(self, kind: str, details: dict[str, Any]) -> None:
-        log = partial(
-            self._driver.log, "trace", request=None, stretch=self._number, kind=kind, details=details
-        )
-        self._loop.call_soon_threadsafe(log)
+        trace = log.Trace(request=None, stretch=self._number, kind=kind, details=details)
+        self._loop.call_soon_threadsafe(self._driver.emit, trace)
 
     async def _transcribe(self, request: _Request, speech: Speech, *, only_if_final: bool) -> None:
         try:

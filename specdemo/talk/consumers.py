@@ -11,6 +11,7 @@ from typing import Annotated, Any
 from django.utils.translation import gettext as _
 from pydantic import BaseModel, TypeAdapter
 
+from agent.conversation import log
 from agent.conversation.events import DocumentsChanged, SettingsChanged
 from agent.conversation.log import Entry
 from agent.conversation.settings import Settings
@@ -111,7 +112,7 @@ class TalkConsumer(EngineSocket):
 
     async def report(self, message: str) -> None:
         if self._runner:
-            self._runner.log("error", message=message)
+            self._runner.emit(log.Error(message=message))
         else:
             self.send_soon(json.dumps({"type": "error", "seq": 0, "t_ms": 0, "message": translated(message)}))
 
@@ -150,7 +151,7 @@ async def _follow_documents(runner: Runner, engines: Engines, visitor: str) -> N
         async for _change in changes(engines, visitor):
             runner.feed(DocumentsChanged())
     except AgentError as error:
-        runner.log("error", message=str(error))
+        runner.emit(log.Error(message=str(error)))
 
 
 def _control(runner: Runner, typist: Typist | None, text: str) -> None:
