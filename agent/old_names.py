@@ -15,6 +15,7 @@ OLD_NAMES = {
     "conversation.speaker": "conversation.replies.speaker",
     "conversation.tools": "conversation.replies.tools",
     "conversation.writer": "conversation.replies.writer",
+    "documents.encodings": "documents.formats",
     "engines.addresses": "engines.environment",
     "engines.ctc": "engines.local.ctc",
     "engines.edge": "engines.hosted.edge",

@@ -17,7 +17,7 @@ SUFFIXES = frozenset(
     {".aac", ".aif", ".aiff", ".amr", ".au", ".caf", ".flac", ".m4a", ".mka", ".mp3", ".mp4", ".oga", ".ogg"}
     | {".opus", ".wav", ".webm", ".wma"}
 )
-SHORTEST_ANSWER_MS = 500  # less from the other side is an "mm-hm"
+SHORTEST_ANSWER_MS = 500  # anything shorter from the other speaker is only an "mm-hm"
 _NO_ECHO_DB = -200
 
 
@@ -52,7 +52,7 @@ def recordings_in(folder: Path) -> list[Path]:
 
 
 def turns_in(path: Path, channel: int | None, turn_gap_ms: int, transcribe: Transcribe | None) -> list[Turn]:
-    """`channel` counts from 1. Without `transcribe`, every sound that is like a voice is taken for words."""
+    """`channel` counts from 1. Without `transcribe`, every sound that is like a voice counts as words."""
     sides = [list(_stretches(samples)) for samples in read_channels(path)]
     if channel and channel > len(sides):
         raise AgentError(f"{path} has no channel {channel}: it has {len(sides)}, counted from 1.")
@@ -79,7 +79,7 @@ def pauses_ms(turn: Turn) -> list[int]:
 
 
 def _stretches(samples: Samples) -> Iterator[Segment]:
-    """As a live conversation would cut them."""
+    """The segments of speech, cut as in a live conversation."""
     activity = VoiceActivity()
     for frame in samples[: len(samples) // FRAME_SAMPLES * FRAME_SAMPLES].reshape(-1, FRAME_SAMPLES):
         if (stretch := activity.hear(frame, decibels(frame), _NO_ECHO_DB)) and stretch.ended:

@@ -1,4 +1,4 @@
-"""Every mode, wait and budget, tried on every turn, and the one to choose at each wait."""
+"""Tries every mode, wait and budget on every turn, and picks the best option for each wait."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -38,7 +38,7 @@ class Option:
 def options_at(
     settings: Settings, budgets: Sequence[int], turns: Sequence[Turn], pipeline: Pipeline, language: str
 ) -> list[Option]:
-    """At the wait of `settings`."""
+    """One option for each mode and budget, all with the wait of `settings`."""
     done: dict[tuple[int, Settings], Trial] = {}
 
     def trial(number: int, tried: Settings) -> Trial:
@@ -60,7 +60,7 @@ def options_at(
 
 
 def _choose(options: list[Option]) -> Option:
-    """The least wasteful of those that save nearly the most; off, if that is too little to hear."""
+    """The least wasteful option that saves nearly the most time, or off if no saving can be heard."""
     best_ms = max(option.saved_ms for option in options)
     if best_ms < WORTH_SAVING_MS:
         return options[0]

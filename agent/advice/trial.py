@@ -38,7 +38,7 @@ class Pipeline:
 class Trial:
     gap_ms: int | None
     talked_over: bool
-    total: dict[str, Any]  # the ledger's
+    total: dict[str, Any]  # the ledger's totals
 
 
 def try_turn(turn: Turn, settings: Settings, pipeline: Pipeline, language: str) -> Trial:
@@ -62,7 +62,7 @@ def try_turn(turn: Turn, settings: Settings, pipeline: Pipeline, language: str) 
 
 
 def _stop_drafting(user: tuple[Utterance, ...], pipeline: Pipeline) -> tuple[tuple[int, ModeSwitch], ...]:
-    """Just before the first words that come too late, which would discard any earlier draft anyway."""
+    """Turns drafting off just before the first words after `max_speech_ms`. They discard any draft anyway."""
     finals_ms = (said.until_ms + pipeline.final_ms for said in user if said.text)
     late_ms = next((ms for ms in finals_ms if pipeline.max_speech_ms and ms > pipeline.max_speech_ms), None)
     return () if late_ms is None else ((late_ms - 1, ModeSwitch("off")),)

@@ -1,4 +1,4 @@
-"""From a file to its passages. Every refusal starts with the file's name."""
+"""Reads a file into passages. Every error starts with the file's name."""
 
 import os
 from collections.abc import Callable, Iterator
@@ -33,7 +33,7 @@ def read_document(name: str, file: BinaryIO) -> list[Passage]:
 
 
 def read_folder(folder: Path, on_refusal: Callable[[str], None]) -> Iterator[list[Passage]]:
-    """Each document's passages, subfolders included. Pictures, hidden and lock files are passed over."""
+    """Each document's passages, subfolders included. Pictures, hidden and lock files are skipped."""
     if not folder.is_dir():
         raise AgentError(f"There is no folder {folder}.")
     for path in sorted(folder.rglob("*")):

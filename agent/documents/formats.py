@@ -1,4 +1,4 @@
-"""The text of each kind of file, in sections: (title, text). A blank line parts paragraphs."""
+"""The text of each kind of file, in sections: (title, text). A blank line separates paragraphs."""
 
 import io
 import re
@@ -7,8 +7,8 @@ import zipfile
 from collections.abc import Callable, Iterator
 from contextlib import closing
 
-from agent.documents.encodings import decode
 from agent.errors import AgentError
+from agent.text.files import COMMON_ENCODINGS, text_in
 
 Sections = Iterator[tuple[str, str]]
 
@@ -16,12 +16,18 @@ LARGEST_UNPACKED_BYTES = 100_000_000
 MOST_PAGES = 5000
 MOST_CHARACTERS = 6_000_000  # about 2,000 full pages
 _OFFICE_CONTAINER = b"\xd0\xcf\x11\xe0"  # of an encrypted DOCX, and of the older DOC
-_pdfium = threading.Lock()  # it is not safe in threads
+_pdfium = threading.Lock()  # PDFium is not thread-safe
 
 
 def check_length(characters: int) -> None:
     if characters > MOST_CHARACTERS:
         raise AgentError(f"it has more than {MOST_CHARACTERS:,} characters. Split it.")
+
+
+def decode(data: bytes) -> str:
+    if (text := text_in(data, COMMON_ENCODINGS)) is None or "\0" in text:  # binary data can be valid UTF-8
+        raise AgentError("it is not text in a known encoding. Save it as UTF-8.")
+    return text.replace("\ufeff", "")
 
 
 def _text(data: bytes) -> Sections:
@@ -94,7 +100,7 @@ def _docx(data: bytes) -> Sections:
         raise AgentError("it is damaged, or is not a DOCX file.") from None
 
     title = ""
-    # By runs, because the library's own text skips tracked insertions and content controls.
+    # Read run by run, because python-docx's `text` skips tracked insertions and content controls.
     for block in document.element.body.xpath(".//w:tr | .//w:p[not(ancestor::w:tr or ancestor::w:p)]"):
         paragraphs = ["".join(run.text for run in p.iter(qn("w:r"))) for p in block.iter(qn("w:p"))]
         if block.tag == qn("w:tr"):

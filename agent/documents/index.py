@@ -14,10 +14,10 @@ from agent.documents.passages import Passage
 from agent.models.checkpoint import Floats
 from agent.text.words import HAN, simplified
 
-MEANING_WEIGHT = 2  # of the cosine, against BM25 as a share of the best passage's
+MEANING_WEIGHT = 2  # of the cosine. BM25 has weight 1, after scaling so that the best passage scores 1
 LEAST_RELEVANCE = 0.75  # of similarity plus coverage. Questions on other subjects seldom reach it
-LEAST_SIMILARITY = 0.5  # alone, as for a paraphrase or another language
-LEAST_COVERAGE = 0.2  # of the best passage by BM25, for BM25 to count: a stray character is no match
+LEAST_SIMILARITY = 0.5  # enough with no shared terms, as for a paraphrase or another language
+LEAST_COVERAGE = 0.2  # BM25 is ignored if its best passage covers less: one shared character is no match
 _STOP_WORDS = frozenset(STOPWORDS_EN_PLUS)
 
 logging.getLogger("bm25s").setLevel(logging.WARNING)  # it sets itself to DEBUG
@@ -55,7 +55,7 @@ class Index:
             self._bm25.index([terms(p.with_title) or ["-"] for p in self.passages], show_progress=False)
 
     def search(self, question: str, vector: Floats, count: int) -> list[Found]:
-        """The best first."""
+        """The `count` best passages, best first."""
         if not self.passages:
             return []
         asked = terms(question)

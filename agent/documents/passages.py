@@ -1,4 +1,4 @@
-"""Cuts text into passages. They are short because a model pays for every token that it reads."""
+"""Cuts text into passages. They are short because every token that a model reads takes time."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -10,7 +10,7 @@ from agent.text.words import HAN, has_words
 LONGEST = 300  # in Latin characters: about 65 tokens
 _HAN_LENGTH = 3  # a Chinese character says about as much as three of them
 _UNPRINTABLE = re.compile(r"[\x00-\x08\x0e-\x1f\ud800-\udfff]")
-_WINDOW = 4 * LONGEST  # sentences are sought in this much at a time, which keeps the time linear
+_WINDOW = 4 * LONGEST  # characters searched for sentences at a time, which keeps the time linear
 
 
 @dataclass(frozen=True)
@@ -21,7 +21,7 @@ class Passage:
 
     @property
     def with_title(self) -> str:
-        """What is searched. A passage often leaves its subject to the heading."""
+        """The text that is searched. Often only the heading names a passage's subject."""
         return f"{self.title}: {self.text}" if self.title else self.text
 
 
@@ -41,7 +41,7 @@ def split(source: str, title: str, text: str) -> list[Passage]:
 
 
 def _unwrapped(paragraph: str) -> str:
-    """In Chinese the end of a line is no space."""
+    """Joins a paragraph's lines, with no space between Chinese characters."""
     lines = "\n".join(" ".join(line.split()) for line in _UNPRINTABLE.sub(" ", paragraph).split("\n"))
     return re.sub(f"(?<=[{HAN}，。])\n(?=[{HAN}])", "", lines.strip()).replace("\n", " ")
 
@@ -58,7 +58,7 @@ def sentences(paragraph: str) -> Iterator[str]:
 
 
 def _parts(sentence: str) -> Iterator[str]:
-    """A sentence that is too long falls into clauses, or else words, or else characters."""
+    """Cuts a sentence that is too long into clauses, or else words, or else characters."""
     for pattern in (r"(?<=[,;:])(?= )|(?<=[，；：、])", r"(?= )", r"(?<=.)"):
         if length_of(sentence) <= LONGEST:
             break

@@ -10,7 +10,7 @@ _CHANGES = {"note_added": "history", "tools_changed": "tools", "settings_changed
 
 
 def bugs_in(entries: Sequence[Entry]) -> list[Entry]:
-    """Each is shaped like an event, and dated to the moment when it can be seen."""
+    """Each bug has the form of an event, with the time at which it becomes visible."""
     found: list[Entry] = []
     for start in entries:
         if start["type"] == "draft_started":

@@ -32,7 +32,7 @@ NAMES = (*SETTINGS, *_TOTALS, *_COUNTED, *_OF_LAST_TURN, "passes", "guessed", "a
 
 
 def figures_in(entries: Sequence[Entry]) -> Figures:
-    """What did not happen in this log is None."""
+    """A figure is None if its event is not in the log."""
     counts = Counter(entry["type"] for entry in entries)
     last = {entry["type"]: entry for entry in entries}
     total = last["ledger"]["total"] if "ledger" in last else {}
@@ -70,7 +70,7 @@ def _of_turn(entries: Sequence[Entry], confirmed: Entry) -> Figures:
 
 
 def gap_parts(figures: Figures) -> dict[str, int]:
-    """What the listener was waiting for, in order. Work that was done during the wait takes no share."""
+    """What the listener was waiting for, in order. Work that was done during the wait is not counted."""
     if (gap_ms := figures["gap_ms"]) is None or gap_ms <= 0:
         return {}
     wait_ms = min(figures["confirmed_ms"], gap_ms)

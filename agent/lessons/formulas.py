@@ -93,7 +93,7 @@ def _present(value: Any) -> Any:
 
 
 def _number(value: Any) -> float:
-    """Python would also multiply a text, to any length."""
+    """Refuses text, because multiplying it could make a string of any length."""
     if not isinstance(value, int | float):
         raise TypeError
     return float(value)

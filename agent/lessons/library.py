@@ -12,7 +12,7 @@ from agent.lessons.reading import load_lesson
 
 BUILT_IN = Path(__file__).with_name("built_in")
 MOST_FILES = 200
-_loading = threading.Lock()  # loading runs a lesson, which a class that arrives at once need do only once
+_loading = threading.Lock()  # loading runs the lesson, so simultaneous visitors should share one load
 
 
 @dataclass(frozen=True)
@@ -23,7 +23,7 @@ class Listing:
     problem: str | None = None
 
     def lesson(self, language: str) -> Lesson:
-        """A refusal names the file, but not the folder that it is in."""
+        """An error names the file, but not the folder that it is in."""
         try:
             if self.problem:
                 raise AgentError(f"{self.path}: {self.problem}")
@@ -53,7 +53,7 @@ def listings(own_folder: Path | None = None) -> list[Listing]:
 
 
 def _files_in(folder: Path) -> list[Path]:
-    """Names that start with a dot or a tilde are the leavings of editors and file managers."""
+    """Names that start with a dot or a tilde are temporary files of editors and file managers."""
     return sorted(path for path in folder.glob("[!.~]*") if path.suffix.lower() == ".json" and path.is_file())
 
 

@@ -83,7 +83,7 @@ def sweep(lesson: Lesson, plot: Plot, moves: Mapping[str, int]) -> dict[str, lis
     step = slider.step * max(1, round((slider.highest - slider.lowest) / slider.step / intervals))
     places = {*range(slider.lowest, slider.highest, step), slider.highest}
     for name, value in {**lesson.sliders, **moves}.items():
-        may_bend_here = name.endswith("_ms") and plot.over.endswith("_ms")  # one time overtakes another
+        may_bend_here = name.endswith("_ms") and plot.over.endswith("_ms")  # where two times are equal
         if name == plot.over or (may_bend_here and slider.lowest <= value <= slider.highest):
             places.add(value)
     names = {name for formula in plot.lines.values() for name in formula.names}

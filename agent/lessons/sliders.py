@@ -26,7 +26,7 @@ SLIDERS = {
 
 
 def positions(scenario: Scenario, crowd: Crowd) -> dict[str, int]:
-    """Where each slider stands for this scenario. The pause is its first one."""
+    """Each slider's value in this scenario. `pause_ms` is the length of the first pause."""
     user = scenario.user
     values = {**asdict(scenario.settings), **asdict(scenario.timing), **asdict(crowd)}
     values["pause_ms"] = user[1].at_ms - user[0].until_ms if len(user) > 1 else 0
@@ -34,7 +34,7 @@ def positions(scenario: Scenario, crowd: Crowd) -> dict[str, int]:
 
 
 def checked(name: str, text: str, written: int) -> int:
-    """A lesson may be written with a value beyond the slider's usual range, which then reaches that far."""
+    """A slider's value from a request. The range is widened to include the lesson's `written` value."""
     slider = SLIDERS[name]
     lowest, highest = min(slider.lowest, written), max(slider.highest, written)
     if not (text.isdecimal() and len(text) < 10 and lowest <= int(text) <= highest):

@@ -29,7 +29,7 @@ class ScriptedPass(NamedTuple):
 
 
 class ScriptedWriter:
-    """One conversation's, since the trie remembers."""
+    """Each conversation has its own, because the trie keeps words from earlier replies."""
 
     def __init__(self, timing: Timing) -> None:
         self._timing = timing
@@ -68,7 +68,7 @@ class ScriptedWriter:
 
 
 class _ScriptedModel:
-    """It plays the prefix cache, the cache and the model, as far as `lookahead` uses them."""
+    """Stands in for the prefix cache, the cache and the model, as far as `lookahead` uses them."""
 
     context = 10**6
 
@@ -98,4 +98,4 @@ class _ScriptedModel:
         return logits
 
     def accept(self, _node: int) -> None:
-        """It keeps nothing."""
+        """There is no cache to update."""

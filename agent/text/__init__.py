@@ -1,1 +1,1 @@
-"""What the agent knows about words, in English and Chinese."""
+"""Text handling for English and Chinese, and the reading and checking of text from outside."""

@@ -1,4 +1,4 @@
-"""Words heard during a reply that are no interruption: murmurs and the agent's own echo."""
+"""Words heard during a reply that do not interrupt it: murmurs and the agent's own echo."""
 
 import re
 
@@ -17,7 +17,7 @@ def _spoken(text: str) -> str:
 
 
 def is_murmur(text: str) -> bool:
-    return _spoken(text) != "uh uh " and _MURMUR.fullmatch(_spoken(text)) is not None  # that one means no
+    return _spoken(text) != "uh uh " and _MURMUR.fullmatch(_spoken(text)) is not None  # "uh-uh" means no
 
 
 def is_echo(text: str, played: str, *, fewest_words: int = 2) -> bool:

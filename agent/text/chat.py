@@ -20,5 +20,5 @@ class Message:
     role: Role
     text: str
     call: ToolCall | None = None
-    failed: bool = False  # of a tool line: the text is an error, not a result
-    example: bool = False  # part of the prompt: nobody said it
+    failed: bool = False  # for a tool line: the text is an error, not a result
+    example: bool = False  # an example in the prompt, not a part of the conversation

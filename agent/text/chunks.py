@@ -29,7 +29,7 @@ _ABBREVIATION = re.compile(
     r"|jan|feb|mar|apr|aug|sept?|oct|nov|dec)\.$",
     re.I,
 )
-# "The U.S. Army" runs on, so these end a sentence only before a word that plainly starts one.
+# The sentence goes on in "the U.S. Army", so these end a sentence only before a word that plainly starts one.
 _ACRONYM = re.compile(r"\b(?:[A-Z][a-z]?\.){2,}$")
 _SENTENCE_START = re.compile(
     r"(?:The|This|That|It|He|She|We|They|You|I|There|What|Would|Do|But|And|Please)\b"
@@ -61,11 +61,11 @@ def sentence_ends(text: str) -> list[int]:
 
 
 def _early_ends(sentence: str) -> list[int]:
-    """Where a first chunk can end without sounding chopped."""
+    """Where a first chunk can end and still sound natural."""
     words = word_ends(sentence)
     if len(words) <= SHORT_SENTENCE_WORDS:
         return []
-    # After a single word the voice would run dry before the next chunk is ready.
+    # After a single word the voice would finish speaking before the next chunk is ready.
     clauses = [mark.end() for mark in _CLAUSE_END.finditer(sentence) if mark.end() >= words[1]]
     phrases = [m.end() for m in _PHRASE_START.finditer(sentence) if m.end() >= words[FIRST_CHUNK_WORDS - 1]]
     return clauses + phrases

@@ -7,9 +7,8 @@ import re
 
 from agent.text.words import comparable, has_words
 
-UNLIKELY_END = (
-    0.001  # of the local model's probability that the message ends; see specdemo/bench/scripts/endpoints.py
-)
+# A turn looks unfinished if the end detector gives less than this. benchmarks.endpoints measures it.
+UNLIKELY_END = 0.001
 
 
 def _any_of(words: str) -> str:
@@ -70,7 +69,7 @@ _CHINESE = re.compile(
 
 
 def unfinished_cue(text: str) -> str | None:
-    """The trailing words that promise more, if there are any."""
+    """The last words of `text`, if they show that more is coming."""
     words = [word for word in comparable(text) if has_words(word)]
     spaced, joined = " ".join(words), "".join(words)
     if _COMPLETE.search(spaced) or _CHINESE_COMPLETE.search(joined):

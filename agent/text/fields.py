@@ -47,7 +47,8 @@ def whole(highest: int) -> ValidateAs:
 
 
 def one_of(choices: Collection[str], convert: Callable[[str], Any] = str) -> ValidateAs:
-    return ValidateAs(Annotated[Literal[tuple(choices)], must_be(f"one of {', '.join(choices)}")], convert)
+    choice: Any = Annotated[Literal[tuple(choices)], must_be(f"one of {', '.join(choices)}")]
+    return ValidateAs(choice, convert)
 
 
 def encodable(value: Any) -> Any:

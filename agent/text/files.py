@@ -1,9 +1,19 @@
-"""Text files as people save them."""
+"""Reads text files, whatever their encoding and line ends."""
 
-import codecs
+import re
 from pathlib import Path
 
+from charset_normalizer import from_bytes
+
 from agent.errors import AgentError
+
+# Settings and JSON files must be in one of these, so that a passcode is never guessed at.
+UNICODE = ["ascii", "utf_8", "utf_16"]  # UTF-16 needs its byte-order mark
+# Notes are often older than UTF-8. Rare encodings are left out, because they cause wrong guesses.
+COMMON_ENCODINGS = [
+    *(*UNICODE, "utf_16_le", "utf_16_be", "utf_32", "gb18030", "big5", "euc_kr", "euc_jp", "shift_jis"),
+    *("cp1250", "cp1251", "cp1252", "cp1253", "cp1254", "cp1255", "cp1256", "cp874", "koi8_r"),
+]
 
 
 def read_text(path: Path, largest_bytes: int) -> str:
@@ -18,10 +28,13 @@ def read_text(path: Path, largest_bytes: int) -> str:
 
 
 def decode_text(data: bytes, name: str) -> str:
-    """UTF-8, or UTF-16 with its byte-order mark. Other encodings cannot be told apart safely."""
-    is_utf16 = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-    try:
-        return data.decode("utf-16" if is_utf16 else "utf-8-sig").replace("\r\n", "\n").replace("\r", "\n")
-    except UnicodeDecodeError as error:
-        line = data[: error.start].count(b"\n") + 1
-        raise AgentError(f"{name}: line {line} is not UTF-8 text. Save the file as UTF-8.") from None
+    if (text := text_in(data, UNICODE)) is None:
+        line = data.decode(errors="replace").partition("\ufffd")[0].count("\n") + 1
+        raise AgentError(f"{name}: line {line} is not UTF-8 text. Save the file as UTF-8.")
+    return text
+
+
+def text_in(data: bytes, encodings: list[str]) -> str | None:
+    """The text, with Unix line ends. None if it is in none of these encodings."""
+    match = from_bytes(data, cp_isolation=encodings, preemptive_behaviour=False, language_threshold=0).best()
+    return None if match is None else re.sub(r"\r\n?", "\n", str(match))

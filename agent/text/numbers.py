@@ -14,7 +14,7 @@ _ENGLISH = re.compile(
     rf"|{'|'.join(_SMALL.split())})\b"
 )
 _DIGITS = {digit: n for n, digit in enumerate("一二三四五六七八九", 1)} | {"两": 2, "零": 0}
-# 一下, 一起, 一些 and the 一点 of 晚一点 are no numbers, and neither is a day of the week.
+# 一下, 一起, 一些 and the 一点 of 晚一点 are not numbers, and neither is a day of the week.
 _CHINESE = re.compile(
     r"(?<!星期)(?<!周)(?:([二三四五六七八九])?十([一二三四五六七八九])?|[零二两三四五六七八九]"
     r"|(?:^|(?<=[午晨]))一(?=点(?![儿点]))|一(?=点[半钟零一二三四五十\d])|一(?![下起些共定样点]))"

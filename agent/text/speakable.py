@@ -1,4 +1,4 @@
-"""What a voice should not read out."""
+"""Removes what a voice should not read out."""
 
 import re
 

@@ -1,4 +1,4 @@
-"""Some servers stream a model's reasoning inside its reply, between tags."""
+"""Removes a model's reasoning, which some servers stream inside its reply, between tags."""
 
 _OPENING, _CLOSING = "<think>", "</think>"
 

@@ -17,7 +17,7 @@ from specdemo.lessons import labels
 
 
 def sliders(lesson: Lesson) -> list[dict[str, Any]]:
-    """A slider makes room for the value that the lesson is written with, and can stop on it."""
+    """Each slider's range and step are adjusted to include the value in the lesson's file."""
     return [
         {
             "name": name,

@@ -29,7 +29,7 @@ from specdemo.talk.forms import TalkForm, interface_language
 
 _queued_simulation = queued("simulations")
 Moves = tuple[tuple[str, int], ...]
-REMEMBERED = 64  # questions, runs and plots: a class asks for the same ones, and a run never varies
+REMEMBERED = 64  # cached questions, runs and plots: students ask for the same ones, and a run never varies
 
 
 def own_folder() -> Path:
@@ -58,7 +58,7 @@ def index(request: HttpRequest) -> HttpResponse:
     context = {
         "built_in": [card for card in cards if card["listing"].number],
         "own": [card for card in cards if not card["listing"].number],
-        # An audience has no use for the presenter's paths.
+        # Other visitors are not shown the server's paths.
         "folder": own_folder() if may_see_paths(request) else "SPECDEMO_LESSONS",
     }
     return render(request, "lessons/index.html", context)
@@ -96,7 +96,7 @@ def run(request: HttpRequest, listing: Listing, lesson: Lesson) -> HttpResponse:
 @never_cache
 @_with_lesson
 def plot(request: HttpRequest, listing: Listing, lesson: Lesson) -> HttpResponse:
-    """Apart from `run`, because it takes many runs and the sliders should not wait for them."""
+    """Separate from `run`, because it takes many runs and the sliders should not wait for them."""
     if not lesson.plot:
         return _refusal(request, _("This lesson has no plot."), 404)
     return HttpResponse(_plot(lesson, _moves(request, lesson), get_language()))
