@@ -29,6 +29,7 @@ ENGLISH_ERRORS = (
     # Shown only in a terminal, or told to the language model.
     "agent/advice/",
     "agent/personas/",
+    "agent/rag/questions.py",
     "agent/rag/training/",
     "agent/engines/checkup.py",
     "agent/text/json_lines.py",
@@ -36,13 +37,16 @@ ENGLISH_ERRORS = (
     "specdemo/bench/",
     "specdemo/env_file.py",
     "specdemo/management/",
+    "specdemo/testing/",
     "specdemo/access/limits.py",
     "specdemo/access/passcode.py",
     "specdemo/serving/startup.py",
     # What is wrong with one field of a JSON file. The page says in its own language that it refused the file.
     "agent/lessons/formulas.py",
     "agent/lessons/reading.py",
+    "agent/lessons/lesson.py",
     "agent/text/fields.py",
+    "agent/text/validation.py",
     "agent/recordings/log_check.py",
     "agent/recordings/field_check.py",
 )

@@ -36,9 +36,10 @@ def rows(name):
 
 NAMES = {module: names for module, *names in rows("names.txt")}
 SIGNATURES = {name: parameters for name, *parameters in rows("signatures.txt")}
+NEEDS_PYTORCH = {"agent.rag.training.tuning": pytest.mark.reference}
 
 
-@pytest.mark.parametrize("module", NAMES)
+@pytest.mark.parametrize("module", [pytest.param(name, marks=NEEDS_PYTORCH.get(name, ())) for name in NAMES])
 def test_every_module_and_name_still_imports(module):
     imported = import_module(module)
     assert {name for name in NAMES[module] if not hasattr(imported, name)} == set(

@@ -87,6 +87,7 @@ def test_the_example_lists_every_variable():
         for file in (ROOT / top).rglob("*.py")
     )
     used = set(re.findall(r'"((?:SPECDEMO_|OPENAI_)[A-Z_]*[A-Z])"', source))
+    used -= {"SPECDEMO_CHROMIUM"}  # only for tests
     used |= {f"SPECDEMO_MAX_{name.upper()}" for name in vars(Limits())}
     listed = set(re.findall(r"^#(\w+)=", (ROOT / ".env.example").read_text(encoding="utf-8"), re.M))
     assert used and used <= listed
