@@ -2,13 +2,9 @@
 
 import time
 
-import numpy as np
-
 from agent.audio.pcm import SPEAKING_RATE, Samples
-from agent.engines.local.form_filling import FormFiller
 from agent.engines.protocols import Chat, Job, LanguageModel, Recogniser, Speech, Voice, prepare
 from agent.errors import AgentError
-from agent.models.llm.tree import Tree
 from agent.personas.assistant import PERSONA
 from agent.text.chat import Message
 
@@ -33,7 +29,7 @@ async def check_llm(llm: LanguageModel, language: str) -> str:
     pieces = [(str(piece), _ms_since(started)) async for piece in llm.generate(chat, Job())]
     if not (reply := " ".join("".join(text for text, _ in pieces).split())):
         raise AgentError("It gave an empty reply. Choose another with SPECDEMO_LLM_MODEL.")
-    exact = f"; {_check_exactness(llm)}" if isinstance(llm, FormFiller) else ""
+    exact = f"; {_check_exactness(llm.is_bit_exact())}" if hasattr(llm, "is_bit_exact") else ""
     return f"first token in {pieces[0][1]} ms{exact}: {reply[:80]}"
 
 
@@ -49,14 +45,8 @@ async def check_voice(voice: Voice, language: str) -> str:
     return f"first audio in {sounds[0][1]} ms, {seconds:.1f} s in all"
 
 
-def _check_exactness(llm: FormFiller) -> str:
-    model, tokens = llm.model.model, llm.model.tokenizer.encode(PERSONA.prompt["en"])[:24]
-    wide, narrow = model.new_cache(), model.new_cache()
-    together = model.forward(wide, Tree(tokens))
-    one_by_one = [model.step(narrow, [token]) for token in tokens]
-    wide.release()
-    narrow.release()
-    if not np.array_equal(together, one_by_one):
+def _check_exactness(is_bit_exact: bool) -> str:
+    if not is_bit_exact:
         raise AgentError(
             "It is not bit-exact on this processor, so a kept draft may be worded differently from an "
             "ordinary reply. It is still usable. Try another version of onnxruntime."

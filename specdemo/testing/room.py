@@ -1,7 +1,7 @@
 """Feeds a real Runner in real time with a user's speech, some noise and, if wanted, the agent's echo."""
 
 import asyncio
-from collections.abc import AsyncIterator
+from collections.abc import AsyncGenerator
 from typing import Any, Self
 
 import numpy as np
@@ -100,11 +100,5 @@ STORY = (
 class Storyteller:
     """A scripted language model, whose reply is long enough to talk over."""
 
-    async def generate(self, chat: Chat, job: Job) -> AsyncIterator[str]:
+    async def generate(self, chat: Chat, job: Job) -> AsyncGenerator[str]:
         yield STORY
-
-    async def prepare(self, chat: Chat, job: Job) -> None:
-        pass
-
-    async def end_probability(self, chat: Chat, job: Job) -> None:
-        return None

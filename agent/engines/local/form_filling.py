@@ -12,10 +12,13 @@ from contextlib import aclosing
 from dataclasses import replace
 from typing import Any
 
+import numpy as np
+
 from agent.engines.local.llm import LocalModel
 from agent.engines.protocols import Chat, Job, Worker
 from agent.models import store
 from agent.models.llm import tree_model
+from agent.models.llm.tree import Tree
 from agent.models.progress import OnProgress
 from agent.personas import assistant
 from agent.personas.intents.requests import Request, read_request
@@ -64,6 +67,16 @@ class FormFiller:
 
     async def end_probability(self, chat: Chat, job: Job) -> float:
         return await self.model.end_probability(_without_tools(chat), job)
+
+    def is_bit_exact(self) -> bool:
+        """For `doctor`: whether this processor gives the same logits in one pass and token by token."""
+        model, tokens = self.model.model, self.model.tokenizer.encode(assistant.PERSONA.prompt["en"])[:24]
+        wide, narrow = model.new_cache(), model.new_cache()
+        together = model.forward(wide, Tree(tokens))
+        one_by_one = [model.step(narrow, [token]) for token in tokens]
+        wide.release()
+        narrow.release()
+        return np.array_equal(together, one_by_one)
 
     async def _call_or_question(self, request: Request, chat: Chat, job: Job) -> str | ToolCall:
         if question := request.question(chat.language):
