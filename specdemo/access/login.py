@@ -50,13 +50,11 @@ def page(request: HttpRequest) -> HttpResponse:
     with _one_guess_at_a_time:
         # A right guess is refused too, or the limit would not slow the guessing.
         if cache.get_or_set(f"guesses:{guesser}", 0, timeout=60) == WRONG_GUESSES_A_MINUTE:
-            return _ask_again(
-                request, _("Too many wrong passcodes were entered. Try again in a minute."), 429
-            )
+            return _refuse(request, _("Too many wrong passcodes were entered. Try again in a minute."), 429)
         if not passcode.is_valid(cookie):
             with suppress(ValueError):  # the minute has just ended
                 cache.incr(f"guesses:{guesser}")
-            return _ask_again(request, _("That is not the passcode."), 403)
+            return _refuse(request, _("That is not the passcode."), 403)
     wanted = request.GET.get("next", "")
     response = HttpResponseRedirect(
         wanted if wanted[:1] == "/" and url_has_allowed_host_and_scheme(wanted, None) else "/"
@@ -67,5 +65,5 @@ def page(request: HttpRequest) -> HttpResponse:
     return response
 
 
-def _ask_again(request: HttpRequest, problem: str, status: int) -> HttpResponse:
+def _refuse(request: HttpRequest, problem: str, status: int) -> HttpResponse:
     return render(request, "passcode.html", {"problem": problem}, status=status)
