@@ -76,7 +76,7 @@ def _engine(kind: str, label: "StrOrPromise") -> forms.ChoiceField:
     """Blank by default, so that an earlier visit does not override how the server was started."""
 
     def choices() -> Iterator[tuple[str, "StrOrPromise"]]:  # called for each page, in its language
-        yield "", _("As the server is set")
+        yield "", _("Server default")
         for row in sorted(ENGINES, key=lambda row: row.host is not None):
             if row.kind == kind:
                 yield row.choice, row.label_in(interface_language())
