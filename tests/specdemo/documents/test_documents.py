@@ -65,7 +65,7 @@ def test_the_servers_collection_follows_its_folder_from_one_start_to_the_next(sh
     before = {document.name: document.pk for document in store.collection_of("a visitor")}
     (shared / "edited.md").write_text("anew")
     (shared / "removed.md").unlink()
-    store._mirror.cache_clear()
+    store._import_folder.cache_clear()
     unchanged = {document.name: document.pk == before[document.name] for document in store.collection_of("")}
     assert unchanged == {"edited.md": False, "kept.md": True} and Document.objects.count() == 2
 
