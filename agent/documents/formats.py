@@ -25,7 +25,7 @@ def check_length(characters: int) -> None:
 
 
 def decode(data: bytes) -> str:
-    if (text := text_in(data, COMMON_ENCODINGS)) is None or "\0" in text:  # binary data can be valid UTF-8
+    if (text := text_in(data, COMMON_ENCODINGS)) is None:
         raise AgentError("it is not text in a known encoding. Save it as UTF-8.")
     return text.replace("\ufeff", "")
 

@@ -1,14 +1,15 @@
 """Reads text files, whatever their encoding and line ends."""
 
 import re
+from contextlib import suppress
 from pathlib import Path
 
-from charset_normalizer import from_bytes
+import chardet
 
 from agent.errors import AgentError
 
 # Settings and JSON files must be in one of these, so that a passcode is never guessed at.
-UNICODE = ["ascii", "utf_8", "utf_16"]  # UTF-16 needs its byte-order mark
+UNICODE = ["ascii", "utf_8", "utf_8_sig", "utf_16"]  # UTF-16 needs its byte-order mark
 # Notes are often older than UTF-8. Rare encodings are left out, because they cause wrong guesses.
 COMMON_ENCODINGS = [
     *(*UNICODE, "utf_16_le", "utf_16_be", "utf_32", "gb18030", "big5", "euc_kr", "euc_jp", "shift_jis"),
@@ -36,5 +37,9 @@ def decode_text(data: bytes, name: str) -> str:
 
 def text_in(data: bytes, encodings: list[str]) -> str | None:
     """The text, with Unix line ends. None if it is in none of these encodings."""
-    match = from_bytes(data, cp_isolation=encodings, preemptive_behaviour=False, language_threshold=0).best()
-    return None if match is None else re.sub(r"\r\n?", "\n", str(match))
+    found = chardet.detect(
+        data, max_bytes=len(data) + 1, include_encodings=encodings, no_match_encoding="utf_8"
+    )["encoding"]
+    with suppress(UnicodeDecodeError):
+        return re.sub(r"\r\n?", "\n", data.decode(found)) if found else None
+    return None

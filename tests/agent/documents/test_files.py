@@ -7,13 +7,14 @@ from hypothesis import strategies as st
 
 from agent.documents import files, formats
 from agent.documents.files import read_document, read_folder
+from agent.documents.formats import decode
 from agent.documents.passages import LONGEST, length_of, split
 from agent.errors import AgentError
+from agent.text.files import decode_text
 from tests.notes import CHINESE, EXAM, encrypted_pdf, pdf, word_file
 
 FRENCH = "Le café “Élysée” coûte 3 €.\n\nA informação é naïve – it’s so."
 TRADITIONAL = "期末考試在琥珀禮堂舉行，考試時間為三個小時。"
-TOO_SHORT = pytest.mark.xfail(strict=True, reason="charset-normalizer misreads this short text")
 
 
 def read(name, data):
@@ -28,9 +29,9 @@ def read(name, data):
         *(("\n\n".join(CHINESE), name) for name in ("utf-8", "utf-16", "gb18030")),
         (TRADITIONAL, "gb18030"),
         ("Экзамен будет в июне.", "cp1251"),
-        pytest.param(FRENCH, "cp1252", marks=TOO_SHORT),
-        pytest.param("A informação", "cp1252", marks=TOO_SHORT),
-        pytest.param("Room 12 是考场", "gb18030", marks=TOO_SHORT),
+        (FRENCH, "cp1252"),
+        ("A informação", "cp1252"),
+        ("Room 12 是考场", "gb18030"),
     ],
 )
 def test_text_reads_the_same_however_it_was_saved(text, encoding, line_end):
@@ -113,3 +114,8 @@ def test_passages_are_short_and_lose_no_letter(pieces):
 
 def test_a_wrapped_line_of_chinese_gains_no_space():
     assert split("", "", "期末考试\n在礼堂，\n三小时。")[0].text == "期末考试在礼堂，三小时。"
+
+
+def test_an_accent_is_read_however_late_it_comes():
+    text = "Plain words. " * 20_000 + "Élysée"
+    assert decode(text.encode()) == decode_text(text.encode(), "notes.json") == text
