@@ -162,3 +162,8 @@ def test_the_chinese_catalogue_is_complete_and_compiled(domain):
     for message in messages:
         assert compiled.gettext(message.id) == message.string, "run python -m scripts.translations"
         assert set(re.findall(r"%\(\w+\)s", message.id)) == set(re.findall(r"%\(\w+\)s", message.string))
+
+
+def test_each_slider_shows_its_value(client):
+    page = client.get("/").text
+    assert page.count('<output for="id_') == page.count('type="range"') > 0
