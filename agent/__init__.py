@@ -37,15 +37,20 @@ if TYPE_CHECKING:
     from agent.live.replay import replay
     from agent.live.runner import Runner
     from agent.personas.desk import Desk, MemoryRecords, Record, Records
-    from agent.personas.list_of import ListOf
+    from agent.personas.facts import Fact, FactSheet
     from agent.personas.menu import Menu
-    from agent.personas.number import Number
     from agent.personas.persona import Persona
     from agent.personas.registry import BUILT_IN as PERSONAS
     from agent.personas.registry import load_persona
     from agent.personas.slots import ClockTime, Count, Text
-    from agent.personas.tools import Tool, cued_by
-    from agent.personas.yes_no import YesNo
+    from agent.personas.tools import Tool, cued_by, requested_by
+    from agent.personas.values.day import Day
+    from agent.personas.values.list_of import ListOf
+    from agent.personas.values.name import Name
+    from agent.personas.values.number import Number
+    from agent.personas.values.quantity import Quantity
+    from agent.personas.values.row import RowOf
+    from agent.personas.values.yes_no import YesNo
     from agent.simulation.scenario import load_scenario, parse_scenario
     from agent.simulation.simulator import simulate
     from agent.text.chat import Message, ToolCall
@@ -67,7 +72,7 @@ __all__ = [  # noqa: RUF022 (grouped by topic)
     "read_audio", "wav_bytes", "Samples", "HEARING_RATE", "SPEAKING_RATE",
     "Persona", "PERSONAS", "load_persona", "Tool", "cued_by", "Desk", "Record", "Records", "MemoryRecords",
     "Menu", "Count", "Number", "YesNo", "ListOf", "ClockTime", "Text",
-    "AgentError", "RateLimited",
+    "AgentError", "RateLimited", "requested_by", "RowOf", "Quantity", "Name", "Day", "Fact", "FactSheet",
 ]  # fmt: skip
 
 # ONNX Runtime would keep a device id and report its use to Microsoft. It reads this when it is imported.

@@ -51,6 +51,7 @@ OLD_NAMES = {
     "models.wav2vec2_conversion": "models.onnx.wav2vec2_conversion",
     "models.whisper": "models.speech.whisper",
     "models.whisper_conversion": "models.onnx.whisper_conversion",
+    "personas.intents.requests:read_request": "personas.intents.dialogue:read_request",
     "personas.phrasing": "personas.intents.phrasing",
     "personas.requests": "personas.intents.requests",
     "personas.said": "personas.intents.said",

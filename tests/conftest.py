@@ -26,7 +26,7 @@ settings.load_profile("seeded")
 
 # These load a model, or start a server or a browser. Other slow tests carry the mark themselves.
 SLOW_FIXTURES = {
-    *("engines", "rag", "small_folder", "tokenizer", "llm", "recogniser", "whisper", "ctc", "voice"),
+    *("engines", "rag", "small_folder", "tokenizer", "llm", "recogniser", "whisper", "ctc", "voice", "talk"),
     *("server", "site", "service", "hub", "installed", "playwright"),
 }
 

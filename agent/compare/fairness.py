@@ -18,7 +18,7 @@ async def warm_up(audio: Samples, engines: Engines, persona: Persona, language: 
     speech = Speech(audio, language, vocabulary=persona.words_to_expect(language))
     if not has_words(words := await engines.recogniser.transcribe(speech, Job(Priority.FINAL))):
         raise AgentError(NO_WORDS)
-    chat = Chat((*persona.opening(language), Message("user", words)), tools=persona.tools, language=language)
+    chat = Chat.of(persona, language, (Message("user", words),))
     async with aclosing(engines.llm.generate(chat, Job())) as pieces:
         await anext(pieces, None)  # a call that it proposes is not run
     sentence = persona.in_language(persona.try_saying, language)

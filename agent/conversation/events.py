@@ -108,6 +108,7 @@ class ToolFinished:
     run: int
     text: str
     failed: bool = False
+    row: int | None = None  # the number of the booking or order that it wrote
 
 
 @dataclass(frozen=True)

@@ -225,6 +225,7 @@ class ToolFinished(Body):
     call: Whole
     text: Unchecked[str]
     failed: bool
+    row: Unchecked[int | None] = None
 
 
 class ToolDiscarded(Body):

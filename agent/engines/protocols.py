@@ -6,6 +6,9 @@ from enum import IntEnum
 from typing import TYPE_CHECKING, Any, Protocol, TypeVar
 
 from agent.audio.pcm import Samples
+from agent.personas.desk import Record
+from agent.personas.facts import FactSheet
+from agent.personas.persona import Persona
 from agent.personas.tools import Tool
 from agent.text.chat import Message, ToolCall
 
@@ -95,6 +98,15 @@ class Chat:
     language: str = "en"
     lookahead: bool = True  # for a local model. It changes the speed, and never the reply
     rag: str = "speculative"  # or "standard", for a persona that answers from documents
+    sheet: FactSheet | None = None
+    rows: tuple[Record, ...] = ()  # the user's bookings or orders. The one written last is at the end
+
+    @classmethod
+    def of(
+        cls, persona: Persona, language: str, messages: tuple[Message, ...] = (), **options: Any
+    ) -> "Chat":
+        whole = (*persona.opening(language), *messages)
+        return cls(whole, tools=persona.tools, language=language, sheet=persona.sheet, **options)
 
 
 class LanguageModel(Protocol):

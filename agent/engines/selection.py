@@ -32,6 +32,7 @@ class Selection:
     tts: str | None = None
     voice: str | None = None  # of edge-tts
     documents: bool = False  # whether the models for RAG are wanted too
+    examples: bool = False  # whether the persona's example sentences need the embedder
 
     def __post_init__(self) -> None:
         for name, choices in {"language": LANGUAGES, **CHOICES, "voice": VOICES}.items():

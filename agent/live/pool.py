@@ -78,8 +78,9 @@ class EnginePool:
                 warm += self._loaded(found) is not None
             except AgentError as error:
                 status.errors.append(str(error))
-        rag_models = [EMBEDDER, drafter()] if selection.documents else []
-        for spec in rag_models:
+        reads_examples = selection.examples and "llm" not in status.destinations
+        extra_models = [EMBEDDER, drafter()] if selection.documents else [EMBEDDER] * reads_examples
+        for spec in extra_models:
             try:
                 status.progress.append(self._progress[self._start(spec)])
                 warm += self._loaded(spec) is not None
@@ -87,7 +88,7 @@ class EnginePool:
                     status.destinations["documents"] = host
             except AgentError as error:
                 status.errors.append(str(error))
-        status.ready = warm == len(KINDS) + len(rag_models)
+        status.ready = warm == len(KINDS) + len(extra_models)
         return status
 
     def retry(self) -> None:
@@ -169,6 +170,9 @@ class EnginePool:
         load = loading.load if spec.kind in KINDS else rag_loading.load
         try:
             with nullcontext() if spec.hosted else self._one_at_a_time:
-                return load(spec, self.scheduler, on_progress)
+                engine = load(spec, self.scheduler, on_progress)
         except Exception as error:
             raise AgentError(explain(error, f"loading of {spec.model}")) from error
+        if hasattr(engine, "load_embedder"):  # it shares RAG's, and the page shows the download
+            engine.load_embedder = lambda: self._loads[self._start(EMBEDDER)].result()
+        return engine

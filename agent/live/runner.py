@@ -4,6 +4,7 @@ import asyncio
 import time
 from collections.abc import Callable, Coroutine
 from contextlib import aclosing, suppress
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -15,7 +16,7 @@ from agent.engines.protocols import Chat, Engines, Job, Priority, TurnSoFar, end
 from agent.errors import RateLimited
 from agent.live.listener import Listener
 from agent.live.player import ChunkAudio, Player
-from agent.live.tool_calls import run_call
+from agent.live.tool_calls import rows_for, run_call
 from agent.personas.desk import Desk, MemoryRecords, Records
 from agent.personas.persona import Persona
 from agent.tasks import Tasks, explain
@@ -144,17 +145,13 @@ class Runner(Driver):
         self._tasks.start(request, run_and_report())
 
     def _chat(self, messages: tuple[Message, ...]) -> Chat:
-        return Chat(
-            (*self._persona.opening(self.language), *messages),
-            tools=self._persona.tools,
-            language=self.language,
-            lookahead=self.settings.lookahead == "on",
-            rag=self.settings.rag,
-        )
+        lookahead = self.settings.lookahead == "on"
+        return Chat.of(self._persona, self.language, messages, lookahead=lookahead, rag=self.settings.rag)
 
     async def _generate(self, command: commands.Generate, job: Job) -> None:
         await asyncio.sleep(self.settings.llm_delay_ms / 1000)
-        async with aclosing(self._engines.llm.generate(self._chat(command.messages), job)) as pieces:
+        chat = replace(self._chat(command.messages), rows=await rows_for(self._persona.tools, self._desk))
+        async with aclosing(self._engines.llm.generate(chat, job)) as pieces:
             async for piece in pieces:
                 if isinstance(piece, ToolCall):
                     self.feed(events.CallProposed(command.request, piece))
@@ -170,7 +167,7 @@ class Runner(Driver):
 
     async def _run_tool(self, command: commands.RunTool) -> None:
         result = await run_call(command.call, self._persona.tools, self._desk)
-        self.feed(events.ToolFinished(command.run, result.text, result.failed))
+        self.feed(events.ToolFinished(command.run, result.text, result.failed, result.row))
 
     async def _estimate_end(self, words: str) -> None:
         chat = self._chat((*self.machine.history.messages(), Message("user", left_open(words))))

@@ -3,8 +3,10 @@
 import asyncio
 import inspect
 from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
 
-from agent.personas.desk import Desk
+from agent.personas.desk import Desk, Record, Records
 from agent.personas.tools import Tool
 from agent.tasks import explain, in_own_thread
 from agent.text.chat import Message, ToolCall
@@ -14,10 +16,47 @@ async def run_call(call: ToolCall, tools: Sequence[Tool], desk: Desk) -> Message
     tool = next((tool for tool in tools if tool.name == call.name), None)
     if tool is None:
         return Message("tool", f"There is no tool named {call.name[:60]!r}.", failed=True)
+    records = _WatchedRecords(desk.records)
+    own_desk = replace(desk, records=records)
     try:
-        result = await asyncio.wrap_future(in_own_thread(lambda: tool.run(call.arguments, desk)))
+        result = await asyncio.wrap_future(in_own_thread(lambda: tool.run(call.arguments, own_desk)))
         if inspect.isawaitable(result):
             result = await result
     except Exception as error:
         return Message("tool", explain(error, f"tool {tool.name}"), failed=True)
-    return Message("tool", "" if result is None else str(result))
+    desk.touched.extend(records.written)
+    return Message("tool", "" if result is None else str(result), row=next(reversed(records.written), None))
+
+
+async def rows_for(tools: Sequence[Tool], desk: Desk) -> tuple[Record, ...]:
+    """The standing rows that these tools are about. The one that was written last is at the end."""
+    if not (kinds := {tool.cues.about.kind for tool in tools if tool.cues.about}):
+        return ()
+    rows = await asyncio.wrap_future(
+        in_own_thread(lambda: [row for kind in kinds for row in desk.rows(kind)])
+    )
+    written = {number: place for place, number in enumerate(desk.touched)}
+    return tuple(sorted(rows, key=lambda row: (written.get(row.number, -1), row.number)))
+
+
+class _WatchedRecords:
+    """Notes which rows one call writes."""
+
+    def __init__(self, records: Records) -> None:
+        self._records = records
+        self.written: list[int] = []
+
+    def add(self, kind: str, details: dict[str, Any]) -> Record:
+        record = self._records.add(kind, details)
+        self.written.append(record.number)
+        return record
+
+    def latest(self, kind: str) -> Record | None:
+        return self._records.latest(kind)
+
+    def save(self, record: Record) -> None:
+        self._records.save(record)
+        self.written.append(record.number)
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._records, name)

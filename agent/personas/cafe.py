@@ -1,27 +1,31 @@
 from dataclasses import replace
-from typing import Annotated
+from typing import Annotated, Any
 
 from agent.personas.desk import Desk
-from agent.personas.menu import Menu
+from agent.personas.facts import built_in_examples, built_in_sheet
+from agent.personas.menu import NONE, Menu
 from agent.personas.persona import Persona
-from agent.personas.tools import cued_by
+from agent.personas.tools import requested_by
+from agent.personas.values.quantity import Quantity
+from agent.personas.values.row import RowOf
 
+EXAMPLES = built_in_examples("cafe.toml")
 AMOUNTS = ("some", "a bit of", "a little bit of", "a lot of", "lots of")
 OUNCES = ("eight", "twelve", "sixteen", "twenty")
 
 
 def in_any_amount(items: dict[str, list[str]]) -> Menu:
     amounts: dict[str, list[str]] = {f"{amount} {item}": [] for amount in AMOUNTS for item in items}
-    return Menu(items | amounts)
+    return Menu(items | amounts, removable=True)
 
 
 DRINKS = Menu(
     {
         "coffee": ["咖啡"],
         "house coffee": ["招牌咖啡"],
-        "drip coffee": ["滴滤咖啡"],
+        "drip coffee": ["filter coffee", "滴滤咖啡"],
         "iced coffee": ["ice coffee", "冰咖啡"],
-        "espresso": ["浓缩咖啡", "浓缩"],
+        "espresso": ["expresso", "浓缩咖啡", "浓缩"],
         "americano": ["美式咖啡", "美式"],
         "cappuccino": ["卡布奇诺"],
         "latte": ["拿铁", "拿铁咖啡"],
@@ -35,29 +39,31 @@ DRINKS = Menu(
     ask={"en": "Which drink would you like?", "zh": "请问您想喝什么？"},
 )
 SIZES = Menu(
-    {"small": ["小杯"], "medium": ["中杯"], "large": ["大杯"]} | {f"{n} ounce": [f"{n} oz"] for n in OUNCES},
+    {"small": ["小杯"], "medium": ["中杯"], "large": ["big", "大杯"]}
+    | {f"{n} ounce": [f"{n} oz"] for n in OUNCES},
     not_before=["roast"],
 )
 ROASTS = Menu({"light roast": ["浅烘"], "medium roast": ["中烘", "中度烘焙"], "dark roast": ["深烘"]})
 SHOTS = Menu(
     {
-        "single shot": ["one shot", "单份"],
-        "double shot": ["two shots", "双份"],
-        "triple shot": ["three shots", "三份"],
+        "single shot": ["one shot", "single", "单份"],
+        "double shot": ["two shots", "double", "extra shot", "双份"],
+        "triple shot": ["three shots", "triple", "三份"],
     }
 )
 MILKS = in_any_amount(
     {
         "milk": ["牛奶"],
-        "whole milk": ["全脂奶"],
-        "skim milk": ["脱脂奶"],
-        "soy milk": ["豆奶"],
-        "almond milk": ["杏仁奶"],
-        "oat milk": ["燕麦奶"],
+        "whole milk": ["full fat milk", "全脂奶"],
+        "skim milk": ["skimmed milk", "skim", "skinny", "脱脂奶"],
+        "soy milk": ["soya milk", "soy", "soya", "豆奶"],
+        "almond milk": ["almond", "杏仁奶"],
+        "oat milk": ["oatmilk", "oat", "燕麦奶"],
         "cream": ["奶油"],
     }
 )
-SUGARS = in_any_amount({"sugar": ["糖"], "brown sugar": ["红糖"], "sweetener": ["代糖"]})
+_SUGARS = in_any_amount({"sugar": ["糖"], "brown sugar": ["红糖"], "sweetener": ["代糖"]})
+SUGARS = replace(_SUGARS, items={**_SUGARS.items, "two sugars": [], "three sugars": []})
 MENUS = {"size": SIZES, "roast": ROASTS, "shots": SHOTS, "drink": DRINKS, "milk": MILKS, "sugar": SUGARS}
 Drink = Annotated[str, DRINKS]
 Size = Annotated[str, SIZES]
@@ -65,25 +71,26 @@ Roast = Annotated[str, ROASTS]
 Shots = Annotated[str, SHOTS]
 Milk = Annotated[str, MILKS]
 Sugar = Annotated[str, SUGARS]
+HowMany = Annotated[int, Quantity(ask={"en": "How many would you like?", "zh": "请问要几杯？"})]
+PRICES = {"en": 4, "zh": 25}  # of any drink, in dollars and in yuan
 
 
-@cued_by(
-    *(
-        "order",
-        "another",
-        "i'd like",
-        "i would like",
-        "i want",
-        "i'll have",
-        "i get",
-        "can i have",
-        "may i have",
-        "give me",
-    ),
-    *("get me", "make me", "brew", "1杯", "点单", "我要", "想喝", "给我"),
-    nouns=["my order", "the order"],
-    ask={"en": "Shall I order that?", "zh": "要为您下单吗？"},
-)
+def describe(details: dict[str, Any], language: str) -> str:
+    names = {name: menu.name(details[name], language) for name, menu in MENUS.items() if name in details}
+    extras = [names.pop(name) for name in ("milk", "sugar") if name in names]
+    count = details.get("quantity", 1)
+    if language == "zh":
+        drinks = f"{count if count > 1 else '一'}份{''.join(names.values())}"
+        return f"{drinks}{'，加' if extras else ''}{'和'.join(extras)}"
+    drinks = f"{count} {' '.join(names.values())}s" if count > 1 else f"one {' '.join(names.values())}"
+    return f"{drinks}{' with ' if extras else ''}{' and '.join(extras)}"
+
+
+ORDER = RowOf("order", describe)
+Which = Annotated[str, ORDER]
+
+
+@requested_by(**EXAMPLES["place_order"], about=ORDER)
 def place_order(
     desk: Desk,
     drink: Drink,
@@ -92,16 +99,14 @@ def place_order(
     shots: Shots | None = None,
     milk: Milk | None = None,
     sugar: Sugar | None = None,
+    quantity: HowMany = 1,
 ) -> str:
-    """Order one drink. Leave out whatever the customer did not say."""
-    order = desk.records.add("order", _given(size, roast, shots, drink, milk, sugar))
-    return desk.say("Coming right up: ", "好的，") + _read_back(desk, order.details)
+    """Order one kind of drink. Leave out whatever the customer did not say."""
+    order = desk.records.add("order", _updated({}, quantity, size, roast, shots, drink, milk, sugar))
+    return desk.say("Coming right up: {}.", "好的，{}。").format(describe(order.details, desk.language))
 
 
-@cued_by(
-    *("change", "make it", "make that", "instead", "改", "换"),
-    ask={"en": "What would you like to change?", "zh": "您想怎么改？"},
-)
+@requested_by(**EXAMPLES["change_order"], about=ORDER)
 def change_order(
     desk: Desk,
     drink: Drink | None = None,
@@ -110,35 +115,59 @@ def change_order(
     shots: Shots | None = None,
     milk: Milk | None = None,
     sugar: Sugar | None = None,
+    quantity: HowMany | None = None,
+    which: Which | None = None,
 ) -> str:
-    """Change the latest order. Give only what changes."""
-    if not (order := desk.records.latest("order")):
+    """Change a drink that was ordered. Give only what changes."""
+    if not (order := ORDER.find(desk, which)):
         return desk.say("You have no order to change.", "您还没有点单。")
-    details = order.details | _given(size, roast, shots, drink, milk, sugar)
+    details = _updated(order.details, quantity, size, roast, shots, drink, milk, sugar)
     desk.records.save(replace(order, details=details))
-    return desk.say("I have changed that: ", "改好了，") + _read_back(desk, details)
+    same = details == order.details
+    lead = (
+        desk.say("Your order is already {}.", "您点的本来就是{}。")
+        if same
+        else desk.say("I have changed that: {}.", "改好了，{}。")
+    )
+    return lead.format(describe(details, desk.language))
 
 
-@cued_by("cancel", "取消", ask={"en": "Shall I cancel your order?", "zh": "要取消订单吗？"})
-def cancel_order(desk: Desk) -> str:
-    """Cancel the latest order."""
-    if not (order := desk.records.latest("order")):
+@requested_by(**EXAMPLES["cancel_order"], about=ORDER)
+def cancel_order(desk: Desk, which: Which | None = None) -> str:
+    """Cancel a drink that was ordered."""
+    if not (order := ORDER.find(desk, which)):
         return desk.say("You have no order to cancel.", "您还没有点单。")
     desk.records.save(replace(order, cancelled=True))
-    return desk.say("Your order is cancelled.", "您的订单已取消。")
-
-
-def _given(*values: str | None) -> dict[str, str]:
-    return {name: value for name, value in zip(MENUS, values, strict=True) if value}
-
-
-def _read_back(desk: Desk, details: dict[str, str]) -> str:
-    names = {name: menu.name(details[name], desk.language) for name, menu in MENUS.items() if name in details}
-    extras = [names.pop(name) for name in ("milk", "sugar") if name in names]
-    return desk.say(
-        f"one {' '.join(names.values())}{' with ' if extras else ''}{' and '.join(extras)}.",
-        f"一份{''.join(names.values())}{'，加' if extras else ''}{'和'.join(extras)}。",
+    return desk.say("Your order is cancelled: {}.", "您的订单已取消：{}。").format(
+        describe(order.details, desk.language)
     )
+
+
+@requested_by(**EXAMPLES["read_order"])
+def read_order(desk: Desk) -> str:
+    """Say what the customer has ordered, and what it costs in all."""
+    standing = desk.rows("order")
+    orders = [order for order in standing if order.number in desk.touched] or standing[
+        -1:
+    ]  # not last week's too
+    price = PRICES[desk.language]
+    if not orders:
+        return desk.say(
+            f"You have ordered nothing yet. Every drink is {price} dollars.", f"您还没有点单。每杯{price}元。"
+        )
+    drinks = [describe(order.details, desk.language) for order in orders]
+    total = price * sum(order.details.get("quantity", 1) for order in orders)
+    return desk.say(
+        f"You have {' and '.join(drinks)}. That is {total} dollars.",
+        f"您点了{'；'.join(drinks)}。一共{total}元。",
+    )
+
+
+def _updated(details: dict[str, Any], quantity: int | None, *values: str | None) -> dict[str, Any]:
+    merged = details | {
+        name: value for name, value in zip((*MENUS, "quantity"), (*values, quantity), strict=True) if value
+    }
+    return {name: value for name, value in merged.items() if value not in (NONE, 1)}
 
 
 PERSONA = Persona(
@@ -185,5 +214,6 @@ PERSONA = Persona(
         ],
         "zh": ["拿铁", "卡布奇诺", "美式", "摩卡", "浓缩", "大杯", "中杯", "豆奶"],
     },
-    functions=[place_order, change_order, cancel_order],
+    functions=[place_order, change_order, cancel_order, read_order],
+    sheet=built_in_sheet("cafe.toml", "courtesies.toml"),
 )

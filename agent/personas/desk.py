@@ -1,6 +1,6 @@
 """What a tool can use: the user's records and language. A tool gets them through a parameter of type Desk."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Protocol
 
 
@@ -27,6 +27,15 @@ class Records(Protocol):
 class Desk:
     records: Records
     language: str
+    touched: list[int] = field(
+        default_factory=list
+    )  # the rows that this conversation's tools wrote, in order
+
+    def rows(self, kind: str) -> list[Record]:
+        """Those that stand, oldest first. Records with no `standing` method give only the latest."""
+        if standing := getattr(self.records, "standing", None):
+            return list(standing(kind))
+        return [row] if (row := self.records.latest(kind)) else []
 
     def say(self, en: str, zh: str) -> str:
         return zh if self.language == "zh" else en
@@ -43,9 +52,10 @@ class MemoryRecords:
         return self.all[-1]
 
     def latest(self, kind: str) -> Record | None:
-        return next(
-            (record for record in self.all[::-1] if record.kind == kind and not record.cancelled), None
-        )
+        return next(reversed(self.standing(kind)), None)
+
+    def standing(self, kind: str) -> list[Record]:
+        return [record for record in self.all if record.kind == kind and not record.cancelled]
 
     def save(self, record: Record) -> None:
         self.all[record.number - 1] = record

@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from difflib import SequenceMatcher
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any
 
 from agent.personas.slots import Mention, Slot, normalised
@@ -12,6 +12,7 @@ from agent.text.words import has_chinese
 
 # A recogniser misspells long words ("capuccino"). Short ones that differ by a letter are other words.
 _MISSPELT_LETTERS, _MISSPELT_LIKENESS = 7, 0.85
+NONE = "none"
 
 
 @dataclass(frozen=True, eq=False)
@@ -19,15 +20,19 @@ class Menu(Slot):
     """`items` maps each value to other ways of saying it.
 
     A value does not count when a word of `not_before` follows it: "medium roast" is not a size.
+    If it is `removable`, the value NONE takes the item off a row, as "no sugar after all" does.
     """
 
     items: Mapping[str, Sequence[str]]
     not_before: Sequence[str] = ()
+    removable: bool = False
 
     def schema(self) -> dict[str, Any]:
-        return {"type": "string", "enum": list(self.items)}
+        return {"type": "string", "enum": [*self.items, *[NONE] * self.removable]}
 
     def checked(self, value: Any) -> str:
+        if self.removable and value == NONE:
+            return NONE
         if (item := self._phrases.get(normalised(str(value)).strip())) is None:
             names = "、".join(self.name(item, "zh") for item in self.items)
             raise ValueError(f"one of {', '.join(self.items)}", f"{names}之一")
@@ -54,14 +59,20 @@ class Menu(Slot):
 def _places(phrase: str, text: str) -> list[tuple[int, int]]:
     if has_chinese(phrase):
         return [found.span() for found in re.finditer(re.escape(phrase), text)]
-    wanted, words = phrase.split(), list(re.finditer(r"[a-z']+|\d+", text))
+    wanted, words = phrase.split(), _words(text)
     runs = (words[index : index + len(wanted)] for index in range(len(words) - len(wanted) + 1))
     return [
         (run[0].start(), run[-1].end()) for run in runs if all(map(_is_word, (w[0] for w in run), wanted))
     ]
 
 
+@lru_cache(maxsize=64)
+def _words(text: str) -> list[re.Match[str]]:
+    return list(re.finditer(r"[a-z']+|\d+", text))
+
+
+@lru_cache(maxsize=2**16)
 def _is_word(heard: str, word: str) -> bool:
-    if heard in (word, word + "s"):
+    if heard in (word, word + "s", word + "es", word + "'s"):
         return True
     return len(word) >= _MISSPELT_LETTERS and SequenceMatcher(None, heard, word).ratio() >= _MISSPELT_LIKENESS

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, TypeVar
 
+from agent.personas.facts import FactSheet
 from agent.personas.tools import Tool
 from agent.text.chat import Message
 
@@ -24,6 +25,7 @@ class Persona:
     vocabulary: Mapping[str, Sequence[str]] = field(default_factory=dict)  # biases the recogniser
     functions: Sequence[Callable[..., Any]] = ()
     reads_documents: bool = False  # then RAG answers, with prompts of its own and no tools
+    sheet: FactSheet | None = None
 
     @cached_property
     def tools(self) -> tuple[Tool, ...]:

@@ -2,73 +2,125 @@ from dataclasses import replace
 from typing import Annotated, Any
 
 from agent.personas.desk import Desk
-from agent.personas.menu import Menu
+from agent.personas.facts import built_in_examples, built_in_sheet
+from agent.personas.menu import NONE, Menu
 from agent.personas.persona import Persona
 from agent.personas.slots import ClockTime, Count
-from agent.personas.tools import cued_by
+from agent.personas.tools import requested_by
+from agent.personas.values.day import Day
+from agent.personas.values.name import Name
+from agent.personas.values.row import RowOf
 
+EXAMPLES = built_in_examples("restaurant.toml")
 SEATS = Menu(
     {
         "window": ["靠窗", "窗边"],
-        "terrace": ["outside", "outdoors", "patio", "露台", "室外", "户外"],
-        "inside": ["indoors", "室内"],
+        "terrace": ["outside", "outdoors", "outdoor", "patio", "garden", "露台", "室外", "户外"],
+        "inside": ["indoors", "indoor", "室内"],
         "bar": ["counter", "吧台"],
-    }
+    },
+    removable=True,
+    ask={"en": "Where would you like to sit?", "zh": "您想坐哪里？"},
 )
+PLACES = {"window": "by the window", "terrace": "on the terrace", "inside": "inside", "bar": "at the bar"}
 People = Annotated[int, Count(1, 20, people=True, ask={"en": "For how many people?", "zh": "请问几位？"})]
-Time = Annotated[str, ClockTime(ask={"en": "What time would you like?", "zh": "请问几点？"})]
+Time = Annotated[
+    str, ClockTime(("12 pm", "10 pm"), ask={"en": "What time would you like?", "zh": "请问几点？"})
+]
 Seating = Annotated[str, SEATS]
+Date = Annotated[str, Day(ask={"en": "Which day would you like?", "zh": "请问哪一天？"})]
+Guest = Annotated[str, Name(ask={"en": "Under what name?", "zh": "请问怎么称呼？"})]
 
 
-@cued_by(
-    *("book", "reserve", "订", "预约"),
-    nouns=["table", "reservation", "桌", "位子", "订的", "的预订", "的预约"],
-    ask={"en": "Shall I book that?", "zh": "要为您订吗？"},
-)
-def book_table(desk: Desk, people: People, time: Time, seating: Seating | None = None) -> str:
-    """Book a new table."""
-    details = {"people": people, "time": time} | ({"seating": seating} if seating else {})
-    desk.records.add("booking", details)
-    return desk.say("Your table is booked, ", "订好了，") + _read_back(desk, details)
+def describe(details: dict[str, Any], language: str) -> str:
+    people, time = details["people"], details["time"]
+    seating, name = details.get("seating"), details.get("name")
+    day = Day.spoken(details["day"], language) if "day" in details else ""
+    if language == "zh":
+        parts = [
+            f"{people}位",
+            day + ClockTime.in_chinese(time),
+            seating and SEATS.name(seating, "zh"),
+            name and f"姓名{name}",
+        ]
+        return "，".join(filter(None, parts))
+    parts = [
+        f"for {people} at {time}{day and f' on {day}'}",
+        seating and PLACES[seating],
+        name and f"under the name {name}",
+    ]
+    return ", ".join(filter(None, parts))
 
 
-@cued_by(
-    *("change", "move", "make it", "make that", "instead", "改", "换"),
-    ask={"en": "What would you like to change?", "zh": "您想怎么改？"},
-)
-def change_booking(
-    desk: Desk, people: People | None = None, time: Time | None = None, seating: Seating | None = None
+BOOKING = RowOf("booking", describe)
+Which = Annotated[str, BOOKING]
+
+
+@requested_by(**EXAMPLES["book_table"], about=BOOKING)
+def book_table(
+    desk: Desk,
+    people: People,
+    time: Time,
+    seating: Seating | None = None,
+    day: Date | None = None,
+    name: Guest | None = None,
 ) -> str:
-    """Change the latest booking. Give only what changes."""
-    if not (booking := desk.records.latest("booking")):
+    """Book a new table."""
+    booking = desk.records.add(
+        "booking", _updated({}, people=people, time=time, seating=seating, day=day, name=name)
+    )
+    return desk.say("Your table is booked, {}.", "订好了，{}。").format(
+        describe(booking.details, desk.language)
+    )
+
+
+@requested_by(**EXAMPLES["change_booking"], about=BOOKING)
+def change_booking(
+    desk: Desk,
+    people: People | None = None,
+    time: Time | None = None,
+    seating: Seating | None = None,
+    day: Date | None = None,
+    name: Guest | None = None,
+    which: Which | None = None,
+) -> str:
+    """Change a booking. Give only what changes."""
+    if not (booking := BOOKING.find(desk, which)):
         return desk.say("You have no booking to change.", "您还没有预订。")
-    changes = {"people": people, "time": time, "seating": seating}
-    details = booking.details | {name: value for name, value in changes.items() if value}
+    details = _updated(booking.details, people=people, time=time, seating=seating, day=day, name=name)
     desk.records.save(replace(booking, details=details))
-    return desk.say("Your booking is changed, ", "改好了，") + _read_back(desk, details)
+    same = details == booking.details
+    lead = (
+        desk.say("Your booking is already {}.", "您的预订本来就是{}。")
+        if same
+        else desk.say("Your booking is changed, {}.", "改好了，{}。")
+    )
+    return lead.format(describe(details, desk.language))
 
 
-@cued_by("cancel", "取消", "退订", ask={"en": "Shall I cancel your booking?", "zh": "要取消预订吗？"})
-def cancel_booking(desk: Desk) -> str:
-    """Cancel the latest booking."""
-    if not (booking := desk.records.latest("booking")):
+@requested_by(**EXAMPLES["cancel_booking"], about=BOOKING)
+def cancel_booking(desk: Desk, which: Which | None = None) -> str:
+    """Cancel a booking."""
+    if not (booking := BOOKING.find(desk, which)):
         return desk.say("You have no booking to cancel.", "您还没有预订。")
     desk.records.save(replace(booking, cancelled=True))
-    return desk.say("Your booking is cancelled.", "您的预订已取消。")
-
-
-def _read_back(desk: Desk, details: dict[str, Any]) -> str:
-    people, time, seating = details["people"], details["time"], details.get("seating")
-    where = {
-        "window": ", by the window",
-        "terrace": ", on the terrace",
-        "inside": ", inside",
-        "bar": ", at the bar",
-    }
-    return desk.say(
-        f"for {people} at {time}{where[seating] if seating else ''}.",
-        f"{people}位，{ClockTime.in_chinese(time)}{'，' + SEATS.name(seating, 'zh') if seating else ''}。",
+    return desk.say("Your booking is cancelled. It was {}.", "您的预订已取消：{}。").format(
+        describe(booking.details, desk.language)
     )
+
+
+@requested_by(**EXAMPLES["read_bookings"])
+def read_bookings(desk: Desk) -> str:
+    """Say which tables the caller has booked."""
+    tables = [describe(booking.details, desk.language) for booking in desk.rows("booking")]
+    if not tables:
+        return desk.say("You have no booking.", "您还没有预订。")
+    return desk.say(f"You have a table {'; and one '.join(tables)}.", f"您订了：{'；'.join(tables)}。")
+
+
+def _updated(details: dict[str, Any], **changes: Any) -> dict[str, Any]:
+    merged = details | {name: value for name, value in changes.items() if value}
+    return {name: value for name, value in merged.items() if (name, value) != ("seating", NONE)}
 
 
 PERSONA = Persona(
@@ -95,5 +147,6 @@ PERSONA = Persona(
         "zh": [("你们几点营业？", "中午十二点到晚上十点。"), ("你好。", "您好，需要订位吗？")],
     },
     vocabulary={"en": ["Book a table for two", "8 pm", "window", "terrace"], "zh": ["订位", "靠窗", "露台"]},
-    functions=[book_table, change_booking, cancel_booking],
+    functions=[book_table, change_booking, cancel_booking, read_bookings],
+    sheet=built_in_sheet("restaurant.toml", "courtesies.toml"),
 )

@@ -4,29 +4,18 @@ import re
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, ClassVar
 
-from agent.text.numbers import with_digits
-
-
-@dataclass(frozen=True)
-class Mention:
-    value: Any
-    start: int  # in the normalised text
-    end: int
-    sure: bool = True  # otherwise it counts only as the answer to a question about this slot
-
-
-def normalised(text: str) -> str:
-    """Lower case, with numbers as digits."""
-    text = re.sub(r"(?<=\w)-(?=[a-z])", " ", text.casefold().replace("’", "'"))
-    text = with_digits(re.sub(r"(?<![a-z])([ap])(?:\. ?| )m\b\.?", r"\1m", text))
-    return re.sub(r"(?<=\d) oh? (?=\d\b)", ":0", text)  # seven oh five
+from agent.personas.intents.mention import Mention as Mention
+from agent.personas.intents.mention import normalised as normalised
+from agent.personas.intents.parties import growth_in, party_in
+from agent.personas.intents.times import DURATION, PEOPLE, minutes_of, move_in, times_in, written
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)  # hashed by identity, as Annotated needs
 class Slot(ABC):
     ask: Mapping[str, str] = field(default_factory=dict)  # the question for a missing value, by language
+    names: ClassVar[tuple[str, ...]] = ()  # what users call it, as in "change the date"
 
     @abstractmethod
     def schema(self) -> dict[str, Any]: ...
@@ -37,6 +26,10 @@ class Slot(ABC):
 
     @abstractmethod
     def mentions(self, text: str) -> list[Mention]: ...
+
+    def moved(self, text: str, current: Any) -> Mention | None:
+        """The new value, if `text` gives it relative to the current one: "an hour later", "one more"."""
+        return None
 
 
 class Text(Slot):
@@ -54,29 +47,15 @@ class Text(Slot):
         return [Mention(text.strip(" .!?。！？"), 0, len(text), sure=False)]
 
 
-_TIME = re.compile(
-    r"""
-    (?P<noon>\bnoon\b|\bmidday\b)
-    | (?P<lead>\bat\ |\baround\ |\babout\ |\bby\ )?
-      (?P<day_part>早上|上午|中午|下午|傍晚|晚上|今晚|明晚)?\ ?
-      (?:(?P<fraction>half\ past|quarter\ past|quarter\ to)\ )?
-      (?<![\d:.$])(?P<hour>2[0-3]|[01]?\d)(?:(?P<mark>[:.\ ])?(?P<minute>[0-5]\d))?(?!\d)\ ?
-      (?: (?P<dian>[点點])(?:(?P<half>半)|(?P<quarters>[13])刻|(?P<fen>[0-5]?\d)(?![\d个位人])分?)?
-        | (?P<oclock>o'?\ ?clock\ ?)?
-          (?P<half_day>[ap]m\b|in\ the\ (?:morning|afternoon|evening)|tonight|this\ evening)? )
-    """,
-    re.VERBOSE,
-)
-_PEOPLE = r" ?(?:people|persons?|guests?|adults?|of us|个|位|人)"
-_DURATION = r" ?(?:second|sec\b|moment|minute|hour|分钟|个?小时|秒)"
-_FAMILY = re.compile(
-    r"(\d{1,3}) ?(?:adults?|个大人)[ ,，]*(?:and |和)?(\d{1,3}) ?(?:child|kid|个小孩|个孩子)"
-)
-_MINUTES_PAST = {"half past": 30, "quarter past": 15, "quarter to": -15}
-
-
+@dataclass(frozen=True, eq=False)
 class ClockTime(Slot):
-    """A time of day, as "8 pm" or "7:30 pm". Where the user did not say which half of the day, as "8:00"."""
+    """A time of day, as "8 pm" or "7:30 pm". Where the user did not say which half of the day, as "8:00".
+
+    With opening `hours`, such as ("12 pm", "10 pm"), it must lie within them. They decide am or pm.
+    """
+
+    hours: tuple[str, str] | None = None
+    names = ("time", "时间")
 
     def schema(self) -> dict[str, Any]:
         return {"type": "string", "description": "A time of day, such as 8 pm or 7:30 pm"}
@@ -85,24 +64,23 @@ class ClockTime(Slot):
         found = self.mentions(normalised(str(value)))
         if len(found) != 1:
             raise ValueError("a time of day", "一个时间")
-        return str(found[0].value)
+        if not self.hours:
+            return str(found[0].value)
+        opens, closes = (minutes_of(time)[0] for time in self.hours)
+        for minutes in minutes_of(found[0].value):
+            if opens <= minutes <= closes or closes < opens <= minutes or minutes <= closes < opens:
+                return written(minutes)
+        raise ValueError(
+            "between {} and {}, when we are open".format(*self.hours),
+            "营业时间，{}到{}".format(*map(self.in_chinese, self.hours)),
+        )
 
     def mentions(self, text: str) -> list[Mention]:
-        found = []
-        for time in _TIME.finditer(text):
-            marks = time.group("noon", "lead", "day_part", "fraction", "dian", "oclock", "half_day")
-            # "For four tonight" is a number of people, and "by 15 minutes" a length of time.
-            party = text[: time.start("hour")].endswith("for ") and time["half_day"] in (
-                "tonight",
-                "this evening",
-            )
-            if not (party and not time["minute"]) and not re.match(
-                f"{_PEOPLE}|{_DURATION}", text[time.end() :]
-            ):
-                found.append(
-                    Mention(_time_of(time), time.start(), time.end(), any(marks) or time["mark"] == ":")
-                )
-        return found
+        return times_in(text)
+
+    def moved(self, text: str, current: Any) -> Mention | None:
+        move = move_in(text) if current else None
+        return move and Mention(written(minutes_of(current)[0] + move.value), move.start, move.end)
 
     @staticmethod
     def in_chinese(time: str) -> str:
@@ -113,24 +91,6 @@ class ClockTime(Slot):
         return f"{part}{hour}点{f'{int(minute)}分' if int(minute or 0) else ''}"
 
 
-def _time_of(time: re.Match[str]) -> str:
-    if time["noon"]:
-        return "12 pm"
-    minutes = (
-        int(time["minute"] or time["fen"] or 0) + 30 * bool(time["half"]) + 15 * int(time["quarters"] or 0)
-    )
-    hour, minute = divmod(60 * int(time["hour"]) + minutes + _MINUTES_PAST.get(time["fraction"], 0), 60)
-    said = time["half_day"] or time["day_part"]
-    if not said and 1 <= int(time["hour"]) <= 12:
-        return f"{hour % 12 or 12}:{minute:02}"
-    morning = (
-        said in ("am", "in the morning", "早上", "上午") or (said == "中午" and hour == 11)
-        if said
-        else hour < 12
-    )
-    return f"{hour % 12 or 12}{f':{minute:02}' if minute else ''} {'am' if morning else 'pm'}"
-
-
 @dataclass(frozen=True, eq=False)
 class Count(Slot):
     """A whole number. With `people`, only one that is said as a number of people, as in "for two"."""
@@ -138,6 +98,7 @@ class Count(Slot):
     lowest: int = 0
     highest: int = 1_000_000
     people: bool = False
+    names: ClassVar[tuple[str, ...]] = ("people", "guests", "party", "number", "group", "headcount", "人数")
 
     def schema(self) -> dict[str, Any]:
         return {"type": "integer", "minimum": self.lowest, "maximum": self.highest}
@@ -151,19 +112,27 @@ class Count(Slot):
         return int(digits)
 
     def mentions(self, text: str) -> list[Mention]:
-        if self.people and (family := _FAMILY.search(text)):
-            return [Mention(int(family[1]) + int(family[2]), *family.span())]
-        times = [time for time in ClockTime().mentions(text) if time.sure]
-        return [
+        party = [party] if self.people and (party := party_in(text)) else []
+        taken = party + [time for time in times_in(text) if time.sure]
+        numbers = [
             Mention(int(number[0]), number.start(), number.end(), self._is_meant(text, number))
-            for number in re.finditer(r"(?<![\d.:$])\d{1,9}(?!\d|[.:]\d|st|nd|rd|th|[号日月])", text)
-            if not any(time.start <= number.start() < time.end for time in times)
-            and not (self.people and re.match(_DURATION, text[number.end() :]))
+            for number in re.finditer(r"(?<![\d.:$])\d{1,9}(?!\d|[.:]\d|st|nd|rd|th|[号日月张])", text)
+            if not any(other.start <= number.start() < other.end for other in taken)
+            and not (self.people and re.match(DURATION, text[number.end() :]))
         ]
+        # In "for four: my wife and I and the children" the number is the whole party.
+        if party and any(number.sure and number.value >= party[0].value for number in numbers):
+            return numbers
+        return sorted(party + numbers, key=lambda mention: mention.start)
+
+    def moved(self, text: str, current: Any) -> Mention | None:
+        growth = growth_in(text) if self.people and current else None
+        return growth and Mention(current + growth.value, growth.start, growth.end)
 
     def _is_meant(self, text: str, number: re.Match[str]) -> bool:
         led = re.search(
-            r"(?:\b(?:for|of|make it|make that|we are|we're|be|it to)[ ,.]+|改成|改为)$",
+            r"(?:\b(?:for|of|make it|make that|we are|we're|be|seat|(?:up|down) to)"
+            r"[ ,.]+(?:just |only )?|改成|改为)$",
             text[: number.start()],
         )
-        return not self.people or bool(led or re.match(f"(?!个[位座桌包靠]){_PEOPLE}", text[number.end() :]))
+        return not self.people or bool(led or re.match(f"(?!个[位座桌包靠]){PEOPLE}", text[number.end() :]))

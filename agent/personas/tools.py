@@ -5,15 +5,17 @@ import types
 import typing
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Annotated, Any, Literal, TypeVar
 
 from agent.errors import AgentError
 from agent.personas.desk import Desk
-from agent.personas.list_of import ListOf
 from agent.personas.menu import Menu
-from agent.personas.number import Number
 from agent.personas.slots import Count, Slot, Text
-from agent.personas.yes_no import YesNo
+from agent.personas.values.list_of import ListOf
+from agent.personas.values.number import Number
+from agent.personas.values.row import RowOf
+from agent.personas.values.yes_no import YesNo
 
 F = TypeVar("F", bound=Callable[..., Any])
 _PLAIN_SLOTS: dict[type, Callable[[], Slot]] = {int: Count, float: Number, bool: YesNo, str: Text}
@@ -21,22 +23,38 @@ _PLAIN_SLOTS: dict[type, Callable[[], Slot]] = {int: Count, float: Number, bool:
 
 @dataclass(frozen=True)
 class Cues:
+    """How people ask for a tool. The small local model needs to be told, and hosted models do not."""
+
     verbs: Sequence[str]
     nouns: Sequence[str] = ()
     ask: Mapping[str, str] = field(default_factory=dict)
+    examples: Sequence[str] = ()
+    hints: Sequence[str] = ()
+    about: RowOf | None = None
+
+    def __call__(self, function: F) -> F:
+        function.__dict__["cues"] = self
+        return function
+
+
+def requested_by(
+    examples: Sequence[str],
+    *,
+    hints: Sequence[str] = (),
+    ask: Mapping[str, str] | None = None,
+    about: RowOf | None = None,
+) -> Callable[[F], F]:
+    """`examples` are sentences that ask for this tool. After one like the `hints`, the agent asks first.
+
+    `ask` is that question, by language. `about` is the kind of row that the tool adds, changes or cancels,
+    and a {} in `ask` stands for such a row.
+    """
+    return Cues((), (), ask or {}, examples, hints, about)
 
 
 def cued_by(*verbs: str, nouns: Sequence[str] = (), ask: Mapping[str, str] | None = None) -> Callable[[F], F]:
-    """How people ask for this tool, which the small local model needs to be told. Hosted models do not.
-
-    `nouns` only hint at it. `ask` is its question, by language, for when the request is in doubt.
-    """
-
-    def mark(function: F) -> F:
-        function.__dict__["cues"] = Cues(verbs, nouns, ask or {})
-        return function
-
-    return mark
+    """Without examples: the tool is wanted when one of `verbs` is said. `nouns` only hint at it."""
+    return Cues(verbs, nouns, ask or {})
 
 
 @dataclass(frozen=True)
@@ -68,10 +86,19 @@ class Tool:
                     "or a list of one of these but bool."
                 )
 
+    @cached_property
+    def spoken_parameters(self) -> list[Parameter]:
+        """Those that take a value from the user's words."""
+        return [parameter for parameter in self.parameters if not isinstance(parameter.slot, RowOf)]
+
+    @property
+    def creates(self) -> bool:
+        return any(parameter.required for parameter in self.parameters)
+
     @property
     def amends(self) -> bool:
         """All of its parameters are optional, as when it changes something that exists."""
-        return bool(self.parameters) and not any(parameter.required for parameter in self.parameters)
+        return bool(self.spoken_parameters) and not self.creates
 
     @property
     def schema(self) -> dict[str, Any]:

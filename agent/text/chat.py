@@ -22,3 +22,4 @@ class Message:
     call: ToolCall | None = None
     failed: bool = False  # for a tool line: the text is an error, not a result
     example: bool = False  # an example in the prompt, not a part of the conversation
+    row: int | None = None  # of a tool line: the number of the row that the tool wrote

@@ -1,7 +1,7 @@
 """The controls of the Talk page. Their limits and defaults are the conversation's own."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import asdict, dataclass, fields
+from dataclasses import asdict, dataclass, fields, replace
 from typing import TYPE_CHECKING, Any, Self
 from urllib.parse import parse_qsl, urlencode
 
@@ -13,6 +13,7 @@ from django.utils.translation import gettext_lazy as _
 from agent.conversation.settings import CHOICES, HIGHEST_PRICE, RANGES, Settings
 from agent.engines.selection import KINDS, VOICES, Selection
 from agent.engines.table import ENGINES
+from agent.personas.intents.acts import needs_embedder
 from specdemo.personas import personas
 
 if TYPE_CHECKING:
@@ -170,7 +171,10 @@ class TalkForm(forms.Form):
 
     @property
     def selection(self) -> Selection:
-        return Selection(self.cleaned_data["language"], documents=self.reads_documents, **self._engines)
+        persona = personas()[self.cleaned_data["persona"]]
+        selection = Selection(self.cleaned_data["language"], **self._engines)
+        examples = needs_embedder(persona.tools, persona.sheet)
+        return replace(selection, documents=persona.reads_documents, examples=examples)
 
     @property
     def reads_documents(self) -> bool:

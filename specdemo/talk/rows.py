@@ -29,6 +29,10 @@ class DatabaseRecords:
         row = _query(Row.objects.filter(visitor=self._visitor, kind=kind, cancelled=False).first)
         return _record(row) if row else None
 
+    def standing(self, kind: str) -> list[Record]:
+        rows = Row.objects.filter(visitor=self._visitor, kind=kind, cancelled=False)[:SHOWN_ROWS]
+        return [_record(row) for row in reversed(_query(lambda: list(rows)))]
+
     def save(self, record: Record) -> None:
         rows = Row.objects.filter(visitor=self._visitor, pk=record.number)
         _query(lambda: rows.update(details=record.details, cancelled=record.cancelled))

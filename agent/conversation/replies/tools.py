@@ -36,13 +36,13 @@ class Tools:
             if run.id == event.run and run.running:
                 # After a missed deadline, what the user was told no longer holds.
                 run.running = run.outcome_heard = False
-                self._set_result(run, event.text, event.failed)
+                self._set_result(run, event.text, event.failed, event.row)
 
     def check_deadlines(self) -> None:
         for run in self._shareable:
             if run.result is None and self._out.now.reached(run.deadline_ms):
                 self._set_result(run, f"The tool did not finish within {TOOL_DEADLINE_MS // 1000} s.", True)
 
-    def _set_result(self, run: ToolRun, text: str, failed: bool) -> None:
+    def _set_result(self, run: ToolRun, text: str, failed: bool, row: int | None = None) -> None:
         self._history.set_result(run, Message("tool", text, failed=failed))
-        self._out.log(log.ToolFinished(call=run.id, text=text, failed=failed))
+        self._out.log(log.ToolFinished(call=run.id, text=text, failed=failed, row=row))

@@ -1,41 +1,45 @@
-"""The local language model as an engine. It adds tool calls, which the small model cannot make reliably.
+"""The local language model as an engine. It adds tool calls and facts, which the small model gets wrong.
 
-On its own, the model invents arguments. So the call is read from the user's words. The model only chooses, by
-likelihood, when the user said several values, and a missing value is asked for. A tool's result is spoken
-unchanged, because the model could alter its facts. Every other turn goes to the model.
+On its own, the model invents arguments, prices and acts. So agent/personas/intents reads the call from the
+user's words, or asks, or picks a fact. A tool's result is spoken unchanged. Other turns go to the model.
 """
 
 import asyncio
 import re
-from collections.abc import AsyncGenerator, Sequence
+from collections.abc import AsyncGenerator, Callable
+from concurrent.futures import Future
 from contextlib import aclosing
 from dataclasses import replace
-from typing import Any
+from functools import cache
+from itertools import takewhile
 
 import numpy as np
 
 from agent.engines.local.llm import LocalModel
 from agent.engines.protocols import Chat, Job, Worker
 from agent.models import store
+from agent.models.embedder import Embedder
 from agent.models.llm import tree_model
 from agent.models.llm.tree import Tree
 from agent.models.progress import OnProgress
 from agent.personas import assistant
-from agent.personas.intents.requests import Request, read_request
+from agent.personas.facts import FactSheet
+from agent.personas.intents.acts import ActReader, needs_embedder
+from agent.personas.intents.dialogue import Decision, decide
+from agent.personas.tools import Tool
+from agent.tasks import in_own_thread
 from agent.text.chat import STILL_RUNNING, Message, ToolCall
-from agent.text.words import has_chinese
+from agent.text.words import has_chinese, join
 
 _DONE = {"en": "Done.", "zh": "好了。"}
 _WORKING = {"en": "I am still working on that.", "zh": "还在处理，请稍等。"}
 _FAILED = {"en": "Sorry, I could not do that. {}", "zh": "抱歉，这件事没能办成。{}"}
-_NOTING = {"en": "So the {} is", "zh": "所以{}是"}
 
 
 def load(model: str, worker: Worker, on_progress: OnProgress) -> "FormFiller":
     llm = FormFiller(LocalModel.load(model, worker, on_progress))
     # Reading the default prompt takes a second, which the first turn should not have to wait for.
-    opening = assistant.PERSONA.opening("zh" if "zh" in llm.languages else "en")
-    asyncio.run(llm.prepare(Chat(opening), Job()))
+    asyncio.run(llm.prepare(Chat.of(assistant.PERSONA, "zh" if "zh" in llm.languages else "en"), Job()))
     return llm
 
 
@@ -47,22 +51,22 @@ class FormFiller:
     def __init__(self, model: LocalModel) -> None:
         self.model = model
         self.languages = model.languages
+        self.load_embedder: Callable[[], Embedder] = cache(Embedder.load)  # a pool gives its own
+        self._readers: dict[tuple[tuple[Tool, ...], FactSheet | None], Future[ActReader]] = {}
 
     async def generate(self, chat: Chat, job: Job) -> AsyncGenerator[str | ToolCall]:
-        last = next(message for message in reversed(chat.messages) if message.role != "system")
-        if last.role == "tool":
-            answer: str | ToolCall = _outcome(last, chat.language)
-        elif request := read_request(chat.messages, chat.tools):
-            answer = await self._call_or_question(request, chat, job)
-        else:
-            async with aclosing(self.model.generate(_without_tools(chat), job)) as tokens:
-                async for token in tokens:
-                    yield token
+        if decision := await self._decide(chat):
+            for call in decision.calls:
+                yield call
+            for word in re.findall(r"\s*\S+", decision.text):
+                yield word
             return
-        for piece in [answer] if isinstance(answer, ToolCall) else re.findall(r"\s*\S+", answer):
-            yield piece
+        async with aclosing(self.model.generate(_without_tools(chat), job)) as tokens:
+            async for token in tokens:
+                yield token
 
     async def prepare(self, chat: Chat, job: Job) -> None:
+        await self._reader(chat)
         await self.model.prepare(_without_tools(chat), job)
 
     async def end_probability(self, chat: Chat, job: Job) -> float:
@@ -78,18 +82,27 @@ class FormFiller:
         narrow.release()
         return np.array_equal(together, one_by_one)
 
-    async def _call_or_question(self, request: Request, chat: Chat, job: Job) -> str | ToolCall:
-        if question := request.question(chat.language):
-            return question
-        arguments = {name: await self._choose(name, said, chat, job) for name, said in request.values.items()}
-        return ToolCall(request.tool.name, arguments)
+    async def _decide(self, chat: Chat) -> Decision | None:
+        recent = takewhile(lambda message: message.role != "user", reversed(chat.messages))
+        if results := [_outcome(message, chat.language) for message in recent if message.role == "tool"]:
+            return Decision(join(dict.fromkeys(reversed(results)), chat.language))
+        if not (reader := await self._reader(chat)):
+            return None
+        return await asyncio.to_thread(decide, chat.messages, reader, chat.rows, chat.language)
 
-    async def _choose(self, name: str, said: Sequence[Any], chat: Chat, job: Job) -> Any:
-        if len(said) == 1:
-            return said[0]
-        opening, options = _NOTING[chat.language].format(name), [f" {value}" for value in said]
-        scores = await self.model.likelihoods(_without_tools(chat), opening, options, job)
-        return said[scores.index(max(scores))]
+    async def _reader(self, chat: Chat) -> ActReader | None:
+        """A persona's examples are learnt once, in the background, or again after a failure."""
+
+        def learn() -> ActReader:
+            embed = self.load_embedder().embed if needs_embedder(*key) else None
+            return ActReader(*key, embed)
+
+        if not any(key := (chat.tools, chat.sheet)):
+            return None
+        learning = self._readers.get(key)
+        if not learning or (learning.done() and learning.exception()):
+            learning = self._readers[key] = in_own_thread(learn)
+        return await asyncio.shield(asyncio.wrap_future(learning))
 
 
 def _outcome(result: Message, language: str) -> str:

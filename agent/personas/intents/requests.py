@@ -1,22 +1,29 @@
-"""Finds which tool the user's words ask for. If that is unclear, the agent asks."""
+"""A request for a tool, with the values said so far, and what must still be asked before it is called."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from itertools import pairwise
+from dataclasses import dataclass
 from typing import Any
 
-from agent.personas.intents import phrasing
-from agent.personas.intents.said import Values, combined, says_nothing_else, values_in
-from agent.personas.list_of import ListOf
-from agent.personas.slots import normalised
+from agent.personas.desk import Record
+from agent.personas.intents.said import Values
+from agent.personas.menu import NONE
 from agent.personas.tools import Parameter, Tool
-from agent.personas.yes_no import YesNo
-from agent.text.chat import Message
-from agent.text.words import LANGUAGES
+from agent.personas.values.quantity import Quantity
+from agent.personas.values.row import RowOf
+from agent.personas.values.yes_no import YesNo
+from agent.text.chat import ToolCall
 
+CANNOT_OFFER = {"en": "Sorry, I cannot offer “{}”.", "zh": "抱歉，无法提供“{}”。"}
 _WHICH_VALUE = {"en": "What {} would you like?", "zh": "请问{}是什么？"}
 _WHETHER = {"en": "Would you like {}: yes or no?", "zh": "请问要{}吗？"}
+_WHAT_TO_CHANGE = {"en": "What would you like to change?", "zh": "您想怎么改？"}
 _GO_AHEAD = {"en": "Shall I go ahead?", "zh": "要现在办理吗？"}
+_WHICH_ROW = {"en": "Which do you mean: {}?", "zh": "您指的是哪一个：{}？"}
+_THIS_ROW = {
+    "en": "Sorry, I cannot find that. Do you mean this one: {}?",
+    "zh": "抱歉，没有找到。您指的是{}吗？",
+}
+_MUST_BE = {"en": "Sorry, the {name} must be {wanted}. ", "zh": "抱歉，只能是{wanted}。"}
+_AND, _OR = {"en": " and ", "zh": "和"}, {"en": ", or ", "zh": "，还是"}
 
 
 @dataclass(frozen=True)
@@ -24,115 +31,81 @@ class Request:
     tool: Tool
     values: Values
     sure: bool = True
-    topic: Parameter | None = None  # named without a value, as in "change the time"
+    topic: Parameter | None = None  # named without a clear value: "change the time", "at 7 or 8"
+    more_items: tuple[Values, ...] = ()  # each gets a call of its own
+    rows: tuple[Record, ...] = ()  # that it changes or cancels
+    undecided: str = ""  # its words, while the user has still to choose one of `rows`
+    not_understood: tuple[str, ...] = ()
+    then: "Request | None" = None  # another call that goes with it
+
+    @property
+    def is_whole(self) -> bool:
+        return all(parameter.name in self.values for parameter in self.tool.parameters if parameter.required)
+
+    def repeats(self, row: Record) -> bool:
+        return not self.missing and self._arguments(self.values).items() <= row.details.items()
 
     @property
     def missing(self) -> Parameter | None:
-        wanted = (p for p in self.tool.parameters if p.required or (p is self.topic and not self.values))
-        return next((parameter for parameter in wanted if parameter.name not in self.values), None)
+        """The parameter to ask about next: one with a value that its tool would refuse, or with none."""
+        parameters = self.tool.spoken_parameters
+        wanted = (p for p in parameters if (p.required or p is self.topic) and p.name not in self.values)
+        return next((p for p in parameters if self._fault(p)), None) or next(wanted, None)
 
     def question(self, language: str) -> str | None:
         """What must be answered before the tool is called."""
+        if self.undecided and len(self.rows) == 1:
+            return _THIS_ROW[language].format(*self._described(language, changed=False))
+        if self.undecided:
+            return _WHICH_ROW[language].format(_OR[language].join(self._described(language, changed=False)))
         if missing := self.missing:
+            name, fault = missing.name.replace("_", " "), self._fault(missing)
             wording = _WHETHER if isinstance(missing.slot, YesNo) else _WHICH_VALUE
-            return missing.slot.ask.get(language) or wording[language].format(missing.name.replace("_", " "))
-        if self.sure and (self.values or not self.tool.parameters):
+            reason = _MUST_BE[language].format(name=name, wanted=fault[language == "zh"]) if fault else ""
+            return reason + (missing.slot.ask.get(language) or wording[language].format(name))
+        ask = self.tool.cues.ask.get(language)
+        if self.tool.amends and not self.values:
+            return ask if ask and "{}" not in ask else _WHAT_TO_CHANGE[language]
+        if self.sure:
             return None
-        return self.tool.cues.ask.get(language) or _GO_AHEAD[language]
+        described = _AND[language].join(self._described(language, changed=True))
+        return ask.replace("{}", described) if ask and (described or "{}" not in ask) else _GO_AHEAD[language]
 
+    def calls(self, latest: int | None) -> list[ToolCall]:
+        """`latest` is the number of the row that a call is about if it names none."""
+        items = [self._arguments(values) for values in (self.values, *self.more_items)]
+        which = next((p.name for p in self.tool.parameters if isinstance(p.slot, RowOf)), None)
+        if which and self.rows and [row.number for row in self.rows] != [latest]:
+            items = [items[0] | {which: f"#{row.number}"} for row in self.rows]
+        return [ToolCall(self.tool.name, arguments) for arguments in items] + (
+            self.then.calls(None) if self.then else []
+        )
 
-def read_request(messages: Sequence[Message], tools: Sequence[Tool]) -> Request | None:
-    """The request that the last message makes or adds to. It can span turns, until a call completes it."""
-    reader, start = _Reader(tools), 0
-    for index, (message, result) in enumerate(pairwise(messages)):
-        if message.call and not result.failed:
-            start = index
-            reader.done = reader.done | message.call.arguments if message.call.arguments else {}
-    latest = None
-    for message in messages[start:] if tools else ():
-        if message.role == "assistant" and not message.call:
-            reader.hear_agent(message.text)
-        elif message.role == "user" and not message.example:
-            latest = reader.hear_user(normalised(message.text))
-    return latest
+    def _arguments(self, values: Values) -> dict[str, Any]:
+        given = (p for p in self.tool.spoken_parameters if p.name in values)
+        return {p.name: p.slot.checked(values[p.name][-1]) for p in given}
 
-
-class _Reader:
-    def __init__(self, tools: Sequence[Tool]) -> None:
-        self.done: dict[str, Any] = {}  # the arguments of what has been done, and not undone
-        self._tools = tools
-        self._pending: Request | None = None
-        self._asked = False  # the agent's last line was the pending request's question
-
-    @property
-    def _asked_parameter(self) -> Parameter | None:
-        return self._pending.missing if self._pending and self._asked else None
-
-    def hear_agent(self, text: str) -> None:
-        questions = (self._pending.question(language) for language in LANGUAGES) if self._pending else ()
-        self._asked = any(question and question.startswith(text) for question in questions)
-
-    def hear_user(self, text: str) -> Request | None:
-        asked = self._asked_parameter
-        # To "Would you like primer?", "No, thanks" is an answer, and the request goes on.
-        declines = asked and isinstance(asked.slot, YesNo | ListOf) and phrasing.WANTS_NONE.search(text)
-        if not declines and (giving_up := list(phrasing.GIVES_UP.finditer(text))):
-            self._pending, text = None, text[giving_up[-1].end() :]
-        request = None if phrasing.ASKS_ABOUT.search(text) else self._request_in(text)
-        if request or (self._pending and not self._pending.missing):  # an offer lasts only one turn
-            self._pending = request
-        self._asked = False
-        return request
-
-    def _request_in(self, text: str) -> Request | None:
-        pending, asked = self._pending, self._asked_parameter
-        said = {tool: Request(tool, values_in(text, tool, asked)) for tool in self._tools}
-        nouns = {tool: phrasing.places_of(tool.cues.nouns, text) for tool in self._tools}
-        rest = phrasing.blanked(text, [place for places in nouns.values() for place in places])
-        verbs = [(place, tool) for tool in self._tools for place in phrasing.places_of(tool.cues.verbs, rest)]
-        cued = [tool for _, tool in sorted(verbs, key=lambda verb: verb[0])]
-
-        # "... no, cancel that" drops what is being asked for. It does not undo an earlier request.
-        if cued and not cued[-1].parameters and (said[cued[0]].values or (pending and pending.values)):
-            return None
-        if pending and (added := self._added_to(pending, said[pending.tool].values, text)):
-            return added
-        if cued:  # the first verb chooses the tool, and later ones only correct: "book ... make it four"
-            return self._asked_for(said[cued[0]], text)
-        if self.done and phrasing.AMENDS.search(text):
-            return next(
-                (request for request in said.values() if request.tool.amends and request.values), None
-            )
-        hinted = (self._hinted(request, bool(nouns[tool]), text) for tool, request in said.items())
-        return next(filter(None, hinted), None)
-
-    def _added_to(self, pending: Request, values: Values, text: str) -> Request | None:
-        agrees = self._asked and not pending.missing and phrasing.AGREES.search(text) and not pending.sure
-        if agrees or (values and (pending.missing or pending.sure)):
-            values = combined(pending.values, values, text, pending.tool)
-            return Request(pending.tool, values, sure=pending.sure or bool(agrees))
+    def _fault(self, parameter: Parameter) -> tuple[str, ...] | None:
+        try:
+            for values in (self.values, *self.more_items):
+                if parameter.name in values:
+                    parameter.slot.checked(values[parameter.name][-1])
+        except ValueError as wanted:
+            return wanted.args
         return None
 
-    @staticmethod
-    def _asked_for(request: Request, text: str) -> Request:
-        tool = request.tool
-        if tool.amends:
-            return replace(
-                request, topic=next((p for p in tool.parameters if phrasing.places_of([p.name], text)), None)
-            )
-        doubt = phrasing.ASKS_WHETHER.search(text) or (not tool.parameters and phrasing.SUPPOSES.search(text))
-        return replace(request, sure=not doubt)
+    def _described(self, language: str, *, changed: bool) -> list[str]:
+        if not (about := self.tool.cues.about):
+            return []
+        if self.tool.creates:
+            rows = [self._arguments(values) for values in (self.values, *self.more_items)]
+        else:
+            rows = [row.details | (self._arguments(self.values) if changed else {}) for row in self.rows]
+        return [
+            about.describe({name: value for name, value in row.items() if value != NONE}, language)
+            for row in rows
+        ]
 
-    def _hinted(self, request: Request, by_noun: bool, text: str) -> Request | None:
-        """A request with no verb, like "A table for two" or "A large latte"."""
-        whole = request.values and not request.missing and not request.tool.amends
-        only_repeats = all(said == [self.done.get(name)] for name, said in request.values.items())
-        inquires = phrasing.ASKS_WHETHER.search(text)
-        if (
-            not (by_noun or (whole and not inquires))
-            or (self.done and only_repeats)
-            or not request.tool.parameters
-        ):
-            return None
-        plain = by_noun or len(request.values) > 1 or says_nothing_else(text, request.tool)
-        return replace(request, sure=plain and not inquires and not self.done)
+
+def quantity_of(tool: Tool) -> Parameter | None:
+    return next((parameter for parameter in tool.parameters if isinstance(parameter.slot, Quantity)), None)

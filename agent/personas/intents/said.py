@@ -1,26 +1,36 @@
 """The values that one message gives for a tool's parameters."""
 
+import re
 from collections.abc import Sequence
+from datetime import date
 from functools import lru_cache
 from itertools import zip_longest
 from typing import Any
 
-from agent.personas.intents.phrasing import CORRECTS, WANTS_NONE, blanked, is_only_politeness, is_refused
-from agent.personas.list_of import ListOf
-from agent.personas.number import Number
-from agent.personas.slots import ClockTime, Count, Mention, Slot
+from agent.personas.intents.phrasing import CORRECTS, WANTS_NONE, is_refused
+from agent.personas.slots import ClockTime, Count, Mention, Slot, Text
 from agent.personas.tools import Parameter, Tool
-from agent.personas.yes_no import YesNo
+from agent.personas.values.list_of import ListOf
+from agent.personas.values.number import Number
+from agent.personas.values.yes_no import YesNo
 
 Values = dict[str, list[Any]]  # by parameter: what was said and not taken back
 
 
 def values_in(text: str, tool: Tool, asked: Parameter | None) -> Values:
     values: Values = {}
-    for parameter in tool.parameters:
-        slot, mentions = parameter.slot, _own_mentions(parameter, text, tool, asked)
+    apart = mentions_in(text, tool)
+    for parameter in tool.spoken_parameters:
+        slot = parameter.slot
+        mentions = [m for m in _own_mentions(parameter, text, tool, asked) if (parameter, m) in apart]
         expected = parameter is asked or _is_only_number(parameter, tool)
-        meant = [m for m in mentions if m.sure or expected or _corrects(m, mentions, text)]
+        others = [m for other, m in apart if other is not parameter and m.sure]
+        free = [
+            m
+            for m in mentions
+            if isinstance(slot, Text | ListOf | Number) or not any(map(m.overlaps, others))
+        ]
+        meant = [m for m in mentions if m.sure or (m in free and (expected or _corrects(m, mentions, text)))]
         if isinstance(slot, ListOf):
             if parameter is asked and WANTS_NONE.search(text):
                 values[parameter.name] = [[]]
@@ -47,17 +57,34 @@ def combined(earlier: Values, later: Values, text: str, tool: Tool) -> Values:
     return values
 
 
-def says_nothing_else(text: str, tool: Tool) -> bool:
-    places = [(m.start, m.end) for parameter in tool.parameters for m in _mentions(parameter.slot, text)]
-    return is_only_politeness(blanked(text, places))
+def mentions_in(text: str, tool: Tool) -> list[tuple[Parameter, Mention]]:
+    """All of them, refused ones too, in the order of the text. One inside a longer, sure one is left out."""
+    found = [(p, mention) for p in tool.spoken_parameters for mention in _all_mentions(p.slot, text)]
+    apart = [(p, m) for p, m in found if not any(q is not p and _hides(other, m, p) for q, other in found)]
+    return sorted(apart, key=lambda pair: pair[1].start)
+
+
+def _hides(longer: Mention, mention: Mention, parameter: Parameter) -> bool:
+    """The 14 of "the 14th of May" is no time, but the "tonight" of "8 tonight" is still a day."""
+    inside = longer.start <= mention.start and mention.end <= longer.end
+    shorter = mention.end - mention.start < longer.end - longer.start
+    return longer.sure and inside and shorter and isinstance(parameter.slot, Count | ClockTime)
+
+
+def _all_mentions(slot: Slot, text: str) -> tuple[Mention, ...]:
+    return _cached_mentions(slot, text, date.today())
 
 
 @lru_cache(maxsize=1024)  # every draft reads the open request's earlier turns again
+def _cached_mentions(slot: Slot, text: str, _today: date) -> tuple[Mention, ...]:
+    return tuple(slot.mentions(text))
+
+
 def _mentions(slot: Slot, text: str) -> tuple[Mention, ...]:
     """A refusal removes a value, except that it makes a YesNo false."""
     return tuple(
         mention
-        for mention in slot.mentions(text)
+        for mention in _all_mentions(slot, text)
         if isinstance(slot, YesNo) or not is_refused(text, mention.start, mention.end)
     )
 
@@ -112,3 +139,24 @@ def _corrects(mention: Mention, mentions: Sequence[Mention], text: str) -> bool:
     before = [other for other in mentions if other.sure and other.end <= mention.start]
     between = text[before[-1].end : mention.start].strip(" ,.，。") if before else ""
     return CORRECTS.fullmatch(between) is not None
+
+
+def loose_numbers(text: str, tool: Tool) -> list[Mention]:
+    """The numbers that no parameter is sure of."""
+    said = mentions_in(text, tool)
+    numbers = [m for p, m in said if isinstance(p.slot, Count) and not is_refused(text, m.start, m.end)]
+    # The "one" of "the first one" is no number.
+    numbers = [
+        m
+        for m in numbers
+        if m.value != 1 or re.search(r"(?:^|\b(?:to|it|just|only|need|want) |, )$", text[: m.start])
+    ]
+    return [number for number in numbers if not any(m.sure and m.overlaps(number) for _, m in said)]
+
+
+def fits(parameter: Parameter, value: Any) -> bool:
+    try:
+        parameter.slot.checked(value)
+    except ValueError:
+        return False
+    return True

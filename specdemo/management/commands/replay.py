@@ -39,7 +39,7 @@ class Command(FileCommand):
             audio = read_audio(file)
             engines = await engines_for(persona, Selection(language), SHARED)
             # Otherwise the first file's gap would include reading the prompt.
-            await prepare(engines.llm, Chat(persona.opening(language)), Job())
+            await prepare(engines.llm, Chat.of(persona, language), Job())
             return {"file": str(file), **await replay(audio, engines, persona, settings, language)}
 
         with asyncio.Runner() as loop:

@@ -222,6 +222,7 @@ export type Bodies = {
     call: number;
     text: string;
     failed: boolean;
+    row?: number;
   };
   tool_discarded: {
     call: number;
