@@ -1,4 +1,4 @@
-"""Rules 3 and 7: when a draft may start, and why a pause got none."""
+"""When a draft may start, and why a pause got none."""
 
 from agent.conversation import log
 from agent.conversation.context import Context

@@ -1,4 +1,4 @@
-"""Rule 2: what the user has said so far, and whether they have finished."""
+"""What the user has said so far, and whether they have finished."""
 
 from agent.conversation import log
 from agent.conversation.commands import AbandonTranscript, ReadAhead

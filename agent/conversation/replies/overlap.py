@@ -1,4 +1,4 @@
-"""Rules 9 and 10: how the user's sound lowers or pauses a reply, until its transcript is known."""
+"""How the user's sound lowers or pauses a reply, until its transcript is known."""
 
 from dataclasses import dataclass
 

@@ -1,4 +1,4 @@
-"""Rule 8: a call runs once, and only for a confirmed turn."""
+"""A call runs once, and only for a confirmed turn."""
 
 from agent.conversation import log
 from agent.conversation.commands import RunTool
