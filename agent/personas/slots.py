@@ -135,4 +135,6 @@ class Count(Slot):
             r"[ ,.]+(?:just |only )?|改成|改为)$",
             text[: number.start()],
         )
+        if re.match(r"1 of (?:us|our|my|the)", text[number.start() :]):  # "one of us is vegan"
+            return not self.people
         return not self.people or bool(led or re.match(f"(?!个[位座桌包靠]){PEOPLE}", text[number.end() :]))

@@ -3,15 +3,17 @@
 import re
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import pairwise, takewhile
+from itertools import pairwise
 
 from agent.personas.desk import Record
-from agent.personas.intents.acts import WORD, ActReader
-from agent.personas.intents.phrasing import CORRECTS, FUNCTION_WORDS, blanked, is_refused
-from agent.personas.intents.requests import Request, quantity_of
+from agent.personas.intents.acts import ActReader
+from agent.personas.intents.doubts import with_doubts, without_unknown_items
+from agent.personas.intents.phrasing import CORRECTS, blanked, is_refused
+from agent.personas.intents.requests import Request, item_of, quantity_of
 from agent.personas.intents.said import Values, fits, loose_numbers, mentions_in, values_in
 from agent.personas.slots import ClockTime, Count, Mention
 from agent.personas.tools import Parameter, Tool
+from agent.personas.values.day import Day
 
 MOST_PARTS_READ = 6  # one by one, each with a pass of the embedder
 _SEPARATOR = re.compile(r"\b(?:and|plus|also|then|as well as)\b|[,.;&+，。；、和跟]|还有|还要|再")
@@ -23,74 +25,48 @@ _COUNTS_ITEM = re.compile(
 _SAME = re.compile(r"\b(?:same|again|repeat)\b|一样|同样|1样")
 _ONE_MORE = re.compile(r"\b(?:another|more|second)\b|再")
 _EITHER = re.compile(r"\bor\b|或")
-_ADDS = re.compile(
-    r"(?:\b(?:with|and|plus|need|add|also)\b|[和加])\s*(?:(?:an?|some|<n>)\s+|(?=[^\x00-\x7f]))|\bwith "
-)
+_SECOND_ONE = re.compile(r"\band (?:another|a second|1 more|1(?= (?:table )?(?:for|at|on)))\b|再订|另1")
 
 
 def new_request(
     text: str, tool: Tool, reader: ActReader, asked: Parameter | None, rows: Sequence[Record]
 ) -> Request:
-    parts = _parts(text, tool) if quantity_of(tool) else [text]
-    if 1 < len(parts) <= MOST_PARTS_READ:  # "my friend had an espresso" orders nothing
+    quantity = quantity_of(tool)
+    text, off_menu = without_unknown_items(text, tool, reader) if quantity else (text, ())
+    parts = _parts(text, tool) if quantity else _whole_parts(text, tool)
+    if quantity and 1 < len(parts) <= MOST_PARTS_READ:  # "my friend had an espresso" orders nothing
         parts = [part for part in parts if (act := reader.read(part)).target or not act.sure] or parts
         text = "".join(parts)
     first, *others = _items(parts, tool, asked)
-    request = Request(tool, first, more_items=tuple(others))
-    again = _SAME.search(text) or (quantity_of(tool) and _ONE_MORE.search(text))
+    request = Request(tool, first, more_items=tuple(others), not_understood=off_menu)
+    again = _SAME.search(text) or (quantity and _ONE_MORE.search(text))
     if again and rows and request.missing:
         earlier = {name: [value] for name, value in rows[-1].details.items()}
-        if (quantity := quantity_of(tool)) and not _SAME.search(text):
+        if quantity and not _SAME.search(text):
             earlier.pop(quantity.name, None)
         request = replace(request, values=earlier | first)
-    if _EITHER.search(text) and (
-        topic := next((p for p in tool.parameters if len(first.get(p.name, ())) > 1), None)
-    ):
-        request = replace(
-            request, values={name: said for name, said in first.items() if name != topic.name}, topic=topic
-        )
-    return with_doubts(request, text, reader)
+    return with_doubts(_with_unclear_value(request, text), text, reader)
 
 
-def with_doubts(request: Request, text: str, reader: ActReader) -> Request:
-    """Notes the words that were not understood. If they may change what an item is, the agent asks first."""
-    pattern, tool = reader.pattern(text), request.tool
-    words = WORD.findall(pattern)
-
-    def unknown(run: Sequence[str]) -> list[str]:
-        return list(takewhile(lambda word: not reader.is_known(word), run))
-
-    def phrase(run: Sequence[str]) -> str:
-        return ("" if run and not run[0].isascii() else " ").join(run)
-
-    extras = [phrase(unknown(WORD.findall(pattern[adds.end() :])[:4])) for adds in _ADDS.finditer(pattern)]
-    kinds = []
-    if quantity_of(tool) and (item := _item_parameter(tool)):
-        said = [text[m.start : m.end] for p, m in mentions_in(text, tool) if p is item]
-        places = [place for place, word in enumerate(words) if word == f"<{item.name}>"]
-        for place, name in zip(places, said, strict=False):
-            before, after = unknown(words[:place][::-1])[::-1], unknown(words[place + 1 : place + 2])
-            if before or after:
-                kinds.append(phrase([*before, name, *after]))
-        if not places and tool.creates and item.name not in request.values:  # "a beer, please"
-            start = next((place for place, word in enumerate(words) if not reader.is_known(word)), len(words))
-            run = unknown(words[start : start + 4])
-            if run and run[0].isascii():  # the whole of "hot chocolate" and "flat white"
-                before = [word for word in words[start - 1 : start] if _is_content(word)]
-                run = [*before, *takewhile(_is_content, words[start : start + 3])]
-            extras = [phrase(run)]
-    extras = [extra for extra in extras if extra and not any(extra in kind for kind in kinds)]
-    detailed = len(request.values) > 2  # then an odd word is more likely to be misheard than meant
-    return replace(request, sure=request.sure and (detailed or not kinds), not_understood=(*kinds, *extras))
+def _with_unclear_value(request: Request, text: str) -> Request:
+    """Asks about "at 7 or 8", "on Friday and Saturday", and "lattes" with no count."""
+    tool, values, quantity = request.tool, request.values, quantity_of(request.tool)
+    several = (p for p in tool.parameters if len(values.get(p.name, ())) > 1)
+    topic = next((p for p in several if _EITHER.search(text) or isinstance(p.slot, Day)), None)
+    if quantity and quantity.name not in values and not request.more_items:
+        plural = any(re.fullmatch(r".*[^']s", text[m.start : m.end]) for m in _item_mentions(text, tool))
+        topic = topic or (quantity if plural or re.search(r"[百千万]杯", text) else None)
+    if not topic:
+        return request
+    return replace(
+        request, values={name: said for name, said in values.items() if name != topic.name}, topic=topic
+    )
 
 
-def _is_content(word: str) -> bool:
-    return word.isalpha() and word not in FUNCTION_WORDS
-
-
-def _item_parameter(tool: Tool) -> Parameter | None:
-    """What a quantity counts: the first parameter, such as the drink."""
-    return next(iter(tool.spoken_parameters), None)
+def _whole_parts(text: str, tool: Tool) -> list[str]:
+    """Two for "a table for 2 at 7 and another for 6 at 9"."""
+    parts = _SECOND_ONE.split(text)
+    return parts if all(Request(tool, values_in(part, tool, None)).is_whole for part in parts) else [text]
 
 
 def _items(parts: Sequence[str], tool: Tool, asked: Parameter | None) -> list[Values]:
@@ -108,7 +84,7 @@ def _items(parts: Sequence[str], tool: Tool, asked: Parameter | None) -> list[Va
 
 
 def _item_mentions(text: str, tool: Tool) -> list[Mention]:
-    said = (m for p, m in mentions_in(text, tool) if p is _item_parameter(tool))
+    said = (m for p, m in mentions_in(text, tool) if p is item_of(tool))
     return [mention for mention in said if not is_refused(text, mention.start, mention.end)]
 
 
@@ -156,7 +132,7 @@ def _count_in(part: str, tool: Tool) -> int:
         )
         if (
             before_item
-            or (rest and rest[0].strip())
+            or (rest and re.search(r"cup|mug|pot|more|[杯份壶]", rest[0]))
             or (after_item and not part[number.end :].strip(" .,!。")[:1].isalpha())
         ):
             count = number.value

@@ -26,7 +26,7 @@ _JOINS = re.compile(r",? (?:and|plus|with|&|\+) (?:our |my )?|, |[和跟、，�
 _WHOLE = {
     r"\b(?:just|only) (?:for )?(?:me|myself)\b|\b(?:by|for) myself\b": 1,
     r"\bon my own\b|\balone\b|[就只]有?我自己": 1,
-    r"\ba couple\b(?! of (?!us|people))|\bboth of us\b|我们俩|我俩|双人": 2,
+    r"\ba couple\b(?! of (?!us|people))|\bboth of us\b|俩人?|双人": 2,
     r"\bhalf a dozen\b": 6,
     r"(?<!half )\ba dozen\b": 12,
 }
@@ -51,6 +51,7 @@ _FEWER = re.compile(
     | \b(?P<joins>\d\d?(?=\ (?:of|pe|gu|fr|ca|ha))|some(?:one|body)|my\ {_ONE})\b[^.\d]{{0,30}}
       (?:n't\ (?:be\ )?(?:able\ to\ )?(?:com|mak|join)|cannot\ (?:come|make)|not\ coming
         |dropped\ out|pulled\ out|cancelled|is\ (?:ill|sick))
+    | \bcancel\ (?P<seats>\d\d?)\ (?:seat|place|person|people|guest)
     | [少减][了少掉]?(?P<zh>\d\d?)(?=[个位人]) | (?P<zh_absent>\d\d?)[个位]人?(?:来不了|不来)
     """,
     re.VERBOSE,

@@ -10,7 +10,16 @@ _FILLERS = r"^\W*(?:(?:and|so|hi|hello|ok|okay|oh|actually|well|um|uh|erm)\W+)*"
 QUESTION = re.compile(
     rf"{_FILLERS}(?:(?:what(?! about)|how(?! about)|why|when|where|which|who)\b"
     r"(?!.*\b(?:i'd like|i want|i'll)\b)"
-    r"|(?:is|are|was|does|did|do (?:you|i)|have you)\b)|\bhow much\b|多少|什么|哪|怎么|吗|有没有"
+    r"|(?:is|are|was|does|did|do (?:you|i)|have you)\b)|\bhow much\b"
+    r"|\bwondering (?:if|whether) (?!(?:i|we|you) c)|多少|什么|哪|怎么|吗|有没有"
+)
+# It has no subject or verb of its own, or it only insists.
+FOLLOWS_UP = re.compile(
+    r"^\W*(?:(?:ok|okay|oh|well|so|then)\W+)*(?:"
+    r"(?:(?:and )?(?:what|how) about|and|in|for|at|tomorrow|tonight|next)\b"
+    r"(?!.*\b(?:what|what's|how|why|who|who's|when|where|which|is|are|do|does|can|tell|you|joke|time|date)\b)"
+    r"(?:\W+\w+){0,4}|(?:please|just|can you|take a|have a|make a| )*guess|are you sure|please)\W*$"
+    r"|^那?[^你]{1,6}呢\W*$"
 )
 SUPPOSES = re.compile(r"\b(?:if|in case|later|can i|could i|may i|would|might)\b|如果|以后|能不能")
 FORBIDS = re.compile(
@@ -37,7 +46,7 @@ ANOTHER = re.compile(
     r"\b(?:another|second|also|as well|too|more(?! pe| gu)|again|separate|new|and)\b|再|另|还要|还想"
 )
 NEGATIVE = re.compile(r"\b(?:no(?= \w)|not|never|cannot|\w+n't|dont|cant|wont)\b|[不别没]")
-_CLAUSE_END = re.compile(r"[,.;!?，。；！？](?!\d)|\b(?:so|but)\b")
+_CLAUSE_END = re.compile(r"[,.;!?，。；！？](?!\d)|\b(?:so|but|just)\b")
 FUNCTION_WORDS = frozenset(
     """
     a an the this that these those my our your his her their its it it's i i'm i'd i'll i've me we we're
@@ -52,9 +61,9 @@ FUNCTION_WORDS = frozenset(
 
 _NEGATION = re.compile(
     r"""
-    (?: \b(?:no|not|without|never|instead\ of|rather\ than|hold\ the|away\ from|cannot|\w+n't
+    (?: \b(?:no|not|without|never|instead\ of|rather\ than|hold\ the|away\ from|anything\ but|cannot|\w+n't
             |remove|drop|skip|lose|(?:take|leave)\ (?:out|off|away))
-        (?:\ (?:want|need|like|drink|put|sit|to|a|an|any|the|my|for|at|by|on|near|add))*
+        (?:\ (?:want|need|like|do|make|manage|drink|put|sit|to|a|an|any|the|my|for|at|by|on|near|add))*
         (?:(?:\ \w+){1,2}\ (?:or|and|nor))?[ ]
       | (?:不[要用是想]?|别|无|去掉)[加放喝坐]?(?:\w{1,3}[和或跟])? )$
     """,
@@ -63,6 +72,8 @@ _NEGATION = re.compile(
 
 
 def is_refused(text: str, start: int, end: int) -> bool:
+    if text[:start].endswith(" no ") and re.search(r"\d", text[start:end]):  # "for 5 no 6" corrects the 5
+        return False
     return bool(_NEGATION.search(text[max(0, start - 60) : start])) or bool(
         re.match(r" (?:free|out)\b(?! at| on| for)|不要了", text[end:])
     )

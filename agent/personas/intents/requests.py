@@ -12,6 +12,7 @@ from agent.personas.values.row import RowOf
 from agent.personas.values.yes_no import YesNo
 from agent.text.chat import ToolCall
 
+SAY_AGAIN = {"en": "Afterwards, please ask again for “{}”.", "zh": "“{}”请稍后再说一遍。"}
 CANNOT_OFFER = {"en": "Sorry, I cannot offer “{}”.", "zh": "抱歉，无法提供“{}”。"}
 _WHICH_VALUE = {"en": "What {} would you like?", "zh": "请问{}是什么？"}
 _WHETHER = {"en": "Would you like {}: yes or no?", "zh": "请问要{}吗？"}
@@ -37,6 +38,7 @@ class Request:
     undecided: str = ""  # its words, while the user has still to choose one of `rows`
     not_understood: tuple[str, ...] = ()
     then: "Request | None" = None  # another call that goes with it
+    left_over: str = ""  # words that ask for something else, which needs a turn of its own
 
     @property
     def is_whole(self) -> bool:
@@ -75,7 +77,7 @@ class Request:
         """`latest` is the number of the row that a call is about if it names none."""
         items = [self._arguments(values) for values in (self.values, *self.more_items)]
         which = next((p.name for p in self.tool.parameters if isinstance(p.slot, RowOf)), None)
-        if which and self.rows and [row.number for row in self.rows] != [latest]:
+        if which and self.rows and [row.number for row in self.rows] != [None if self.then else latest]:
             items = [items[0] | {which: f"#{row.number}"} for row in self.rows]
         return [ToolCall(self.tool.name, arguments) for arguments in items] + (
             self.then.calls(None) if self.then else []
@@ -109,3 +111,8 @@ class Request:
 
 def quantity_of(tool: Tool) -> Parameter | None:
     return next((parameter for parameter in tool.parameters if isinstance(parameter.slot, Quantity)), None)
+
+
+def item_of(tool: Tool) -> Parameter:
+    """What a quantity counts: the first parameter, such as the drink."""
+    return tool.spoken_parameters[0]

@@ -7,7 +7,7 @@ from typing import Any
 
 from agent.personas.desk import Record
 from agent.personas.intents.changing import NAMES_AFTER, change_request, has, removals
-from agent.personas.intents.phrasing import AGREES, is_refused, places_of
+from agent.personas.intents.phrasing import AGREES, blanked, is_refused, places_of
 from agent.personas.intents.requests import Request, quantity_of
 from agent.personas.intents.said import mentions_in
 from agent.personas.intents.times import minutes_of
@@ -21,7 +21,14 @@ _NAMES_BEFORE = re.compile(
     r"|\b(?:change|swap|switch|replace|move|cancel))\s*$|把[^改换]*$"
 )
 _ALL = re.compile(r"\b(?:all|both|everything|whole|entire|bookings|reservations|orders|them)\b|都|全|所有")
-_SOME = re.compile(r"\b(\d) of (?:the|them|those|my)|\b(?:cancel|remove|drop) (\d)\b|(?:其中|取消|退)(\d)")
+_SOME = re.compile(
+    r"\b(\d) of (?:the|them|those|my)|\b(?:cancel|remove|drop) (\d)\b|(?:其中|取消|退|少)(\d)"
+    r"|\btake (\d) (?:off|away)|\b(\d) (?:less|fewer)\b"
+)
+_SPARES_BEFORE = re.compile(
+    r"(?:\b(?:except|but|apart from|other than|keep|leave)\b|除了|保留)[^,.;，。]{0,16}$"
+)
+_SPARES_AFTER = re.compile(r"(?: 1| booking)? (?:is (?:fine|ok|good)|stays|can stay)|的?(?:留着|保留)")
 _BY_AGE = {
     r"\bfirst\b|第1": 0,
     r"\bsecond\b|第2": 1,
@@ -58,6 +65,8 @@ class Rows:
             tool = changer  # "cancel the window seat" cancels no booking
         rows, basket = self.of(tool), bool(changer and quantity_of(changer))
         named, naming = self.named(text, tool, rows, any_value=not tool.amends)
+        if named and not tool.amends and not chosen and (request := self._all_but(text, tool)):
+            return request
         about = list(chosen or named or rows)
         every = (
             chosen
@@ -75,6 +84,18 @@ class Rows:
         )
         request = replace(request, rows=tuple(about), sure=request.sure and not several)
         return self._for_some(request, text, changer) if changer else request
+
+    def _all_but(self, text: str, tool: Tool) -> Request | None:
+        """For "cancel everything except the 6 pm". It asks, so the user hears which rows would go."""
+        rows = self.of(tool)
+        if not (
+            said := [(p, m) for p, m in mentions_in(text, self.creator(tool) or tool) if _spares(text, m)]
+        ):
+            return None
+        rest = blanked(text, [(m.start, m.end) for _, m in said])
+        others = [row for row in rows if not any(has(row, p, m.value) for p, m in said)]
+        about = self.named(rest, tool, others, any_value=True)[0] or others
+        return Request(tool, {}, sure=False, rows=tuple(about or rows), undecided="" if about else rest)
 
     def decided(self, request: Request, answer: str) -> Request | None:
         """The request, if `answer` says which of its rows was meant."""
@@ -122,11 +143,16 @@ class Rows:
         details, count = request.rows[0].details, int(next(filter(None, some.groups())))
         if (left := details.get(quantity.name, 1) - count) < 1:
             return request
-        changed = (
-            {name: [value] for name, value in details.items()} | request.values | {quantity.name: [count]}
-        )
-        then = Request(creator, changed) if request.values else None
+        changes = {name: said for name, said in request.values.items() if name != quantity.name}
+        changed = {name: [value] for name, value in details.items()} | changes | {quantity.name: [count]}
+        then = Request(creator, changed) if changes else None
         return replace(request, tool=changer, values={quantity.name: [left]}, then=then)
+
+
+def _spares(text: str, mention: Mention) -> bool:
+    before = _SPARES_BEFORE.search(text[: mention.start])
+    reopened = before and re.search(r"cancel|remove|lose|drop|取消", before[0])
+    return bool((before and not reopened) or _SPARES_AFTER.match(text, mention.end))
 
 
 def _day_and_time(row: Record) -> Any:

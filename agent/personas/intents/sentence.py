@@ -8,7 +8,8 @@ from agent.personas.facts import Fact
 from agent.personas.intents import phrasing
 from agent.personas.intents.acts import Act, ActReader
 from agent.personas.intents.changing import change_request
-from agent.personas.intents.creating import new_request, with_doubts
+from agent.personas.intents.creating import new_request
+from agent.personas.intents.doubts import with_doubts
 from agent.personas.intents.mention import normalised
 from agent.personas.intents.requests import CANNOT_OFFER, Request, quantity_of
 from agent.personas.intents.rows import Rows
@@ -24,6 +25,7 @@ MOST_CLAUSES = 4  # that are read one by one, from the end
 _NAMES_ITSELF = re.compile(
     r"\b(?:for|[Ii]'m|I am|[Ii]t's) ([A-Z][a-z]+(?: [A-Z][a-z]+)?)|^([A-Z][a-z]+) here\b"
 )
+_AND_THEN = re.compile(r",? and (?:then )?(?=[a-z])|，(?:然后|再|另外)")
 Outcome = Request | Mapping[str, str] | None  # a request, an answer by language, or neither
 
 
@@ -36,9 +38,13 @@ class Sentence:
     def by_itself(self) -> Outcome:
         if (rest := self._after_giving_up()) and self._starts_something(self._text[: -len(rest) or None]):
             return self._instead(rest)
+        if both := self._two_acts():
+            return both
         act = self._weighed(self._act)
         if not isinstance(tool := act.target, Tool):
             return tool.answer if tool else self._last_clause()
+        if not tool.parameters and not self._is_question and (change := self._last_clause()):
+            return change  # "don't cancel it, just move it to 7"
         request = self._create(tool, act) if tool.creates else self._about_rows(tool, act)
         return LEFT_IT if isinstance(request, Request) and self._is_forbidden(request) else request
 
@@ -100,9 +106,30 @@ class Sentence:
         return self._text[places[-1].start() :] if places else None
 
     def _starts_something(self, text: str) -> bool:
+        """The text asks for something new, and does not name a row that stands."""
+        if any(
+            self._rows.named(text, tool, self._rows.of(tool), any_value=True)[0]
+            for tool in self._reader.tools
+        ):
+            return False
         return (
             bool(text.strip()) and isinstance(tool := self._reader.read(text).target, Tool) and tool.creates
         )
+
+    def _two_acts(self) -> Request | None:
+        """As in "cancel the tea and add a mocha"."""
+        first, _, second = _AND_THEN.sub("\0", self._text, count=1).partition("\0")
+        if not (second and self._rows.exist):
+            return None
+        parts = self._part(first), self._part(second)
+        tools = [part._act.target for part in parts if part._act.sure and isinstance(part._act.target, Tool)]
+        if len({tool for tool in tools if tool.cues.about}) < 2 or re.search(r"\binstead\b", second):
+            return None
+        one, other = (part.by_itself() for part in parts)
+        if not (isinstance(one, Request) and isinstance(other, Request)):
+            return None
+        ready = other.sure and not other.question("en")
+        return replace(one, then=other) if ready else replace(one, left_over=second.strip(" .。"))
 
     def _instead(self, giving_up: str) -> Outcome:
         rest = phrasing.GIVES_UP.sub("", giving_up)
@@ -114,8 +141,18 @@ class Sentence:
     def _last_clause(self) -> Outcome:
         """A request may follow some small talk."""
         *earlier, last = phrasing.clauses(self._text) or [""]
+        if (
+            earlier
+            and self._reader.sheet.strict
+            and not re.search(r"\d|\b(?:if|when|in)\b|如果", "".join(earlier))
+        ):
+            part = self._part(last.strip())
+            return part.by_itself() if part._act.firm else None
         part = self._part(last) if earlier and self._reader.has_values(last) else None
-        return part.by_itself() if part and part._act.firm and self._starts_something(last) else None
+        asks = (
+            part and part._act.firm and isinstance(tool := part._act.target, Tool) and tool.spoken_parameters
+        )
+        return part.by_itself() if part and asks else None
 
     def _weighed(self, act: Act) -> Act:
         text, target, rows = self._text, act.target, self._rows
@@ -150,6 +187,8 @@ class Sentence:
         sure = act.sure
         if request.tool.amends:
             request = with_doubts(request, self._text, self._reader)
+            if not sure and request.values and request.rows and all(map(request.repeats, request.rows)):
+                return None  # nothing would change, so the sentence was about something else
         elif tool.cues.about:  # it cancels at once only if a clause asks for that with no "not" in it
             plain = [each for each in phrasing.clauses(self._text) if not phrasing.NEGATIVE.search(each)]
             sure = sure and any(self._reader.read(each).target is tool for each in plain[-MOST_CLAUSES:])
@@ -174,8 +213,9 @@ class Sentence:
                 language: text.format(request.not_understood[0]) for language, text in CANNOT_OFFER.items()
             }
         repeats = not additional and rows.just_written and any(map(request.repeats, rows.of(tool)[-1:]))
+        refuses = phrasing.FORBIDS.search(self._text.partition(",")[0]) and not quantity_of(tool)
         sure = act.sure or (not rows.exist and act.firm and not act.hinted)
-        return replace(request, sure=request.sure and sure and not repeats and not self._is_question)
+        return replace(request, sure=request.sure and sure and not (repeats or refuses or self._is_question))
 
     def _creation(self, tool: Tool, asked: Parameter | None = None) -> Request:
         request = new_request(self._text, tool, self._reader, asked, self._rows.of(tool))
