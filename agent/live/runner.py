@@ -14,6 +14,7 @@ from agent.conversation.log import Entry
 from agent.conversation.settings import Settings
 from agent.engines.protocols import Chat, Engines, Job, Priority, TurnSoFar, end_probability, prepare
 from agent.errors import RateLimited
+from agent.live.claims import checked
 from agent.live.listener import Listener
 from agent.live.player import ChunkAudio, Player
 from agent.live.tool_calls import rows_for, run_call
@@ -151,7 +152,7 @@ class Runner(Driver):
     async def _generate(self, command: commands.Generate, job: Job) -> None:
         await asyncio.sleep(self.settings.llm_delay_ms / 1000)
         chat = replace(self._chat(command.messages), rows=await rows_for(self._persona.tools, self._desk))
-        async with aclosing(self._engines.llm.generate(chat, job)) as pieces:
+        async with aclosing(checked(self._engines.llm.generate(chat, job), chat)) as pieces:
             async for piece in pieces:
                 if isinstance(piece, ToolCall):
                     self.feed(events.CallProposed(command.request, piece))

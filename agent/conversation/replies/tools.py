@@ -44,5 +44,5 @@ class Tools:
                 self._set_result(run, f"The tool did not finish within {TOOL_DEADLINE_MS // 1000} s.", True)
 
     def _set_result(self, run: ToolRun, text: str, failed: bool, row: int | None = None) -> None:
-        self._history.set_result(run, Message("tool", text, failed=failed))
+        self._history.set_result(run, Message("tool", text, failed=failed, row=row))
         self._out.log(log.ToolFinished(call=run.id, text=text, failed=failed, row=row))

@@ -4,6 +4,7 @@ import asyncio
 import json
 from collections.abc import AsyncGenerator, Sequence
 from contextlib import aclosing, suppress
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 from openai import APIStatusError, BadRequestError, PermissionDeniedError
@@ -14,6 +15,7 @@ from agent.engines.hosted.openai_service import Service, service_for
 from agent.engines.hosted.stalls import without_stalls
 from agent.engines.protocols import Chat, Job, LanguageModel
 from agent.errors import AgentError
+from agent.personas.persona import Persona
 from agent.text.chat import Message, ToolCall
 from agent.text.thinking import ThinkingFilter
 from agent.text.words import estimated_tokens
@@ -21,6 +23,11 @@ from agent.text.words import estimated_tokens
 MAX_TOKENS = 1024  # with room for a model that thinks first
 LONGEST_REPLY_CHARACTERS = 2000  # some servers ignore the limit on tokens
 HISTORY_CHARACTERS = 8000  # small enough for the default context of local servers
+_FACTS = {"en": "You know these facts:", "zh": "你知道这些事实："}
+_NO_MORE = {
+    "en": "If neither these nor a tool gives the answer, say that you do not know.",
+    "zh": "这些事实和工具都回答不了的问题，就说你不清楚。",
+}
 
 
 class Completion(NamedTuple):
@@ -111,7 +118,7 @@ class OpenAIModel(LanguageModel):
                 {"name": t.name, "description": t.description, "parameters": t.schema} for t in chat.tools
             )
             options["tools"] = [{"type": "function", "function": function} for function in functions]
-        messages = _api_messages(_recent(chat.messages))
+        messages = _api_messages(_recent(_with_facts(chat)))
         prompt_tokens = estimated_tokens(json.dumps([messages, options.get("tools")], ensure_ascii=False))
         # The server's own count comes last, so a cancelled stream only ever has an estimate.
         usage: dict[str, Any] = {"prompt_tokens": prompt_tokens, "tokens": 0, "estimated": True}
@@ -156,6 +163,20 @@ def _counted(usage: dict[str, Any], chunk: ChatCompletionChunk) -> dict[str, Any
         if choice.delta
     )
     return usage | {"tokens": usage["tokens"] + sum(any(delta.values()) for delta in deltas)}
+
+
+def _with_facts(chat: Chat) -> Sequence[Message]:
+    """Adds the sheet to the prompt. A sheet with no `unknown` answer leaves other questions to the model."""
+    if not chat.sheet:
+        return chat.messages
+    facts = [
+        Persona.in_language(fact.answer, chat.language) for fact in chat.sheet.facts if not fact.courtesy
+    ]
+    prompt, *rest = chat.messages
+    lines = [prompt.text, _FACTS[chat.language], *facts] if facts else [prompt.text]
+    if chat.sheet.unknown:
+        lines.append(_NO_MORE[chat.language])
+    return [replace(prompt, text="\n".join(lines)), *rest]
 
 
 def _recent(messages: Sequence[Message]) -> list[Message]:

@@ -88,6 +88,7 @@ async def test_an_order_is_a_row_that_only_its_own_browser_sees(server, engines)
     async with calling(server, "persona=cafe", additional_headers=cookie) as call:
         await call.until("ready")
         await call.say(np.pad(await spoken(engines, "I would like a large cappuccino."), 8000))
-        assert not (await call.until("tool_finished"))["failed"]
+        finished = await call.until("tool_finished")
+    assert not finished["failed"] and isinstance(finished["row"], int)
     assert "cappuccino" in await asyncio.to_thread(page_for, "a" * 32)
     assert "cappuccino" not in await asyncio.to_thread(page_for, "b" * 32)
