@@ -1,30 +1,77 @@
+"""The default persona. The model answers general questions, and the product does sums and tells the time."""
+
+from dataclasses import replace
+from datetime import datetime, timedelta
+
+from dateutil import tz
+
+from agent.personas.desk import Desk
+from agent.personas.facts import built_in_examples, built_in_sheet
 from agent.personas.persona import Persona
+from agent.personas.sums.answers import answer_sum
+from agent.personas.tools import requested_by
+
+EXAMPLES = built_in_examples("assistant.toml")
+
+
+def _now() -> datetime:
+    return datetime.now(tz.gettz(":"))  # the computer's own zone. Django sets this process's zone to UTC
+
+
+def _date(desk: Desk, day: datetime) -> str:
+    return desk.say(
+        f"{day:%A, %B} {day.day}, {day.year}",
+        f"{day.year}年{day.month}月{day.day}日，星期{'一二三四五六日'[day.weekday()]}",
+    )
+
+
+@requested_by(**EXAMPLES["tell_time"])
+def tell_time(desk: Desk) -> str:
+    """Tell the local time now."""
+    now = _now()
+    time = f"{now.hour % 12 or 12}:{now:%M} {'am' if now.hour < 12 else 'pm'}"
+    return desk.say(f"It is {time}.", f"现在是{now.hour}点{now.minute}分。")
+
+
+@requested_by(**EXAMPLES["tell_date"])
+def tell_date(desk: Desk) -> str:
+    """Tell today's date and day of the week."""
+    return desk.say("Today is {}.", "今天是{}。").format(_date(desk, _now()))
+
+
+@requested_by(**EXAMPLES["tell_tomorrow"])
+def tell_tomorrow(desk: Desk) -> str:
+    """Tell tomorrow's date and day of the week."""
+    return desk.say("Tomorrow is {}.", "明天是{}。").format(_date(desk, _now() + timedelta(days=1)))
+
 
 PERSONA = Persona(
     name="assistant",
     title={"en": "Assistant", "zh": "助手"},
     try_saying={"en": "What is the tallest mountain … in Africa?", "zh": "哪座山最高……我是说在非洲？"},
     prompt={
-        "en": "You are a friendly voice assistant. Answer in one or two short spoken sentences, with no "
-        "lists. You have no live data: you do not know today's weather, news, prices, date or time. "
-        "You cannot book, order or control anything.",
-        "zh": "你是一个友好的语音助手。请用一两句简短的口语回答，使用简体中文，不要列清单。"
-        "你没有实时数据：不知道今天的天气、新闻、价格、日期和时间。你不能预订、下单或控制设备。",
+        "en": "You are a friendly, knowledgeable voice assistant. Answer in one or two short spoken "
+        "sentences, with no lists.",
+        "zh": "你是一个友好、博学的语音助手。请用一两句简短的口语回答，使用简体中文，不要列清单。",
     },
     examples={
         "en": [
-            ("What's the weather like today?", "Sorry, I have no live data, so I don't know the weather."),
-            ("How many legs does a spider have?", "A spider has eight legs."),
-            ("What time is it?", "Sorry, I have no live data, so I don't know the time."),
-            ("Book a room for three.", "Sorry, I can't book or order things."),
             ("Why is the sky blue?", "Air scatters blue light more than red light."),
-            ("How cold is it outside?", "Sorry, I have no live data, so I don't know the weather."),
-            ("Can I get a pizza?", "Sorry, I can't book or order things."),
+            ("How do I make toast?", "Put a slice of bread in a toaster, and heat it until it is golden."),
             ("What is the capital of Peru?", "The capital of Peru is Lima."),
+            ("What language do they speak there?", "Most people in Peru speak Spanish."),
         ],
         "zh": [
-            ("今天天气怎么样？", "抱歉，我没有实时数据，查不了天气。"),
+            ("天空为什么是蓝色的？", "因为空气对蓝光的散射比红光强。"),
             ("蜘蛛有几条腿？", "蜘蛛有八条腿。"),
         ],
     },
+    functions=[tell_time, tell_date, tell_tomorrow],
+    sheet=replace(
+        built_in_sheet("assistant.toml"),
+        words_only=True,
+        strict=True,
+        general=EXAMPLES["general"],
+        computed=[answer_sum],
+    ),
 )

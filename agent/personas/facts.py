@@ -1,10 +1,12 @@
 """What a persona knows for certain. The local model says a fact word for word."""
 
 import tomllib
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
+
+from agent.text.chat import Message
 
 
 @dataclass(frozen=True, eq=False)
@@ -12,6 +14,10 @@ class Fact:
     answer: Mapping[str, str]  # by language
     examples: Sequence[str]  # of how people ask for it, in any language
     courtesy: bool = False  # a greeting or the like, which a hosted model need not be told
+    needs: Sequence[
+        str
+    ] = ()  # lists of phrases, with commas between. A sentence must have one from each list
+    declines: bool = False  # it turns a request down, and so also a short follow-up such as "And tomorrow?"
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,6 +28,12 @@ class FactSheet:
         default_factory=dict
     )  # the answer to those. Without it, the model answers
     words_only: bool = False  # match sentences without the embedder: less well, but with no download
+    # For a persona that is asked about anything: a sentence fits a tool, or a fact with no `needs`,
+    # only if the examples of that tool or fact have all of its words.
+    strict: bool = False
+    general: str = ""  # phrases, with commas between, that mark a general question. No fact declines one
+    # Pure functions of the messages and the language. They are tried first, and give None to pass.
+    computed: Sequence[Callable[[Sequence[Message], str], str | None]] = ()
 
 
 def built_in_examples(name: str) -> dict[str, Any]:

@@ -8,6 +8,7 @@ import numpy as np
 
 from agent.personas.facts import Fact, FactSheet
 from agent.personas.intents.classifier import ByMeaning, ByWords, Embed
+from agent.personas.intents.conditions import Conditions
 from agent.personas.intents.phrasing import FUNCTION_WORDS, QUESTION, SUPPOSES, blanked, places_of
 from agent.personas.intents.said import mentions_in
 from agent.personas.slots import Count, normalised
@@ -16,6 +17,7 @@ from agent.personas.tools import Tool
 LEAST_SCORE = 0.28  # below this, no examples fit
 CLEAR_LEAD = 0.12  # over the next act. With less, the agent asks before it acts
 FIRM_SCORE = 0.45  # from here, an act stands even against the values in the sentence
+NEEDS_MET = 0.12  # added to the score of a fact when the sentence has the phrases that it needs
 MEANING_SHARE = 0.5  # of a score. The rest comes from the words, which see a "not" that embeddings miss
 WORD = re.compile(r"<\w+>|[a-z]+(?:'[a-z]+)?|[^\W\d]|[,.;?!，。；？！]")
 Target = Tool | Fact | None
@@ -48,6 +50,7 @@ class ActReader:
         places = [place for place, texts in enumerate(examples.values()) for _ in texts]
         texts = [normalised(text) for texts in examples.values() for text in texts]
         patterns, targets = [self.pattern(text) for text in texts], np.eye(len(examples))[places]
+        self._conditions = Conditions(tools, self.sheet)
         self._by_words = ByWords(patterns, targets)
         self._by_meaning = ByMeaning(texts, targets, embed) if embed and texts else None
         requests = (
@@ -82,7 +85,9 @@ class ActReader:
         scores = dict(zip(self._labels, blend.tolist(), strict=True))
         totals: dict[Target, float] = {}
         for (target, _), score in scores.items():
-            totals[target] = totals.get(target, 0) + max(0, score)
+            if self._conditions.allow(target, text):
+                bonus = NEEDS_MET if isinstance(target, Fact) and target.needs else 0
+                totals[target] = totals.get(target, 0) + max(0, score) + bonus
         (best, score), (_, next_score) = [*sorted(totals.items(), key=lambda pair: -pair[1]), (None, 0)][:2]
         if score < LEAST_SCORE:
             return Act(None)

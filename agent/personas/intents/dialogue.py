@@ -14,9 +14,9 @@ from agent.personas.facts import Fact
 from agent.personas.intents import phrasing
 from agent.personas.intents.acts import ActReader
 from agent.personas.intents.mention import normalised
-from agent.personas.intents.requests import CANNOT_OFFER, Request
+from agent.personas.intents.requests import CANNOT_OFFER, SAY_AGAIN, Request
 from agent.personas.intents.rows import Rows
-from agent.personas.intents.sentence import LEFT_IT, Sentence
+from agent.personas.intents.sentence import LEFT_IT, Outcome, Sentence
 from agent.personas.persona import Persona
 from agent.personas.tools import Tool
 from agent.text.chat import Message, ToolCall
@@ -39,6 +39,9 @@ def decide(
     messages: Sequence[Message], reader: ActReader, rows: Sequence[Record] = (), language: str = "en"
 ) -> Decision | None:
     """None leaves the reply to the model. `rows` are the user's own, and end with the one written last."""
+    for compute in reader.sheet.computed:
+        if text := compute(messages, language):
+            return Decision(text)
     start, just_written = 0, 0
     writing = {tool.name for tool in reader.tools if tool.parameters}
     for index, (message, result) in enumerate(pairwise(messages)):
@@ -66,12 +69,16 @@ class _Dialogue:
         self.asked = False  # the user heard the open request's question
         self._reader, self._rows, self._language = reader, rows, language
         self._open: Request | None = None
+        self._last: Outcome = None
 
     def hear(self, said: str) -> Decision | None:
         text, asides = self._without_asides(normalised(said))
         sentence = Sentence(text, said, self._reader, self._rows)
         outcome = sentence.continuing(self._open, self.asked) if self._open else sentence.by_itself()
-        self.asked = False
+        declined = any(fact.declines and fact.answer is self._last for fact in self._reader.sheet.facts)
+        if declined and not isinstance(outcome, Mapping) and phrasing.FOLLOWS_UP.search(text):
+            outcome = self._last
+        self.asked, self._last = False, outcome
         if isinstance(outcome, Request):
             return self._decision(outcome, asides)
         # A question for a value stays open. An offer stands for one turn only.
@@ -88,6 +95,7 @@ class _Dialogue:
         remarks = [
             CANNOT_OFFER[self._language].format(words) for words in request.not_understood[:2]
         ] + asides
+        remarks += [SAY_AGAIN[self._language].format(request.left_over)] if request.left_over else []
         if question := request.question(self._language):
             return Decision(join([*remarks, question], self._language), request=request)
         latest = max((row.number for row in self._rows.of(request.tool)), default=None)

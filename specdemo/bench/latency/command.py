@@ -41,8 +41,10 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(options: dict[str, Any]) -> list[dict[str, Any]]:
     persona = persona_named(options["persona"])
     variants = _variants(options["modes"], options["set"], persona.name)
-    if options["stock"] and persona.tools:
-        raise AgentError("--stock needs a persona with no tools, such as assistant: the baseline has none.")
+    if options["stock"] and any(tool.parameters for tool in persona.tools):
+        raise AgentError(
+            "--stock needs a persona that only talks, such as assistant: the baseline has no tools."
+        )
     clips = read_manifest(options["manifest"], options["limit"])
     try:
         options["out"].mkdir(parents=True, exist_ok=True)

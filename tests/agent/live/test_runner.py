@@ -128,9 +128,7 @@ async def test_a_broken_engine_is_reported_and_the_next_turn_works(engines):
         assert (await room.until("reply_finished", 2))["heard"] == "Hello."
 
 
-@pytest.mark.parametrize(
-    "question", ["What is the weather today?", "Will it rain tomorrow in Paris?", "What day is it?"]
-)
+@pytest.mark.parametrize("question", ["What is the weather today?", "Will it rain tomorrow in Paris?"])
 async def test_the_assistant_admits_that_it_has_no_live_data(engines, question):
-    chat = Chat((*BUILT_IN["assistant"].opening("en"), Message("user", question)))
+    chat = Chat.of(BUILT_IN["assistant"], "en", (Message("user", question),))
     assert "no live data" in "".join([token async for token in engines.llm.generate(chat, Job())])
