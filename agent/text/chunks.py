@@ -21,12 +21,13 @@ _PHRASE_START = re.compile(
     r"|is|are|was|were) )"
 )
 # These lead into a name or a number, so no sentence ends with them.
-_TITLE = re.compile(r"\b(?:mrs?|ms|dr|prof|st|mt|vs|e\.g|i\.e|fig|approx|rev|gen|sgt|capt)\.$", re.I)
+_TITLE = re.compile(r"\b(?:mrs?|ms|dr|prof|st|mt|vs|e\.g|i\.e|fig|approx|rev|gen|sgt|capt|lt|gov)\.$", re.I)
 _INITIAL_OR_ITEM = re.compile(r"(?:(?<![\w.'’°])[A-HJ-Z]|^\s*\d{1,2})\.$")
 # These end a sentence only when a capital follows.
 _ABBREVIATION = re.compile(
     r"\b(?:[ap]\.m|etc|inc|ltd|co|jr|sr|no|ave|rd|blvd|apt|oz|lbs?|ft|min"
-    r"|jan|feb|mar|apr|aug|sept?|oct|nov|dec)\.$",
+    r"|nos|vol|ch|pp?|ca?|ext|sq|fl|tb?sp|hrs?|sec|corp|dept|tues?|thu(?:rs)?|fri"
+    r"|jan|feb|mar|apr|jun|jul|aug|sept?|oct|nov|dec)\.$",
     re.I,
 )
 # The sentence goes on in "the U.S. Army", so these end a sentence only before a word that plainly starts one.
@@ -34,6 +35,8 @@ _ACRONYM = re.compile(r"\b(?:[A-Z][a-z]?\.){2,}$")
 _SENTENCE_START = re.compile(
     r"(?:The|This|That|It|He|She|We|They|You|I|There|What|Would|Do|But|And|Please)\b"
 )
+# A number, symbol, Roman numeral or abbreviation is read together with the words beside it.
+_PART_OF_FORM = re.compile(r"[\d$€£¥%°+=×÷*/^–]|\s-\s|\b[IVXL]+\b|\w\.")
 
 
 def _ends_sentence(before: str, after: str) -> bool:
@@ -71,6 +74,14 @@ def _early_ends(sentence: str) -> list[int]:
     return clauses + phrases
 
 
+def _last_plain_gap(sentence: str, words: list[int]) -> int:
+    """The last word end within the longest chunk that has a plain word on each side."""
+    for index in range(LONGEST_CHUNK_WORDS - 1, LONGEST_CHUNK_WORDS // 2, -1):
+        if not _PART_OF_FORM.search(sentence[words[index - 1] : words[index + 1]]):
+            return words[index]
+    return words[LONGEST_CHUNK_WORDS - 1]
+
+
 def chunk_end(text: str, *, first: bool, complete: bool) -> int | None:
     """The length of the chunk that `text` starts with, or None while more text is needed."""
     ends = sentence_ends(text)[:1]
@@ -79,7 +90,8 @@ def chunk_end(text: str, *, first: bool, complete: bool) -> int | None:
         ends += _early_ends(sentence)
     if len(words := word_ends(sentence)) > LONGEST_CHUNK_WORDS + 1:
         longest = words[LONGEST_CHUNK_WORDS - 1]
-        ends.append(max((m.end() for m in _CLAUSE_END.finditer(sentence, 0, longest)), default=longest))
+        clauses = [mark.end() for mark in _CLAUSE_END.finditer(sentence, 0, longest)]
+        ends.append(clauses[-1] if clauses else _last_plain_gap(sentence, words))
     if complete:
         ends.append(len(text))
     return min((end for end in ends if has_words(text[:end])), default=None)

@@ -6,7 +6,8 @@ _UNSPOKEN = re.compile(
     r"""
     (?<=\])\([^()\s]+\)  # a Markdown link's address
     | ^\s*(?:\#{1,6}|[-+>•])(?=\s)  # a heading, bullet or quotation
-    | (?<![\d\s])\*+ | \*+(?![\d\s]) | ^\s*\*+ | \*{2,} | (?<!\w)_+ | _+(?!\w) | `+ | ~~ | [\[\]|]
+    | (?!(?<=[\d)])\*[\d(]) (?: (?<![\d\s])\*+ | \*+(?![\d\s]) )  # emphasis, but not the * of a sum
+    | ^\s*\*+ | \*{2,} | (?<!\w)_+ | _+(?!\w) | `+ | ~~ | [\[\]|]
     | [\U0001F000-\U0001FAFF\u2600-\u27BF\u2B00-\u2BFF\u231A-\u23FF\uFE0F\u200D\u20E3]  # emoji
     """,
     re.VERBOSE | re.MULTILINE,

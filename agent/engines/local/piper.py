@@ -8,7 +8,7 @@ import numpy as np
 import piper
 
 from agent.audio.pcm import SPEAKING_RATE, Samples, resample
-from agent.engines.local.pronunciation import as_spoken
+from agent.engines.local.pronunciation import pronounce, time_words
 from agent.engines.protocols import Job, Sound, Worker
 from agent.errors import AgentError
 from agent.models import defaults
@@ -67,7 +67,7 @@ class PiperVoice:
             config = piper_voices.read_config(file)
             model = piper.PiperVoice(piper_voices.open_voice(file), piper.PiperConfig.from_dict(config))
             voice = cls(file.stem, model, _language_of(config), worker)
-            list(voice._sounds("1, 2, 3."))  # the first pass is slow
+            list(voice._sounds("1, 2, 3."))  # the first pass is slow, and so is the first number
         except Exception as error:  # ONNX Runtime's and protobuf's errors have no common base
             raise AgentError(
                 f"{file} is not a working Piper voice with {file.name}.json beside it "
@@ -79,17 +79,22 @@ class PiperVoice:
         """The text's own letters decide whether it can be spoken: a reply may not be in `language`."""
         return self._worker.run(self._sounds(text), job)
 
-    def _sounds(self, text: str) -> Generator[Sound]:
-        text = self._speakable(as_spoken(text, self._language))
+    def _sounds(self, written: str) -> Generator[Sound]:
+        spoken = pronounce(written, self._language)
+        text = self._speakable(spoken.text)
         if not any(character.isalnum() for character in text):
             return
         sentences = filter(_has_sounds, self._model.phonemize(text))
         passes = [part for sentence in sentences for part in _within_limit(sentence)]
+        duration_ms = 0.0
         for phonemes in passes:
+            is_last = phonemes is passes[-1]
             raw = np.asarray(self._model.phoneme_ids_to_audio(self._model.phonemes_to_ids(phonemes)))
             speech = _trim(_level(resample(raw, self._model.config.sample_rate, SPEAKING_RATE)))
-            pause_ms = _pause_ms_after(text if phonemes is passes[-1] else "".join(phonemes))
-            yield Sound(np.pad(speech, (0, pause_ms * SPEAKING_RATE // 1000)))
+            pause_ms = _pause_ms_after(text if is_last else "".join(phonemes))
+            samples = np.pad(speech, (0, pause_ms * SPEAKING_RATE // 1000))
+            duration_ms += len(samples) * 1000 / SPEAKING_RATE
+            yield Sound(samples, time_words(written, spoken, duration_ms) if is_last else ())
 
     def _speakable(self, text: str) -> str:
         """`text` without its few foreign letters, as in "Beijing (北京)". Many of them are an error."""

@@ -16,6 +16,7 @@ CASES = [
     "Your table is booked,|for two at eight, by the window.",
     "The sky looks blue|because air scatters light, more or less.",
     "Here:|1. Tea|2. Coffee",
+    "See vol. 2 of Jul. 4.|Then stop.",
     "好的。|现在是3.5度！|还要吗？",
     "没问题，|我来帮您订位，请稍等。",
 ]
@@ -38,6 +39,13 @@ def test_chunks_do_not_depend_on_how_the_text_arrives(case, step):
 
 def test_a_sentence_without_end_is_cut():
     assert max(len(chunk.split()) for chunk in chunks_of("la " * 200, 3)) <= 41
+
+
+@pytest.mark.parametrize("form", ["$7 million", "12 kg", "Edward VII", "7 - 3", "Mr. Wu", "June 9", "6杯"])
+@pytest.mark.parametrize("words_before", [38, 39, 40])
+def test_a_sentence_without_end_is_not_cut_inside_a_written_form(form, words_before):
+    chunks = chunks_of("la " * words_before + form + " la" * 9, 3)
+    assert len(chunks) == 2 and any(form in chunk for chunk in chunks)
 
 
 @given(st.text('ab1 .,!?\n。好"', max_size=60), st.integers(1, 9))

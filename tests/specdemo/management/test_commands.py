@@ -49,6 +49,26 @@ def test_a_bad_file_gets_one_line_and_the_others_are_still_done():
     assert json.loads(done.stdout)["turns"][0]["gap_ms"] == 1100
 
 
+def test_say_spells_out_each_text_in_its_language_without_a_voice():
+    done = manage("say", "Pay $3.", "😀", "6km远", "--json", SPECDEMO_VOICE="absent.onnx")
+    assert list(map(json.loads, done.stdout.splitlines())) == [
+        {"text": "Pay $3.", "spoken": "Pay three dollars."},
+        {"text": "6km远", "spoken": "六公里远"},
+    ]
+    assert (done.returncode, done.stderr) == (1, "Text 2 has nothing to say.\n")
+
+
+def test_what_say_saves_is_heard_as_it_was_written(engines, tmp_path):
+    assert manage("say", "The ticket costs $6.25.", "--out", tmp_path / "said.wav").returncode == 0
+    assert "$6.25" in manage("transcribe", tmp_path / "said.wav").stdout
+
+
+@pytest.mark.parametrize(("name", "cause"), [("said.mp3", "ends in .wav"), ("absent/said.wav", "no folder")])
+def test_say_names_a_file_that_it_cannot_save(tmp_path, name, cause):
+    done = manage("say", "Hello.", "--out", tmp_path / name)
+    assert (done.returncode, done.stderr.count("\n")) == (1, 1) and cause in done.stderr
+
+
 def test_transcribe_and_replay_work_offline_once_the_models_are_there(engines):
     offline = {"HF_ENDPOINT": f"http://127.0.0.1:{free_port()}"}
     done = manage("transcribe", QUESTION, WRONG_GUESS, "--json", **offline)

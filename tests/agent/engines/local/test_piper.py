@@ -59,6 +59,15 @@ async def test_the_same_text_gives_the_same_audio(voice):
     assert np.array_equal(first, await say(voice, "A table for two."))
 
 
+async def test_word_times_count_the_written_words_over_all_sentences(voice):
+    parts = [sound async for sound in voice.speak("Hello. Pay $777.77 now.", "en", Job())]
+    ends = dict(end for sound in parts for end in sound.word_ends)
+    duration_ms = sum(len(sound.samples) for sound in parts) * 1000 / SPEAKING_RATE
+    assert list(ends) == [6, 10, 18, 23]
+    assert ends[23] == pytest.approx(duration_ms)
+    assert ends[18] - ends[10] > 0.7 * duration_ms
+
+
 async def test_an_endless_sentence_comes_in_parts(voice):
     parts = await sounds(voice, "and the road goes ever on " * 16)
     assert len(parts) > 1

@@ -1,35 +1,91 @@
+import re
+
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
-from agent.engines.local.pronunciation import as_spoken
+from agent.engines.local.pronunciation import as_spoken, pronounce, time_words
+from agent.text.speakable import speakable
+from agent.text.words import word_ends
+
+ENGLISH = {
+    "$6.25, $1.00 or £0.01": "six dollars and twenty-five cents, one dollar or one penny",
+    "€7.1bn or $40k": "seven point one billion euros or forty thousand dollars",
+    "a $5 tip, $1250": "a five dollar tip, one thousand two hundred fifty dollars",
+    "$8-12/hour": "eight to twelve dollars per hour",
+    "$9 - $2 = $7": "nine dollars minus two dollars equals seven dollars",
+    "11-3 = 8. More?": "eleven minus three equals eight. More?",
+    "(1+2)*4": "(one plus two) times four",
+    "36 times 48 is 1728": "thirty-six times forty-eight is one thousand seven hundred twenty-eight",
+    "5² and 10^-6": "five squared and ten to the power of minus six",
+    "5-10 days, 7pm–9pm": "five to ten days, seven PM to nine PM",
+    "3/8 cup, 2½ tsp": "three eighths of a cup, two and a half teaspoons",
+    "in 1907, 1907 people": "in nineteen oh seven, one thousand nine hundred seven people",
+    "the 1860s, her 40s, wait 40s": "the eighteen sixties, her forties, wait forty seconds",
+    "George VI and Part IX": "George the sixth and Part nine",
+    "Malcolm X, the book I read, size XL": "Malcolm X, the book I read, size XL",
+    "4:07pm, 4:00 or 16:00": "four oh seven PM, four o'clock or sixteen hundred",
+    "for 2 at 6:30 p.m. on Friday, January 1": "for two at six thirty PM on Friday, January first",
+    "2031-11-03 or 9 Aug": "November third, twenty thirty-one or the ninth of August",
+    "the 103rd": "the one hundred third",
+    "a 12oz cup, 1 ft, 9 sq ft": "a twelve ounce cup, one foot, nine square feet",
+    "-8℃, 45° and 2.5%": "minus eight degrees Celsius, forty-five degrees and two point five percent",
+    "555-0100 or 500-1000": "five five five, zero one zero zero or five hundred to one thousand",
+    "v1.12.3": "version one point twelve point three",
+    "Prof. Wu of St. Paul, 9 Oak St.": "Professor Wu of Saint Paul, nine Oak Street.",
+    "ann@example.org": "ann at example dot org",
+    "## **Hello** 😀 `there` [[x]]": "Hello there x",
+}
+CHINESE = {
+    "2份拿铁，12份，第2份，2楼": "两份拿铁，十二份，第二份，二楼",
+    "1月8日周五晚上7点5分": "一月八日周五晚上七点零五分",
+    "2:00-16:45": "两点到十六点四十五分",
+    "1911-1949年，距今2000年": "一九一一到一九四九年，距今两千年",
+    "¥28.00，$2万，20305": "二十八元，两万美元，两万零三百零五",
+    "10-20%，３／８": "百分之十到百分之二十，八分之三",
+    "7-2=5，2-4天，-9℃": "七减二等于五，两到四天，零下九摄氏度",
+    "60km/h，9m²，10^-2": "每小时六十公里，九平方米，十的负二次方",
+    "拨打120": "拨打一二零",
+}
+PIECES = [*"012٣²½.,:/-$¥%^°*#' \nsmIX年点😀", "13", "99", "1999", "km", "am", "th", "May", "Henry", "St."]
 
 
-@pytest.mark.parametrize(
-    ("written", "spoken"),
-    [
-        ("That is $4.50.", "That is 4 dollars and 50 cents."),
-        ("$1, $1.00 or $0.01", "1 dollar, 1 dollar or 1 cent"),
-        ("£2.5 and €1,200", "2 pounds and 50 pence and 1,200 euros"),
-        ("$1.5 million", "1.5 million dollars"),
-        ("$1250", "1250 dollars"),
-        ("at 8:30", "at 8 30"),
-        ("at 8:05pm.", "at 8 oh 5 pm."),
-        ("at 8:00, 8:00 PM or 19:00", "at 8 o'clock, 8 PM or 19 hundred"),
-        ("5-10 minutes, 7pm–9pm", "5 to 10 minutes, 7pm to 9pm"),
-        ("call 555-1234", "call 5 5 5, 1 2 3 4"),
-        ("in 1969.", "in 19 69."),
-        ("a 12oz latte at 60°C", "a 12 ounce latte at 60 degrees Celsius"),
-        ("Dr. Smith", "Dr Smith"),
-        ("## **Hello** 😀 `there` [[x]]", "Hello there x"),
-    ],
-)
-def test_what_the_phonemiser_would_misread_is_rewritten(written, spoken):
-    assert as_spoken(written, "en") == spoken
+@pytest.mark.parametrize("written", ENGLISH)
+def test_english_is_spelt_out(written):
+    assert as_spoken(speakable(written), "en") == ENGLISH[written]
 
 
-@pytest.mark.parametrize("text", ["at 8 pm", "-3.1415", "50%", "2 * 3", "table #4", "2024-05-17", "1:23:45"])
-def test_what_it_reads_well_is_left_alone(text):
-    assert as_spoken(text, "en") == text
+@pytest.mark.parametrize("written", CHINESE)
+def test_chinese_is_spelt_out(written):
+    assert as_spoken(speakable(written), "zh") == CHINESE[written]
 
 
 def test_other_languages_get_no_english_words():
-    assert as_spoken("**8:00**见", "zh") == "8:00 见"
+    assert as_spoken("um **8:00** Uhr", "de") == "um 8:00 Uhr"
+
+
+def test_a_written_word_ends_when_all_of_its_spoken_words_have():
+    written = "Pay $6.25 for 3 kg now"
+    spoken = pronounce(written, "en")
+    ends = time_words(written, spoken, duration_ms=len(spoken.text))
+    said = {written[:end]: spoken.text[: round(ms)] for end, ms in ends}
+    assert said["Pay"] == "Pay"
+    assert said["Pay $6.25"] == "Pay six dollars and twenty-five cents"
+    assert said["Pay $6.25 for 3 kg"].endswith("for three kilograms")
+    assert said[written] == spoken.text
+
+
+@pytest.mark.parametrize("language", ["en", "zh"])
+@given(st.lists(st.sampled_from(PIECES), max_size=12).map("".join) | st.text(max_size=20))
+def test_any_text_loses_its_digits_and_keeps_its_words_in_order(language, written):
+    spoken = pronounce(written, language)
+    assert not re.search(r"\d", spoken.text)
+    if spoken.text:
+        ends = time_words(written, spoken, 1000)
+        assert [end for end, _ in ends] == word_ends(written)
+        assert [ms for _, ms in ends] == sorted(ms for _, ms in ends)
+
+
+def test_a_number_too_long_to_name_is_read_digit_by_digit():
+    assert as_spoken("7" * 5000, "en").split() == ["seven"] * 5000
+    assert as_spoken("7" * 5000, "zh") == "七" * 5000
