@@ -146,8 +146,8 @@ class Sentence:
             and self._reader.sheet.strict
             and not re.search(r"\d|\b(?:if|when|in)\b|如果", "".join(earlier))
         ):
-            part = self._part(last.strip())
-            return part.by_itself() if part._act.firm else None
+            ending = self._part(last.strip())
+            return ending.by_itself() if ending._act.firm else None
         part = self._part(last) if earlier and self._reader.has_values(last) else None
         asks = (
             part and part._act.firm and isinstance(tool := part._act.target, Tool) and tool.spoken_parameters
