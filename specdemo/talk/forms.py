@@ -181,7 +181,7 @@ class TalkForm(forms.Form):
         return personas()[self.cleaned_data["persona"]].reads_documents
 
     @property
-    def _engines(self) -> dict[str, str]:
+    def _engines(self) -> dict[str, Any]:
         return {name: self.cleaned_data[name] for name in (*KINDS, "voice") if self.cleaned_data[name]}
 
     @property

@@ -22,6 +22,7 @@ from agent.personas.tools import Tool
 from agent.text.chat import Message, ToolCall
 from agent.text.words import join
 
+MOST_MESSAGES = 24  # that are read again, so that a long conversation costs no more
 MOST_SENTENCES = 5  # a longer message is read as a whole
 _SENTENCE = re.compile(
     r".+?(?:[?？!！。]+|\.(?= \D)|,(?= and (?:what|where|when|how|do you|is there))|$)", re.DOTALL
@@ -50,7 +51,7 @@ def decide(
                 just_written = just_written + 1 if index == start + 2 else 1
             start = index
     dialogue, decision = _Dialogue(reader, Rows(reader.tools, rows, just_written), language), None
-    for message in messages[start:]:
+    for message in messages[start:][-MOST_MESSAGES:]:
         if message.role == "assistant" and not message.call:
             dialogue.asked = bool(decision and decision.text.startswith(message.text))
         elif message.role == "user" and not message.example:

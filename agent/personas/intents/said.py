@@ -7,6 +7,7 @@ from functools import lru_cache
 from itertools import zip_longest
 from typing import Any
 
+from agent.personas import clock
 from agent.personas.intents.phrasing import CORRECTS, WANTS_NONE, is_refused
 from agent.personas.slots import ClockTime, Count, Mention, Slot, Text
 from agent.personas.tools import Parameter, Tool
@@ -72,7 +73,7 @@ def _hides(longer: Mention, mention: Mention, parameter: Parameter) -> bool:
 
 
 def _all_mentions(slot: Slot, text: str) -> tuple[Mention, ...]:
-    return _cached_mentions(slot, text, date.today())
+    return _cached_mentions(slot, text, clock.today())
 
 
 @lru_cache(maxsize=1024)  # every draft reads the open request's earlier turns again

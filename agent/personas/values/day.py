@@ -7,6 +7,7 @@ from typing import Any
 
 from dateutil import parser
 
+from agent.personas import clock
 from agent.personas.intents.times import direction_in
 from agent.personas.slots import Mention, Slot, normalised
 
@@ -69,11 +70,11 @@ class Day(Slot):
     names = ("day", "date", "日期", "日子")
 
     def schema(self) -> dict[str, Any]:
-        return {"type": "string", "description": f"An ISO date. Today is {date.today():%A, %Y-%m-%d}"}
+        return {"type": "string", "description": f"An ISO date. Today is {clock.today():%A, %Y-%m-%d}"}
 
     def checked(self, value: Any) -> str:
         days = [mention.value for mention in self.mentions(normalised(str(value)))]
-        if len(days) != 1 or days[0] < date.today().isoformat():
+        if len(days) != 1 or days[0] < clock.today().isoformat():
             raise ValueError("one exact day, from today on", "今天或以后的某一天")
         return str(days[0])
 
@@ -83,7 +84,7 @@ class Day(Slot):
         for said in _DAY.finditer(text):
             day = None
             with suppress(ValueError):
-                day = _day_of(said, date.today())
+                day = _day_of(said, clock.today())
             found.append(Mention(day.isoformat() if day else "", *said.span()))
         return found
 
@@ -95,7 +96,7 @@ class Day(Slot):
             move["unit"] or move["next_unit"] or move["zh_unit"],
         )
         days = (int(count) if count.isdigit() else 1) * (7 if unit in ("week", "周", "星期") else 1)
-        day = date.fromisoformat(current) if current else date.today()
+        day = date.fromisoformat(current) if current else clock.today()
         return Mention((day + timedelta(direction * days)).isoformat(), *move.span())
 
     @staticmethod

@@ -1,15 +1,16 @@
 """From the user's words to calls, questions and facts, in the restaurant and the café."""
 
-from datetime import date, timedelta
+from datetime import timedelta
 
 import pytest
 
+from agent.personas.clock import today
 from agent.personas.desk import MemoryRecords
 from agent.personas.intents.dialogue import read_request
 from agent.personas.registry import BUILT_IN
 from agent.text.chat import Message
 
-TOMORROW = (date.today() + timedelta(1)).isoformat()
+TOMORROW = (today() + timedelta(1)).isoformat()
 FOUR_AT_EIGHT = {"people": 4, "time": "8 pm"}
 
 
@@ -26,7 +27,7 @@ FOUR_AT_EIGHT = {"people": 4, "time": "8 pm"}
         (["Book a table for two at 8pm. No, make it four."], {"people": 4, "time": "8 pm"}),
         (
             ["A table for two, no, three, at half past seven tonight"],
-            {"people": 3, "time": "7:30 pm", "day": date.today().isoformat()},
+            {"people": 3, "time": "7:30 pm", "day": today().isoformat()},
         ),
         (["Reserve for 7:30, six people, not outside."], {"people": 6, "time": "7:30 pm"}),
         (["Can I book a table?", "Two.", "Eight."], {"people": 2, "time": "8 pm"}),

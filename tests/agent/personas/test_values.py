@@ -5,10 +5,9 @@ from datetime import date
 import pytest
 
 from agent.errors import AgentError
-from agent.personas import restaurant
+from agent.personas import clock, restaurant
 from agent.personas.desk import Desk, MemoryRecords
 from agent.personas.slots import ClockTime, Count, normalised
-from agent.personas.values import day
 from agent.personas.values.day import Day
 from agent.personas.values.name import Name
 
@@ -70,7 +69,7 @@ def test_opening_hours_decide_the_half_of_the_day():
     ],
 )
 def test_days_counted_from_sunday_30_december_2029(monkeypatch, text, expected):
-    monkeypatch.setattr(day, "date", type("Fixed", (date,), {"today": lambda: date(2029, 12, 30)}))
+    monkeypatch.setattr(clock, "today", lambda: date(2029, 12, 30))
     assert said(Day(), text) == [expected]
 
 
