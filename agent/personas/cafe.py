@@ -63,7 +63,7 @@ MILKS = in_any_amount(
     }
 )
 _SUGARS = in_any_amount({"sugar": ["糖"], "brown sugar": ["红糖"], "sweetener": ["代糖"]})
-SUGARS = replace(_SUGARS, items={**_SUGARS.items, "two sugars": [], "three sugars": []})
+SUGARS = replace(_SUGARS, items={**_SUGARS.items, "a bit of sugar": ["less sugar", "少糖"], "two sugars": [], "three sugars": []})
 MENUS = {"size": SIZES, "roast": ROASTS, "shots": SHOTS, "drink": DRINKS, "milk": MILKS, "sugar": SUGARS}
 Drink = Annotated[str, DRINKS]
 Size = Annotated[str, SIZES]
@@ -175,12 +175,11 @@ PERSONA = Persona(
     title={"en": "Café", "zh": "咖啡馆"},
     try_saying={"en": "A large latte … with soy milk.", "zh": "来一杯大杯拿铁……加豆奶。"},
     prompt={
-        "en": "You take orders at a cafe, in one short spoken sentence. It serves coffee, espresso, "
-        "americano, cappuccino, latte, mocha and tea, and every drink costs 4 dollars. Only the drink is "
-        "needed for an order. Never say that an order is placed unless a tool has placed it.",
-        "zh": "你是咖啡馆的店员，请用一句简短的中文口语回答。"
-        "店里有咖啡、浓缩、美式、卡布奇诺、拿铁、摩卡和茶，每杯25元。"
-        "点单只需要知道饮品。工具没有下单之前，不要说已经下单。",
+        "en": "You take orders at a cafe, in one short spoken sentence. Only the drink is needed for an "
+        "order. Get a total from a tool. Never say that an order is placed, changed or cancelled unless a "
+        "tool has done it.",
+        "zh": "你是咖啡馆的店员，请用一句简短的中文口语回答。点单只需要知道饮品，总价要用工具查。"
+        "工具没有办好之前，不要说已经下单、改好或取消。",
     },
     examples={
         "en": [
