@@ -17,6 +17,7 @@ class Fact:
     needs: Sequence[
         str
     ] = ()  # lists of phrases, with commas between. A sentence must have one from each list
+    unless: str = ""  # phrases that a sentence must not have
     declines: bool = False  # it turns a request down, and so also a short follow-up such as "And tomorrow?"
 
 

@@ -24,7 +24,10 @@ class Conditions:
         self._needs: dict[object, list[re.Pattern[str]]] = {
             fact: [_any_of(phrases) for phrases in fact.needs] for fact in sheet.facts
         }
-        self._general = _any_of(sheet.general) if sheet.general else None
+        self._unless: dict[object, list[re.Pattern[str]]] = {
+            fact: [_any_of(phrases) for phrases in (fact.unless, fact.declines and sheet.general) if phrases]
+            for fact in sheet.facts
+        }
         examples: dict[object, Sequence[str]] = {
             fact: fact.examples for fact in sheet.facts if not fact.needs
         }
@@ -36,7 +39,7 @@ class Conditions:
         }
 
     def allow(self, target: Tool | Fact | None, text: str) -> bool:
-        if isinstance(target, Fact) and target.declines and self._general and self._general.search(text):
+        if any(phrases.search(text) for phrases in self._unless.get(target, ())):
             return False
         if target in self._vocabulary:
             return self._vocabulary[target].issuperset(_WORD.findall(text))

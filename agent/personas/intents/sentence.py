@@ -144,7 +144,7 @@ class Sentence:
         if (
             earlier
             and self._reader.sheet.strict
-            and not re.search(r"\d|\b(?:if|when|in)\b|如果", "".join(earlier))
+            and not re.search(r"\d|\b(?:if|when|in|which|who)\b|如果", "".join(earlier))
         ):
             ending = self._part(last.strip())
             return ending.by_itself() if ending._act.firm else None

@@ -121,6 +121,7 @@ def test_no_text_breaks_the_sums(text):
         "If I leave at 3 and drive for 2 hours, what time is it?",
         "Who wrote the book Emma?",
         "How do I make a cappuccino with milk?",
+        "Which has more sugar, a large mocha or a small latte?",
         "Who won the 2018 World Cup?",
         "What do you call a group of crows?",
         "How do you learn a language quickly?",
@@ -149,6 +150,7 @@ def test_other_sentences_go_to_the_model(turns):
     [
         ("Will it snow in Chicago this weekend?", "no live data"),
         ("What's the weather in Lima?>And tomorrow?>What about Cusco?", "no live data"),
+        ("What is the weather today?", "no live data"),
         ("Who won the football last night?", "no live data"),
         ("How much is a Tesla share today?", "no live data"),
         ("How bad is the traffic on the bridge?", "no live data"),
