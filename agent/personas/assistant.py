@@ -3,8 +3,7 @@
 from dataclasses import replace
 from datetime import datetime, timedelta
 
-from dateutil import tz
-
+from agent.personas import clock
 from agent.personas.desk import Desk
 from agent.personas.facts import built_in_examples, built_in_sheet
 from agent.personas.persona import Persona
@@ -12,10 +11,6 @@ from agent.personas.sums.answers import answer_sum
 from agent.personas.tools import requested_by
 
 EXAMPLES = built_in_examples("assistant.toml")
-
-
-def _now() -> datetime:
-    return datetime.now(tz.gettz(":"))  # the computer's own zone. Django sets this process's zone to UTC
 
 
 def _date(desk: Desk, day: datetime) -> str:
@@ -28,7 +23,7 @@ def _date(desk: Desk, day: datetime) -> str:
 @requested_by(**EXAMPLES["tell_time"])
 def tell_time(desk: Desk) -> str:
     """Tell the local time now."""
-    now = _now()
+    now = clock.now()
     time = f"{now.hour % 12 or 12}:{now:%M} {'am' if now.hour < 12 else 'pm'}"
     return desk.say(f"It is {time}.", f"现在是{now.hour}点{now.minute}分。")
 
@@ -36,13 +31,13 @@ def tell_time(desk: Desk) -> str:
 @requested_by(**EXAMPLES["tell_date"])
 def tell_date(desk: Desk) -> str:
     """Tell today's date and day of the week."""
-    return desk.say("Today is {}.", "今天是{}。").format(_date(desk, _now()))
+    return desk.say("Today is {}.", "今天是{}。").format(_date(desk, clock.now()))
 
 
 @requested_by(**EXAMPLES["tell_tomorrow"])
 def tell_tomorrow(desk: Desk) -> str:
     """Tell tomorrow's date and day of the week."""
-    return desk.say("Tomorrow is {}.", "明天是{}。").format(_date(desk, _now() + timedelta(days=1)))
+    return desk.say("Tomorrow is {}.", "明天是{}。").format(_date(desk, clock.now() + timedelta(days=1)))
 
 
 PERSONA = Persona(

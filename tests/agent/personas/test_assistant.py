@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from agent.personas import assistant
+from agent.personas import clock
 from agent.personas.assistant import PERSONA
 from agent.personas.desk import Desk, MemoryRecords
 from agent.personas.intents.acts import ActReader, needs_embedder
@@ -193,5 +193,5 @@ def test_it_explains_itself_declines_or_reads_the_clock(turns, part):
     ],
 )
 def test_the_clock(monkeypatch, language, lines):
-    monkeypatch.setattr(assistant, "_now", lambda: datetime(2027, 12, 31, 0, 5))
+    monkeypatch.setattr(clock, "now", lambda: datetime(2027, 12, 31, 0, 5))
     assert [tool.run({}, Desk(MemoryRecords(), language)) for tool in PERSONA.tools] == lines
