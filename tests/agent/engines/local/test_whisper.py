@@ -62,7 +62,7 @@ async def test_quiet_speech_and_telephone_speech_are_heard(recogniser, question)
 
 
 @pytest.mark.parametrize("vocabulary", [(), MENU])
-@pytest.mark.parametrize(("word", "heard"), [("Stop.", "stop"), ("Yes.", "yes"), ("Two.", "two|2")])
+@pytest.mark.parametrize(("word", "heard"), [("Seven.", "seven|7"), ("Yes.", "yes"), ("Two.", "two|2")])
 async def test_a_lone_word_is_heard_once(recogniser, say, word, heard, vocabulary):
     text = await recogniser.transcribe(Speech(await say(word), vocabulary=vocabulary), Job())
     assert re.fullmatch(heard, letters(text))
