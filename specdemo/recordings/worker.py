@@ -11,6 +11,7 @@ import threading
 from collections.abc import Callable
 from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
 from functools import cache
+from importlib import import_module
 from typing import ParamSpec, TypeVar
 
 import psutil
@@ -47,6 +48,7 @@ def _pool() -> ProcessPoolExecutor:
 
 
 def _start() -> None:
+    import_module("agent.recordings.stored")  # at a low priority, this alone could take ten seconds
     if sys.platform == "win32":
         psutil.Process().nice(psutil.BELOW_NORMAL_PRIORITY_CLASS)
     else:

@@ -3,6 +3,8 @@
 import asyncio
 import logging
 import math
+import os
+import threading
 from typing import Any
 
 from daphne.server import Server as Daphne
@@ -71,4 +73,8 @@ class BoundedServer(Daphne):  # type: ignore[misc]
             _, late = await asyncio.wait(running, timeout=GRACE_S)
             for instance in late:
                 instance.cancel()
+            if late:  # their threads would wait for ever on the stopped event loop, and so would the exit
+                timer = threading.Timer(1, os._exit, [1])
+                timer.daemon = True
+                timer.start()
         await asyncio.sleep(0.1)  # lets the last responses be sent

@@ -52,7 +52,7 @@ async def url(low):
 
 
 async def until_there_are(url, **wanted):
-    async with asyncio.timeout(60), httpx2.AsyncClient(trust_env=False) as client:
+    async with asyncio.timeout(60), httpx2.AsyncClient(trust_env=False, timeout=None) as client:
         while not wanted.items() <= (await client.get(f"{url}/statusz")).json().items():  # noqa: ASYNC110
             await asyncio.sleep(0.1)
 
@@ -246,6 +246,17 @@ async def test_sigterm_closes_the_sockets_finishes_the_save_and_logs_no_speech(s
     log = (tmp_path / "log").read_text("utf-8")
     assert re.search(r"\[(\w{8})\] Started: assistant.*\[\1\] Ended after \d+ s: 1 turns", log, re.S)
     assert not re.search("France|Hello|Traceback|ERROR", log)
+
+
+async def test_sigterm_ends_the_server_even_if_a_request_is_stuck(service):
+    with limited(service) as server, FileLock(server.process.environ()["SPECDEMO_HOME"] + "/storing.lock"):
+        browser = Presenter(server.origin).browser
+        upload = {"files": {"file": RECORDING}, "headers": {"X-CSRFToken": browser.cookies["csrftoken"]}}
+        saving = asyncio.create_task(asyncio.to_thread(browser.post, "/recordings/import/", **upload))
+        await until_there_are(server.origin, uploads=1)
+        server.process.terminate()
+        assert await asyncio.to_thread(server.process.wait, 30) == 1
+        await asyncio.gather(saving, return_exceptions=True)
 
 
 async def test_a_conversations_traceback_leaves_out_the_message_which_may_quote_it():
