@@ -9,8 +9,9 @@ from agent.audio.pcm import HEARING_RATE, Samples, to_pcm
 from agent.conversation.log import Entry
 from agent.conversation.report import report
 from agent.conversation.settings import Settings
-from agent.engines.protocols import Engines
+from agent.engines.protocols import Chat, Engines, Job, prepare
 from agent.live.runner import Runner
+from agent.personas.intents.acts import needs_embedder
 from agent.personas.persona import Persona
 
 FRAME_MS = 20
@@ -43,6 +44,8 @@ async def replay(
         sounding = reply and reply.speaker.started and not runner.machine.turn.stretches
         return runner.machine.idle or bool(sounding and not whole_reply)
 
+    if needs_embedder(persona.tools, persona.sheet):  # its download would outlast the first reply's deadline
+        await prepare(engines.llm, Chat.of(persona, language), Job())
     runner = Runner(engines, persona, settings, language=language, on_entry=keep, on_audio=on_audio)
     pcm = to_pcm(audio)
     try:

@@ -63,7 +63,10 @@ MILKS = in_any_amount(
     }
 )
 _SUGARS = in_any_amount({"sugar": ["糖"], "brown sugar": ["红糖"], "sweetener": ["代糖"]})
-SUGARS = replace(_SUGARS, items={**_SUGARS.items, "a bit of sugar": ["less sugar", "少糖"], "two sugars": [], "three sugars": []})
+SUGARS = replace(
+    _SUGARS,
+    items={**_SUGARS.items, "a bit of sugar": ["less sugar", "少糖"], "two sugars": [], "three sugars": []},
+)
 MENUS = {"size": SIZES, "roast": ROASTS, "shots": SHOTS, "drink": DRINKS, "milk": MILKS, "sugar": SUGARS}
 Drink = Annotated[str, DRINKS]
 Size = Annotated[str, SIZES]

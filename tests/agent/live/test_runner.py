@@ -90,15 +90,22 @@ async def test_quiet_speech_is_heard(engines):
         assert "capital of France" in (await room.until("turn_confirmed"))["text"]
 
 
-async def test_a_booking_with_no_time_gets_a_question(engines):
-    async with Room(engines, BUILT_IN["restaurant"]) as room:
+@pytest.fixture
+async def restaurant(engines):
+    """With its examples learnt, as the server does before a conversation starts."""
+    await engines.llm.prepare(Chat.of(BUILT_IN["restaurant"], "en"), Job())
+    return BUILT_IN["restaurant"]
+
+
+async def test_a_booking_with_no_time_gets_a_question(engines, restaurant):
+    async with Room(engines, restaurant) as room:
         await room.say("Book a table for two.")
         assert (await room.until("reply_finished"))["heard"] == "What time would you like?"
     assert not room.records.all and not room.of("tool_proposed")
 
 
-async def test_a_corrected_booking_is_made_once(engines):
-    async with Room(engines, BUILT_IN["restaurant"], wait_ms=2500) as room:
+async def test_a_corrected_booking_is_made_once(engines, restaurant):
+    async with Room(engines, restaurant, wait_ms=2500) as room:
         await room.say("Book a table for two at 8 pm.", 1.8, "No, make it four.")
         assert "for 4 at 8 pm" in (await room.until("reply_finished"))["heard"]
     assert [record.details for record in room.records.all] == [{"people": 4, "time": "8 pm"}]
