@@ -45,6 +45,13 @@ def new_request(
         if quantity and not _SAME.search(text):
             earlier.pop(quantity.name, None)
         request = replace(request, values=earlier | first)
+    unused = (
+        n
+        for n in loose_numbers(text, tool)
+        if not text.startswith(" of ", n.end) and not any(n.value in said for said in first.values())
+    )
+    if not quantity and not asked and any(unused):
+        request = replace(request, sure=False)  # reading it back shows what became of that number
     return with_doubts(_with_unclear_value(request, text), text, reader)
 
 

@@ -25,7 +25,7 @@ _MEMBER = re.compile(
 _JOINS = re.compile(r",? (?:and|plus|with|&|\+) (?:our |my )?|, |[和跟、，带加]?")
 _WHOLE = {
     r"\b(?:just|only) (?:for )?(?:me|myself)\b|\b(?:by|for) myself\b": 1,
-    r"\bon my own\b|\balone\b|[就只]有?我自己": 1,
+    r"\bon my own\b|\ba single (?:person|guest|diner)\b|\balone\b|[就只]有?我自己": 1,
     r"\ba couple\b(?! of (?!us|people))|\bboth of us\b|俩人?|双人": 2,
     r"\bhalf a dozen\b": 6,
     r"(?<!half )\ba dozen\b": 12,

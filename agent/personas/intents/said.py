@@ -9,12 +9,16 @@ from typing import Any
 
 from agent.personas import clock
 from agent.personas.intents.phrasing import CORRECTS, WANTS_NONE, is_refused
+from agent.personas.intents.times import PEOPLE
 from agent.personas.slots import ClockTime, Count, Mention, Slot, Text
 from agent.personas.tools import Parameter, Tool
 from agent.personas.values.list_of import ListOf
 from agent.personas.values.number import Number
 from agent.personas.values.yes_no import YesNo
 
+_CORRECTION = re.compile(
+    rf"(?:{PEOPLE})?(?:\W*(?:oh|um|or|{CORRECTS.pattern})){{0,3}}\W*(?:{CORRECTS.pattern})\W*"
+)
 Values = dict[str, list[Any]]  # by parameter: what was said and not taken back
 
 
@@ -138,8 +142,7 @@ def _is_correction(text: str) -> bool:
 def _corrects(mention: Mention, mentions: Sequence[Mention], text: str) -> bool:
     """Whether the mention corrects an earlier one, as "four" does in "for two, no, four"."""
     before = [other for other in mentions if other.sure and other.end <= mention.start]
-    between = text[before[-1].end : mention.start].strip(" ,.，。") if before else ""
-    return CORRECTS.fullmatch(between) is not None
+    return bool(before and _CORRECTION.fullmatch(text[before[-1].end : mention.start]))
 
 
 def loose_numbers(text: str, tool: Tool) -> list[Mention]:

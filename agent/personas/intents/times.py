@@ -65,7 +65,9 @@ def times_in(text: str) -> list[Mention]:
         # "For four tonight" is a party, and "by 15 minutes" is a length of time.
         bare = not any(time.group("minute", "side", "british", "oclock", "lead", "noon"))
         party = bare and before.endswith(("for ", "of ")) and time["half_day"] in ("tonight", "this evening")
-        if not party and not (not time["dian"] and re.match(f"{PEOPLE}|{DURATION}", after)):
+        if not party and not (
+            not time["dian"] and time["mark"] != ":" and re.match(f"{PEOPLE}|{DURATION}", after)
+        ):
             sure = any(marks) or time["hundred"] or _MOVED_TO.search(before)
             found.append(Mention(_time_of(time), time.start(), time.end(), bool(sure)))
     return found
