@@ -17,7 +17,8 @@ from agent.personas.tools import Tool
 LEAST_SCORE = 0.28  # below this, no examples fit
 CLEAR_LEAD = 0.12  # over the next act. With less, the agent asks before it acts
 FIRM_SCORE = 0.45  # from here, an act stands even against the values in the sentence
-NEEDS_MET = 0.17  # added to the score of a fact when the sentence has the phrases that it needs
+# Added to the score of a fact when the sentence has the phrases that it needs. A false refusal does more harm.
+NEEDS_MET, NEEDS_MET_TO_DECLINE = 0.17, 0.12
 MEANING_SHARE = 0.5  # of a score. The rest comes from the words, which see a "not" that embeddings miss
 WORD = re.compile(r"<\w+>|[a-z]+(?:'[a-z]+)?|[^\W\d]|[,.;?!，。；？！]")
 Target = Tool | Fact | None
@@ -86,8 +87,7 @@ class ActReader:
         totals: dict[Target, float] = {}
         for (target, _), score in scores.items():
             if self._conditions.allow(target, text):
-                bonus = NEEDS_MET if isinstance(target, Fact) and target.needs else 0
-                totals[target] = totals.get(target, 0) + max(0, score) + bonus
+                totals[target] = totals.get(target, 0) + max(0, score) + _bonus(target)
         (best, score), (_, next_score) = [*sorted(totals.items(), key=lambda pair: -pair[1]), (None, 0)][:2]
         if score < LEAST_SCORE:
             return Act(None)
@@ -108,6 +108,12 @@ class ActReader:
         tool = min(verbs or nouns, key=lambda cue: cue[0])[1]
         doubt = bool(QUESTION.search(text) or (not tool.parameters and SUPPOSES.search(text)))
         return Act(tool, 1, sure=not doubt, hinted=doubt)
+
+
+def _bonus(target: Target) -> float:
+    if not (isinstance(target, Fact) and target.needs):
+        return 0
+    return NEEDS_MET_TO_DECLINE if target.declines else NEEDS_MET
 
 
 def needs_embedder(tools: Sequence[Tool], sheet: FactSheet | None) -> bool:
