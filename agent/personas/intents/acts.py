@@ -17,7 +17,7 @@ from agent.personas.tools import Tool
 LEAST_SCORE = 0.28  # below this, no examples fit
 CLEAR_LEAD = 0.12  # over the next act. With less, the agent asks before it acts
 FIRM_SCORE = 0.45  # from here, an act stands even against the values in the sentence
-# Added to the score of a fact when the sentence has the phrases that it needs. A false refusal does more harm.
+# Added to the score of a fact when the sentence has the phrases that it needs. A false refusal is worse.
 NEEDS_MET, NEEDS_MET_TO_DECLINE = 0.17, 0.12
 MEANING_SHARE = 0.5  # of a score. The rest comes from the words, which see a "not" that embeddings miss
 WORD = re.compile(r"<\w+>|[a-z]+(?:'[a-z]+)?|[^\W\d]|[,.;?!，。；？！]")
