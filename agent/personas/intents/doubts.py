@@ -38,8 +38,11 @@ def with_doubts(request: Request, text: str, reader: ActReader) -> Request:
                 _unknown(words[:place][::-1], reader),
                 _unknown(words[place + 1 : place + 2], reader),
             )
-            if before or after:
+            # A stray word of the other menus, such as "roast", is a detail half heard and not another drink.
+            if {*before, *after} - _detail_words(tool):
                 kinds.append(_phrase([*reversed(before), name, *after]))
+            else:
+                extras += [*before, *after]
         if not places and tool.creates and item.name not in request.values:  # "a beer, please"
             extras = [_first_unknown_thing(words, reader)]
     elif tool.creates:
@@ -69,6 +72,11 @@ def without_unknown_items(text: str, tool: Tool, reader: ActReader) -> tuple[str
         else:
             kept.append(part)
     return ("".join(kept), tuple(names)) if item in reader.pattern("".join(kept)) else (text, ())
+
+
+def _detail_words(tool: Tool) -> set[str]:
+    menus = (p.slot for p in tool.parameters if isinstance(p.slot, Menu) and p is not item_of(tool))
+    return {word for menu in menus for item in menu.items for word in item.split()}
 
 
 def _unknown(words: Sequence[str], reader: ActReader) -> list[str]:

@@ -287,6 +287,7 @@ LATTE, TEA = {"drink": "latte"}, {"drink": "tea"}
         (["can i get to lattes"], [], "How many"),
         (["Three teas", "Take one off"], [TEA | {"quantity": 2}], "2 teas"),
         (["A tea", "Cancel it", "No, keep it"], [], "ordered nothing"),
+        (["Roast latte, please"], [LATTE], "cannot offer “roast”"),
         (["A turmeric latte"], [], "cannot offer “turmeric latte”"),
         (["My friend had an espresso yesterday, and I'd like a latte"], [LATTE], "one latte"),
         (["What's the password for the internet?"], [], "don't know"),
