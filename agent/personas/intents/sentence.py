@@ -214,7 +214,9 @@ class Sentence:
             }
         repeats = not additional and rows.just_written and any(map(request.repeats, rows.of(tool)[-1:]))
         refuses = phrasing.FORBIDS.search(self._text.partition(",")[0]) and not quantity_of(tool)
-        sure = act.sure or (not rows.exist and act.firm and not act.hinted)
+        # With no rows yet, the examples' doubt between ordering and changing does not matter.
+        likely = act.firm or bool(act.score and quantity_of(tool) and len(request.values) > 1)
+        sure = act.sure or (not rows.exist and likely and not act.hinted)
         return replace(request, sure=request.sure and sure and not (repeats or refuses or self._is_question))
 
     def _creation(self, tool: Tool, asked: Parameter | None = None) -> Request:
