@@ -22,7 +22,7 @@ from tests.serving import ROOT
 RELEASE = ROOT / "tests" / "fixtures" / "release-1705179"
 # Internal helpers that a library, or the typed log, has replaced. Nothing that was public may be listed here.
 REPLACED = {
-    "agent.personas.phrasing": "AMENDS ASKS_ABOUT ASKS_WHETHER is_only_politeness",
+    "agent.personas.phrasing": "ASKS_ABOUT ASKS_WHETHER is_only_politeness",
     "agent.personas.said": "says_nothing_else",
     "agent.runtime.fields": "Fields",
     "agent.runtime.scripted_rag": "read_findings",

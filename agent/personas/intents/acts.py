@@ -107,7 +107,7 @@ class ActReader:
             return None
         tool = min(verbs or nouns, key=lambda cue: cue[0])[1]
         doubt = bool(QUESTION.search(text) or (not tool.parameters and SUPPOSES.search(text)))
-        return Act(tool, 1, sure=not doubt, hinted=doubt)
+        return Act(tool, 1 if verbs else LEAST_SCORE, sure=not doubt, hinted=doubt)
 
 
 def _bonus(target: Target) -> float:

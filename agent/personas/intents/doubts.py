@@ -23,6 +23,8 @@ _OBJECT = re.compile(r"^[^<]*?\ban? ((?:[a-z]+ ){1,2}?)\s*(?:for|at)\b")
 
 def with_doubts(request: Request, text: str, reader: ActReader) -> Request:
     """It asks first if the unknown words may change what is meant, as in "bubble tea" and "book a taxi"."""
+    if not request.tool.cues.examples:  # then there is no telling which words are usual
+        return request
     pattern, tool = reader.pattern(text), request.tool
     words = WORD.findall(pattern)
     extras = [

@@ -42,6 +42,7 @@ GIVES_UP = re.compile(
 CORRECTS = re.compile(
     r"\b(?:no|sorry|actually|i meant?|make it|make that|scratch that|instead|rather|wait|to)\b|不|改|换|还是"
 )
+AMENDS = re.compile(r"^\W*(?:(?:no|sorry|actually|wait|i meant?|(?:and )?with)\b(?!.*\bcan i\b)|不|加)")
 ANOTHER = re.compile(
     r"\b(?:another|second|also|as well|too|more(?! pe| gu)|again|separate|new|and)\b|再|另|还要|还想"
 )
@@ -56,6 +57,7 @@ FUNCTION_WORDS = frozenset(
     both each there here now again instead hi hello hey oh ok okay um uh er erm well actually sorry wait
     maybe what when where which who how why want like need get next table booking reservation party name
     wrong right fine great good perfect
+    请 吧 就 谢
     """.split()  # noqa: SIM905
 )
 

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from agent.personas.facts import Fact
 from agent.personas.intents import phrasing
-from agent.personas.intents.acts import Act, ActReader
+from agent.personas.intents.acts import WORD, Act, ActReader
 from agent.personas.intents.changing import change_request
 from agent.personas.intents.creating import new_request
 from agent.personas.intents.doubts import with_doubts
@@ -174,11 +174,14 @@ class Sentence:
             )
             if any(moves) and not (self._is_question and act.firm):
                 return Act(changer, sure=not act.firm)
+        amends = changer and rows.just_written and not act.firm and rows.request(text, changer).values
+        if changer and amends and not changer.cues.examples and phrasing.AMENDS.search(text):
+            return Act(changer, sure=True)  # verbs alone do not show that "no, four people" is a change
         if isinstance(target, Tool) or act.firm or self._is_question:
             return act
         if whole:
             return Act(whole.tool, sure=not rows.exist and self._is_plain(whole))
-        return Act(changer) if changer and rows.just_written and rows.request(text, changer).values else act
+        return Act(changer) if changer and amends and changer.cues.examples else act
 
     def _about_rows(self, tool: Tool, act: Act) -> Outcome:
         request = self._rows.request(self._text, tool)
@@ -213,6 +216,9 @@ class Sentence:
                 language: text.format(request.not_understood[0]) for language, text in CANNOT_OFFER.items()
             }
         repeats = not additional and rows.just_written and any(map(request.repeats, rows.of(tool)[-1:]))
+        repeats = repeats or (
+            rows.just_written and not tool.cues.examples and not act.firm
+        )  # only a noun was said
         refuses = phrasing.FORBIDS.search(self._text.partition(",")[0]) and not quantity_of(tool)
         # With no rows yet, the examples' doubt between ordering and changing does not matter.
         likely = act.firm or bool(act.score and quantity_of(tool) and len(request.values) > 1)
@@ -231,8 +237,9 @@ class Sentence:
 
     def _is_plain(self, request: Request) -> bool:
         """Like "a large latte, please", which needs no verb."""
-        words = re.findall(r"(?<![<\w])[a-z']+", self._reader.pattern(self._text))
-        odd = [word for word in words if not self._reader.is_known(word)]
+        odd = [
+            word for word in WORD.findall(self._reader.pattern(self._text)) if not self._reader.is_known(word)
+        ]
         return not odd or (len(request.values) > 1 and not self._reader.sheet.other)
 
     def _is_forbidden(self, request: Request) -> bool:
