@@ -74,7 +74,7 @@ def seen(tmp_path_factory):
     ignored = shutil.ignore_patterns("*.safetensors", "table.*.pyc")
     engines = shutil.copytree(ROOT / "agent", folder / "agent", ignore=ignored) / "engines"
     page = (ROOT / "docs" / "library.md").read_text(encoding="utf-8")
-    _, beep, row = re.findall("```python\n(.*?)```", page, re.S)
+    _, beep, row = re.findall("```(?:python|text)\n(.*?)```", page, re.S)
     for name, source in {"beep": beep, **MODULES}.items():
         (engines / "local" / f"{name}.py").write_text(source, encoding="utf-8")
     table = (engines / "table.py").read_text(encoding="utf-8")
