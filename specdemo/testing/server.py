@@ -53,9 +53,16 @@ class Server:
             time.sleep(0.2)
 
 
+_given_ports: set[int] = set()
+
+
 def free_port() -> int:
+    """Never the same one twice: the system offers a port again until something listens on it."""
     with socket.create_server(("127.0.0.1", 0)) as listener:
-        return int(listener.getsockname()[1])
+        if (port := int(listener.getsockname()[1])) in _given_ports:
+            return free_port()
+    _given_ports.add(port)
+    return port
 
 
 def specdemo_command(edge_url: str | None = None, checkout: str = "") -> list[str]:
