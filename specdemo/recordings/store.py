@@ -10,10 +10,11 @@ from agent.recordings.stored import StoredRecording
 from specdemo.database import check_room, exclusively
 from specdemo.models import Recording
 from specdemo.storage import explaining_storage_failures
+from specdemo.visitors import visitor_of
 
 
 def recordings_of(request: HttpRequest) -> QuerySet[Recording]:
-    return Recording.objects.filter(visitor=request.visitor).defer("log", "sound")  # type: ignore[attr-defined]
+    return Recording.objects.filter(visitor=visitor_of(request)).defer("log", "sound")
 
 
 def owned(request: HttpRequest, key: UUID) -> Recording:
@@ -22,7 +23,7 @@ def owned(request: HttpRequest, key: UUID) -> Recording:
 
 
 def keep(request: HttpRequest, stored: StoredRecording) -> Recording:
-    recording = Recording(visitor=request.visitor, has_sound=bool(stored.sound), **vars(stored))  # type: ignore[attr-defined]
+    recording = Recording(visitor=visitor_of(request), has_sound=bool(stored.sound), **vars(stored))
     with explaining_storage_failures(), exclusively("storing"):
         check_room(recording.visitor, len(recording.log) + len(recording.sound))
         recording.save(force_insert=True)  # one row, so it is there whole or not at all

@@ -19,6 +19,7 @@ from specdemo.serving.error_language import translated
 from specdemo.talk.engine_status import readiness
 from specdemo.talk.forms import PRESETS, SayForm, TalkForm
 from specdemo.talk.rows import rows_of
+from specdemo.visitors import visitor_of
 
 # What the built-in personas record. Other personas' names are shown as they are.
 ROW_LABELS = {
@@ -99,6 +100,6 @@ def _rows(request: HttpRequest) -> dict[str, Any]:
             "cancelled": row.cancelled,
             "details": [(ROW_LABELS.get(name, name), value) for name, value in row.details.items()],
         }
-        for row in rows_of(request.visitor)  # type: ignore[attr-defined]
+        for row in rows_of(visitor_of(request))
     ]
     return {"rows": shown}
