@@ -1,24 +1,27 @@
-"""The local voice: Piper, with its audio trimmed and levelled so that chunks join into one reply."""
+"""The local voice: Piper, with its audio trimmed so that chunks join into one reply."""
 
 import unicodedata
-from collections.abc import AsyncGenerator, Generator, Iterator
+from collections.abc import AsyncGenerator, Generator, Iterable, Iterator
 from typing import Self
 
 import numpy as np
 import piper
+import soxr
 
-from agent.audio.pcm import SPEAKING_RATE, Samples, resample
+from agent.audio.pcm import SPEAKING_RATE, Samples
 from agent.engines.local.pronunciation import pronounce, time_words
 from agent.engines.protocols import Job, Sound, Worker
 from agent.errors import AgentError
 from agent.models import defaults
 from agent.models.progress import OnProgress, Progress, ignore_progress
 from agent.models.speech import piper_voices
+from agent.models.speech.piper_voices import Vocoder
 
 DEFAULT_VOICE = defaults.VOICE
 
 _MAX_PHONEMES = 200  # about 12 s. It bounds the memory of a pass, and the time for which it uses the cores.
-_SPEECH_RMS = 0.12
+_SAMPLE = "1 2 3 4 5 6 7 8"  # every voice can say it
+_SPEECH_RMS = 0.11
 _MAX_PEAK = 0.98
 _AUDIBLE_RMS = 0.01
 _FADED_RMS = 0.003  # a word ends more quietly than it starts
@@ -51,12 +54,24 @@ _OWN_SCRIPTS = {
 
 
 class PiperVoice:
-    def __init__(self, name: str, model: piper.PiperVoice, language: str, worker: Worker) -> None:
+    def __init__(
+        self,
+        name: str,
+        model: piper.PiperVoice,
+        language: str,
+        worker: Worker,
+        vocoder: Vocoder | None = None,
+    ) -> None:
+        """With a `vocoder`, `model` is only the voice's first half."""
         self.name = name
         self.languages = frozenset({language})
         self._language = language
         self._model = model
+        self._vocoder = vocoder
         self._worker = worker
+        # One gain for the voice, since a chunk starts to play before its loudness is known.
+        sample = self._parts(self._model.phonemize(pronounce(_SAMPLE, language).text)[0])
+        self._gain = _gain_for(np.concatenate([part for part, _ in sample]))
 
     @classmethod
     def load(cls, source: str, worker: Worker, on_progress: OnProgress = ignore_progress) -> Self:
@@ -65,9 +80,9 @@ class PiperVoice:
         on_progress(Progress(source, "loading"))
         try:
             config = piper_voices.read_config(file)
-            model = piper.PiperVoice(piper_voices.open_voice(file), piper.PiperConfig.from_dict(config))
-            voice = cls(file.stem, model, _language_of(config), worker)
-            list(voice._sounds("1, 2, 3."))  # the first pass is slow, and so is the first number
+            session, vocoder = piper_voices.open_in_halves(file)
+            model = piper.PiperVoice(session, piper.PiperConfig.from_dict(config))
+            voice = cls(file.stem, model, _language_of(config), worker, vocoder)
         except Exception as error:  # ONNX Runtime's and protobuf's errors have no common base
             raise AgentError(
                 f"{file} is not a working Piper voice with {file.name}.json beside it "
@@ -88,13 +103,30 @@ class PiperVoice:
         passes = [part for sentence in sentences for part in _within_limit(sentence)]
         duration_ms = 0.0
         for phonemes in passes:
-            is_last = phonemes is passes[-1]
-            raw = np.asarray(self._model.phoneme_ids_to_audio(self._model.phonemes_to_ids(phonemes)))
-            speech = _trim(_level(resample(raw, self._model.config.sample_rate, SPEAKING_RATE)))
-            pause_ms = _pause_ms_after(text if is_last else "".join(phonemes))
-            samples = np.pad(speech, (0, pause_ms * SPEAKING_RATE // 1000))
-            duration_ms += len(samples) * 1000 / SPEAKING_RATE
-            yield Sound(samples, time_words(written, spoken, duration_ms) if is_last else ())
+            ends_text = phonemes is passes[-1]
+            pause_ms = _pause_ms_after(text if ends_text else "".join(phonemes))
+            for samples, is_last in self._speech(phonemes, pause_ms):
+                duration_ms += len(samples) * 1000 / SPEAKING_RATE
+                yield Sound(
+                    samples, time_words(written, spoken, duration_ms) if ends_text and is_last else ()
+                )
+
+    def _speech(self, phonemes: list[str], pause_ms: int) -> Iterator[tuple[Samples, bool]]:
+        resampler = soxr.ResampleStream(self._model.config.sample_rate, SPEAKING_RATE, 1)
+        started = False
+        for raw, is_last in self._parts(phonemes):
+            samples = resampler.resample_chunk(raw * self._gain, is_last).clip(-_MAX_PEAK, _MAX_PEAK)
+            if not started:
+                samples = _without_quiet_start(samples, _AUDIBLE_RMS)
+            if is_last:
+                samples = _without_quiet_start(samples[::-1], _FADED_RMS)[::-1]
+                samples = np.pad(samples, (0, pause_ms * SPEAKING_RATE // 1000))
+            if started := len(samples) > 0:
+                yield samples, is_last
+
+    def _parts(self, phonemes: list[str]) -> Iterable[tuple[Samples, bool]]:
+        output = np.asarray(self._model.phoneme_ids_to_audio(self._model.phonemes_to_ids(phonemes)))
+        return self._vocoder.stream(output) if self._vocoder else [(output, True)]
 
     def _speakable(self, text: str) -> str:
         """`text` without its few foreign letters, as in "Beijing (北京)". Many of them are an error."""
@@ -149,17 +181,15 @@ def _frame_rms(samples: Samples) -> Samples:
     return np.asarray(np.sqrt(np.mean(frames**2, axis=1)), np.float32)
 
 
-def _level(samples: Samples) -> Samples:
-    """Piper's own levelling is by peak, which makes a short chunk louder than a long one."""
-    rms = _frame_rms(samples)
-    speech_rms = np.sqrt(np.mean(rms[rms >= rms.max() / 10] ** 2))
-    return samples * np.float32(min(_SPEECH_RMS / speech_rms, _MAX_PEAK / np.abs(samples).max()))
+def _gain_for(sample: Samples) -> np.float32:
+    rms = _frame_rms(sample)
+    return np.float32(_SPEECH_RMS / np.sqrt(np.mean(rms[rms >= rms.max() / 10] ** 2)))
 
 
-def _trim(samples: Samples) -> Samples:
-    rms = _frame_rms(samples)
-    first, last = np.flatnonzero(rms > _AUDIBLE_RMS)[0], np.flatnonzero(rms > _FADED_RMS)[-1]
-    speech = samples[first * _FRAME : (last + 1) * _FRAME]
+def _without_quiet_start(samples: Samples, quiet_rms: float) -> Samples:
+    loud = np.flatnonzero(_frame_rms(samples) > quiet_rms)
+    if not len(loud):
+        return samples[:0]
+    speech = samples[loud[0] * _FRAME :]
     speech[: len(_RAMP)] *= _RAMP
-    speech[-len(_RAMP) :] *= _RAMP[::-1]
     return speech

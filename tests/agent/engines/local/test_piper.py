@@ -2,6 +2,7 @@ import json
 import shutil
 
 import numpy as np
+import piper
 import pytest
 
 from agent.audio.pcm import SPEAKING_RATE
@@ -10,7 +11,7 @@ from agent.engines.protocols import Job
 from agent.errors import AgentError
 from agent.live.scheduler import Scheduler
 from agent.models.progress import ignore_progress
-from agent.models.speech.piper_voices import find_voice, is_downloaded, read_config
+from agent.models.speech.piper_voices import find_voice, is_downloaded, open_voice, read_config
 
 CHUNKS = ["Yes.", "Sure,", "Four is fine", "The capital of France is Paris, on the Seine.", "How many?"]
 
@@ -36,12 +37,21 @@ async def test_a_chunk_is_audible_at_once_and_never_clips(voice, text):
     assert np.abs(samples).max() < 1
 
 
-async def test_chunks_are_equally_loud(voice):
+async def test_chunks_are_about_equally_loud(voice):
     levels_db = []
     for text in CHUNKS:
         samples = await say(voice, text)
         levels_db.append(10 * np.log10(np.mean(samples[np.abs(samples) > 0.01] ** 2)))
-    assert max(levels_db) - min(levels_db) < 3
+    assert -22 < min(levels_db) < max(levels_db) < -15
+
+
+async def test_a_chunk_starts_before_the_rest_is_made_and_sounds_as_if_made_whole(voice):
+    file = find_voice(DEFAULT_VOICE, ignore_progress)
+    model = piper.PiperVoice(open_voice(file), piper.PiperConfig.from_dict(read_config(file)))
+    (whole,) = await sounds(PiperVoice("whole", model, "en", Scheduler()), CHUNKS[3])
+    first, rest = await sounds(voice, CHUNKS[3])
+    assert len(first) < SPEAKING_RATE / 2
+    assert np.allclose(np.concatenate([first, rest]), whole, atol=1e-4)
 
 
 @pytest.mark.parametrize(
