@@ -1,7 +1,10 @@
-"""Turns a Whisper checkpoint, as its publisher stores it, into two ONNX graphs with 8-bit weights.
+"""Turns a Whisper checkpoint, as its publisher stores it, into two ONNX graphs.
 
 The graphs are our own because the decoder has to check several guessed tokens in one pass, and to
 pause between passes. Ready-made runtimes decode a whole transcript in one call.
+
+The decoder's weights have 8 bits, because a narrow pass is limited by reading them. The encoder's stay
+float32: its pass is wide, and then the float kernel is the faster one on a processor without VNNI.
 """
 
 import shutil
@@ -16,7 +19,7 @@ from agent.errors import AgentError
 from agent.models.checkpoint import Weights, read_json
 from agent.models.onnx.graph_writer import CONTRIB, GraphWriter
 
-RECIPE = "whisper-onnx-2"
+RECIPE = "whisper-onnx-3"
 _SETTINGS = ("config.json", "generation_config.json", "tokenizer.json")
 CHECKPOINT_FILES = (*_SETTINGS, "model.safetensors")
 
@@ -114,7 +117,10 @@ class _Network:
         return self._graph.op("Add", x, self._graph.op("Gather", table, positions))
 
     def _linear(self, x: str, name: str) -> str:
-        x = self._graph.matmul(x, self._weights.pieces(f"model.{name}.weight"))
+        if name.startswith("encoder") or name.endswith(("encoder_attn.k_proj", "encoder_attn.v_proj")):
+            x = self._graph.op("MatMul", x, self._graph.constant(self._weights[f"model.{name}.weight"].T))
+        else:
+            x = self._graph.matmul(x, self._weights.pieces(f"model.{name}.weight"))
         if (bias := f"model.{name}.bias") not in self._weights:
             return x
         return self._graph.op("Add", x, self._graph.constant(self._weights[bias]))

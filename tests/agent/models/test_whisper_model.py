@@ -80,6 +80,5 @@ def test_the_conversion_agrees_with_transformers(whisper, file):
         tokens = reference.generate(features, language="en", task="transcribe")[0].tolist()
 
     audio = whisper.encode(samples, WINDOW_SECONDS)
-    # The price of 8-bit weights and activations, as a share of the states' own size.
-    assert np.linalg.norm(audio.states - states) / np.linalg.norm(states) < 0.06
+    assert np.linalg.norm(audio.states - states) / np.linalg.norm(states) < 0.001
     assert decode(whisper, audio)[0].tokens == tokens
