@@ -8,7 +8,7 @@ import re
 from agent.text.words import has_words, word_ends
 
 SHORT_SENTENCE_WORDS = 3  # never split
-FIRST_CHUNK_WORDS = 4  # from here on, the first chunk may end between two phrases
+FIRST_CHUNK_WORDS = 3  # from here on, the first chunk may end between two phrases
 LONGEST_CHUNK_WORDS = 40
 
 _CLOSERS = "\"'”’)\\]）」』*_"
@@ -18,7 +18,7 @@ _SENTENCE_END = re.compile(
 _CLAUSE_END = re.compile(r"[,;:](?=\s+[^\s\d])|[，；：、](?=\D)")
 _PHRASE_START = re.compile(
     r"(?<=[a-z])(?= (?:and|but|or|so|because|that|which|when|where|while|if|with|for|from|in|on|at|by"
-    r"|is|are|was|were) )"
+    r"|to|into|about|around|through|during|after|before|between|is|are|was|were|has|have|had|will|can) )"
 )
 # These lead into a name or a number, so no sentence ends with them.
 _TITLE = re.compile(r"\b(?:mrs?|ms|dr|prof|st|mt|vs|e\.g|i\.e|fig|approx|rev|gen|sgt|capt|lt|gov)\.$", re.I)
