@@ -1,5 +1,6 @@
 """Short ways to write and run a scenario."""
 
+from agent.conversation.ledger.gap import STAGES
 from agent.simulation.scenario import parse_scenario
 from agent.simulation.simulator import simulate
 
@@ -22,6 +23,12 @@ def converse(*user, say="Let me check.", replies=None, timing=None, settings=Non
 
 def of(report, kind):
     return [event for event in report["events"] if event["type"] == kind]
+
+
+def assert_parts_add_up(turn):
+    parts = turn["gap_parts"]
+    assert turn["gap_ms"] == (None if parts is None else sum(part["ms"] for part in parts))
+    assert all(part["ms"] > 0 and part["stage"] in STAGES for part in parts or ())
 
 
 def heard(report):

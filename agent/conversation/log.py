@@ -285,6 +285,8 @@ class _TurnNumber(Part):
 class TurnFigures(Figures, _TurnNumber):
     """The number has a base class of its own so that it is written first."""
 
+    gap_parts: Unchecked[list[dict[str, Any]] | None] = None
+
 
 class Ledger(Body):
     turn: TurnFigures

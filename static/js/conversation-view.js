@@ -4,6 +4,7 @@ import { dataAt, find, patch } from "./dom.js";
 import { add } from "./log/fold.js";
 import { emptyModel } from "./log/model.js";
 import { inspector } from "./panels/inspector.js";
+import { gapParts } from "./panels/gap-parts.js";
 import { ledger } from "./panels/ledger.js";
 import { TechniquePanels } from "./panels/techniques.js";
 import { transcript } from "./panels/transcript.js";
@@ -93,6 +94,7 @@ export class ConversationView {
     if (atEnd) lines.scrollTop = lines.scrollHeight;
     patch(this.#panel("inspector"), reply ? inspector(this.model, reply) : []);
     patch(this.#panel("ledger"), ledger(this.model));
+    patch(find(this.#root, ".gap-parts .turns", HTMLElement), gapParts(this.model));
     const { replies } = this.model;
     const cited = this.#cited?.replyCount === replies.size ? replies.get(this.#cited.reply) : undefined;
     this.#techniques.show(this.model, { picked, cited });

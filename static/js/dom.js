@@ -30,9 +30,7 @@ export function patch(parent, children) {
   const nodes = children.map((child, index) => {
     const key =
       typeof child === "string" ? `${index}` : `${child.tag} ${child.attributes.key ?? `#${index}`}`;
-    const node =
-      existing.get(key) ??
-      (typeof child === "string" ? new Text() : document.createElementNS(parent.namespaceURI, child.tag));
+    const node = existing.get(key) ?? create(parent, child);
     keys.set(node, key);
     if (lastDrawn.get(node) !== child) update(node, child);
     lastDrawn.set(node, child);
@@ -45,6 +43,16 @@ export function patch(parent, children) {
     if (node === next) next = node.nextSibling;
     else parent.insertBefore(node, next);
   }
+}
+
+/**
+ * @param {Element} parent
+ * @param {Child} child
+ */
+function create(parent, child) {
+  if (typeof child === "string") return new Text();
+  const namespace = child.tag === "svg" ? "http://www.w3.org/2000/svg" : parent.namespaceURI;
+  return document.createElementNS(namespace, child.tag);
 }
 
 /**

@@ -72,6 +72,12 @@ def test_a_wrong_guess_is_told_by_the_timeline_the_inspector_and_the_ledger(page
     expect(page.locator(".inspector ins")).to_have_text("at 8 pm")
     expect(page.locator(".inspector .said")).to_contain_text("What time?")
 
+    page.get_by_text("Parts of the gap").press("Enter")
+    parts = page.locator(".gap-parts li")
+    expect(parts.locator("b")).to_have_text([f"{part['ms']} ms" for part in figures["gap_parts"]])
+    expect(parts.last).to_contain_text("Waiting, draft ready")
+    expect(page.locator(".gap-parts svg text")).to_have_text(["1", "2", "3", "4", "5"][: parts.count()])
+
     with page.expect_response("**/say/") as spoken:
         page.get_by_role("button", name="Hear it").click()
     assert spoken.value.headers["content-type"] == "audio/wav"

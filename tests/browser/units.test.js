@@ -7,6 +7,7 @@ import { PlaybackQueue } from "../../static/js/audio/playback-queue.js";
 import { Resampler } from "../../static/js/audio/resampler.js";
 import { fold } from "../../static/js/log/fold.js";
 import { diffWords } from "../../static/js/panels/diff.js";
+import { gapParts } from "../../static/js/panels/gap-parts.js";
 import { Recorder } from "../../static/js/talk/recorder.js";
 import { scene } from "../../static/js/timeline/scene.js";
 import { followedWindow } from "../../static/js/timeline/viewport.js";
@@ -187,6 +188,23 @@ test("a second try replaces the text of the request that failed", () => {
   ];
   const model = fold(/** @type {Entry[]} */ (entries.map((entry, seq) => ({ ...entry, seq, t_ms: seq }))));
   assert.equal(model.replies.get(1)?.text, "One moment. It is booked.");
+});
+
+test("a gap's parts are shown only if they are known stages that add up to it", () => {
+  /** @param {unknown} gap_parts */
+  function shown(gap_parts) {
+    const turn = { turn: 1, gap_ms: 500, gap_parts };
+    return gapParts(fold(/** @type {Entry[]} */ ([{ type: "ledger", seq: 0, t_ms: 0, turn }]))).length;
+  }
+  /** @param {unknown[]} lengths */
+  const voice = (...lengths) => lengths.map((ms) => ({ stage: "voice", ms }));
+  assert.equal(shown(voice(200, 300)), 1);
+  const shapes = [undefined, null, "500", { length: 1 }, [], [null], [[]]];
+  const stages = ["constructor", "<b>", { toString: 1 }].map((stage) => [{ stage, ms: 500 }]);
+  const lengths = [voice(499), voice("500"), voice({ valueOf: 1 }), voice(600, -100)];
+  for (const parts of [...shapes, ...stages, ...lengths, voice(...Array(500).fill(1))]) {
+    assert.equal(shown(parts), 0, JSON.stringify(parts));
+  }
 });
 
 /** @param {Recorder} recorder */

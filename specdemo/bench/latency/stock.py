@@ -58,7 +58,7 @@ class StockAgent:
         next(iter(self._voice.synthesize(sentence)), None)
         seconds = {
             "transcript": heard - started,
-            "first chunk": written - heard,
+            "first_chunk": written - heard,
             "voice": time.perf_counter() - written,
         }
         return {"idle": wait_ms, **{stage: round(1000 * spent) for stage, spent in seconds.items()}}

@@ -2,6 +2,7 @@
 
 import asyncio
 import itertools
+from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
@@ -10,9 +11,9 @@ from typing import Any
 
 import numpy as np
 
+from agent.conversation.ledger.gap import STAGES
 from agent.plots import Point, Series, line_plot
 from specdemo.bench.caller import Call, place_call
-from specdemo.bench.latency.stages import STAGES, stages_of
 from specdemo.bench.manifest import Clip
 from specdemo.testing.server import Server
 
@@ -32,11 +33,18 @@ class Variant:
         self.calls.append(call)
         if call.gap_s is not None and not call.talked_over:
             self.gaps_ms.append(1000 * call.gap_s)
-            self.stages += filter(None, [stages_of(call.entries)])
+            turns = [entry["turn"] for entry in call.entries if entry["type"] == "ledger"]
+            if split := [turn["gap_parts"] for turn in turns if turn["gap_parts"]]:
+                self.stages.append(stages := Counter[str]())
+                for part in split[-1]:
+                    stages[part["stage"]] += part["ms"]
 
     def summary(self) -> dict[str, Any]:
         p50, p90 = map(round, np.percentile(self.gaps_ms, [50, 90])) if self.gaps_ms else (None, None)
-        spent = {stage: [stages.get(stage, 0) for stages in self.stages] or [0] for stage in STAGES}
+        spent = {
+            stage.replace("_", " "): [stages.get(stage, 0) for stages in self.stages] or [0]
+            for stage in STAGES
+        }
         total = sum(map(sum, spent.values())) or 1
         return {
             "variant": self.name,

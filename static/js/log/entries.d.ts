@@ -100,6 +100,7 @@ export type TurnFigures = {
   wasted_prompt_tokens: number;
   wasted_cost: number | null;
   wasted_cost_estimated: boolean;
+  gap_parts?: Record<string, any>[];
 };
 export type Bodies = {
   ready: {

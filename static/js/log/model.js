@@ -3,6 +3,7 @@
 /**
  * @typedef {import("./entries.js").Entry} Entry
  * @typedef {import("./entries.js").Figures} Figures
+ * @typedef {import("./entries.js").TurnFigures} TurnFigures
  * @typedef {import("./entries.js").Pass} Pass
  * @typedef {import("./entries.js").Findings} Findings
  * @typedef {import("./entries.js").Beam} Beam
@@ -30,7 +31,7 @@
  * @property {string | null} text once it is confirmed
  * @property {Reply | null} reply once it is confirmed
  * @property {string} mode
- * @property {Figures | null} figures
+ * @property {TurnFigures | null} figures
  *
  * @typedef {object} Draft it lasts from its start until it is kept or discarded
  * @property {number} number

@@ -7,7 +7,7 @@ import { MODES } from "../log/wording.js";
 /** @import { Figures, Model } from "../log/model.js" */
 /** @typedef {[id: string, name: string, read: (figures: Figures) => string]} Row */
 
-const MOST_TURNS = 20; // more columns would slow the drawing of a long conversation
+export const MOST_TURNS = 20; // more columns would slow the drawing of a long conversation
 export const money = new Intl.NumberFormat("en", { maximumSignificantDigits: 3 });
 
 /** @param {Figures} figures */

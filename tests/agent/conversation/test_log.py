@@ -13,6 +13,7 @@ from playwright._impl._driver import compute_driver_executable
 
 from agent.conversation import log
 from agent.conversation.ledger import Ledger
+from agent.conversation.ledger.gap import STAGES
 from agent.conversation.report import report
 from agent.recordings.log_check import checked_log
 from agent.simulation.scenario import load_scenario
@@ -128,4 +129,10 @@ def test_the_docs_list_every_type_of_entry_with_its_fields_and_choices():
 
 def test_the_docs_list_every_figure():
     listed = [name for names, _ in documented("The ledger") for name in names]
-    assert sorted(listed) == sorted(field.name for field in fields(log.Figures))
+    assert sorted(listed) == sorted(field.name for field in fields(log.TurnFigures)[1:])
+
+
+def test_the_docs_and_the_page_name_every_stage_of_a_gap():
+    listed = [name for names, _ in documented("The parts of a gap") for name in names]
+    page = (ROOT / "static/js/panels/gap-parts.js").read_text(encoding="utf-8")
+    assert sorted(listed) == sorted(STAGES) == sorted(re.findall(r'\["(\w+)", _\(', page))

@@ -13,7 +13,7 @@ from agent.conversation.ledger import COUNTS
 from agent.conversation.settings import Settings
 from agent.text.chat import Message, ToolCall
 from agent.text.words import same_words, word_ends
-from tests.scripting import converse, heard, said
+from tests.scripting import assert_parts_add_up, converse, heard, said
 
 WORDS = ["", "Book a table", "book a table.", "for two", "and", "Mm-hm.", "no, four"]
 SETTINGS = [
@@ -294,6 +294,8 @@ def test_any_ordering_keeps_the_rules(first_settings, moves, hangs_up):
         sum(len(s.text) for s in world.syntheses.values()),
     ]
     ledgers = world.of("ledger")
+    for entry in ledgers:
+        assert_parts_add_up(entry["turn"])
     turns = {entry["turn"]["turn"]: entry["turn"] for entry in ledgers}.values()
     for name, amount in zip(COUNTS, spent, strict=True):
         assert sum(turn[f"used_{name}"] + turn[f"wasted_{name}"] for turn in turns) == amount

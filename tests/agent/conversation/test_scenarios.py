@@ -7,7 +7,7 @@ import pytest
 
 from agent.simulation.scenario import load_scenario
 from agent.simulation.simulator import simulate
-from tests.scripting import heard
+from tests.scripting import assert_parts_add_up, heard
 
 CASES = [
     pytest.param(file, mode, expect.get("all", {}) | expect.get(mode, {}), id=f"{file.stem}-{mode}")
@@ -32,6 +32,8 @@ def test_scenario(file, mode, expected):
         "tools_run": [{"name": run["name"], "arguments": run["arguments"]} for run in report["tools_run"]],
         "tool_results": sum(line["role"] == "tool" for line in history),
     }
+    for turn in turns:
+        assert_parts_add_up(turn)
     for fact, wanted in expected.items():
         if fact == "unsplit":
             assert all(any(piece in chunk for chunk in report["tts_texts"]) for piece in wanted)

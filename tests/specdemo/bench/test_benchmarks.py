@@ -9,7 +9,7 @@ import pytest
 
 from agent.audio.pcm import to_pcm
 from specdemo.bench.caller import Call
-from specdemo.bench.latency.stages import stages_of
+from specdemo.bench.latency.variants import Variant
 from specdemo.bench.manifest import Clip
 from tests.scripting import converse, said
 from tests.serving import MANAGE
@@ -31,8 +31,13 @@ def rows(*arguments):
 def test_the_stages_add_up_to_the_gap(mode, idle, early):
     timing = {"final_ms": 100, "first_token_ms": 200, "tts_ms": 100}
     report = converse(said(0, 1000, "Hello"), timing=timing, settings={"mode": mode})
-    stages = stages_of(report["events"])
-    assert list(stages.values()) == [0, 100, idle, 200, 0, 100, early]
+    variant = Variant(mode)
+    variant.add(Call(Clip("clip", np.zeros(1), 1.0), entries=report["events"], first_sounds=[1.5]))
+    stages = variant.summary()["stage_ms"]
+    assert list(stages.items())[:7] == [
+        *{"pause": 0, "transcript": 100, "idle": idle, "first token": 200}.items(),
+        *{"first chunk": 0, "voice": 100, "ready early": early}.items(),
+    ]
     assert sum(stages.values()) == report["turns"][0]["gap_ms"]
 
 
@@ -70,6 +75,7 @@ def test_bench_latency_calls_a_real_server_and_plots(tmp_path):
     )
     assert (off["answered"], off["hit_rate"], on["answered"], on["hit_rate"]) == (1, None, 1, 1)
     assert min(off["p50_ms"], on["p50_ms"]) > 1400 and on["cpu_seconds_a_call"] > 0
+    assert off["stage_ms"]["voice"] > 0 and off["stage_ms"]["ready early"] == 0
     assert "llm-tts" in "".join(ElementTree.parse(tmp_path / "gaps.svg").getroot().itertext())
 
 

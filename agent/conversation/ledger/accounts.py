@@ -6,6 +6,7 @@ from statistics import median
 from typing import Any
 
 from agent.conversation import log
+from agent.conversation.ledger.gap import GapTracker
 from agent.conversation.log import Entry
 from agent.conversation.settings import PRICES
 
@@ -29,6 +30,7 @@ class _Account:
     held_ms: int = 0  # how long the user's sound then held it back
     speech_end_ms: int = 0
     gap_ms: int | None = None
+    gap_parts: list[dict[str, Any]] | None = None
     queued: bool = False  # its first audio has gone to the speaker
     ended: bool = False
 
@@ -83,10 +85,12 @@ class Ledger:
         self._calls: dict[int, _Request] = {}
         self._turns: dict[int, list[_Account]] = {}
         self._prices = [0.0] * len(PRICES)
+        self._gaps = GapTracker()
         for entry in entries:
             self.add(entry)
 
     def add(self, entry: Entry) -> None:
+        self._gaps.add(entry)
         match entry["type"]:
             case "ready" | "settings_changed":
                 self._prices = [entry["settings"][name] for name in PRICES]
@@ -129,6 +133,7 @@ class Ledger:
                 request.acted = True
                 if request.account.gap_ms is None:
                     request.account.gap_ms = entry["at_ms"] - request.account.speech_end_ms
+                    request.account.gap_parts = self._gaps.parts(entry)
 
     def is_wasted(self, request: int) -> bool:
         return self._requests[request].wasted
@@ -141,7 +146,9 @@ class Ledger:
         return log.Ledger(turn=turn, total=_figures(self._replies.values(), self._prices))
 
     def turn(self, number: int) -> dict[str, Any]:
-        return {"turn": number, **vars(_figures(self._turns[number], self._prices))}
+        accounts = self._turns[number]
+        parts = next((account.gap_parts for account in accounts if account.gap_ms is not None), None)
+        return {"turn": number, **vars(_figures(accounts, self._prices)), "gap_parts": parts}
 
     def total(self) -> dict[str, Any]:
         """The gap is the median over the turns; everything else is a sum."""

@@ -1,0 +1,5 @@
+"""Each turn's gap, saving and waste, folded from the event log."""
+
+from agent.conversation.ledger.accounts import COUNTS, MILESTONES, Ledger
+
+__all__ = ["COUNTS", "MILESTONES", "Ledger"]
