@@ -32,10 +32,13 @@ class Tasks:
         if task := self._named.pop(name, None):
             task.cancel()
 
+    async def wait(self) -> None:
+        await asyncio.gather(*self._unfinished, return_exceptions=True)
+
     async def close(self) -> None:
         for name in list(self._named):
             self.cancel(name)
-        await asyncio.gather(*self._unfinished, return_exceptions=True)
+        await self.wait()
 
     def _forget(self, name: Hashable, task: asyncio.Task[None]) -> None:
         self._unfinished.discard(task)

@@ -25,6 +25,7 @@ class Transcript:
     stretch: int
     text: str
     final: bool
+    revised: tuple[tuple[int, str], ...] = ()  # (stretch, words), for the earlier stretches heard with it
 
 
 @dataclass(frozen=True)

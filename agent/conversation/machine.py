@@ -16,7 +16,7 @@ from agent.conversation.draft import Drafter
 from agent.conversation.draft_policy import DraftPolicy
 from agent.conversation.history import History
 from agent.conversation.outbox import Outbox, Output
-from agent.conversation.replies.overlap import volume_under
+from agent.conversation.replies.overlap import Stretch, volume_under
 from agent.conversation.replies.reply import Reply
 from agent.conversation.replies.tools import Tools
 from agent.conversation.settings import Settings
@@ -41,6 +41,11 @@ class Conversation:
     def idle(self) -> bool:
         return not self.turn.stretches and not self.reply
 
+    @property
+    def unanswered(self) -> list[Stretch]:
+        """The open turn's stretches, after those of the confirmed turn if that can still be taken back."""
+        return [stretch for turn in self._unanswered_turns() for stretch in turn.stretches]
+
     def handle(self, event: events.Event, now_ms: int, heard_ms: int) -> list[Output]:
         """`heard_ms` is how far the microphone's audio has been processed, on the same scale as `now_ms`."""
         self._out.now.set(now_ms)
@@ -55,7 +60,11 @@ class Conversation:
         if isinstance(event, events.Hearing):
             if isinstance(event, events.SpeechStarted) and not self._drafter.guess:
                 self._policy.explain_pause(self.turn)
+            revised = self.turn.revisions_in(event)
             self.turn.hear(event, over=self.reply.speaker if self.reply else None)
+            # Only words take a confirmed turn back, so without them it stays as it was confirmed.
+            for turn in self._unanswered_turns() if self.turn.words else [self.turn]:
+                turn.revise(revised)
         elif isinstance(event, events.EndEstimated):
             self.turn.wait.receive(event)
         elif isinstance(event, events.Result):
@@ -138,6 +147,9 @@ class Conversation:
         self._tools.check_deadlines()
         for reply in self._replies():
             reply.check_deadlines()
+
+    def _unanswered_turns(self) -> list[Turn]:
+        return [self._answered_turn, self.turn] if self.reply and not self.reply.closes_turn else [self.turn]
 
     def _replies(self) -> list[Reply]:
         return [reply for reply in (self._drafter.draft, self.reply) if reply]

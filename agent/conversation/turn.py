@@ -18,7 +18,9 @@ from agent.conversation.wait import Wait
 from agent.text.words import has_words, join
 
 FINAL_DEADLINE_MS = 3000
-NO_TRANSCRIPT = "The recogniser gave no transcript within 3 s. Please say that again."
+# A recogniser needs longer for more audio. Between these lengths of speech, the deadline grows by half of it.
+SHORT_SPEECH_MS, LONG_SPEECH_MS = 4000, 30_000
+NO_TRANSCRIPT = "The recogniser gave no transcript in time. Please say that again."
 
 
 class Turn:
@@ -65,17 +67,29 @@ class Turn:
                 self._out.log(log.Error(message=event.message))
                 self._do_without_final(stretch)
 
+    def revisions_in(self, event: Hearing) -> dict[int, str]:
+        """The new words for earlier stretches. A transcript that is no longer awaited has none."""
+        awaited = any(stretch.id == event.stretch and not stretch.final for stretch in self.stretches)
+        return dict(event.revised) if awaited and isinstance(event, Transcript) else {}
+
+    def revise(self, words: dict[int, str]) -> None:
+        for stretch in self.stretches:
+            if stretch.final and (text := words.get(stretch.id, stretch.text)) != stretch.text:
+                stretch.text, stretch.revised = text, True
+                self._out.log(log.Transcript(stretch=stretch.id, text=text, final=True, aside=None))
+
     def abandon_late_transcripts(self) -> None:
         for stretch in self.stretches:
             awaited = not stretch.final and stretch.end_ms is not None
-            if awaited and self._out.now.reached((stretch.end_ms or 0) + FINAL_DEADLINE_MS):
+            if awaited and self._out.now.reached(self._deadline_ms(stretch)):
                 self._out.send(AbandonTranscript(stretch.id))
                 if not stretch.text:
                     self._out.log(log.Error(message=NO_TRANSCRIPT))
                 self._do_without_final(stretch)
 
     def forget_noise(self) -> None:
-        self.stretches = [s for s in self.stretches if s.text or not s.final or s.end_ms is None]
+        kept = [s for s in self.stretches if s.text or not s.final or s.end_ms is None]
+        self.stretches = [s for s in self.stretches if s in kept or (kept and s.revised)]
         if not self.stretches:
             self.drafts, self.lost_words = 0, False
 
@@ -85,6 +99,12 @@ class Turn:
         if not self.transcribed:
             self.transcript_was_late = passed
         return passed and self.transcribed
+
+    def _deadline_ms(self, stretch: Stretch) -> int:
+        """The earlier stretches count too, since the recogniser may hear them again."""
+        speech_ms = sum(s.end_ms - s.start_ms for s in self.stretches if s.id <= stretch.id and s.end_ms)
+        extra_ms = max(0, min(speech_ms, LONG_SPEECH_MS) - SHORT_SPEECH_MS) // 2
+        return (stretch.end_ms or 0) + FINAL_DEADLINE_MS + extra_ms
 
     def _do_without_final(self, stretch: Stretch) -> None:
         self.lost_words |= not stretch.text

@@ -2,10 +2,13 @@
 
 Whisper's own no-speech probability does not find them, so Silero's voice detector is asked too. The less
 voice Silero hears, the higher Whisper's probability must be for its words to be accepted.
+
+Whisper also repeats its hint (the persona's vocabulary) when a sound is unclear, and is sure of it. So
+hinted words are accepted only if they are not very unlikely without the hint.
 """
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from enum import Enum, auto
 
 import numpy as np
@@ -13,12 +16,16 @@ from faster_whisper.vad import get_vad_model
 
 from agent.audio.pcm import Samples
 from agent.models.speech.whisper import Decoded
+from agent.text.words import comparable
 
 _FRAME = 512  # Silero's: 32 ms
 _VOICED = 0.5
 _CLEARLY_VOICED = 0.9  # coughs and laughter come close to it; a mumbled word may stay below it
 _MIN_VOICED_FRAMES = 3
 _FRAMES_IN_A_SYLLABLE = 8
+# In nats, over a few tokens in a row. Spoken menu words were up to 6 below the likeliest tokens without
+# the hint, and a repeated hint was 12 or more below.
+_MAX_SHORTFALL, _SHORTFALL_TOKENS = 7, 3
 
 # Whisper learnt from subtitles, and gives these a high probability whenever it hears no words.
 _COMMON_INVENTIONS = {"you", "thankyou", "thanksforwatching", "imsorry", "谢谢观看", "謝謝觀看"}
@@ -54,6 +61,18 @@ def voicing_of(samples: Samples) -> Voicing:
 def is_confident(decoded: Decoded) -> bool:
     """Whether the transcript would be accepted even if only a brief voice was heard."""
     return bool(believable_tokens(decoded, Voicing.BRIEF))
+
+
+def is_supported(shortfalls: Sequence[float]) -> bool:
+    """Whether the sound supports a hinted transcript, given `Whisper.shortfalls` without the hint."""
+    runs = (shortfalls[start : start + _SHORTFALL_TOKENS] for start in range(len(shortfalls)))
+    return all(sum(run) <= _MAX_SHORTFALL for run in runs)
+
+
+def hinted_words(words: Iterable[str], vocabulary: Sequence[str]) -> list[str]:
+    """Those of the `comparable` words that a hint of this vocabulary has."""
+    hint = set(comparable(", ".join(vocabulary)))
+    return [word for word in words if word in hint]
 
 
 def believable_tokens(decoded: Decoded, voicing: Voicing) -> Sequence[int]:

@@ -68,15 +68,16 @@ async def outcome(worker: Worker, steps: Generator[None, None, T], job: Job) -> 
 
 @dataclass(frozen=True)
 class Speech:
-    """One stretch of the user's speech, at HEARING_RATE."""
+    """One stretch of the user's speech, at HEARING_RATE. See `Recogniser.context_seconds` for more."""
 
     samples: Samples
     language: str = "en"
-    last_interim: str = ""  # of this stretch
+    last_interim: str = ""  # the latest words for the start of these samples
     vocabulary: tuple[str, ...] = ()
     last_line: str = ""  # what the agent said last
     # The recogniser can keep state here between requests about this stretch. Their samples start the same.
     notes: dict[object, Any] = field(default_factory=dict, compare=False, repr=False)
+    stretch_start: int = 0  # how many of the samples belong to earlier stretches
 
 
 class Recogniser(Protocol):
@@ -85,6 +86,9 @@ class Recogniser(Protocol):
 
     if not TYPE_CHECKING:  # these are optional, so a type checker must not ask for them
         gives_interims = False  # whether to ask it for transcripts while the user still speaks
+        # Up to this much of the turn's earlier speech is put before a stretch, and transcribed again with it.
+        # The stretch then starts with a shallow copy of the notes about that speech.
+        context_seconds = 0
 
         def prepare(self) -> None:
             """Speech has started, so a request is coming."""

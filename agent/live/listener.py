@@ -11,6 +11,7 @@ from agent.conversation import events
 from agent.conversation.driver import Driver
 from agent.engines.protocols import Recogniser, Speech
 from agent.live.transcriber import Transcriber
+from agent.live.turn_audio import TurnAudio
 from agent.live.waveform import Waveform
 from agent.tasks import Tasks
 
@@ -38,6 +39,7 @@ class Listener:
         self._lags_ms: deque[int] = deque(maxlen=50)
         self._offset_ms = 0  # the time of frame 0, as of the last start or end of speech
         self._stretches = 0
+        self._turn_audio = TurnAudio(driver.machine, getattr(recogniser, "context_seconds", 0))
         self._transcriber: Transcriber  # of the latest stretch
 
     @property
@@ -94,7 +96,7 @@ class Listener:
                 frame, self._driver.language, vocabulary=self._vocabulary, last_line="".join(said[-1:])
             )
             self._transcriber = Transcriber(
-                self._driver, self._recogniser, self.tasks, self._stretches, speech
+                self._driver, self._recogniser, self.tasks, self._stretches, speech, self._turn_audio
             )
             self._driver.feed(events.SpeechStarted(self._stretches, self._synced_time(stretch.start_frame)))
         elif stretch.ended:

@@ -2,17 +2,25 @@
 
 It speculates too. A pause is certain only after 200 ms, so the final transcript is started at the first
 sign of one. If the silence lasts, the final is ready in time. If the speech goes on, it is an interim.
+
+A recogniser with `context_seconds` hears the stretch after the earlier ones of its turn: see turn_audio.py.
 """
 
 import asyncio
 from dataclasses import dataclass, replace
 from typing import Any
 
+import numpy as np
+
+from agent.audio.pcm import Samples
 from agent.audio.voice_activity import Segment
 from agent.conversation import events, log
 from agent.conversation.driver import Driver
+from agent.engines.hallucinations import Voicing, voicing_of
 from agent.engines.protocols import Job, Priority, Recogniser, Speech
+from agent.live.turn_audio import StretchAudio, TurnAudio, divide, notes_after
 from agent.tasks import Tasks, explain
+from agent.text.words import join
 
 INTERIM_EVERY_FRAMES = 60
 EARLY_FINAL_FRAMES = 8  # of silence, which also holds the soft end of the last word
@@ -26,7 +34,7 @@ def early_final_holds(stretch: Segment) -> bool:
 @dataclass
 class _Request:
     job: Job
-    text: str | None = None
+    transcript: events.Transcript | None = None
 
     @property
     def early(self) -> bool:
@@ -39,7 +47,13 @@ class _Request:
 
 class Transcriber:
     def __init__(
-        self, driver: Driver, recogniser: Recogniser, tasks: Tasks, number: int, speech: Speech
+        self,
+        driver: Driver,
+        recogniser: Recogniser,
+        tasks: Tasks,
+        number: int,
+        speech: Speech,
+        turn: TurnAudio | None = None,
     ) -> None:
         self._driver = driver
         self._recogniser = recogniser
@@ -47,6 +61,12 @@ class Transcriber:
         self._loop = asyncio.get_running_loop()
         self._number = number
         self._speech = speech  # all but the samples
+        self._turn = turn
+        self._earlier = turn.earlier(number) if turn else []
+        self._window: Speech | None = None  # like `_speech`, for the earlier stretches and this one together
+        self._earlier_words: list[str] | None = None  # before this stretch revised them
+        self._audio: StretchAudio | None = None  # once the stretch has ended
+        self._window_notes = {} if self._earlier else speech.notes
         self._request: _Request | None = None
         self._asked_at_frame: int | None = None
 
@@ -62,36 +82,81 @@ class Transcriber:
             self._ask(stretch, Priority.INTERIM)
 
     def finish(self, stretch: Segment) -> None:
+        if self._turn:
+            self._audio = self._turn.keep(self._number, stretch.samples, self._earlier, self._window_notes)
         request = self._request
         if not request or not request.early or not early_final_holds(stretch):
             self._ask(stretch, Priority.FINAL)
             return
         request.job.priority = Priority.FINAL
-        if request.text is not None:
-            self._driver.feed(events.Transcript(self._number, request.text, final=True))
+        if request.transcript:
+            self._driver.feed(replace(request.transcript, final=True))
+            self._mark_transcribed()
 
     def _ask(self, stretch: Segment, priority: Priority) -> None:
         self._request = _Request(Job(priority, self._trace, owner=self._driver))
         self._asked_at_frame = stretch.end_frame
         # Half of an "uh-huh" could pass for a word, and interrupt the agent.
         too_short = stretch.end_frame - stretch.start_frame < INTERIM_EVERY_FRAMES
-        speech = replace(self._speech, samples=stretch.samples)
-        self._tasks.start(self._number, self._transcribe(self._request, speech, only_if_final=too_short))
+        work = self._transcribe(self._request, stretch.samples, only_if_final=too_short)
+        self._tasks.start(self._number, work)
 
     def _trace(self, kind: str, details: dict[str, Any]) -> None:
         trace = log.Trace(request=None, stretch=self._number, kind=kind, details=details)
         self._loop.call_soon_threadsafe(self._driver.emit, trace)
 
-    async def _transcribe(self, request: _Request, speech: Speech, *, only_if_final: bool) -> None:
+    def _mark_transcribed(self) -> None:
+        if self._audio:
+            self._audio.transcribed.set()
+
+    async def _transcribe(self, request: _Request, samples: Samples, *, only_if_final: bool) -> None:
         try:
-            request.text = await self._recogniser.transcribe(speech, request.job)
+            *earlier, text = await self._recognise(samples, request.job)
         except Exception as error:
             if request.final:
                 self._driver.feed(events.TranscriptFailed(self._number, explain(error, "recogniser")))
-            request.job.priority = (
-                Priority.INTERIM
-            )  # so a new final is asked for, which reports its own failure
-            return
-        self._speech = replace(self._speech, last_interim=request.text)
-        if request.final or not only_if_final:
-            self._driver.feed(events.Transcript(self._number, request.text, request.final))
+            else:  # so that a new final is asked for, which reports its own failure
+                request.job.priority = Priority.INTERIM
+        else:
+            revised = tuple(zip((audio.stretch.id for audio in self._earlier), earlier, strict=False))
+            request.transcript = events.Transcript(self._number, text, request.final, revised)
+            if request.final or not only_if_final:
+                self._driver.feed(request.transcript)
+        finally:
+            if request.final:  # also if it was cancelled for being late
+                self._mark_transcribed()
+
+    async def _recognise(self, samples: Samples, job: Job) -> list[str]:
+        """The words of the earlier stretches, then those of this one."""
+        # A cough must not change the earlier words, so only a clear voice is heard together with them.
+        if self._earlier and await asyncio.to_thread(voicing_of, samples) is Voicing.CLEAR:
+            text = await self._recognise_window(samples, job)
+            if divided := divide(text, await self._wait_for_earlier_words()):
+                return divided
+        text = await self._recogniser.transcribe(replace(self._speech, samples=samples), job)
+        self._speech = replace(self._speech, last_interim=text)
+        return [*(self._earlier_words or ()), text]  # which undoes what an interim revised
+
+    async def _recognise_window(self, samples: Samples, job: Job) -> str:
+        if not self._window:
+            # A local recogniser serves earlier finals first anyway. A hosted one can work on both at once.
+            if getattr(self._recogniser, "gives_interims", False):
+                await self._wait_for_earlier_words()
+            self._window_notes.update(notes_after(self._earlier))
+            self._window = replace(
+                self._speech,
+                last_interim=join((audio.stretch.text for audio in self._earlier), self._speech.language),
+                notes=self._window_notes,
+                stretch_start=sum(len(audio.samples) for audio in self._earlier),
+            )
+        samples = np.concatenate([*(audio.samples for audio in self._earlier), samples])
+        text = await self._recogniser.transcribe(replace(self._window, samples=samples), job)
+        self._window = replace(self._window, last_interim=text)
+        return text
+
+    async def _wait_for_earlier_words(self) -> list[str]:
+        if self._earlier_words is None:
+            for audio in self._earlier:
+                await audio.transcribed.wait()
+            self._earlier_words = [audio.stretch.text for audio in self._earlier]
+        return self._earlier_words

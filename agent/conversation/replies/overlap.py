@@ -21,6 +21,7 @@ class Stretch:
     end_ms: int | None = None
     text: str = ""
     final: bool = False
+    revised: bool = False  # its words were changed by a later stretch, which may have taken them all
 
 
 def aside_in(text: str, stretch: Stretch, final: bool) -> str | None:

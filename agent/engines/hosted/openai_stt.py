@@ -1,6 +1,7 @@
-"""A recogniser behind the transcription API: one request for each pause, and no interims."""
+"""A recogniser behind the transcription API: a request for each pause, and no interims."""
 
 import asyncio
+from difflib import SequenceMatcher
 from typing import Any
 
 import numpy as np
@@ -8,13 +9,14 @@ import numpy as np
 from agent.audio.files import wav_bytes
 from agent.audio.pcm import HEARING_RATE, Samples
 from agent.audio.pieces import split_at_quiet_points
-from agent.engines.hallucinations import Voicing, believable_words, voicing_of
+from agent.engines.hallucinations import Voicing, believable_words, hinted_words, voicing_of
 from agent.engines.hosted.openai_service import Service, service_for
 from agent.engines.protocols import Job, Recogniser, Speech
-from agent.text.words import join, simplified
+from agent.text.words import comparable, join, simplified
 
 _PIECE_SECONDS = 60  # of a long recording: small enough to upload and answer within the stall limit
 _SHORTEST_SAMPLES = HEARING_RATE // 5  # the API refuses very short audio
+_LEAST_LIKENESS = 0.35  # of the letters: "mocha" and "marker" are alike, "window" and "you" are not
 
 
 def load(model: str, *_: object) -> "OpenAIRecogniser":
@@ -22,6 +24,8 @@ def load(model: str, *_: object) -> "OpenAIRecogniser":
 
 
 class OpenAIRecogniser(Recogniser):
+    context_seconds = 10  # services charge for each one again
+
     def __init__(self, service: Service, model: str) -> None:
         self._service = service
         self._model = model
@@ -40,14 +44,38 @@ class OpenAIRecogniser(Recogniser):
         if (voicing := await asyncio.to_thread(voicing_of, samples)) is Voicing.ABSENT:
             return ""
         wav = wav_bytes(np.pad(samples, (0, max(0, _SHORTEST_SAMPLES - len(samples)))), HEARING_RATE)
+        # A vocabulary turns unclear sounds into its own words, so it is used only for clear speech.
+        vocabulary = speech.vocabulary if voicing is Voicing.CLEAR else ()
+        text = await self._request(wav, speech.language, vocabulary)
+        if vocabulary and _may_be_the_hint(text, speech):
+            unhinted = await self._request(wav, speech.language, ())
+            text = text if _sound_alike(text, unhinted, speech.last_interim) else unhinted
+        return believable_words(text, voicing)
+
+    async def _request(self, wav: bytes, language: str, vocabulary: tuple[str, ...]) -> str:
         takes_a_list = self._model.startswith("gpt-transcribe")
-        hints: dict[str, Any] = (
-            {"languages": [speech.language]} if takes_a_list else {"language": speech.language}
-        )
-        if speech.vocabulary:
-            hints["prompt"] = ", ".join(speech.vocabulary)
+        hints: dict[str, Any] = {"languages": [language]} if takes_a_list else {"language": language}
+        if vocabulary:
+            hints["prompt"] = ", ".join(vocabulary)
         async with self._service.request(self._model), asyncio.timeout(self._service.stall_s):
             result = await self._service.client.audio.transcriptions.create(
                 model=self._model, file=("speech.wav", wav, "audio/wav"), **hints
             )
-            return believable_words(result.text, voicing)
+            return str(result.text)
+
+
+def _new_words(text: str, earlier: str) -> tuple[str, ...]:
+    """The words of `text` after those that it shares with the earlier stretches, or that replace them."""
+    words = comparable(text)
+    return words[len(comparable(earlier)) :] or words
+
+
+def _may_be_the_hint(text: str, speech: Speech) -> bool:
+    """The API cannot score a transcript. So one made only of the hint's words is asked for again."""
+    words = _new_words(text, speech.last_interim)
+    return bool(words) and len(hinted_words(words, speech.vocabulary)) == len(words)
+
+
+def _sound_alike(hinted: str, unhinted: str, earlier: str) -> bool:
+    one, other = ("".join(_new_words(text, earlier)) for text in (hinted, unhinted))
+    return SequenceMatcher(None, one, other).ratio() >= _LEAST_LIKENESS

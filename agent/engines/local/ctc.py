@@ -1,6 +1,7 @@
 """The second local recogniser: wav2vec2, corrected by a small language model while the user speaks."""
 
 from collections.abc import Generator
+from copy import copy
 from dataclasses import dataclass, field, replace
 from typing import Self
 
@@ -39,11 +40,12 @@ def has_voice(samples: Samples) -> bool:
 
 @dataclass
 class _SharedState:
-    """Kept between the requests about one stretch of speech."""
+    """Kept between the requests about speech that starts with the same samples."""
 
     stream: Stream
     clock: Stopwatch  # of the language model
     calls_traced: int = 0
+    stretch_start: int = 0
 
 
 @dataclass(frozen=True)
@@ -54,6 +56,7 @@ class CtcRecogniser(Recogniser):
     worker: Worker
     fusion: Fusion = field(default_factory=Fusion)
     gives_interims = True
+    context_seconds = 12
 
     @classmethod
     def load(
@@ -81,6 +84,8 @@ class CtcRecogniser(Recogniser):
 
     def _steps(self, speech: Speech, job: Job, run: RunOptions) -> Generator[None, None, str]:
         state: _SharedState = speech.notes.get(CtcRecogniser) or self._begin(speech)
+        if state.stretch_start != speech.stretch_start:  # the earlier stretch's state must stay as it is
+            state = _SharedState(copy(state.stream), state.clock, stretch_start=speech.stretch_start)
         speech.notes[CtcRecogniser] = state
         transcript = yield from state.stream.transcribe(speech.samples, run)
         text, greedy = " ".join(transcript.words), " ".join(transcript.greedy_words)

@@ -12,7 +12,9 @@ from agent.engines.hallucinations import (
     Voicing,
     believable_tokens,
     believable_words,
+    hinted_words,
     is_confident,
+    is_supported,
     voicing_of,
 )
 from agent.engines.protocols import Job, Recogniser, Speech, Worker
@@ -20,8 +22,8 @@ from agent.models import defaults, store
 from agent.models.onnx.sessions import cancellable_run
 from agent.models.onnx.whisper_conversion import CHECKPOINT_FILES, RECIPE, convert
 from agent.models.progress import OnProgress, Progress, ignore_progress
-from agent.models.speech.whisper import Whisper
-from agent.text.words import simplified
+from agent.models.speech.whisper import Encoded, Whisper
+from agent.text.words import comparable, has_words, simplified
 
 DEFAULT_MODEL = defaults.RECOGNISER
 
@@ -34,6 +36,7 @@ _WRITTEN_WITHOUT_SPACES = ("zh", "ja")
 
 class WhisperRecogniser(Recogniser):
     gives_interims = True
+    context_seconds = 8  # each one makes the encoder, and so the final transcript, slower
     max_uncut_seconds = 26
 
     def __init__(self, model: Whisper, worker: Worker) -> None:
@@ -84,10 +87,22 @@ class WhisperRecogniser(Recogniser):
         if biased != plain and voicing is Voicing.CLEAR:
             decoded = yield from self._model.decode(audio, biased, max_tokens, guess)
             if is_confident(decoded):
-                return believable_words(self._model.text_of(decoded.tokens), voicing)
+                if (yield from self._is_supported(audio, plain, decoded.tokens, speech.vocabulary)):
+                    return believable_words(self._model.text_of(decoded.tokens), voicing)
+                voicing = Voicing.MUFFLED  # only an unclear sound brings the hint back
             guess = decoded.tokens
         decoded = yield from self._model.decode(audio, plain, max_tokens, guess)
         return believable_words(self._model.text_of(believable_tokens(decoded, voicing)), voicing)
+
+    def _is_supported(
+        self, audio: Encoded, plain: list[int], tokens: list[int], vocabulary: tuple[str, ...]
+    ) -> Generator[None, None, bool]:
+        if not hinted_words(comparable(self._model.text_of(tokens)), vocabulary):
+            return True
+        yield
+        shortfalls = zip(tokens, self._model.shortfalls(audio, plain, tokens), strict=True)
+        # The hint is a list, so it adds commas. They say nothing about the sound.
+        return is_supported([nats for token, nats in shortfalls if has_words(self._model.text_of([token]))])
 
 
 load = WhisperRecogniser.load

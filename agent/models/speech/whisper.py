@@ -124,6 +124,15 @@ class Whisper:
             cache = [layer[:, :, : len(prompt) + len(tokens) - 1] for layer in cache]  # forget wrong guesses
         return Decoded(tokens, float(np.mean(scores)), ended=False)
 
+    def shortfalls(self, audio: Encoded, prompt: list[int], tokens: list[int]) -> list[float]:
+        """For each token, how far its log-probability is below that of the likeliest one. One pass."""
+        empty = [layer[:, :, :0] for layer in audio.cache]
+        rows, _ = self._forward(audio, empty, prompt + tokens[:-1], len(tokens))
+        return [
+            float(logits[self._choose(logits, first=not place)[0]] - logits[token])
+            for place, (logits, token) in enumerate(zip(rows, tokens, strict=True))
+        ]
+
     def _forward(
         self, audio: Encoded, cache: list[Floats], tokens: list[int], rows: int
     ) -> tuple[Floats, list[Floats]]:
