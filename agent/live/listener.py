@@ -39,6 +39,7 @@ class Listener:
         self._lags_ms: deque[int] = deque(maxlen=50)
         self._offset_ms = 0  # the time of frame 0, as of the last start or end of speech
         self._stretches = 0
+        self._cuts = 0  # of the latest stretch, when its transcriber started
         self._turn_audio = TurnAudio(driver.machine, getattr(recogniser, "context_seconds", 0))
         self._transcriber: Transcriber  # of the latest stretch
 
@@ -47,8 +48,7 @@ class Listener:
         """The time up to which it is known whether the user spoke. A short silence is not yet a pause."""
         if not self.microphone_on:
             return self._driver.now_ms()
-        stretch = self._activity.segment
-        return self._time_of(stretch.end_frame if stretch else self._activity.frames_heard)
+        return self._time_of(self._activity.frames_judged)
 
     def hear(self, pcm: bytes) -> None:
         data = self._unread + pcm
@@ -85,24 +85,33 @@ class Listener:
         at_ms, db = min(self._lags_ms) + self._activity.frames_heard * FRAME_MS, decibels(frame)
         self._waveform.add(at_ms, db)
         was_silent = self._activity.segment is None
-        if not (stretch := self._activity.hear(frame, db, self.echo.hear(at_ms, db))):
+        replying = self._driver.machine.reply is not None
+        if not (stretch := self._activity.hear(frame, db, self.echo.hear(at_ms, db), replying)):
             return
         if was_silent:
             if hasattr(self._recogniser, "prepare"):
                 self._recogniser.prepare()
             self._stretches += 1
-            said = [line.text for line in self._driver.machine.history.messages() if line.role == "assistant"]
-            speech = Speech(
-                frame, self._driver.language, vocabulary=self._vocabulary, last_line="".join(said[-1:])
-            )
-            self._transcriber = Transcriber(
-                self._driver, self._recogniser, self.tasks, self._stretches, speech, self._turn_audio
-            )
+            self._start_transcriber(stretch)
             self._driver.feed(events.SpeechStarted(self._stretches, self._synced_time(stretch.start_frame)))
-        elif stretch.ended:
+            return
+        if stretch.cuts != self._cuts:  # a streaming recogniser cannot take back audio that it has heard
+            self.tasks.cancel(self._stretches)
+            self._start_transcriber(stretch)
+        if stretch.ended:
             self._end(stretch)
         else:
             self._transcriber.follow(stretch, self._activity.frames_heard - stretch.end_frame)
+
+    def _start_transcriber(self, stretch: Segment) -> None:
+        said = [line.text for line in self._driver.machine.history.messages() if line.role == "assistant"]
+        speech = Speech(
+            stretch.samples, self._driver.language, vocabulary=self._vocabulary, last_line="".join(said[-1:])
+        )
+        self._transcriber = Transcriber(
+            self._driver, self._recogniser, self.tasks, self._stretches, speech, self._turn_audio
+        )
+        self._cuts = stretch.cuts
 
     def _end(self, stretch: Segment) -> None:
         self._driver.feed(events.SpeechEnded(self._stretches, self._synced_time(stretch.true_end_frame)))

@@ -79,7 +79,6 @@ async def test_a_fan_makes_no_turn_and_speech_over_it_does(engines):
     fan = np.convolve(np.random.default_rng(1).normal(0, 0.03, 16_000 * 60), np.ones(8) / 8, "same")
     async with Room(engines) as room:
         await room.say(fan.astype(np.float32))
-        await room.until("transcript")
         await room.say(3.0, "What is the capital of France?")
         assert "capital of France" in (await room.until("turn_confirmed"))["text"]
 
