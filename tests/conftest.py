@@ -29,6 +29,13 @@ SLOW_FIXTURES = {
     *("engines", "rag", "small_folder", "tokenizer", "llm", "recogniser", "whisper", "ctc", "voice", "talk"),
     *("server", "site", "service", "hub", "installed", "playwright"),
 }
+# These folders and files mostly wait on a server or a browser, and give the models little or no work.
+WAITING = (
+    *("tests/shipping/", "tests/agent/engines/hosted/", "tests/agent/models/test_store.py"),
+    *("tests/specdemo/compare/", "tests/specdemo/watch/"),
+    *(f"tests/browser/test_{name}.py" for name in ("bad_input", "classroom", "failed_save", "hosted")),
+    *(f"tests/browser/test_{name}.py" for name in ("lessons", "lessons_aloud", "timeline")),
+)
 
 
 @pytest.hookimpl(tryfirst=True)
@@ -42,7 +49,7 @@ def pytest_collection_modifyitems(items):
         if SLOW_FIXTURES.intersection(item.fixturenames):
             item.add_marker(pytest.mark.slow)
         if item.get_closest_marker("slow") or item.get_closest_marker("reference"):
-            waits = item.path.parent.name in ("shipping", "hosted")
+            waits = item.nodeid.startswith(WAITING)
             item.add_marker(pytest.mark.xdist_group("servers" if waits else "models"))
 
 

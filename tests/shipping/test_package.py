@@ -6,6 +6,7 @@ import subprocess
 import sys
 import sysconfig
 import venv
+from hashlib import sha256
 from importlib.metadata import distributions
 
 import httpx2
@@ -27,10 +28,9 @@ def files_in(folder):
     return {file for file in folder.rglob("*") if file.is_file() and "__pycache__" not in file.parts}
 
 
-@pytest.fixture(params=["wheel", "git"])
-def installed(request, tmp_path):
+def install(way, tmp_path):
     source, prefix = shutil.copytree(ROOT, tmp_path / "source", ignore=UNTRACKED), tmp_path / "installed"
-    if request.param == "wheel":
+    if way == "wheel":
         run(*PIP, "wheel", "--no-deps", "--wheel-dir", tmp_path, source)
         wanted = next(tmp_path.glob("specdemo-*.whl"))
     else:
@@ -43,6 +43,21 @@ def installed(request, tmp_path):
     (packages / "borrowed.pth").write_text(sysconfig.get_path("purelib"), encoding="utf-8")
     shutil.rmtree(source)
     return prefix, packages
+
+
+@pytest.fixture(scope="module")
+def installed(tmp_path_factory):
+    return install("wheel", tmp_path_factory.mktemp("wheel"))
+
+
+def test_installing_from_git_gives_the_same_files_as_the_wheel(installed, tmp_path):
+    def contents(packages):
+        files = (file for file in files_in(packages) if file.name not in ("RECORD", "direct_url.json"))
+        return {file.relative_to(packages): sha256(file.read_bytes()).digest() for file in files}
+
+    prefix, packages = install("git", tmp_path)
+    assert contents(packages) == contents(installed[1])
+    assert (prefix / "bin" / "specdemo").exists()
 
 
 async def ask(url):

@@ -57,17 +57,26 @@ def asking(llm, text):
     return llm.tokenizer.prompt([Message("user", text)])
 
 
+@pytest.fixture(scope="module")
+def rivers(llm):
+    """A prompt, a way to decode and the plain reply: once greedy, and once sampled."""
+    prompt = asking(llm, "Name three rivers.")
+    ways = [Decoding(10, llm.tokenizer.stop_tokens, temperature, seed=3) for temperature in (0, 0.9)]
+    return [(prompt, way, tokens_of(plain(llm.prefixes, prompt, way))) for way in ways]
+
+
 @settings(max_examples=25)
 @given(st.data())
-def test_whatever_the_trie_holds_the_output_is_that_of_plain_decoding(llm, data):
-    prompt = asking(llm, "Name three rivers.")
-    decoding = Decoding(10, llm.tokenizer.stop_tokens, data.draw(st.sampled_from([0, 0.9])), seed=3)
-    right = [*prompt[-4:], *tokens_of(plain(llm.prefixes, prompt, decoding))]
+def test_whatever_the_trie_holds_the_output_is_that_of_plain_decoding(llm, rivers, data):
+    prompt, decoding, expected = data.draw(st.sampled_from(rivers))
+    right = [*prompt[-4:], *expected]
     noise = st.lists(st.sampled_from([*right, llm.tokenizer.end_token, 17]), max_size=6)
     spoilt = st.builds(
         lambda cut, wrong: right[:cut] + wrong + right[cut:], st.integers(0, len(right)), noise
     )
-    both_ways(llm.prefixes, prompt, decoding, knowing(*data.draw(st.lists(spoilt, max_size=4))))
+    guesser, passes = knowing(*data.draw(st.lists(spoilt, max_size=4))), []
+    assert tokens_of(lookahead(llm.prefixes, prompt, decoding, guesser, FREE, passes.append)) == expected
+    assert len(passes) <= len(expected) + 1
 
 
 def test_it_stops_at_an_end_token_inside_a_run_of_right_guesses(llm):
