@@ -1,4 +1,4 @@
-"""The real clients in whole conversations, through each failure. The user is a bundled sample."""
+"""The real clients in whole conversations, through each failure. The user is a bundled sample, or types."""
 
 import asyncio
 import json
@@ -6,6 +6,7 @@ import json
 import pytest
 
 from agent.audio.files import read_audio
+from agent.conversation import events
 from agent.personas.registry import BUILT_IN
 from specdemo.testing.room import Room
 from specdemo.testing.stand_in import says, streams
@@ -15,9 +16,15 @@ from tests.stand_ins import KEY, calls, refuses, stand_in
 SPEECH = read_audio(QUESTION)[4000:20_000]
 
 
-async def turn(room):
+async def turn(room, *, spoken=False):
+    """Speech takes real time, so it is only for tests that need the recogniser."""
     number = len(room.of("reply_finished")) + 1
-    await room.say(SPEECH)
+    if spoken:
+        await room.say(SPEECH)
+    else:
+        room.runner.feed(events.SpeechStarted(number, room.runner.now_ms()))
+        room.runner.feed(events.SpeechEnded(number, room.runner.now_ms()))
+        room.runner.feed(events.Transcript(number, "What is the capital of France?", final=True))
     return await room.until("reply_finished", number)
 
 
@@ -98,7 +105,7 @@ async def test_a_refused_connection_is_named(service, hosted, monkeypatch):
         monkeypatch.setenv("OPENAI_BASE_URL", gone.url)
     monkeypatch.setenv("SPECDEMO_STT_BASE_URL", service.url)
     async with Room(await hosted()) as room:
-        await turn(room)
+        await turn(room, spoken=True)
     assert f"Could not connect to 127.0.0.1:{gone.port}" in room.of("error")[0]["message"]
 
 
@@ -124,13 +131,13 @@ async def test_a_failing_recogniser_is_named_and_the_next_turn_works(service, ho
     async with Room(await hosted()) as room:
         await room.say(SPEECH)
         assert "refused the key" in (await room.until("error"))["message"]
-        assert (await turn(room))["outcome"] == "played"
+        assert (await turn(room, spoken=True))["outcome"] == "played"
 
 
 async def test_a_transcript_after_the_wait_is_noticed(service, hosted):
     service.transcript_delay_s = 0.8
     async with Room(await hosted()) as room:
-        await turn(room)
+        await turn(room, spoken=True)
     (notice,) = room.of("notice")
     assert notice["kind"] == "late_transcript" and notice["ms"] > 800
     assert room.of("ledger")[-1]["total"]["saved_ms"] == 0
