@@ -35,7 +35,7 @@ _SYLLABLE_FRAMES = 5  # loudness is averaged over these, so that a click is not 
 _LATEST_START_FRAMES = 60  # how far a segment's start is dated back, when its first sounds left doubt
 _DOUBT_FRAMES = 15  # how long a new sound that may be the speaker's delays the end of a wait
 _SOFT_START_FRAMES, _SOFT_END_FRAMES = 15, 16  # kept around the speaker's loud sounds, over a background
-_LONGEST_SOFT_START_FRAMES, _LONGEST_SOFT_END_FRAMES = 15, 50  # anything longer is a background
+_LONGEST_SOFT_START_FRAMES, _LONGEST_SOFT_END_FRAMES = 15, 60  # anything longer is a background
 _TAKEOVER_DB = 11  # a segment's opening is a background if the speaker turns out this much louder
 
 
@@ -122,18 +122,20 @@ class VoiceActivity:
             self._silero.hear(frame)
 
     def _is_speaker(self) -> bool:
-        needed = _MAY_BE_SPEECH if self.segment else _SPEECH
-        if self._sound_start is None or self._voiced_run < 2 or self._silero.probability < needed:
+        probability = self._silero.probability
+        if self._sound_start is None or probability < (_MAY_BE_SPEECH if self.segment else _SPEECH):
             return False
         db = sum(self._levels[-age] for age in range(1, _SYLLABLE_FRAMES + 1)) / _SYLLABLE_FRAMES
+        if self.segment:
+            self._opening.append((self.frames_heard, db))
+        if self._voiced_run < 2:
+            return False
         loud = self._foreground.is_loud_enough(db, to_start=not self.segment)
-        if self._silero.probability >= _CLEAR_SPEECH:  # a cough must not set the speaker's level
+        if probability >= _CLEAR_SPEECH:  # a cough must not set the speaker's level
             if loud:
                 self._foreground.hear_speaker(db)
             elif not self.segment:
                 self._foreground.hear_other_voice()
-        if self.segment:
-            self._opening.append((self.frames_heard, db))
         return loud
 
     def _start(self, db: float) -> None:
