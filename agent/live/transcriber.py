@@ -24,6 +24,7 @@ from agent.text.words import join
 
 INTERIM_EVERY_FRAMES = 60
 EARLY_FINAL_FRAMES = 8  # of silence, which also holds the soft end of the last word
+_A_SYLLABLE_OR_MORE = (Voicing.MUFFLED, Voicing.CLEAR)
 
 
 def early_final_holds(stretch: Segment) -> bool:
@@ -128,20 +129,26 @@ class Transcriber:
 
     async def _recognise(self, samples: Samples, job: Job) -> list[str]:
         """The words of the earlier stretches, then those of this one."""
-        # A cough must not change the earlier words, so only a clear voice is heard together with them.
-        if self._earlier and await asyncio.to_thread(voicing_of, samples) is Voicing.CLEAR:
+        # A local recogniser serves earlier finals first anyway. A hosted one can work on both at once.
+        if getattr(self._recogniser, "gives_interims", False):
+            await self._wait_for_earlier_words()
+        # A cough must not change the earlier words, so a brief sound must first give words of its own.
+        voiced = self._earlier and await asyncio.to_thread(voicing_of, samples) in _A_SYLLABLE_OR_MORE
+        alone = None if voiced else await self._recognise_alone(samples, job)
+        if self._earlier and (voiced or alone):
             text = await self._recognise_window(samples, job)
             if divided := divide(text, await self._wait_for_earlier_words()):
                 return divided
+        alone = await self._recognise_alone(samples, job) if alone is None else alone
+        return [*(self._earlier_words or ()), alone]  # which undoes what an interim revised
+
+    async def _recognise_alone(self, samples: Samples, job: Job) -> str:
         text = await self._recogniser.transcribe(replace(self._speech, samples=samples), job)
         self._speech = replace(self._speech, last_interim=text)
-        return [*(self._earlier_words or ()), text]  # which undoes what an interim revised
+        return text
 
     async def _recognise_window(self, samples: Samples, job: Job) -> str:
         if not self._window:
-            # A local recogniser serves earlier finals first anyway. A hosted one can work on both at once.
-            if getattr(self._recogniser, "gives_interims", False):
-                await self._wait_for_earlier_words()
             self._window_notes.update(notes_after(self._earlier))
             self._window = replace(
                 self._speech,
@@ -158,5 +165,7 @@ class Transcriber:
         if self._earlier_words is None:
             for audio in self._earlier:
                 await audio.transcribed.wait()
+            if not self._window:  # some may have turned out to be noise
+                self._earlier = [a for a in self._earlier if a.stretch.text or a.stretch.revised]
             self._earlier_words = [audio.stretch.text for audio in self._earlier]
         return self._earlier_words

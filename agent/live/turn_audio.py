@@ -19,6 +19,8 @@ from agent.text.words import word_ends
 
 # A full window is cut to this share. If it only slid, a streaming recogniser would start again every time.
 _KEPT_SHARE = 0.5
+_FEW_WORDS = 2  # so few are often misheard, and may be replaced altogether
+_LEAST_KEPT_LETTERS = 0.4
 
 
 @dataclass
@@ -78,8 +80,7 @@ def divide(text: str, earlier: Sequence[str]) -> list[str] | None:
     cuts = [_cut(end, old, new, changes) for end in accumulate(len(_words(words)) for words in earlier)]
     if new and cuts[-1] == len(new) and new[-1:] != old[-1:]:  # "555" and "12" have become "55512"
         cuts[-1] -= 1
-    skipped = sum(old_end - start for tag, start, old_end, _, _ in changes if tag == "delete")
-    if cuts[-1] == len(new) or skipped > max(2, len(old) // 2):
+    if cuts[-1] == len(new) or _skips(old, new[: cuts[-1]]):
         return None
     offsets = [0, *word_ends(text)]
     ends = [offsets[min(cuts[place:])] for place in range(len(cuts))]
@@ -89,6 +90,15 @@ def divide(text: str, earlier: Sequence[str]) -> list[str] | None:
 def _words(text: str) -> list[str]:
     spans = pairwise([0, *word_ends(text)])
     return ["".join(filter(str.isalnum, text[start:end].casefold())) for start, end in spans]
+
+
+def _skips(old: list[str], revised: list[str]) -> bool:
+    """Whether most of the old words are gone. Given two sentences, Whisper sometimes writes only one."""
+    letters, new_letters = "".join(old), "".join(revised)
+    if len(old) <= _FEW_WORDS or any(map(str.isdigit, new_letters)):  # "five five five" may become "555"
+        return False
+    matches = SequenceMatcher(None, letters, new_letters, autojunk=False).get_matching_blocks()
+    return sum(match.size for match in matches) < len(letters) * _LEAST_KEPT_LETTERS
 
 
 def _cut(end: int, old: list[str], new: list[str], changes: Sequence[tuple[str, int, int, int, int]]) -> int:

@@ -11,20 +11,16 @@ import asyncio
 import json
 import statistics
 import time
-from collections.abc import Iterator
 from pathlib import Path
 
-import numpy as np
 from onnxruntime import RunOptions
 
 from agent.audio.files import read_audio
-from agent.audio.levels import decibels
 from agent.audio.pcm import HEARING_RATE, Samples
-from agent.audio.voice_activity import FRAME_SAMPLES, VoiceActivity
 from agent.engines.local.whisper import DEFAULT_MODEL, WhisperRecogniser
 from agent.engines.protocols import Job, Recogniser, Speech
+from agent.live.dictation import transcribe_live
 from agent.live.scheduler import Scheduler
-from agent.live.transcriber import EARLY_FINAL_FRAMES, early_final_holds
 from agent.models import store
 from agent.models.onnx.whisper_conversion import CHECKPOINT_FILES, RECIPE, convert
 from agent.models.speech.whisper import WINDOW_SECONDS, Encoded, Whisper
@@ -42,17 +38,6 @@ class StockRecogniser(WhisperRecogniser):
     max_uncut_seconds = WINDOW_SECONDS
 
 
-def stretches_of(samples: Samples) -> Iterator[Samples]:
-    """The pieces of audio that a conversation would send for final transcripts."""
-    activity = VoiceActivity()
-    padded = np.pad(samples, (0, HEARING_RATE - len(samples) % FRAME_SAMPLES))
-    for frame in padded.reshape(-1, FRAME_SAMPLES):
-        if (stretch := activity.hear(frame, decibels(frame), -np.inf)) and stretch.ended:
-            unused = max(0, activity.frames_heard - stretch.end_frame - EARLY_FINAL_FRAMES)
-            unused *= early_final_holds(stretch)
-            yield np.concatenate(stretch.frames[: len(stretch.frames) - unused])
-
-
 async def measure(
     recogniser: Recogniser, manifest: Path, after_interim: bool, cut: bool, verbose: bool
 ) -> None:
@@ -66,10 +51,8 @@ async def measure(
             heard_so_far = samples[: -int(INTERIM_AGE_S * HEARING_RATE)]
             interim = await recogniser.transcribe(Speech(heard_so_far, language), Job())
         start = time.perf_counter()
-        pieces = stretches_of(samples) if cut else [samples]
-        text = " ".join(
-            [await recogniser.transcribe(Speech(piece, language, interim), Job()) for piece in pieces]
-        )
+        speech = Speech(samples, language, interim)
+        text = await (transcribe_live(recogniser, speech) if cut else recogniser.transcribe(speech, Job()))
         times_ms.append(1000 * (time.perf_counter() - start))
         said = units(item["text"], language)
         wrong = edit_distance(said, units(text, language))
@@ -91,7 +74,7 @@ def main() -> None:
     parser.add_argument(
         "--after-interim", action="store_true", help=f"guess from an interim that is {INTERIM_AGE_S} s old"
     )
-    parser.add_argument("--cut", action="store_true", help="cut at every pause, as a conversation does")
+    parser.add_argument("--cut", action="store_true", help="hear it as a conversation does, pause by pause")
     parser.add_argument("--verbose", action="store_true", help="print each transcript")
     options = parser.parse_args()
 

@@ -10,6 +10,7 @@ from agent.engines.protocols import Job, Priority, Speech
 from agent.engines.selection import CHOICES, Selection, configured
 from agent.errors import AgentError
 from agent.fusion.policies import POLICIES
+from agent.live.dictation import transcribe_live
 from agent.text.words import LANGUAGES
 from specdemo.engines import engine_pool
 from specdemo.management.base import FileCommand
@@ -23,6 +24,7 @@ class Command(FileCommand):
         parser.add_argument("--language", choices=LANGUAGES, default="en")
         parser.add_argument("--stt", choices=CHOICES["stt"])
         parser.add_argument("--fusion", choices=POLICIES, help="for --stt ctc; by default delayed")
+        parser.add_argument("--cut", action="store_true", help="hear it as one live turn, pause by pause")
 
     def handle(self, *args: Any, **options: Any) -> None:
         selection = Selection(options["language"], stt=options["stt"])
@@ -35,7 +37,10 @@ class Command(FileCommand):
             recogniser = recogniser.with_policy(options["fusion"]) if options["fusion"] else recogniser
             traces: dict[str, dict[str, Any]] = {}
             started = time.perf_counter()
-            text = await recogniser.transcribe(speech, Job(Priority.FINAL, traces.__setitem__))
+            if options["cut"]:
+                text = await transcribe_live(recogniser, speech)
+            else:
+                text = await recogniser.transcribe(speech, Job(Priority.FINAL, traces.__setitem__))
             seconds = round(time.perf_counter() - started, 3)
             fused = {name: traces["beam"][name] for name in ("lm_calls", "lm_seconds") if "beam" in traces}
             return {"file": str(file), "text": text, "seconds": seconds, **fused}

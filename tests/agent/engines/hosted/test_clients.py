@@ -53,6 +53,21 @@ async def test_a_long_conversation_sends_the_prompt_and_its_latest_whole_turns(s
     assert 20 < len(sent) < 30
 
 
+@pytest.mark.parametrize(
+    ("answers", "believed"),
+    [
+        (["A mocha by the window."], "A mocha by the window."),
+        (["Mocha.", "Marker."], "Mocha."),
+        (["Mocha, window.", "Hmm."], "Hmm."),
+    ],
+)
+async def test_a_transcript_of_only_the_hint_is_checked_without_it(service, hosted, answers, believed):
+    service.transcripts = list(answers)
+    speech = Speech(read_audio(QUESTION), vocabulary=("mocha", "window"))
+    assert await (await hosted()).recogniser.transcribe(speech, Job()) == believed
+    assert ["prompt" in form for form in service.seen["transcripts"]] == [True, False][: len(answers)]
+
+
 async def test_transcription_can_have_its_own_server_which_never_gets_the_chat_key(
     service, hosted, monkeypatch
 ):

@@ -29,7 +29,7 @@ async def turn(room, *, spoken=False):
 
 
 async def test_discarding_a_draft_closes_its_stream_and_its_cost_is_an_estimate(service, hosted):
-    service.transcripts = ["Book a table", "for two."]
+    service.transcripts = ["Book a table", "Book a table for two."]
     service.chat = [says("For how many", ending="stall"), says("Done.")]
     async with Room(await hosted(), wait_ms=2500, input_price=1000, output_price=2000) as room:
         await room.say(SPEECH)
@@ -43,7 +43,8 @@ async def test_discarding_a_draft_closes_its_stream_and_its_cost_is_an_estimate(
     assert (total["used_cost"], total["used_cost_estimated"]) == (pytest.approx(1.02), False)
     assert total["wasted_prompt_tokens"] > 40 and total["wasted_cost_estimated"]
     assert total["wasted_cost"] == pytest.approx(total["wasted_prompt_tokens"] / 1000 + 3 * 0.002)
-    assert len(service.seen["transcripts"]) == 2
+    first, second = (len(form["file"]) for form in service.seen["transcripts"])
+    assert second > 1.5 * first and room.of("turn_confirmed")[0]["text"] == "Book a table for two."
 
 
 @pytest.mark.parametrize(

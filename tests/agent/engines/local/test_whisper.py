@@ -102,6 +102,14 @@ async def test_a_vocabulary_settles_a_spelling(recogniser, say):
     assert "Kathryn" in await recogniser.transcribe(Speech(samples, vocabulary=("Kathryn", "Jon")), Job())
 
 
+async def test_an_unclear_sound_is_not_heard_as_the_vocabulary(recogniser, question):
+    vocabulary = ("Book a table for two", "8 pm", "window", "terrace")
+    text = await recogniser.transcribe(
+        Speech(np.pad(question[14_000:20_000][::-1], (4800, 1600)), vocabulary=vocabulary), Job()
+    )
+    assert not re.search("table|window|terrace", text)
+
+
 async def test_a_vocabulary_of_any_size_leaves_other_words_alone(recogniser, question):
     text = await recogniser.transcribe(Speech(question, vocabulary=MENU * 100), Job())
     assert letters(text) == letters(QUESTION)
