@@ -97,6 +97,15 @@ async def test_interims_change_no_word_and_leave_little_for_the_final(ctc, monke
     assert sum(encoded) < len(speech.samples) * 0.7 and whole["calls"][beam["first"] :] == beam["calls"]
 
 
+async def test_a_later_stretch_goes_on_from_the_earlier_one_and_leaves_its_state_alone(ctc):
+    earlier = Speech(np.tile(SAMPLES, 2))
+    before = await hear(ctc, earlier)
+    window = Speech(np.tile(SAMPLES, 3), notes=dict(earlier.notes), stretch_start=len(earlier.samples))
+    text, beam = await hear(ctc, window)
+    assert (text, beam["first"]) == (" ".join([SAID] * 3), 0)
+    assert (await hear(ctc, earlier))[0] == before[0]
+
+
 def test_it_is_english_only():
     with pytest.raises(AgentError, match="only English"):
         configured("stt", Selection("zh", stt="ctc"))
