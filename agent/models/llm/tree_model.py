@@ -22,7 +22,7 @@ from agent.models.progress import OnProgress, ignore_progress
 FILES = ("config.json", "*.safetensors", "tokenizer.json", "tokenizer_config.json|chat_template.jinja")
 CONTEXT = 2048
 MEMORY_CAP = 448 << 20
-_RECIPE_VERSION = 1
+_RECIPE_VERSION = 2
 
 
 class ContextFull(AgentError):

@@ -36,7 +36,7 @@ class GraphWriter:
 
     def __init__(self, matrices: BinaryIO, bits: int) -> None:
         self._matrices = matrices
-        self._bits = bits
+        self.bits = bits
         self._inputs: list[onnx.ValueInfoProto] = []
         self._nodes: list[onnx.NodeProto] = []
         self._constants: list[TensorProto] = []
@@ -48,6 +48,19 @@ class GraphWriter:
     def constant(self, value: NDArray[Any]) -> str:
         self._constants.append(numpy_helper.from_array(value, f"constant{len(self._constants)}"))
         return self._constants[-1].name
+
+    def stored(self, value: NDArray[Any]) -> str:
+        """A large constant. It goes to the file at a whole page, so that the runtime can map it."""
+        self._matrices.write(bytes(-self._matrices.tell() % _PAGE))
+        file, start = Path(self._matrices.name).name, self._matrices.tell()
+        self._matrices.write(np.ascontiguousarray(value).data)
+        kind = helper.np_dtype_to_tensor_dtype(value.dtype)
+        tensor = TensorProto(name=f"constant{len(self._constants)}", data_type=kind, dims=value.shape)
+        tensor.data_location = TensorProto.EXTERNAL
+        for key, entry in {"location": file, "offset": start, "length": value.nbytes}.items():
+            tensor.external_data.add(key=key, value=str(entry))
+        self._constants.append(tensor)
+        return tensor.name
 
     def ints(self, *values: int) -> str:
         return self.constant(np.array(values, np.int64))
@@ -63,26 +76,17 @@ class GraphWriter:
 
     def matmul(self, x: str, pieces: Iterable[Floats]) -> str:
         """`x` times the transpose of the matrix whose rows come in `pieces`."""
-        start = self._start_tensor()
-        scale_pieces = []
-        for piece in pieces:
-            codes, scales = quantise(piece, self._bits)
-            self._matrices.write(codes.tobytes())
-            scale_pieces.append(scales)
-        scales = np.concatenate(scale_pieces)
-        all_codes = self._end_tensor(start, TensorProto.UINT8, (*scales.shape, codes.shape[2]))
-        start = self._start_tensor()
-        self._matrices.write(scales.tobytes())
-        all_scales = self._end_tensor(start, TensorProto.FLOAT, scales.shape)
+        parts = [(*quantise(piece, self.bits), piece.shape[1]) for piece in pieces]
+        codes, scales, lengths = zip(*parts, strict=True)
         return self.op(
             "MatMulNBits",
             x,
-            all_codes,
-            all_scales,
+            self.stored(np.concatenate(codes)),
+            self.stored(np.concatenate(scales)),
             domain=CONTRIB,
-            K=piece.shape[1],
-            N=len(scales),
-            bits=self._bits,
+            K=lengths[0],
+            N=sum(map(len, scales)),
+            bits=self.bits,
             block_size=BLOCK,
             accuracy_level=_INT8_ACTIVATIONS,
         )
@@ -97,17 +101,3 @@ class GraphWriter:
         outputs = [f"{kind}{len(self._nodes)}.{index}" for index in range(count)]
         self._nodes.append(helper.make_node(kind, inputs, outputs, **attributes))
         return outputs
-
-    def _start_tensor(self) -> int:
-        """Pad the file to a whole page, so that the runtime can map the tensor instead of copying it."""
-        self._matrices.write(bytes(-self._matrices.tell() % _PAGE))
-        return self._matrices.tell()
-
-    def _end_tensor(self, start: int, kind: int, shape: Sequence[int]) -> str:
-        tensor = TensorProto(name=f"constant{len(self._constants)}", data_type=kind, dims=shape)
-        tensor.data_location = TensorProto.EXTERNAL
-        file, length = Path(self._matrices.name).name, self._matrices.tell() - start
-        for key, value in {"location": file, "offset": start, "length": length}.items():
-            tensor.external_data.add(key=key, value=str(value))
-        self._constants.append(tensor)
-        return tensor.name

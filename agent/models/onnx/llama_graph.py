@@ -16,6 +16,7 @@ from onnx import TensorProto
 from agent.models.checkpoint import Architecture, Floats, Weights
 from agent.models.llm.adapter import AdaptedWeights
 from agent.models.onnx.graph_writer import CONTRIB, GraphWriter
+from agent.models.onnx.rotated_matmul import rotated_matmul
 
 DOUBLE, FLOAT, FLOAT16, INT64 = TensorProto.DOUBLE, TensorProto.FLOAT, TensorProto.FLOAT16, TensorProto.INT64
 _EMBEDDINGS = "model.embed_tokens"
@@ -112,12 +113,15 @@ class _Decoder:
 
     def mlp(self, x: str, name: str) -> str:
         op = self.graph.op
-        gate, up = self.linear(x, f"{name}.gate_proj"), self.linear(x, f"{name}.up_proj")
+        width = self.weights.shape(f"{name}.up_proj.weight")[0]
+        both = self.linear(x, f"{name}.gate_proj", f"{name}.up_proj")
+        gate, up = self.graph.split(both, self.graph.ints(width, width), axis=1)
         return self.linear(op("Mul", op("Mul", gate, op("Sigmoid", gate)), up), f"{name}.down_proj")
 
     def linear(self, x: str, *names: str) -> str:
         """Several layers that read the same input are computed as one, side by side."""
-        y = self.graph.matmul(x, chain.from_iterable(self.weights.pieces(f"{name}.weight") for name in names))
+        pieces = chain.from_iterable(self.weights.pieces(f"{name}.weight") for name in names)
+        y = rotated_matmul(self.graph, x, pieces) if self.graph.bits == 8 else self.graph.matmul(x, pieces)
         if f"{names[0]}.bias" not in self.weights:
             return y
         bias = np.concatenate([self.weights[f"{name}.bias"] for name in names])
