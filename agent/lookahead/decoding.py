@@ -28,11 +28,15 @@ def lookahead(
     guesser: Guesser,
     costs: PassCosts,
     on_pass: Callable[[Pass], None] = lambda made: None,
+    phrases: Sequence[Sequence[int]] = (),
 ) -> Generator[int | None]:
-    """The same tokens as `plain`, in fewer passes. Like `plain`, it yields None while it reads the prompt."""
+    """The same tokens as `plain`, in fewer passes. Like `plain`, it yields None while it reads the prompt.
+
+    Guesses come from the prompt, from earlier replies and from `phrases`.
+    """
     model, tokens, choose = prefixes.model, list(prompt), decoding.chooser()
     end = decoding.end(len(prompt), model.context)
-    with prefixes.running(tokens), guesser.trie.holding(prompt):
+    with prefixes.running(tokens), guesser.trie.holding(prompt, *phrases):
         while len(tokens) < end:
             cache = yield from prefixes.catch_up(tokens)
             tree = Tree(tokens[len(cache) :])

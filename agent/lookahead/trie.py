@@ -30,9 +30,9 @@ class Trie:
         self._most_output_nodes = most_output_nodes
 
     @contextmanager
-    def holding(self, prompt: Sequence[int]) -> Iterator[None]:
+    def holding(self, prompt: Sequence[int], *phrases: Sequence[int]) -> Iterator[None]:
         """A prompt's n-grams count only for as long as its request lasts."""
-        grams = [prompt[start : start + DEPTH] for start in range(len(prompt))]
+        grams = [text[start : start + DEPTH] for text in (prompt, *phrases) for start in range(len(text))]
         for gram in grams:
             for node in self._path(gram):
                 node.in_prompt += 1

@@ -8,6 +8,7 @@ from weakref import WeakKeyDictionary
 from agent.engines.local.long_reads import ReportingWorker
 from agent.engines.protocols import Chat, Job, Worker, outcome
 from agent.lookahead.decoding import Pass, lookahead
+from agent.lookahead.echoes import echoes
 from agent.lookahead.guessing import Guesser
 from agent.lookahead.tracing import describe
 from agent.models import defaults
@@ -77,7 +78,8 @@ class LocalModel:
         await outcome(self.worker, steps(), job)
 
     def _reply(self, chat: Chat, job: Job) -> Generator[str | None]:
-        prompt = self.tokenizer.prompt(self._fitted(chat.messages, chat.max_tokens))
+        messages = self._fitted(chat.messages, chat.max_tokens)
+        prompt = self.tokenizer.prompt(messages)
         # An estimate of the cost, because a hosted model would count tokens differently.
         job.trace("usage", {"prompt_tokens": len(prompt), "estimated": True})
         text = TextStream(self.tokenizer)
@@ -88,12 +90,18 @@ class LocalModel:
         decoding = Decoding(chat.max_tokens, self.tokenizer.stop_tokens)
         if chat.lookahead:
             guesser = self._guessers.setdefault(job.owner, Guesser())
-            tokens = lookahead(self.prefixes, prompt, decoding, guesser, self.costs, trace)
+            openings = self._likely_openings(messages, prompt)
+            tokens = lookahead(self.prefixes, prompt, decoding, guesser, self.costs, trace, openings)
         else:
             tokens = plain(self.prefixes, prompt, decoding)
         with closing(tokens):
             for token in tokens:
                 yield None if token is None else text.add(token) or None
+
+    def _likely_openings(self, messages: Sequence[Message], prompt: list[int]) -> list[list[int]]:
+        """Each follows the question's last token and the template, as the replies in the prompt do."""
+        before = prompt[len(self.tokenizer.unfinished(messages)) - 1 :]
+        return [before + self.tokenizer.encode(echo) for echo in echoes(messages[-1].text)]
 
     def _read_ahead(self, chat: Chat) -> Generator[None]:
         """The same pass scores the ending, so that asking for that after the pause costs nothing."""

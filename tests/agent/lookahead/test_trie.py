@@ -3,6 +3,7 @@ import random
 from hypothesis import given
 from hypothesis import strategies as st
 
+from agent.lookahead.echoes import MOST_WORDS, echoes
 from agent.lookahead.guessing import Guesser
 from agent.lookahead.trie import Trie
 
@@ -71,3 +72,9 @@ def test_the_dearer_a_wide_pass_the_smaller_the_tree():
 
 def test_a_weak_match_gets_no_guess():
     assert guessed([1, 2, 3], [1], [1 + 0.2 * n for n in range(16)]) == []
+
+
+def test_a_question_is_turned_round_into_the_openings_of_a_reply():
+    assert "The capital of Kenya is" in echoes("What is the capital of Kenya?")
+    assert echoes("Why?") == echoes("") == []
+    assert len(echoes("word " * 1000)) < MOST_WORDS
