@@ -24,6 +24,7 @@ RELEASE = ROOT / "tests" / "fixtures" / "release-1705179"
 REPLACED = {
     "agent.personas.phrasing": "ASKS_ABOUT ASKS_WHETHER is_only_politeness",
     "agent.personas.said": "says_nothing_else",
+    "agent.runtime.transcriber": "early_final_holds",
     "agent.runtime.fields": "Fields",
     "agent.runtime.scripted_rag": "read_findings",
     "agent.lessons.passages": "read_passage read_formula",

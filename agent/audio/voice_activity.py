@@ -19,7 +19,8 @@ FRAME_MS = 10
 FRAME_SAMPLES = HEARING_RATE * FRAME_MS // 1000
 
 ONSET_FRAMES = 5  # voiced frames in a row start a segment
-PAUSE_FRAMES = 20  # silent frames end it
+PAUSE_FRAMES = 20  # frames with no voice end it
+SILENT_PAUSE_FRAMES = 14  # and so do fewer, if they have not even a faint sound
 LEAD_IN_FRAMES = 30  # frames kept before a segment, for soft first sounds
 LONG_FRAMES, LONGEST_FRAMES = 1500, 2400  # a long segment is cut at the next breath, the longest anywhere
 
@@ -103,6 +104,10 @@ class VoiceActivity:
             self._start(db)
         return self.segment
 
+    def was_background(self, segment: Segment) -> bool:
+        """Whether an earlier segment was much quieter than the speaker has since turned out to be."""
+        return segment.peak_db < self._foreground.level_db - _TAKEOVER_DB
+
     def end_segment(self) -> None:
         if self.segment:
             self.segment.ended = True
@@ -158,9 +163,11 @@ class VoiceActivity:
             if db > max(self._room_before_db + ABOVE_ROOM_DB, echo_db, segment.peak_db - BELOW_PEAK_DB):
                 segment.faint_end_frame = self.frames_heard
         silent, length = self.frames_heard - segment.end_frame, len(segment.frames)
+        paused = silent >= (ONSET_FRAMES if length > LONG_FRAMES else PAUSE_FRAMES)
+        paused |= self.frames_heard - segment.true_end_frame >= SILENT_PAUSE_FRAMES
         if segment.end_frame - self._speaker_end >= _LONGEST_SOFT_END_FRAMES:
             self._drop_background_after(segment, soft_end)
-        elif silent >= (ONSET_FRAMES if length > LONG_FRAMES else PAUSE_FRAMES) or length >= LONGEST_FRAMES:
+        elif paused or length >= LONGEST_FRAMES:
             self._recent.extend(segment.frames[length - silent // 2 :])
             self.end_segment()
 

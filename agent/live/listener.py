@@ -39,6 +39,7 @@ class Listener:
         self._lags_ms: deque[int] = deque(maxlen=50)
         self._offset_ms = 0  # the time of frame 0, as of the last start or end of speech
         self._stretches = 0
+        self._ended: dict[int, Segment] = {}  # the open turn's earlier stretches
         self._cuts = 0  # of the latest stretch, when its transcriber started
         self._turn_audio = TurnAudio(driver.machine, getattr(recogniser, "context_seconds", 0))
         self._transcriber: Transcriber  # of the latest stretch
@@ -95,13 +96,26 @@ class Listener:
             self._start_transcriber(stretch)
             self._driver.feed(events.SpeechStarted(self._stretches, self._synced_time(stretch.start_frame)))
             return
-        if stretch.cuts != self._cuts:  # a streaming recogniser cannot take back audio that it has heard
+        # A streaming recogniser cannot take back audio that it has heard.
+        if self._drop_other_voices() or stretch.cuts != self._cuts:
             self.tasks.cancel(self._stretches)
             self._start_transcriber(stretch)
         if stretch.ended:
             self._end(stretch)
         else:
-            self._transcriber.follow(stretch, self._activity.frames_heard - stretch.end_frame)
+            self._transcriber.follow(stretch, self._activity.frames_heard - stretch.true_end_frame)
+
+    def _drop_other_voices(self) -> bool:
+        """Takes out of the turn what was said behind the speaker, before their level was known."""
+        in_turn = {stretch.id for stretch in self._driver.machine.turn.stretches}
+        self._ended = {number: segment for number, segment in self._ended.items() if number in in_turn}
+        quiet = [number for number, segment in self._ended.items() if self._activity.was_background(segment)]
+        for number in quiet:
+            del self._ended[number]
+            self.tasks.cancel(number)
+            self._driver.feed(events.Transcript(number, "", final=True))  # if it is still awaited
+            self._driver.feed(events.Corrected(number, ""))
+        return bool(quiet)
 
     def _start_transcriber(self, stretch: Segment) -> None:
         said = [line.text for line in self._driver.machine.history.messages() if line.role == "assistant"]
@@ -116,3 +130,4 @@ class Listener:
     def _end(self, stretch: Segment) -> None:
         self._driver.feed(events.SpeechEnded(self._stretches, self._synced_time(stretch.true_end_frame)))
         self._transcriber.finish(stretch)
+        self._ended[self._stretches] = stretch

@@ -1,6 +1,6 @@
 """When to ask the recogniser about one stretch of speech.
 
-It speculates too. A pause is certain only after 200 ms, so the final transcript is started at the first
+It speculates too. A pause is certain only after 140 ms, so the final transcript is started at the first
 sign of one. If the silence lasts, the final is ready in time. If the speech goes on, it is an interim.
 
 A recogniser with `context_seconds` hears the stretch after the earlier ones of its turn: see turn_audio.py.
@@ -23,18 +23,14 @@ from agent.tasks import Tasks, explain
 from agent.text.words import join
 
 INTERIM_EVERY_FRAMES = 60
-EARLY_FINAL_FRAMES = 8  # of silence, which also holds the soft end of the last word
+EARLY_FINAL_FRAMES = 5  # after the last sound, however faint
 _A_SYLLABLE_OR_MORE = (Voicing.MUFFLED, Voicing.CLEAR)
-
-
-def early_final_holds(stretch: Segment) -> bool:
-    """Whether the early final's audio, which ends soon after the voice, has all of the last word."""
-    return stretch.true_end_frame <= stretch.end_frame + EARLY_FINAL_FRAMES
 
 
 @dataclass
 class _Request:
     job: Job
+    end_frame: int  # of the last sound that it has
     transcript: events.Transcript | None = None
 
     @property
@@ -86,7 +82,7 @@ class Transcriber:
         if self._turn:
             self._audio = self._turn.keep(self._number, stretch.samples, self._earlier, self._window_notes)
         request = self._request
-        if not request or not request.early or not early_final_holds(stretch):
+        if not request or not request.early or stretch.true_end_frame > request.end_frame:
             self._ask(stretch, Priority.FINAL)
             return
         request.job.priority = Priority.FINAL
@@ -95,7 +91,7 @@ class Transcriber:
             self._mark_transcribed()
 
     def _ask(self, stretch: Segment, priority: Priority) -> None:
-        self._request = _Request(Job(priority, self._trace, owner=self._driver))
+        self._request = _Request(Job(priority, self._trace, owner=self._driver), stretch.true_end_frame)
         self._asked_at_frame = stretch.end_frame
         # Half of an "uh-huh" could pass for a word, and interrupt the agent.
         too_short = stretch.end_frame - stretch.start_frame < INTERIM_EVERY_FRAMES
@@ -135,12 +131,13 @@ class Transcriber:
         # A cough must not change the earlier words, so a brief sound must first give words of its own.
         voiced = self._earlier and await asyncio.to_thread(voicing_of, samples) in _A_SYLLABLE_OR_MORE
         alone = None if voiced else await self._recognise_alone(samples, job)
-        if self._earlier and (voiced or alone):
-            text = await self._recognise_window(samples, job)
-            if divided := divide(text, await self._wait_for_earlier_words()):
-                return divided
+        if not self._earlier or not (voiced or alone):
+            return [*(self._earlier_words or ()), alone or ""]  # which undoes what an interim revised
+        text, earlier = await self._recognise_window(samples, job), await self._wait_for_earlier_words()
+        if divided := divide(text, earlier):
+            return divided
         alone = await self._recognise_alone(samples, job) if alone is None else alone
-        return [*(self._earlier_words or ()), alone]  # which undoes what an interim revised
+        return divide(text, earlier, alone) or [*earlier, alone]
 
     async def _recognise_alone(self, samples: Samples, job: Job) -> str:
         text = await self._recogniser.transcribe(replace(self._speech, samples=samples), job)

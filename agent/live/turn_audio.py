@@ -70,17 +70,21 @@ def notes_after(earlier: Sequence[StretchAudio]) -> dict[object, Any]:
     return dict(earlier[-1].notes) if same else {}
 
 
-def divide(text: str, earlier: Sequence[str]) -> list[str] | None:
+def divide(text: str, earlier: Sequence[str], alone: str = "") -> list[str] | None:
     """A window's `text`, as the words of each `earlier` stretch and then those of the new one.
 
     None if the recogniser gave nothing for the new stretch, or skipped most of the earlier words.
+    `alone` is the new stretch heard by itself. A text much longer than that corrects the earlier words.
     """
     old, new = [word for words in earlier for word in _words(words)], _words(text)
     changes = SequenceMatcher(None, old, new, autojunk=False).get_opcodes()
     cuts = [_cut(end, old, new, changes) for end in accumulate(len(_words(words)) for words in earlier)]
     if new and cuts[-1] == len(new) and new[-1:] != old[-1:]:  # "555" and "12" have become "55512"
         cuts[-1] -= 1
-    if cuts[-1] == len(new) or _skips(old, new[: cuts[-1]]):
+    corrects = alone and len(new) - len(_words(alone)) > len(old) / 2
+    if corrects:
+        cuts[-1] = min(cuts[-1], len(new) - 1)
+    elif cuts[-1] == len(new) or _skips(old, new[: cuts[-1]]):
         return None
     offsets = [0, *word_ends(text)]
     ends = [offsets[min(cuts[place:])] for place in range(len(cuts))]

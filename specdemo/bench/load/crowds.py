@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from agent.audio.voice_activity import FRAME_MS, PAUSE_FRAMES
+from agent.audio.voice_activity import FRAME_MS, SILENT_PAUSE_FRAMES
 from specdemo.bench.caller import Call, place_call
 from specdemo.bench.load.hosted import FIRST_TOKEN_S, TRANSCRIPT_S, VOICE_S, serving_stand_ins
 from specdemo.bench.load.visitor import audience, visiting
@@ -50,7 +50,7 @@ async def watchers(clips: Sequence[Clip], count: int, rounds: int) -> dict[str, 
 
 async def hosted_talkers(question: Clip, count: int, seconds: float) -> dict[str, Any]:
     """The engines take longer than the wait, so any delay that the server adds shows in the gap."""
-    least_s = PAUSE_FRAMES * FRAME_MS / 1000 + TRANSCRIPT_S + FIRST_TOKEN_S + VOICE_S
+    least_s = SILENT_PAUSE_FRAMES * FRAME_MS / 1000 + TRANSCRIPT_S + FIRST_TOKEN_S + VOICE_S
     async with serving_stand_ins("--hosted") as server:
         await place_call(server.port, question, QUERY)
         alone = await _crowd(server, [question], 1, seconds / 4)

@@ -3,7 +3,13 @@ import pytest
 
 from agent.audio.files import read_audio
 from agent.audio.levels import SILENCE_DB, decibels
-from agent.audio.voice_activity import FRAME_MS, FRAME_SAMPLES, VoiceActivity
+from agent.audio.voice_activity import (
+    FRAME_MS,
+    FRAME_SAMPLES,
+    PAUSE_FRAMES,
+    SILENT_PAUSE_FRAMES,
+    VoiceActivity,
+)
 from tests.serving import ROOT
 
 QUESTION_END_MS = 2020
@@ -50,7 +56,7 @@ def test_a_monologue_of_minutes_comes_in_bounded_pieces_with_nothing_lost():
     assert sum(pieces) >= len(breathless)
 
 
-def test_the_late_release_of_a_last_consonant_dates_the_end_and_prolongs_nothing():
+def test_the_late_release_of_a_last_consonant_dates_the_end_and_does_not_restart_the_pause():
     speech = sample("question.wav")
     (plain,) = stretches(speech)
     release = (plain.end_frame + 12) * FRAME_SAMPLES
@@ -58,7 +64,9 @@ def test_the_late_release_of_a_last_consonant_dates_the_end_and_prolongs_nothing
     (released,) = stretches(speech)
     assert plain.true_end_frame < plain.end_frame + 5
     assert released.true_end_frame == plain.end_frame + 13
-    assert len(released.frames) == len(plain.frames)
+    assert len(released.frames) == len(plain.frames) + PAUSE_FRAMES - SILENT_PAUSE_FRAMES - (
+        plain.true_end_frame - plain.end_frame
+    )
 
 
 def talker(seconds):

@@ -7,7 +7,8 @@ import numpy as np
 import pytest
 
 from agent.audio.pcm import SPEAKING_RATE, to_pcm
-from agent.engines.protocols import Chat, Job
+from agent.engines.protocols import Chat, Job, Speech
+from agent.live.dictation import transcribe_live
 from agent.personas.registry import BUILT_IN
 from agent.text.chat import Message
 from specdemo.engines import engine_pool
@@ -138,3 +139,13 @@ async def test_a_broken_engine_is_reported_and_the_next_turn_works(engines):
 async def test_the_assistant_admits_that_it_has_no_live_data(engines, question):
     chat = Chat.of(BUILT_IN["assistant"], "en", (Message("user", question),))
     assert "no live data" in "".join([token async for token in engines.llm.generate(chat, Job())])
+
+
+async def test_a_quiet_voice_before_the_speaker_does_not_join_their_words(engines):
+    behind = await spoken(engines, "Pass the salt, please.") * np.float32(10 ** (-20 / 20))
+    question = await spoken(engines, "What is the capital of France?")
+    heard = [
+        await transcribe_live(engines.recogniser, Speech(np.pad(np.concatenate(parts), (8000, 0))))
+        for parts in ([behind], [behind, question])
+    ]
+    assert "salt" in heard[0] and heard[1] == "What is the capital of France?"

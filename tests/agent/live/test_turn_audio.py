@@ -45,6 +45,12 @@ def test_a_window_is_divided_among_its_stretches(earlier, text, divided):
     assert divide(text, earlier) == divided
 
 
+def test_a_window_that_is_much_longer_than_the_new_stretch_corrects_the_earlier_words():
+    earlier, text = ["Hey, put your shirt on."], "My name is Ann Wu. I lost it."
+    assert " ".join(divide(text, earlier, alone="I lost it.")) == text
+    assert divide("I lost it in the old town.", earlier, alone="I lost it in the old town.") is None
+
+
 class Scene(Driver):
     """The samples of a stretch all have its number as their value, or COUGH."""
 
