@@ -43,6 +43,10 @@ RagList = Annotated[list[T], Range(0, MOST_PASSAGES)]
 RequestOutcome = Literal["finished", "cancelled", "failed"]
 ReplyOutcome = Literal["played", "interrupted", "dropped", "failed", "closed"]
 SkipReason = Literal["off", "late_transcript", "budget", "rate_limit"]
+WaitReason = Literal[
+    "words_complete", "words_unfinished", "answers_question", "awaits_answer", "voice_falls", "voice_holds",
+    "paused_before", "detector_ends", "detector_holds",
+]  # fmt: skip
 
 
 @dataclass_transform(kw_only_default=True, frozen_default=True)
@@ -133,6 +137,7 @@ class WaitStarted(Body):
     until_ms: Ms
     cue: Text | None
     confidence: Unchecked[float | None] = None
+    reasons: Unchecked[list[WaitReason] | None] = None
 
 
 class DraftStarted(Body):

@@ -9,7 +9,7 @@ from agent.errors import AgentError
 
 CHOICES = {
     "mode": ("off", "llm", "llm-tts"),
-    "turn_detection": ("words", "silence", "eager"),
+    "turn_detection": ("words", "silence", "eager", "adaptive"),
     "draft_on": ("final", "interim"),
     "lookahead": ("on", "off"),
     "rag": ("speculative", "standard"),
