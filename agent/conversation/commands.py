@@ -70,7 +70,22 @@ class RunTool:
 
 @dataclass(frozen=True)
 class EstimateEnd:
-    """Asks for an EndEstimated event. The machine does not wait for it, so a driver may send none."""
+    """Asks for an EndEstimated event. Only `adaptive` waits for it, briefly, so a driver may send none."""
+
+    words: str
+
+
+@dataclass(frozen=True)
+class Predict:
+    """Asks for a Predicted event, in place of any that was asked for before. A driver may send none."""
+
+    turn: int
+    words: str
+
+
+@dataclass(frozen=True)
+class Remember:
+    """The user said this whole turn, so it may help to predict a later one."""
 
     words: str
 
@@ -88,5 +103,5 @@ class SetAlarm:
     heard_ms: int | None
 
 
-Request = Generate | Synthesise | Promote | Cancel | EstimateEnd | AbandonTranscript
-Command = Request | Play | Playback | EndPlayback | ReadAhead | RunTool | SetAlarm
+Request = Generate | Synthesise | Promote | Cancel | EstimateEnd | Predict | AbandonTranscript
+Command = Request | Play | Playback | EndPlayback | ReadAhead | Remember | RunTool | SetAlarm

@@ -34,13 +34,17 @@ class Drafter:
 
     def start(self, turn: Turn) -> None:
         turn.drafts += 1
-        self.guess = Guess(turn.words, self._context.revision)
+        words = turn.expected_words
+        self.guess = Guess(words, self._context.revision)
         self.draft = Reply(self._out)
-        self._out.log(log.DraftStarted(reply=self.draft.id, turn=turn.number, text=turn.words))
-        self.draft.writer.ask((*self._context.history.messages(), Message("user", turn.words)), hidden=True)
+        prediction = turn.forecast.described()
+        self._out.log(
+            log.DraftStarted(reply=self.draft.id, turn=turn.number, text=words, prediction=prediction)
+        )
+        self.draft.writer.ask((*self._context.history.messages(), Message("user", words)), hidden=True)
 
     def check(self, turn: Turn) -> None:
-        if self.guess and (fault := self.guess.fault(turn.words, self._context.revision)):
+        if self.guess and (fault := self.guess.fault(turn.expected_words, self._context.revision)):
             self.guess = None
             self.discard(fault, turn)
         elif self.draft and self.draft.failure:

@@ -23,6 +23,8 @@ class DraftPolicy:
             return "rate_limit"
         if turn.drafts >= settings.max_drafts:
             return "budget"
+        if turn.forecast.prediction:  # half of the budget is kept for the pauses
+            return "budget" if turn.drafts >= settings.max_drafts // 2 else None
         if not turn.words or not (turn.transcribed or settings.draft_on == "interim"):
             return "late_transcript"
         return None

@@ -44,10 +44,23 @@ class Corrected:
 
 @dataclass(frozen=True)
 class EndEstimated:
-    """How likely the language model finds it that a message ends after these words."""
+    """The signs that the turn ends after these words. Only `adaptive` uses those after `probability`."""
 
     words: str
-    probability: float
+    probability: float | None  # that the message ends here, by the language model
+    detector: float | None = None  # the same, by an end detector
+    fall: float | None = None  # how the voice ended, from -1 (it held) to 1 (it fell)
+    punctuated: bool = False  # the recogniser would have closed a whole sentence with a mark
+
+
+@dataclass(frozen=True)
+class Predicted:
+    """The whole turn as it is expected to end, or no text if nothing is expected."""
+
+    turn: int
+    text: str = ""
+    confidence: float = 0
+    source: str = "model"  # or "memory" or "example"
 
 
 # From the language model, the voice and the speaker. A chunk is known by its voice request.
@@ -146,4 +159,4 @@ Hearing = SpeechStarted | SpeechEnded | Transcript | TranscriptFailed | Correcte
 Playing = ChunkStarted | WordPlayed | ChunkFinished
 Result = Token | CallProposed | AudioReady | RequestFinished | RequestFailed | Playing
 Change = SettingsChanged | NoteAdded | ToolsChanged | DocumentsChanged
-Event = Hearing | EndEstimated | Result | Change | ToolFinished | AlarmRang | Closed
+Event = Hearing | EndEstimated | Predicted | Result | Change | ToolFinished | AlarmRang | Closed

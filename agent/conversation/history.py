@@ -23,6 +23,14 @@ class History:
         self.revision = 0
         self._lines: list[Message | ToolRun] = []
 
+    @property
+    def last_line(self) -> str:
+        """What the agent has said since the user last spoke."""
+        for line in reversed(self._lines):
+            if isinstance(line, Message) and line.role != "system":
+                return line.text if line.role == "assistant" else ""
+        return ""
+
     def add(self, line: Message | ToolRun) -> None:
         self._lines.append(line)
         self.revision += 1

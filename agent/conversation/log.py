@@ -45,7 +45,7 @@ ReplyOutcome = Literal["played", "interrupted", "dropped", "failed", "closed"]
 SkipReason = Literal["off", "late_transcript", "budget", "rate_limit"]
 WaitReason = Literal[
     "words_complete", "words_unfinished", "answers_question", "awaits_answer", "voice_falls", "voice_holds",
-    "paused_before", "detector_ends", "detector_holds",
+    "detector_ends", "detector_holds",
 ]  # fmt: skip
 
 
@@ -140,10 +140,17 @@ class WaitStarted(Body):
     reasons: Unchecked[list[WaitReason] | None] = None
 
 
+class Prediction(Part):
+    heard: str
+    confidence: float
+    source: str
+
+
 class DraftStarted(Body):
     reply: Whole
     turn: Whole
     text: Text
+    prediction: Unchecked[Prediction | None] = None
 
 
 class DraftSkipped(Body):
@@ -281,6 +288,10 @@ class Figures(Part):
     wasted_prompt_tokens: Whole
     wasted_cost: Cost | None
     wasted_cost_estimated: bool
+    predictions: Unchecked[int] = 0
+    prediction_hits: Unchecked[int] = 0
+    prediction_saved_ms: Unchecked[int] = 0
+    prediction_wasted_tokens: Unchecked[int] = 0
 
 
 class _TurnNumber(Part):

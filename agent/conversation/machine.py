@@ -11,6 +11,7 @@ in the same order, so no rule depends on which event happened to come last.
 """
 
 from agent.conversation import events, log
+from agent.conversation.commands import Remember
 from agent.conversation.context import Context
 from agent.conversation.draft import Drafter
 from agent.conversation.draft_policy import DraftPolicy
@@ -21,6 +22,7 @@ from agent.conversation.replies.reply import Reply
 from agent.conversation.replies.tools import Tools
 from agent.conversation.settings import Settings
 from agent.conversation.turn import Turn
+from agent.conversation.wait.length import longest_ms
 from agent.text.chat import Message
 
 
@@ -67,6 +69,8 @@ class Conversation:
                 turn.revise(revised)
         elif isinstance(event, events.EndEstimated):
             self.turn.wait.receive(event)
+        elif isinstance(event, events.Predicted):
+            self.turn.forecast.receive(event, self.context.settings)
         elif isinstance(event, events.Result):
             for reply in self._replies():  # each ignores the results of requests that are not its own
                 reply.receive(event)
@@ -90,8 +94,9 @@ class Conversation:
         if self.reply and self.turn.words:
             self._interrupt(self.reply)
         self._perform_reply()
+        self.turn.forecast.follow("" if self.turn.transcribed else self.turn.words, self.context.settings)
         self._drafter.check(self.turn)
-        if self.turn.is_over(self.context.settings):
+        if self.turn.is_over(self.context.settings, self.history.last_line):
             self._confirm()
             self._perform_reply()
         if not self._drafter.guess and not self._policy.obstacle(self.turn):
@@ -119,7 +124,8 @@ class Conversation:
 
     def _perform_reply(self) -> None:
         if reply := self.reply:
-            reply.speaker.set_volume(volume_under(self.turn.stretches, reply.speaker, self._out))
+            at_once = self._may_go_on(reply)
+            reply.speaker.set_volume(volume_under(self.turn.stretches, reply.speaker, self._out, at_once))
             reply.words_were_lost = self._answered_turn.lost_words
             reply.perform(self.history, self._tools, user_may_go_on=bool(self.turn.stretches))
             if reply.is_over:
@@ -129,7 +135,7 @@ class Conversation:
         """The user has said real words since the turn was confirmed."""
         for stretch in self.turn.stretches:
             stretch.over = None
-        if reply.closes_turn:
+        if not self._may_go_on(reply):
             self._finish_reply("interrupted")
             return
         self._finish_reply("dropped")
@@ -138,9 +144,21 @@ class Conversation:
         self.turn = self._answered_turn
         self._out.log(log.TurnContinued(turn=self.turn.number))
 
+    def _may_go_on(self, reply: Reply) -> bool:
+        """Whether the user's new words would continue the turn that `reply` answers."""
+        settings = self.context.settings
+        if settings.turn_detection != "adaptive" or reply.ran_tool or not reply.closes_turn:
+            return not reply.closes_turn
+        # The wait was a guess. Speech that the longest wait would have covered shows that it was wrong.
+        stretches = [stretch for stretch in self.turn.stretches if stretch.text] or self.turn.stretches
+        start_ms = stretches[0].start_ms if stretches else self._out.heard.ms
+        return start_ms <= (self._answered_turn.speech_end_ms or 0) + longest_ms(settings)
+
     def _finish_reply(self, outcome: log.ReplyOutcome) -> None:
         if self.reply:
             self.reply.finish(self.history, outcome)
+            if outcome != "dropped" and self.context.settings.draft_on == "prediction":
+                self._out.send(Remember(self._answered_turn.words))
         self.reply = None
 
     def _check_deadlines(self) -> None:
@@ -149,7 +167,7 @@ class Conversation:
             reply.check_deadlines()
 
     def _unanswered_turns(self) -> list[Turn]:
-        return [self._answered_turn, self.turn] if self.reply and not self.reply.closes_turn else [self.turn]
+        return [self._answered_turn, self.turn] if self.reply and self._may_go_on(self.reply) else [self.turn]
 
     def _replies(self) -> list[Reply]:
         return [reply for reply in (self._drafter.draft, self.reply) if reply]

@@ -10,7 +10,7 @@ from agent.errors import AgentError
 CHOICES = {
     "mode": ("off", "llm", "llm-tts"),
     "turn_detection": ("words", "silence", "eager", "adaptive"),
-    "draft_on": ("final", "interim"),
+    "draft_on": ("final", "interim", "prediction"),
     "lookahead": ("on", "off"),
     "rag": ("speculative", "standard"),
 }
@@ -19,6 +19,7 @@ RANGES = {
     "max_wait_ms": (0, 10_000),
     "max_drafts": (0, 100),
     "llm_delay_ms": (0, 5_000),
+    "min_confidence": (0, 100),
 }
 PRICES = ("input_price", "output_price", "tts_price")
 HIGHEST_PRICE = 100_000
@@ -39,6 +40,7 @@ class Settings:
     output_price: float = 0
     tts_price: float = 0
     rag: str = "speculative"
+    min_confidence: int = 40  # in per cent: a less likely prediction gets no draft
 
     def changed(self, changes: Mapping[str, object]) -> Self:
         """A copy with values from outside, which are checked. Numbers may come as text."""

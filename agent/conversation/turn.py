@@ -11,6 +11,7 @@ from agent.conversation.events import (
     TranscriptFailed,
 )
 from agent.conversation.outbox import Outbox
+from agent.conversation.prediction import Forecast
 from agent.conversation.replies.overlap import Stretch, aside_in
 from agent.conversation.replies.speaker import Speaker
 from agent.conversation.settings import Settings
@@ -30,6 +31,7 @@ class Turn:
         self.drafts = 0
         self.lost_words = False  # the recogniser failed on a stretch before it gave any words
         self.transcript_was_late = False  # the wait passed before it came
+        self.forecast = Forecast(out, number)
         self._out = out
         self._language = language
         self.wait = Wait(out, number)
@@ -37,6 +39,11 @@ class Turn:
     @property
     def words(self) -> str:
         return join((stretch.text for stretch in self.stretches), self._language)
+
+    @property
+    def expected_words(self) -> str:
+        """What a draft is made for."""
+        return self.forecast.prediction.text if self.forecast.prediction else self.words
 
     @property
     def transcribed(self) -> bool:
@@ -93,9 +100,9 @@ class Turn:
         if not self.stretches:
             self.drafts, self.lost_words = 0, False
 
-    def is_over(self, settings: Settings) -> bool:
+    def is_over(self, settings: Settings, last_line: str = "") -> bool:
         words = self.words if self.transcribed else None
-        passed = self.wait.has_passed(self.speech_end_ms, words, settings)
+        passed = self.wait.has_passed(self.speech_end_ms, words, settings, last_line)
         if not self.transcribed:
             self.transcript_was_late = passed
         return passed and self.transcribed

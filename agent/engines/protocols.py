@@ -1,6 +1,6 @@
 """What the runner needs from an engine. Engines raise AgentError for failures that a user can act on."""
 
-from collections.abc import AsyncGenerator, Callable, Generator
+from collections.abc import AsyncGenerator, Awaitable, Callable, Generator
 from dataclasses import dataclass, field
 from enum import IntEnum
 from typing import TYPE_CHECKING, Any, Protocol, TypeVar
@@ -25,7 +25,8 @@ class Priority(IntEnum):
     DRAFT_VOICE = 4
     DRAFT = 5
     INTERIM = 6
-    INDEXING = 7
+    PREDICTION = 7  # and the draft for one, so that recognition never waits for it
+    INDEXING = 8
 
 
 class NoConversation:
@@ -89,6 +90,7 @@ class Recogniser(Protocol):
         # Up to this much of the turn's earlier speech is put before a stretch, and transcribed again with it.
         # The stretch then starts with a shallow copy of the notes about that speech.
         context_seconds = 0
+        punctuates = False  # whether it closes a whole sentence with a mark
 
         def prepare(self) -> None:
             """Speech has started, so a request is coming."""
@@ -125,6 +127,9 @@ class LanguageModel(Protocol):
         async def end_probability(self, chat: Chat, job: Job) -> float | None:
             """How likely it is that the user's last message ends as it stands. None if it cannot tell."""
 
+        async def likely_ending(self, chat: Chat, least: float, job: Job) -> tuple[str, float] | None:
+            """The likeliest rest of the user's last message, and its probability. None if below `least`."""
+
 
 async def prepare(llm: LanguageModel, chat: Chat, job: Job) -> None:
     if hasattr(llm, "prepare"):
@@ -140,6 +145,8 @@ class TurnSoFar:
     """What is known of a turn when the user pauses. More can be added without breaking a detector."""
 
     chat: Chat  # its last message has the turn's words
+    samples: Samples | None = None  # its stretches, joined, at HEARING_RATE. None if it was typed
+    last_line: str = ""  # what the agent said before it
 
 
 class EndDetector(Protocol):
@@ -169,3 +176,5 @@ class Engines:
     voice: Voice
     names: dict[str, str] = field(default_factory=dict)  # of their models, by stt, llm and tts
     end_detector: EndDetector | None = None  # with None, the LLM's `end_probability` is used if it has one
+    # Without an `end_detector`, `adaptive` gets one from this when it is first used.
+    load_detector: Callable[[], Awaitable[EndDetector]] | None = None

@@ -13,6 +13,7 @@ from agent.engines.protocols import Chat, Engines, Job, prepare
 from agent.live.runner import Runner
 from agent.personas.intents.acts import needs_embedder
 from agent.personas.persona import Persona
+from agent.prediction.memory import Memory
 
 FRAME_MS = 20
 _FRAME_BYTES = 2 * HEARING_RATE * FRAME_MS // 1000
@@ -28,6 +29,7 @@ async def replay(
     on_entry: Callable[[Entry], None] = lambda entry: None,
     on_audio: Callable[[bytes], None] = lambda pcm: None,
     whole_reply: bool = True,
+    memory: Memory | None = None,
 ) -> dict[str, Any]:
     """The report of a new conversation. Its tools write to scratch records.
 
@@ -46,7 +48,9 @@ async def replay(
 
     if needs_embedder(persona.tools, persona.sheet):  # its download would outlast the first reply's deadline
         await prepare(engines.llm, Chat.of(persona, language), Job())
-    runner = Runner(engines, persona, settings, language=language, on_entry=keep, on_audio=on_audio)
+    runner = Runner(
+        engines, persona, settings, language=language, on_entry=keep, on_audio=on_audio, memory=memory
+    )
     pcm = to_pcm(audio)
     try:
         for number in itertools.count(1):

@@ -2,7 +2,7 @@
 
 import asyncio
 import time
-from collections.abc import Callable, Coroutine
+from collections.abc import Awaitable, Callable, Coroutine
 from contextlib import aclosing, suppress
 from dataclasses import replace
 from functools import partial
@@ -12,20 +12,27 @@ from agent.conversation import commands, events, log
 from agent.conversation.driver import Driver
 from agent.conversation.log import Entry
 from agent.conversation.settings import Settings
-from agent.engines.protocols import Chat, Engines, Job, Priority, TurnSoFar, end_probability, prepare
+from agent.engines.protocols import Chat, EndDetector, Engines, Job, Priority, TurnSoFar, prepare
 from agent.errors import RateLimited
 from agent.live.claims import checked
+from agent.live.end_estimate import estimate_end, gather_signs
 from agent.live.listener import Listener
 from agent.live.player import ChunkAudio, Player
+from agent.live.predictor import Predictor
 from agent.live.tool_calls import rows_for, run_call
 from agent.personas.desk import Desk, MemoryRecords, Records
 from agent.personas.persona import Persona
+from agent.prediction.memory import Memory, ShortMemory
 from agent.tasks import Tasks, explain
 from agent.text.chat import Message, ToolCall
 from agent.text.cues import left_open
 from agent.text.speakable import speakable
 
-_PROMOTED = {Priority.DRAFT: Priority.CONFIRMED, Priority.DRAFT_VOICE: Priority.VOICE}
+_PROMOTED = {
+    Priority.PREDICTION: Priority.CONFIRMED,
+    Priority.DRAFT: Priority.CONFIRMED,
+    Priority.DRAFT_VOICE: Priority.VOICE,
+}
 
 
 class Runner(Driver):
@@ -42,9 +49,11 @@ class Runner(Driver):
         language: str = "en",
         records: Records | None = None,
         playback_reports: bool = False,
+        memory: Memory | None = None,
     ) -> None:
         super().__init__(settings, language, on_entry)
         self._engines = engines
+        self._detector, self._load_detector = engines.end_detector, engines.load_detector
         self._persona = persona
         self._desk = Desk(records or MemoryRecords(), language)
         self._on_audio = on_audio
@@ -54,6 +63,7 @@ class Runner(Driver):
         self._listener = Listener(
             self, engines.recogniser, persona.words_to_expect(language), self._ring_if_due
         )
+        self._predictor = Predictor(engines.llm, persona, language, memory or ShortMemory())
         self._player: Player | None = None
         self._tasks = Tasks()
         self._jobs: dict[int, Job] = {}
@@ -61,6 +71,7 @@ class Runner(Driver):
         self._alarm = commands.SetAlarm(None, None)
         self._timer: asyncio.TimerHandle | None = None
         self.announce(persona=persona.name, engines=engines.names)
+        self._want_detector()
         self._read_ahead()
 
     def now_ms(self) -> int:
@@ -90,7 +101,8 @@ class Runner(Driver):
     def obey(self, command: commands.Command) -> None:
         match command:
             case commands.Generate(request=request):
-                job = self._new_job(request, Priority.DRAFT if command.hidden else Priority.CONFIRMED)
+                hidden = Priority.PREDICTION if self.machine.turn.forecast.prediction else Priority.DRAFT
+                job = self._new_job(request, hidden if command.hidden else Priority.CONFIRMED)
                 self._request(request, "language model", partial(self._generate, command, job))
             case commands.Synthesise(request=request):
                 job = self._new_job(request, Priority.DRAFT_VOICE if command.hidden else Priority.VOICE)
@@ -115,11 +127,16 @@ class Runner(Driver):
                 self._player.stop()
                 self._player = None
             case commands.ReadAhead():
+                self._want_detector()  # the setting may have changed
                 self._read_ahead()
             case commands.RunTool():
                 self._tasks.start(command.run, self._run_tool(command))
             case commands.EstimateEnd():
                 self._tasks.start("estimate", self._estimate_end(command.words))
+            case commands.Predict():
+                self._tasks.start("predict", self._predict(command))
+            case commands.Remember():
+                self._predictor.remember(command.words)
             case commands.AbandonTranscript():
                 self._listener.tasks.cancel(command.stretch)
             case commands.SetAlarm():
@@ -173,14 +190,31 @@ class Runner(Driver):
     async def _estimate_end(self, words: str) -> None:
         chat = self._chat((*self.machine.history.messages(), Message("user", left_open(words))))
         # It goes before the draft, which then finds these words already read.
-        job, probability = Job(Priority.CONFIRMED, owner=self), None
-        with suppress(Exception):  # without an estimate, the last word decides the wait
-            if detector := self._engines.end_detector:
-                probability = await detector.estimate_end(TurnSoFar(chat), job)
-            else:
-                probability = await end_probability(self._engines.llm, chat, job)
-        if probability is not None:
-            self.feed(events.EndEstimated(words, probability))
+        job = Job(Priority.CONFIRMED, owner=self)
+        turn = TurnSoFar(chat, self._listener.turn_samples, self.machine.history.last_line)
+        if self.settings.turn_detection == "adaptive":
+            self.feed(await gather_signs(words, turn, self._engines, self._detector, job))
+        else:
+            self.feed(await estimate_end(words, turn, self._engines, job))
+
+    def _want_detector(self) -> None:
+        """Turns go without it until it has loaded."""
+
+        async def load(loader: Callable[[], Awaitable[EndDetector]]) -> None:
+            try:
+                self._detector = await loader()
+            except Exception as error:
+                self.emit(log.Error(message=explain(error, "end detector")))
+
+        if self._load_detector and not self._detector and self.settings.turn_detection == "adaptive":
+            self._tasks.start("detector", load(self._load_detector))
+            self._load_detector = None
+
+    async def _predict(self, asked: commands.Predict) -> None:
+        chat = self._chat((*self.machine.history.messages(), Message("user", left_open(asked.words))))
+        job, least = Job(Priority.PREDICTION, owner=self), self.settings.min_confidence / 100
+        found = await self._predictor.predict(asked.words, chat, least, job)
+        self.feed(events.Predicted(asked.turn, **(vars(found) if found else {})))
 
     def _read_ahead(self) -> None:
         async def read() -> None:

@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 from agent.personas.facts import FactSheet
 from agent.personas.tools import Tool
 from agent.text.chat import Message
+from agent.text.words import has_chinese
 
 T = TypeVar("T")
 
@@ -37,6 +38,13 @@ class Persona:
 
     def words_to_expect(self, language: str) -> tuple[str, ...]:
         return tuple(self.vocabulary.get(language, ()))
+
+    def example_sentences(self, language: str) -> tuple[str, ...]:
+        """What its users are known to say."""
+        sources = (*(tool.cues for tool in self.tools), *(self.sheet.facts if self.sheet else ()))
+        said = [sentence for source in sources for sentence in source.examples]
+        said += [sentence for sentence, _ in self.examples.get(language, ())]
+        return tuple(sentence for sentence in said if has_chinese(sentence) == (language == "zh"))
 
     def opening(self, language: str) -> tuple[Message, ...]:
         """What a language model reads before the history."""

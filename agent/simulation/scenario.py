@@ -93,6 +93,13 @@ class Timing(KnownKeys):
 
 
 @dataclass(frozen=True)
+class ScriptedPrediction(KnownKeys):
+    at_ms: Milliseconds
+    text: Text
+    confidence: Annotated[float, number(1)] = 1
+
+
+@dataclass(frozen=True)
 class Utterance(KnownKeys):
     at_ms: Milliseconds
     until_ms: Milliseconds
@@ -102,6 +109,7 @@ class Utterance(KnownKeys):
     # If given, the transcript is the result of the beam search on these sounds.
     hearing: Annotated[ScriptedSounds | None, ValidateAs(ScriptedSounds, lambda sounds: sounds)] = None
     end_chance: Annotated[float | None, number(1)] = None  # the end detector's answer after this stretch
+    predictions: Items[ScriptedPrediction] = ()
 
     @model_validator(mode="after")
     def _ends_after_its_start(self) -> Self:

@@ -13,7 +13,7 @@ from agent.conversation.log import Entry
 from agent.conversation.replies.playhead import Playhead
 from agent.conversation.report import report
 from agent.rag.findings import Findings
-from agent.simulation.scenario import ModeSwitch, Scenario, ScriptedReply
+from agent.simulation.scenario import ModeSwitch, Scenario, ScriptedPrediction, ScriptedReply
 from agent.simulation.scripted_rag import Stage, perform
 from agent.text.words import word_ends
 
@@ -92,8 +92,8 @@ class Simulator(Driver):
                 self._after(self._timing.tool_ms, events.ToolFinished(command.run, "done"))
             case commands.EstimateEnd():
                 spoken = [said for said in self._scenario.user if said.until_ms <= self._now_ms]
-                if (chance := spoken[-1].end_chance) is not None:
-                    self._after(0, events.EndEstimated(command.words, chance))
+                chance, adaptive = spoken[-1].end_chance, self.settings.turn_detection == "adaptive"
+                self._after(0, events.EndEstimated(command.words, None if adaptive else chance, chance))
             case commands.SetAlarm():
                 times = [ms for ms in (command.now_ms, command.heard_ms) if ms is not None]
                 self._alarm_ms = min(times, default=None)
@@ -124,6 +124,8 @@ class Simulator(Driver):
             self._after(said.until_ms, events.SpeechEnded(stretch, said.until_ms), SPEECH)
             for at_ms, text in said.interims:
                 self._after(at_ms, events.Transcript(stretch, text, final=False))
+            for prediction in said.predictions:
+                self._at(prediction.at_ms, RESULT, partial(self._predict, prediction))
             text, duration_ms = said.text, said.until_ms - said.at_ms
             for at_ms, details in (
                 said.hearing.traces(self._scenario.fusion, duration_ms) if said.hearing else ()
@@ -135,6 +137,9 @@ class Simulator(Driver):
                 self._after(said.until_ms + said.final_ms, events.Transcript(stretch, text, final=True))
         for at_ms, change in self._scenario.changes:
             self._at(at_ms, RESULT, partial(self._change, change))
+
+    def _predict(self, scripted: ScriptedPrediction) -> None:
+        self.feed(events.Predicted(self.machine.turn.number, scripted.text, scripted.confidence, "memory"))
 
     def _change(self, change: events.Change | ModeSwitch) -> None:
         if isinstance(change, ModeSwitch):

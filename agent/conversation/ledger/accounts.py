@@ -24,6 +24,7 @@ class _Account:
     turn: int
     requests: list["_Request"] = field(default_factory=list)
     drafted_ms: int | None = None
+    predicted: bool = False  # it was drafted for a predicted ending
     ready_ms: int | None = None  # when the draft's useful work ended
     confirmed_ms: int | None = None
     output_ms: int | None = None  # when it had audio to play, or a call to run
@@ -45,6 +46,12 @@ class _Account:
             return 0
         until_ms = self.confirmed_ms if self.ready_ms is None else min(self.confirmed_ms, self.ready_ms)
         return max(0, until_ms - self.drafted_ms - self.held_ms)
+
+    def drop(self) -> None:
+        """The turn went on. Any sound that this reply made was no answer, so it is waste and ends no gap."""
+        self.ended, self.gap_ms, self.gap_parts = True, None, None
+        for request in self.requests:
+            request.acted = False
 
     def have_output(self, now_ms: int) -> None:
         if self.output_ms is None:
@@ -95,12 +102,15 @@ class Ledger:
             case "ready" | "settings_changed":
                 self._prices = [entry["settings"][name] for name in PRICES]
             case "draft_started":
-                self._open(entry).drafted_ms = entry["t_ms"]
+                account = self._open(entry)
+                account.drafted_ms, account.predicted = entry["t_ms"], "prediction" in entry
             case "draft_ready":
                 self._replies[entry["reply"]].ready_ms = entry["t_ms"]
             case "turn_confirmed":
                 account = self._replies.get(entry["reply"]) or self._open(entry)
                 account.confirmed_ms, account.speech_end_ms = entry["t_ms"], entry["end_ms"]
+            case "reply_finished" if entry["outcome"] == "dropped":
+                self._replies[entry["reply"]].drop()
             case "draft_discarded" | "reply_finished":
                 self._replies[entry["reply"]].ended = True
             case "llm_requested":
@@ -182,10 +192,17 @@ def _figures(accounts: Collection[_Account], prices: list[float]) -> log.Figures
     used = [
         request for request in requests if request.account.confirmed_ms is not None and not request.wasted
     ]
+    predicted = [account for account in accounts if account.predicted]
     return log.Figures(
         gap_ms=round(median(gaps)) if gaps else None,
         saved_ms=sum(account.saved_ms for account in accounts),
         drafts=sum(account.drafted_ms is not None for account in accounts),
+        predictions=len(predicted),
+        prediction_hits=sum(
+            account.confirmed_ms is not None and not account.never_heard for account in predicted
+        ),
+        prediction_saved_ms=sum(account.saved_ms for account in predicted),
+        prediction_wasted_tokens=sum(request.tokens for request in wasted if request.account.predicted),
         **{f"used_{name}": amount for name, amount in _spent(used, prices).items()},
         **{f"wasted_{name}": amount for name, amount in _spent(wasted, prices).items()},
     )

@@ -37,8 +37,10 @@ def aside_in(text: str, stretch: Stretch, final: bool) -> str | None:
     return None
 
 
-def volume_under(stretches: list[Stretch], speaker: Speaker, out: Outbox) -> Volume:
-    return max((_volume(stretch, speaker, out) for stretch in stretches), default=Volume.FULL)
+def volume_under(stretches: list[Stretch], speaker: Speaker, out: Outbox, at_once: bool = False) -> Volume:
+    """`at_once`: pause for any sound, without first lowering the volume."""
+    volume = max((_volume(stretch, speaker, out) for stretch in stretches), default=Volume.FULL)
+    return Volume.PAUSED if at_once and volume == Volume.DUCKED else volume
 
 
 def _volume(stretch: Stretch, speaker: Speaker, out: Outbox) -> Volume:

@@ -38,7 +38,11 @@ class Reply:
     @property
     def closes_turn(self) -> bool:
         """True once it has made a sound or run a tool, since neither can be undone."""
-        return self.speaker.started or self._tool_rounds > 0
+        return self.speaker.started or self.ran_tool
+
+    @property
+    def ran_tool(self) -> bool:
+        return self._tool_rounds > 0
 
     @property
     def written(self) -> bool:
@@ -95,7 +99,7 @@ class Reply:
         self.stop()
         text = self.writer.text.strip()
         heard = text if outcome == "played" else self.speaker.heard
-        if heard:
+        if heard and outcome != "dropped":  # a dropped reply answered a message that is taken back
             history.add(Message("assistant", heard))
         for run, told_from in self._answered:
             run.outcome_heard = outcome == "played" or bool(sentence_ends(heard[told_from:] + " "))

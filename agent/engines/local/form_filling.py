@@ -72,6 +72,9 @@ class FormFiller:
     async def end_probability(self, chat: Chat, job: Job) -> float:
         return await self.model.end_probability(_without_tools(chat), job)
 
+    async def likely_ending(self, chat: Chat, least: float, job: Job) -> tuple[str, float] | None:
+        return await self.model.likely_ending(_without_tools(chat), least, job)
+
     def is_bit_exact(self) -> bool:
         """For `doctor`: whether this processor gives the same logits in one pass and token by token."""
         model, tokens = self.model.model, self.model.tokenizer.encode(assistant.PERSONA.prompt["en"])[:24]

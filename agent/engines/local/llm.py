@@ -1,6 +1,5 @@
 """The local language model. Each request is a generator that the worker advances a pass at a time."""
 
-import math
 from collections.abc import AsyncGenerator, Generator, Sequence
 from contextlib import closing
 from weakref import WeakKeyDictionary
@@ -15,17 +14,18 @@ from agent.models import defaults
 from agent.models.llm.context import fit
 from agent.models.llm.costs import PassCosts
 from agent.models.llm.decoding import Decoding, plain
-from agent.models.llm.prefix_cache import MAX_CACHES, PrefixCache
+from agent.models.llm.prefix_cache import PrefixCache
 from agent.models.llm.scoring import log_likelihoods
 from agent.models.llm.tokenizer import ChatTokenizer, TextStream
 from agent.models.llm.tree import common_prefix
 from agent.models.llm.tree_model import TreeModel, converted_model
 from agent.models.progress import OnProgress, Progress, ignore_progress
+from agent.prediction.continuing import CLOSING_MARKS as CLOSING_MARKS
+from agent.prediction.continuing import Continuer
 from agent.text.chat import Message
 from agent.text.cues import left_open
 
 DEFAULT_MODEL = defaults.LANGUAGE_MODEL
-CLOSING_MARKS = ".?!。？！"
 HEADROOM = 32  # tokens: enough for the end of a turn and its reply's first chunk
 
 
@@ -36,7 +36,7 @@ class LocalModel:
         self.worker: Worker = ReportingWorker(worker, self.prefixes)
         self.costs = PassCosts.measure(model)  # which also warms the model up
         self._guessers: WeakKeyDictionary[object, Guesser] = WeakKeyDictionary()  # by conversation
-        self._endings: dict[tuple[int, ...], float] = {}  # of the latest words that were read ahead
+        self._continuer = Continuer(self.prefixes, tokenizer)
         self.languages = frozenset({"en", "zh"} if model.architecture.family.startswith("qwen") else {"en"})
 
     @classmethod
@@ -65,14 +65,18 @@ class LocalModel:
 
     async def end_probability(self, chat: Chat, job: Job) -> float:
         """The probability that the last message ends as it stands, or with just a closing mark."""
-        return await outcome(self.worker, self._score_ending(chat), job)
+        outlook = await outcome(self.worker, self._continuer.outlook(self._unfinished(chat)), job)
+        return outlook.end_probability
+
+    async def likely_ending(self, chat: Chat, least: float, job: Job) -> tuple[str, float] | None:
+        return await outcome(self.worker, self._continuer.ending(self._unfinished(chat), least), job)
 
     async def forget_after(self, opening: Sequence[Message], job: Job) -> None:
         """Drop what it has read and scored beyond these messages."""
 
         def steps() -> Generator[None]:
             self.prefixes.forget_after(self.tokenizer.unfinished([*opening, Message("user", "")]))
-            self._endings.clear()
+            self._continuer.forget()
             yield
 
         await outcome(self.worker, steps(), job)
@@ -113,7 +117,7 @@ class LocalModel:
             cache = yield from self.prefixes.catch_up(tokens)
             # Growing copies the cache: better now than while the user waits for the reply.
             cache.reserve(min(len(tokens) + HEADROOM, self.model.context))
-            yield from self._score_ending_of(tokens)
+            yield from self._continuer.outlook(tokens)
 
     def _score_options(
         self, chat: Chat, opening: str, options: Sequence[str]
@@ -129,19 +133,8 @@ class LocalModel:
         )
         return scores
 
-    def _score_ending(self, chat: Chat) -> Generator[None, None, float]:
-        tokens = self.tokenizer.unfinished(self._fitted(chat.messages, chat.max_tokens))
-        known = self._endings.get(tuple(tokens))
-        return (yield from self._score_ending_of(tokens)) if known is None else known
-
-    def _score_ending_of(self, tokens: list[int]) -> Generator[None, None, float]:
-        # A mark that takes several tokens is one that this model hardly knows, and is not worth a wider pass.
-        marks = [mark for mark in map(self.tokenizer.encode, CLOSING_MARKS) if len(mark) == 1]
-        scores = yield from log_likelihoods(self.prefixes, tokens, [[self.tokenizer.end_token], *marks])
-        probability = self._endings[tuple(tokens)] = min(1.0, sum(map(math.exp, scores)))
-        if len(self._endings) > MAX_CACHES:
-            del self._endings[next(iter(self._endings))]
-        return probability
+    def _unfinished(self, chat: Chat) -> list[int]:
+        return self.tokenizer.unfinished(self._fitted(chat.messages, chat.max_tokens))
 
     def _fitted(self, messages: Sequence[Message], reply_tokens: int) -> list[Message]:
         context = self.model.context

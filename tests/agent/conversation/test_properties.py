@@ -16,12 +16,16 @@ from agent.text.words import same_words, word_ends
 from tests.scripting import assert_parts_add_up, converse, heard, said
 
 WORDS = ["", "Book a table", "book a table.", "for two", "and", "Mm-hm.", "no, four"]
+UNSAID = "upstairs"
 SETTINGS = [
     Settings(),
     Settings(mode="llm", turn_detection="silence"),
     Settings(mode="off"),
     Settings(turn_detection="eager"),
+    Settings(turn_detection="adaptive"),
+    Settings(turn_detection="adaptive", max_wait_ms=6000),
     Settings(draft_on="interim", max_drafts=2),
+    Settings(draft_on="prediction"),
     Settings(wait_ms=0),
 ]
 
@@ -37,7 +41,7 @@ class World(Driver):
         self.generations, self.syntheses, self.open, self.runs = {}, {}, set(), []
         self.to_play, self.paused, self.played = [], False, {}
         self.estimates, self.rest_until_ms, self.fed = [""], 0, set()
-        self.doubted_turns = set()
+        self.doubted_turns, self.was_adaptive = set(), False
 
     def now_ms(self):
         return self.ms
@@ -46,6 +50,7 @@ class World(Driver):
 
     def feed(self, event):
         self.fed.add(type(event))
+        self.was_adaptive |= self.settings.turn_detection == "adaptive"
         if isinstance(event, events.RequestFailed) and event.retry_after_ms is not None:
             self.rest_until_ms = max(self.rest_until_ms, self.ms + event.retry_after_ms)
         super().feed(event)
@@ -72,6 +77,9 @@ class World(Driver):
             case commands.Generate():
                 self.generations[command.request] = command
                 self.open.add(command.request)
+                assert not any(
+                    UNSAID in line.text for line in command.messages[: -1 if command.hidden else None]
+                )
                 assert not command.hidden or (self.settings.mode != "off" and self.ms >= self.rest_until_ms)
                 for line, following in zip(command.messages, [*command.messages[1:], None], strict=True):
                     assert not line.call or following.role == "tool"
@@ -102,6 +110,8 @@ class World(Driver):
                 self.runs.append(command)
             case commands.EstimateEnd():
                 self.estimates.append(command.words)
+            case commands.Predict() | commands.Remember():
+                assert self.settings.draft_on == "prediction" and UNSAID not in command.words
             case commands.AbandonTranscript():
                 self.lose(command.stretch)
 
@@ -131,6 +141,9 @@ class World(Driver):
                         self.estimates[-1 - (pick > 5 and len(self.estimates) > 1)], pick % 3 / 2
                     )
                 )
+            case "predict":  # of what the user may well say, or of a word that they never do
+                text = one([*WORDS, f"Book a table {UNSAID}"])
+                self.feed(events.Predicted(self.machine.turn.number - (pick == 5), text, 1 - pick % 3 / 3))
             case "deaf":
                 self.lose(self.stretches)
                 self.feed(events.TranscriptFailed(self.stretches, "deaf"))
@@ -201,6 +214,7 @@ MOVE_FOR = {
     events.TranscriptFailed: "deaf",
     events.Corrected: "correct",
     events.EndEstimated: "estimate",
+    events.Predicted: "predict",
     events.Token: "write",
     events.CallProposed: "call",
     events.AudioReady: "voice",
@@ -217,6 +231,8 @@ PHRASES = [
     *sorted(set(MOVE_FOR.values()) - {"close"}),  # every run ends with that
     "interim",
     "limit",
+    "speak interim predict answer voice say time play",
+    "speak interim predict call say time",
     "say estimate time",
     "say time speak call deaf speak",
     "say time speak speak call time time",
@@ -275,7 +291,12 @@ def test_any_ordering_keeps_the_rules(first_settings, moves, hangs_up):
     assert [entry["turn"] for entry in answered] == list(range(1, len(answered) + 1))
     assert [line.text for line in history if line.role == "user"] == [entry["text"] for entry in answered]
     remembered = [line.text.split() for line in history if line.role == "assistant" and not line.call]
-    assert remembered == list(world.played.values())
+    dropped = {entry["reply"] for entry in finished if entry["outcome"] == "dropped"}
+    assert remembered == [words for reply, words in world.played.items() if reply not in dropped]
+    assert world.was_adaptive or not dropped & world.played.keys()
+    assert not dropped & {
+        e["reply"] for e in world.of("tool_proposed") if e["call"] in {r.run for r in world.runs}
+    }
     assert sum(bool(line.call) for line in history) == len(world.runs) + len(world.of("tool_shared"))
 
     # A kept draft was asked exactly what an ordinary request would have been.
@@ -286,6 +307,9 @@ def test_any_ordering_keeps_the_rules(first_settings, moves, hangs_up):
             assert not {"note_added", "documents_changed", "tool_finished"} & {e["type"] for e in between}
             asked = next(e["request"] for e in between if e["type"] == "llm_requested")
             assert world.generations[asked].messages[-1] == Message("user", draft["text"])
+
+    # No predicted word is remembered. Only a confirmed reply plays or runs a tool, as `obey` has checked.
+    assert not any(UNSAID in line.text for line in history)
 
     # The ledger adds up.
     spent = [

@@ -7,9 +7,12 @@ import numpy as np
 import pytest
 
 from agent.audio.pcm import SPEAKING_RATE, to_pcm
+from agent.conversation.settings import Settings
 from agent.engines.protocols import Chat, Job, Speech
 from agent.live.dictation import transcribe_live
+from agent.live.replay import replay
 from agent.personas.registry import BUILT_IN
+from agent.prediction.memory import ShortMemory
 from agent.text.chat import Message
 from specdemo.engines import engine_pool
 from specdemo.testing.room import STORY, Room, Storyteller, spoken
@@ -149,3 +152,19 @@ async def test_a_quiet_voice_before_the_speaker_does_not_join_their_words(engine
         for parts in ([behind], [behind, question])
     ]
     assert "salt" in heard[0] and heard[1] == "What is the capital of France?"
+
+
+async def test_a_sentence_said_before_is_drafted_while_it_is_said_and_gets_the_same_reply(engines):
+    question, memory, replies = "Which river flows through the middle of Paris?", ShortMemory(), []
+    for draft_on in ("final", "prediction"):
+        settings = Settings(draft_on=draft_on, turn_detection="silence")
+        audio = np.pad(await spoken(engines, question), (4800, 0))
+        report = await replay(
+            audio, engines, BUILT_IN["assistant"], settings, memory=memory, whole_reply=False
+        )
+        (turn,) = report["turns"]
+        replies.append(report["tts_texts"])
+        if draft_on == "final":
+            assert not memory.counts()
+            memory = ShortMemory([turn["text"]] * 3)
+    assert turn["prediction_hits"] == 1 and replies[0][0] in replies[1]

@@ -263,3 +263,9 @@ async def test_a_draft_overtakes_a_long_read_and_no_reply_changes(
     assert min(unread) > LONG_READ and job.unread == 0
     assert said == naive_reply(model, tokenizer, short)
     assert reader != "reply" or result == naive_reply(model, tokenizer, long)
+
+
+async def test_the_model_finishes_a_well_known_phrase_and_gives_up_on_an_open_one(engine):
+    ending, probability = await engine.likely_ending(asking("Who is the President of the United"), 0.2, Job())
+    assert ending.startswith(" States") and probability > 0.2
+    assert await engine.likely_ending(asking("What is the"), 0.4, Job()) is None
