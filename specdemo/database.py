@@ -1,8 +1,9 @@
-"""A lock that all processes on one database share, and the limits on how much it stores."""
+"""Queries from any thread, a lock that all processes on one database share, and the limits on its size."""
 
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from typing import TypeVar
 
 from django.conf import settings
 from django.db import connection
@@ -12,10 +13,26 @@ from django.utils.translation import gettext as _
 from filelock import FileLock
 
 from agent.errors import AgentError
+from agent.tasks import in_own_thread
 from specdemo.access.limits import limits
 from specdemo.models import Document, Recording
+from specdemo.storage import explaining_storage_failures
 
+T = TypeVar("T")
 PASSAGE_BYTES = 1200  # its text, its title and its vector
+
+
+def in_query_thread(query: Callable[[], T]) -> T:
+    """In a thread of its own, because Django refuses queries in a thread that runs an event loop."""
+
+    def run() -> T:
+        try:
+            with explaining_storage_failures():
+                return query()
+        finally:
+            connection.close()  # Django closes connections only in its own threads
+
+    return in_own_thread(run).result()
 
 
 @contextmanager

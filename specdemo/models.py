@@ -23,6 +23,16 @@ class Row(models.Model):
         return int(self.pk)
 
 
+class Sentences(models.Model):
+    """What one browser's user has said while prediction was on."""
+
+    visitor = models.CharField(max_length=32, primary_key=True)
+    # Pairs of a sentence and how often it was said. PostgreSQL would not keep the order of an object's keys.
+    counts = models.JSONField(default=list)
+    changed = models.DateTimeField(auto_now=True)
+    cleared = models.DateTimeField(null=True)
+
+
 class Recording(models.Model):
     """A conversation that someone chose to keep. Only the browser that saved or imported it can reach it."""
 

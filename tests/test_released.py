@@ -109,11 +109,13 @@ from django.core.management import call_command
 from django.test import Client
 from specdemo.documents import store
 from specdemo.models import Document
+from specdemo.talk.sentences import DatabaseMemory
 call_command("migrate", verbosity=0)
 browser = Client(headers={"host": "localhost"})
 browser.cookies["specdemo_visitor"] = "0123456789abcdef" * 2
 recording = re.search(r"/recordings/[-0-9a-f]{36}/", browser.get("/recordings/").text)[0]
-seen = {path: browser.get(path).text for path in ("/rows/", "/watch/", recording + "export/")}
+DatabaseMemory("0123456789abcdef" * 2).remember("The usual.")
+seen = {path: browser.get(path).text for path in ("/sentences/", "/rows/", "/watch/", recording + "export/")}
 passages = store.index_of((Document.objects.get(name="notes.txt").pk,)).passages
 print(json.dumps([*seen.values(), passages[0].text]))
 """
@@ -127,7 +129,8 @@ def test_a_released_database_opens_whole(tmp_path):
     done = subprocess.run(
         [sys.executable, "-c", OPEN_EVERYTHING], env=environment, cwd=ROOT, capture_output=True, check=True
     )
-    bookings, sharing, exported, passage = json.loads(done.stdout)
+    sentences, bookings, sharing, exported, passage = json.loads(done.stdout)
+    assert "The usual." in sentences
     assert "8 pm" in bookings and "window" in bookings and token in sharing and "Amber Hall" in passage
     assert json.loads(exported) == json.loads(VERSION_1.read_bytes())
 

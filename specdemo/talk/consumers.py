@@ -21,6 +21,7 @@ from agent.errors import AgentError
 from agent.live.runner import Runner
 from agent.live.typist import Typist
 from agent.personas.persona import Persona
+from agent.prediction.memory import ShortMemory
 from agent.text.fields import Text, number, one_of, whole
 from agent.text.validation import validated
 from specdemo.access import capacity
@@ -31,7 +32,8 @@ from specdemo.personas import persona_named
 from specdemo.serving.error_language import translated
 from specdemo.serving.sockets import EngineSocket
 from specdemo.talk.rows import DatabaseRecords
-from specdemo.visitors import visitor_from
+from specdemo.talk.sentences import DatabaseMemory
+from specdemo.visitors import COOKIE, visitor_from
 from specdemo.watch.broadcast import Broadcast
 
 INPUTS = ("spoken", "typed")
@@ -68,7 +70,11 @@ class TalkConsumer(EngineSocket):
         selection = Selection.taken_from(query)
         playback_reports = query.pop("playback_reports", "off") == "on"
         typed = validated(_Input, {"input": query.pop("input", "spoken")}).input == "typed"
+        remembered = query.pop("remembered", None)
         settings, visitor = Settings().changed(query), visitor_from(self.scope["cookies"])
+        self._memory = DatabaseMemory(visitor)
+        # A client without the cookie could never see or clear what was stored for it.
+        stores = remembered is None and visitor == self.scope["cookies"].get(COOKIE)
         with _reserve_capacity(persona, selection, typed):
             engines = await engines_for(persona, selection, visitor, typed=typed)
             self._guard, self._broadcast = Guard(self.meter), Broadcast(visitor)
@@ -79,6 +85,7 @@ class TalkConsumer(EngineSocket):
                 settings,
                 language=selection.language,
                 records=DatabaseRecords(visitor),
+                memory=self._memory if stores else ShortMemory([remembered] if remembered else ()),
                 playback_reports=playback_reports,
                 on_entry=self._send_entry,
                 on_audio=self.send_soon,
@@ -119,6 +126,8 @@ class TalkConsumer(EngineSocket):
     def _send_entry(self, entry: Entry) -> None:
         if entry["type"] == "error":
             entry = {**entry, "message": translated(entry["message"])}
+        elif entry["type"] == "turn_confirmed":
+            self._memory.note_turn()
         self.send_soon(line := json.dumps(entry))
         self._broadcast.add(entry, line)
         self._guard.note(entry, len(line))

@@ -27,14 +27,18 @@ SPOKEN_LANGUAGES = {"en": "English", "zh": "中文"}
 @dataclass(frozen=True)
 class Preset:
     title: "StrOrPromise"
-    values: dict[str, int]
+    values: dict[str, int | str]
 
 
+# Long enough for anyone to pause, let a draft start, and go on.
+_LONG_WAIT: dict[str, int | str] = {"wait_ms": 1200, "max_wait_ms": 2400, "turn_detection": "words"}
 PRESETS = {
-    # Long enough for anyone to pause, let a draft start, and go on.
-    "classroom": Preset(_("Classroom"), {"wait_ms": 1200, "max_wait_ms": 2400, "llm_delay_ms": 0}),
-    "typical": Preset(_("Typical agent"), {"wait_ms": 500, "max_wait_ms": 1500, "llm_delay_ms": 0}),
-    "distant": Preset(_("Distant model"), {"wait_ms": 1200, "max_wait_ms": 2400, "llm_delay_ms": 700}),
+    "classroom": Preset(_("Classroom"), {**_LONG_WAIT, "llm_delay_ms": 0}),
+    "typical": Preset(
+        _("Typical agent"),
+        {"wait_ms": 500, "max_wait_ms": 1500, "turn_detection": "adaptive", "llm_delay_ms": 0},
+    ),
+    "distant": Preset(_("Distant model"), {**_LONG_WAIT, "llm_delay_ms": 700}),
 }
 CHOICE_LABELS: dict[str, "StrOrPromise"] = {
     "off": _("Off"),
@@ -43,9 +47,11 @@ CHOICE_LABELS: dict[str, "StrOrPromise"] = {
     "words": _("Silence and words"),
     "silence": _("Silence only"),
     "eager": _("Eager: sooner when you sound finished"),
+    "adaptive": _("Adaptive: by words and voice"),
     "on": _("On"),
     "final": _("Final transcripts"),
     "interim": _("Interim transcripts too"),
+    "prediction": _("Predicted endings too"),
     "speculative": _("Speculative"),
     "standard": _("Standard"),
 }
@@ -109,8 +115,19 @@ class TalkForm(forms.Form):
         help_text=_("Simulates the delay of a distant model."),
     )
     max_drafts = _slider("max_drafts", 20, 1, label=_("Budget"), help_text=_("The most drafts in one turn."))
+    min_confidence = _slider(
+        "min_confidence",
+        100,
+        5,
+        label=_("Confidence to predict"),
+        help_text=_("A less likely ending gets no draft. With a hosted model, wrong predictions cost money."),
+    )
     turn_detection = _choice("turn_detection", label=_("Turn detection"))
-    draft_on = _choice("draft_on", label=_("Draft on"))
+    draft_on = _choice(
+        "draft_on",
+        label=_("Draft on"),
+        help_text=_("To predict endings, the server remembers your sentences."),
+    )
     lookahead = _choice(
         "lookahead", label="Lookahead", help_text=_("The local model checks several tokens in each pass.")
     )
@@ -138,7 +155,7 @@ class TalkForm(forms.Form):
     tts_price = PriceField(_("Voice price"), _("Per million characters."))
 
     def __init__(self, values: Mapping[str, object]) -> None:
-        super().__init__({"rag": Settings.rag, **values})
+        super().__init__({"rag": Settings.rag, "min_confidence": Settings.min_confidence, **values})
         self.fields["persona"].choices = [  # type: ignore[attr-defined]
             (name, persona.in_language(persona.title, interface_language()))
             for name, persona in personas().items()

@@ -19,6 +19,7 @@ from specdemo.serving.error_language import translated
 from specdemo.talk.engine_status import readiness
 from specdemo.talk.forms import PRESETS, SayForm, TalkForm
 from specdemo.talk.rows import rows_of
+from specdemo.talk.sentences import clear, counts_of
 from specdemo.visitors import visitor_of
 
 # What the built-in personas record. Other personas' names are shown as they are.
@@ -68,6 +69,19 @@ def check_settings(request: HttpRequest) -> HttpResponse:
 @never_cache
 def rows(request: HttpRequest) -> HttpResponse:
     return render(request, "talk/rows.html", _rows(request))
+
+
+@require_safe
+@never_cache
+def sentences(request: HttpRequest) -> HttpResponse:
+    newest_first = list(reversed(counts_of(visitor_of(request)).items()))
+    return render(request, "talk/sentences.html", {"sentences": newest_first})
+
+
+@require_POST
+def clear_sentences(request: HttpRequest) -> HttpResponse:
+    clear(visitor_of(request))
+    return render(request, "talk/sentences.html")
 
 
 @require_POST

@@ -1,6 +1,7 @@
 import gettext
 import json
 import re
+from urllib.parse import urlencode
 
 import pytest
 
@@ -10,7 +11,7 @@ from agent.models.progress import Progress
 from scripts import translations
 from specdemo.engines import engine_pool
 from specdemo.models import Row
-from specdemo.talk.forms import COOKIE
+from specdemo.talk.forms import COOKIE, PRESETS
 
 pytestmark = pytest.mark.django_db
 
@@ -20,6 +21,7 @@ CHOSEN = {
     "max_wait_ms": 2000,
     "llm_delay_ms": 100,
     "max_drafts": 3,
+    "min_confidence": 65,
     "turn_detection": "silence",
     "draft_on": "interim",
     "lookahead": "off",
@@ -62,6 +64,19 @@ def test_checked_settings_are_announced_and_remembered(client):
 def test_a_preset_changes_only_its_own_settings(client):
     settings = choices(client.post("/settings/", {**FORM, "preset": "distant"}))["settings"]
     assert (settings["llm_delay_ms"], settings["mode"]) == (700, "llm")
+
+
+def test_only_the_typical_preset_adapts_its_wait(client):
+    chosen = {name: choices(client.post("/settings/", {**FORM, "preset": name})) for name in PRESETS}
+    detections = {name: each["settings"]["turn_detection"] for name, each in chosen.items()}
+    assert detections == {"classroom": "words", "typical": "adaptive", "distant": "words"}
+
+
+def test_a_cookie_and_a_form_of_the_last_release_keep_their_choices(client):
+    released = {name: value for name, value in FORM.items() if name != "min_confidence"}
+    client.cookies[COOKIE] = urlencode(released)
+    for response in (client.get("/"), client.post("/settings/", released)):
+        assert choices(response)["settings"] == {**CHOSEN, "min_confidence": 40}
 
 
 @pytest.mark.parametrize(

@@ -79,16 +79,23 @@ async def test_other_origins_are_refused(server, origin):
             pass
 
 
-async def test_an_order_is_a_row_that_only_its_own_browser_sees(server, engines):
-    def page_for(visitor):
-        request = urllib.request.Request(f"{server}/rows/", headers={"Cookie": f"specdemo_visitor={visitor}"})
+async def test_an_order_and_its_sentence_are_seen_only_by_their_own_browser(server, engines):
+    def page_for(visitor, path="rows"):
+        request = urllib.request.Request(
+            f"{server}/{path}/", headers={"Cookie": f"specdemo_visitor={visitor}"}
+        )
         return urllib.request.build_opener(urllib.request.ProxyHandler({})).open(request).read().decode()
 
     cookie = {"Cookie": f"specdemo_visitor={'a' * 32}"}
-    async with calling(server, "persona=cafe", additional_headers=cookie) as call:
+    async with calling(server, "persona=cafe&draft_on=prediction", additional_headers=cookie) as call:
         await call.until("ready")
         await call.say(np.pad(await spoken(engines, "I would like a large cappuccino."), 8000))
         finished = await call.until("tool_finished")
+        await call.until("chunk_started")
+    async with asyncio.timeout(30):
+        while "cappuccino" not in await asyncio.to_thread(page_for, "a" * 32, "sentences"):
+            pass  # it is stored a moment after the conversation ends
+    assert "cappuccino" not in await asyncio.to_thread(page_for, "b" * 32, "sentences")
     assert not finished["failed"] and isinstance(finished["row"], int)
     assert "cappuccino" in await asyncio.to_thread(page_for, "a" * 32)
     assert "cappuccino" not in await asyncio.to_thread(page_for, "b" * 32)
