@@ -49,7 +49,8 @@ def _type(hint: Any) -> str:
     if origin is Annotated:
         return _type(inner[0])
     if origin is list:
-        return f"{_type(inner[0])}[]"
+        item = _type(inner[0])
+        return f"({item})[]" if " | " in item else f"{item}[]"
     if origin is dict:
         return f"Record<string, {_type(inner[1])}>"
     return " | ".join(map(json.dumps if origin is Literal else _type, inner))

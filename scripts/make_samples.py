@@ -24,7 +24,9 @@ SAMPLES = {
     # The comma gives the first phrase the intonation of someone who has more to say.
     "pause.wav": ["Book a table for two,", "at 8 pm by the window."],
     "afterthought.wav": ["What is the tallest mountain,", "on the continent of Africa?"],
+    "usual.wav": ["A large latte with soy milk and two sugars to go."],
 }
+NOT_BENCHMARKED = {"usual.wav"}  # it shows something only with the café and a memory that has its sentence
 
 
 def silence(seconds: float) -> Samples:
@@ -50,6 +52,8 @@ def main() -> None:
         for file, phrases in SAMPLES.items():
             samples = asyncio.run(record(voice, phrases))
             (FOLDER / file).write_bytes(wav_bytes(samples, HEARING_RATE))
+            if file in NOT_BENCHMARKED:
+                continue
             seconds = len(samples) / HEARING_RATE
             entry = {
                 "file": file,

@@ -48,9 +48,20 @@ def draw(report: dict[str, Any]) -> None:
             f"wasted requests {turn['wasted_requests']}, tokens {turn['wasted_tokens']}",
             style="dim",
         )
+        for line in _predictions(events, turn["turn"]):
+            console.print(" " * _NAME_WIDTH + line, style="dim")
     for message in report["errors"]:
         console.print(message, style="red")
     console.print()
+
+
+def _predictions(events: list[Entry], turn: int) -> Iterator[str]:
+    """They explain why a draft starts while the user still speaks."""
+    kept = {entry["reply"] for entry in events if entry["type"] == "draft_kept"}
+    for entry in events:
+        if entry["type"] == "draft_started" and entry["turn"] == turn and (basis := entry.get("prediction")):
+            fate = "kept" if entry["reply"] in kept else "discarded"
+            yield f'predicted "{entry["text"]}" after "{basis["heard"]}": {fate}'
 
 
 def _bars(events: list[Entry]) -> Iterator[Bar]:

@@ -47,7 +47,7 @@ CHOICE_LABELS: dict[str, "StrOrPromise"] = {
     "words": _("Silence and words"),
     "silence": _("Silence only"),
     "eager": _("Eager: sooner when you sound finished"),
-    "adaptive": _("Adaptive: by words and voice"),
+    "adaptive": _("Adaptive"),
     "on": _("On"),
     "final": _("Final transcripts"),
     "interim": _("Interim transcripts too"),
@@ -126,7 +126,7 @@ class TalkForm(forms.Form):
     draft_on = _choice(
         "draft_on",
         label=_("Draft on"),
-        help_text=_("To predict endings, the server remembers your sentences."),
+        help_text=_("Sentences are remembered only while predicting."),
     )
     lookahead = _choice(
         "lookahead", label="Lookahead", help_text=_("The local model checks several tokens in each pass.")

@@ -3,7 +3,7 @@
 import { dataAt, find, patch } from "./dom.js";
 import { add } from "./log/fold.js";
 import { emptyModel } from "./log/model.js";
-import { inspector } from "./panels/inspector.js";
+import { inspector, latestWait } from "./panels/inspector.js";
 import { gapParts } from "./panels/gap-parts.js";
 import { ledger } from "./panels/ledger.js";
 import { TechniquePanels } from "./panels/techniques.js";
@@ -92,7 +92,7 @@ export class ConversationView {
     const atEnd = lines.scrollHeight - lines.scrollTop - lines.clientHeight < 24;
     patch(lines, transcript(this.model));
     if (atEnd) lines.scrollTop = lines.scrollHeight;
-    patch(this.#panel("inspector"), reply ? inspector(this.model, reply) : []);
+    patch(this.#panel("inspector"), reply ? inspector(this.model, reply) : latestWait(this.model));
     patch(this.#panel("ledger"), ledger(this.model));
     patch(find(this.#root, ".gap-parts .turns", HTMLElement), gapParts(this.model));
     const { replies } = this.model;

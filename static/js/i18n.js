@@ -14,5 +14,8 @@ const numbers = new Intl.NumberFormat("en", { maximumFractionDigits: 0 });
 /** @param {number} count */
 export const figure = (count) => numbers.format(count);
 
+/** @param {number} share from 0 to 1 */
+export const percent = (share) => `${figure(100 * share)}%`;
+
 /** @param {number | null} ms */
 export const milliseconds = (ms) => (ms === null ? "–" : `${figure(ms)} ms`);

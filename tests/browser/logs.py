@@ -90,6 +90,16 @@ def many_short_drafts():
     return log_of(user, [{"when": "", "say": "Certainly. What time?"}], draft_on="interim", max_drafts=20)
 
 
+def predicted(final, ending="A large latte, please.", heard="A large", language="en"):
+    interims, predictions = (
+        [{"at_ms": 700, "text": heard}],
+        [{"at_ms": 800, "text": ending, "confidence": 0.7}],
+    )
+    user = [said(300, 2500, final, interims=interims, predictions=predictions, end_chance=0.9)]
+    settings = {"draft_on": "prediction", "turn_detection": "adaptive", "wait_ms": 500}
+    return log_of(user, [{"say": "好的。" if language == "zh" else "Coming up."}], language, **settings)
+
+
 def show(page, entries, *, then_close=False):
     """Opens the Talk page and starts a conversation on a stand-in socket that sends `entries` at once."""
 

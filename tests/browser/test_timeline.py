@@ -55,6 +55,15 @@ def test_a_draft_that_failed_and_was_made_again_is_shown_as_waste(page):
     expect(page.locator(".ledger .saved td").first).to_have_text("0")
 
 
+def test_a_right_prediction_and_an_adaptive_wait_are_explained(page):
+    show(page, logs.predicted("A large latte, please."))
+    expect(page.locator(".ending.played")).to_have_text(["latte, please."] * 2)
+    expect(page.locator(".inspector")).to_contain_text("70% sure after “A large”. This speaker has said it")
+    expect(page.locator(".ledger .hits td").first).to_have_text("1 / 1")
+    expect(page.locator(".inspector .why")).to_contain_text("sure you had finished.")
+    expect(lane(page, "turn").locator(".dial")).to_be_visible()
+
+
 def test_a_pause_with_no_draft_says_why(page):
     show(page, logs.wrong_guess(max_drafts=1))
     expect(lane(page, "llm")).to_contain_text("draft limit")

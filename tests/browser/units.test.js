@@ -6,8 +6,11 @@ import { test } from "node:test";
 import { PlaybackQueue } from "../../static/js/audio/playback-queue.js";
 import { Resampler } from "../../static/js/audio/resampler.js";
 import { fold } from "../../static/js/log/fold.js";
+import { withEnding } from "../../static/js/log/prediction.js";
+import { whyOf } from "../../static/js/log/wording.js";
 import { diffWords } from "../../static/js/panels/diff.js";
 import { gapParts } from "../../static/js/panels/gap-parts.js";
+import { ledger } from "../../static/js/panels/ledger.js";
 import { Recorder } from "../../static/js/talk/recorder.js";
 import { scene } from "../../static/js/timeline/scene.js";
 import { followedWindow } from "../../static/js/timeline/viewport.js";
@@ -204,6 +207,56 @@ test("a gap's parts are shown only if they are known stages that add up to it", 
   const lengths = [voice(499), voice("500"), voice({ valueOf: 1 }), voice(600, -100)];
   for (const parts of [...shapes, ...stages, ...lengths, voice(...Array(500).fill(1))]) {
     assert.equal(shown(parts), 0, JSON.stringify(parts));
+  }
+});
+
+/** @param {object[]} bodies */
+const folded = (...bodies) =>
+  fold(/** @type {Entry[]} */ (bodies.map((body, seq) => ({ ...body, seq, t_ms: seq }))));
+
+const PREDICTION = { heard: "A large", confidence: 0.7, source: "memory" };
+
+/**
+ * @param {string} text the user's words
+ * @param {object[]} later
+ * @param {unknown} prediction
+ */
+function endingAfter(text, later = [], prediction = PREDICTION) {
+  const model = folded(
+    { type: "speech_started", stretch: 1, at_ms: 0 },
+    { type: "draft_started", reply: 1, turn: 1, text: "A large soy latte.", prediction },
+    { type: "transcript", stretch: 1, text },
+    ...later,
+  );
+  const { text: own, ending } = withEnding(model, model.turns[0], text);
+  return [own, ending?.text, ending?.state].filter(Boolean).join(" | ");
+}
+
+test("predicted words run ahead, and then turn solid or are struck out from the first wrong one", () => {
+  const kept = [
+    { type: "draft_kept", reply: 1 },
+    { type: "turn_confirmed", turn: 1, reply: 1, text: "a large soy latte", end_ms: 0 },
+  ];
+  const discarded = [{ type: "draft_discarded", reply: 1, reason: "words_changed" }];
+  assert.equal(endingAfter("A large."), "A large | soy latte. | hidden");
+  assert.equal(endingAfter("A large so"), "A large so | latte. | hidden");
+  assert.equal(endingAfter("a large soy latte", kept), "a large | soy latte | played");
+  assert.equal(endingAfter("A large soy mocha.", discarded), "A large soy mocha. | latte. | discarded");
+  assert.equal(endingAfter("A large soy latte, hot.", discarded), "A large soy latte, hot.");
+});
+
+test("a malformed prediction, chance or count shows nothing", () => {
+  for (const bad of [null, "0.5", -1, 1.5, true, [1], { toString: 1, valueOf: 1 }]) {
+    for (const prediction of [bad, { ...PREDICTION, confidence: bad }, { ...PREDICTION, heard: [bad] }]) {
+      assert.equal(endingAfter("A large", [], prediction), "A large");
+    }
+    const why = (/** @type {object} */ fields) => whyOf(folded({ type: "wait_started", ...fields }).waits[0]);
+    assert.equal(why({ confidence: bad, reasons: ["voice_falls"] }), "");
+    assert.equal(why({ confidence: 0.5, reasons: [bad, "constructor"] }), "50% sure you had finished.");
+    /** @param {object} total */
+    const table = (total) => JSON.stringify(ledger(folded({ type: "ledger", turn: { turn: 1 }, total })));
+    assert.doesNotMatch(table({ predictions: bad }), /Predictions/);
+    assert.match(table({ predictions: 2, prediction_hits: bad, prediction_saved_ms: bad }), /– \/ 2/);
   }
 });
 

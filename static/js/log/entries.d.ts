@@ -12,11 +12,17 @@ export type Settings = {
   output_price: number;
   tts_price: number;
   rag: string;
+  min_confidence: number;
 };
 export type Header = {
   type: string;
   seq: number;
   t_ms: number;
+};
+export type Prediction = {
+  heard: string;
+  confidence: number;
+  source: string;
 };
 export type Figures = {
   gap_ms: number | null;
@@ -34,6 +40,10 @@ export type Figures = {
   wasted_prompt_tokens: number;
   wasted_cost: number | null;
   wasted_cost_estimated: boolean;
+  predictions: number;
+  prediction_hits: number;
+  prediction_saved_ms: number;
+  prediction_wasted_tokens: number;
 };
 export type GuessedToken = {
   text: string;
@@ -100,6 +110,10 @@ export type TurnFigures = {
   wasted_prompt_tokens: number;
   wasted_cost: number | null;
   wasted_cost_estimated: boolean;
+  predictions: number;
+  prediction_hits: number;
+  prediction_saved_ms: number;
+  prediction_wasted_tokens: number;
   gap_parts?: Record<string, any>[];
 };
 export type Bodies = {
@@ -148,12 +162,22 @@ export type Bodies = {
     until_ms: number;
     cue: string | null;
     confidence?: number;
-    reasons?: "words_complete" | "words_unfinished" | "answers_question" | "awaits_answer" | "voice_falls" | "voice_holds" | "paused_before" | "detector_ends" | "detector_holds"[];
+    reasons?: (
+      | "words_complete"
+      | "words_unfinished"
+      | "answers_question"
+      | "awaits_answer"
+      | "voice_falls"
+      | "voice_holds"
+      | "detector_ends"
+      | "detector_holds"
+    )[];
   };
   draft_started: {
     reply: number;
     turn: number;
     text: string;
+    prediction?: Prediction;
   };
   draft_skipped: {
     reason: "off" | "late_transcript" | "budget" | "rate_limit";

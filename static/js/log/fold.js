@@ -59,16 +59,30 @@ const STEPS = {
     // Sound without words is not a turn, so remove the wait that followed it.
     if (final && !hasWords(stretch)) model.waits = model.waits.filter((wait) => wait.fromMs !== stretch.toMs);
   },
-  wait_started(model, { from_ms, until_ms, cue, confidence }) {
+  wait_started(model, { turn, from_ms, until_ms, cue, confidence, reasons }) {
     while ((model.waits.at(-1)?.fromMs ?? -Infinity) >= from_ms) model.waits.pop();
     close(model.waits.at(-1), from_ms);
-    model.waits.push({ fromMs: from_ms, toMs: null, untilMs: until_ms, cue, confidence, confirmed: false });
+    const estimated = isChance(confidence);
+    model.waits.push({
+      turn,
+      fromMs: from_ms,
+      toMs: null,
+      untilMs: until_ms,
+      cue,
+      confidence: estimated ? confidence : null,
+      reasons:
+        estimated && Array.isArray(reasons) ? reasons.filter((term) => typeof term === "string") : null,
+      confirmed: false,
+    });
   },
 
   draft_started(model, entry) {
     const number = model.drafts.length + 1;
-    const draft = { number, fromMs: entry.t_ms, toMs: null, words: entry.text, discard: null };
-    model.drafts.push(Object.assign(openReply(model, entry), { draft }));
+    const prediction = predictionIn(entry);
+    const draft = { number, fromMs: entry.t_ms, toMs: null, words: entry.text, prediction, discard: null };
+    const reply = Object.assign(openReply(model, entry), { draft });
+    model.drafts.push(reply);
+    if (prediction) reply.turn.predicted = reply;
   },
   draft_skipped(model, { reason }) {
     const wait = model.waits.at(-1);
@@ -198,6 +212,22 @@ const STEPS = {
     model.total = total;
   },
 };
+
+/**
+ * @param {unknown} value
+ * @returns {value is number}
+ */
+const isChance = (value) => typeof value === "number" && value >= 0 && value <= 1;
+
+/**
+ * An imported recording may have anything in this field.
+ * @param {EntryOf<"draft_started">} entry
+ */
+function predictionIn({ prediction }) {
+  const { heard, confidence, source } = prediction ?? {};
+  const whole = typeof heard === "string" && typeof source === "string" && isChance(confidence);
+  return whole ? { heard, confidence, source } : null;
+}
 
 /**
  * @template T

@@ -12,7 +12,18 @@
  * @typedef {"hidden" | "played" | "discarded"} State
  *
  * @typedef {Span & {id: number, text: string, final: boolean, aside: string | null, beam?: Beam}} Stretch
- * @typedef {Span & {untilMs: number, cue: string | null, confidence?: number, confirmed: boolean, noDraft?: string}} Wait
+ * @typedef {{heard: string, confidence: number, source: string}} Prediction
+ *
+ * @typedef {object} Wait
+ * @property {number} turn
+ * @property {number} fromMs
+ * @property {number | null} toMs
+ * @property {number} untilMs
+ * @property {string | null} cue
+ * @property {number | null} confidence the chance that the turn is over
+ * @property {string[] | null} reasons for that chance, if the wait is adaptive
+ * @property {boolean} confirmed
+ * @property {string} [noDraft]
  *
  * @typedef {object} Request to the language model or the voice
  * @property {number} id
@@ -30,6 +41,7 @@
  * @property {Stretch[]} stretches
  * @property {string | null} text once it is confirmed
  * @property {Reply | null} reply once it is confirmed
+ * @property {Reply | null} predicted its latest draft for a predicted ending
  * @property {string} mode
  * @property {TurnFigures | null} figures
  *
@@ -38,6 +50,7 @@
  * @property {number} fromMs
  * @property {number | null} toMs
  * @property {string} words what it was made from
+ * @property {Prediction | null} prediction if those words were predicted
  * @property {{reason: string, words: string} | null} discard
  *
  * @typedef {object} Reply
@@ -98,7 +111,7 @@ export function emptyModel() {
  * @returns {Turn}
  */
 export function emptyTurn(number) {
-  return { number, stretches: [], text: null, reply: null, mode: "", figures: null };
+  return { number, stretches: [], text: null, reply: null, predicted: null, mode: "", figures: null };
 }
 
 /** @param {Stretch} stretch */

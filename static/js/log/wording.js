@@ -1,9 +1,9 @@
 // The log's terms in the visitor's language, so that the timeline and the panels use one word for one thing.
 
-import { _, milliseconds } from "../i18n.js";
+import { _, milliseconds, percent } from "../i18n.js";
 import { stateOf } from "./model.js";
 
-/** @import { Reply, Request } from "./model.js" */
+/** @import { Reply, Request, Wait } from "./model.js" */
 
 /** @type {Record<string, string>} */
 export const WORDS = {
@@ -42,6 +42,34 @@ export const NO_DRAFT = {
   budget: _("draft limit"),
   rate_limit: _("rate limit"),
 };
+
+export const SOURCES = new Map([
+  ["memory", _("This speaker has said it before.")],
+  ["example", _("It is one of this agent’s example sentences.")],
+  ["model", _("The language model expected it.")],
+]);
+
+const WAIT_REASONS = new Map([
+  ["words_complete", _("The words sound complete.")],
+  ["words_unfinished", _("The words sound unfinished.")],
+  ["answers_question", _("You answered the agent’s question.")],
+  ["awaits_answer", _("The agent’s question is not answered yet.")],
+  ["voice_falls", _("Your voice fell.")],
+  ["voice_holds", _("Your voice did not fall.")],
+  ["paused_before", _("You paused earlier in this turn.")],
+  ["detector_ends", _("The end detector heard an ending.")],
+  ["detector_holds", _("The end detector expects more.")],
+]);
+
+/**
+ * Why an adaptive wait has its length: the chance, and then its reasons. Nothing for another wait.
+ * @param {Wait} wait
+ */
+export function whyOf({ confidence, reasons }) {
+  if (confidence === null || !reasons) return "";
+  const chance = _("%(chance)s sure you had finished.", { chance: percent(confidence) });
+  return [chance, ...[...new Set(reasons)].flatMap((reason) => WAIT_REASONS.get(reason) ?? [])].join(" ");
+}
 
 /** @type {Record<string, (ms: number) => string>} */
 export const NOTICES = {

@@ -7,8 +7,14 @@ import { h } from "../dom.js";
 // A Chinese character or a word, with the punctuation and space that follow it.
 const WORD = /(?:\p{Script=Han}|[^\s\p{Script=Han}，。、；！？]+)[\s，。、；！？]*/gu;
 
+/**
+ * @param {string} text
+ * @returns {string[]}
+ */
+export const wordsIn = (text) => text.match(WORD) ?? [];
+
 /** @param {string} word */
-const plain = (word) =>
+export const plain = (word) =>
   word
     .normalize("NFKC")
     .toLowerCase()
@@ -20,7 +26,7 @@ const plain = (word) =>
  * @returns {Piece[]}
  */
 export function diffWords(before, after) {
-  const [old, now] = [before, after].map((text) => text.match(WORD) ?? []);
+  const [old, now] = [before, after].map(wordsIn);
   const [oldPlain, nowPlain] = [old.map(plain), now.map(plain)];
 
   // shared[i][j]: the length of the longest common subsequence of old[i:] and now[j:]

@@ -1,12 +1,13 @@
 // The details of one draft: what it was made from, what became of it, and what it would have said.
 
 import { h } from "../dom.js";
-import { _ } from "../i18n.js";
+import { _, milliseconds, percent } from "../i18n.js";
 import { draftState, wordsOf } from "../log/model.js";
-import { REASONS, quoted, titleOf } from "../log/wording.js";
+import { leftOpen } from "../log/prediction.js";
+import { REASONS, SOURCES, quoted, titleOf, whyOf } from "../log/wording.js";
 import { diffWords, marked } from "./diff.js";
 
-/** @import { Draft, Model, Reply } from "../log/model.js" */
+/** @import { Draft, Model, Prediction, Reply, Wait } from "../log/model.js" */
 
 /**
  * @param {Model} model
@@ -19,9 +20,15 @@ export function inspector(model, reply) {
   const said = [...calls, quoted(text)].join(" ").trim();
   const saidLabel = { hidden: _("Would say"), discarded: _("Would have said"), played: _("Said") }[state];
   const audible = state === "discarded" && /[\p{L}\p{N}]/u.test(text);
+  const { prediction, fromMs, toMs } = reply.draft;
+  const wait = model.waits.findLast(
+    (each) => each.turn === reply.turn.number && each.fromMs <= (toMs ?? Infinity),
+  );
   const words = wordsOf(model, reply.turn);
   // A kept draft shows no changes: the server judged the words equal, even if they are spelt differently.
-  const changes = diffWords(reply.turn.reply?.draft === reply.draft ? words : reply.draft.words, words);
+  // Nor does an open prediction, whose last words are still to come.
+  const unchanged = reply.turn.reply?.draft === reply.draft || (prediction && toMs === null);
+  const changes = diffWords(unchanged ? words : reply.draft.words, words);
   return [
     h("p", {}, h("strong", { class: `chip ${state}` }, titleOf(reply)), " ", explain(reply)),
     ...(reply.gaveWay
@@ -38,8 +45,8 @@ export function inspector(model, reply) {
     h(
       "dl",
       {},
-      h("dt", {}, _("Made from")),
-      h("dd", {}, reply.draft.words),
+      h("dt", {}, prediction ? _("Predicted") : _("Made from")),
+      h("dd", {}, reply.draft.words, prediction && h("small", {}, basisOf(prediction))),
       h("dt", {}, reply.turn.text === null ? _("Words so far") : _("Final words")),
       h("dd", { class: "diff" }, ...marked(changes)),
       h("dt", {}, saidLabel),
@@ -49,8 +56,30 @@ export function inspector(model, reply) {
         audible && h("button", { type: "button", class: "small", "data-hear": text }, _("Hear it")),
         h("span", {}, said || _("Nothing: it had not written a word.")),
       ),
+      ...(wait && (wait.toMs ?? Infinity) >= fromMs ? waitRow(wait) : []),
     ),
   ];
+}
+
+/**
+ * For a conversation without drafts.
+ * @param {Model} model
+ */
+export function latestWait({ waits }) {
+  const row = waits.slice(-1).flatMap(waitRow);
+  return row.length ? [h("dl", {}, ...row)] : [];
+}
+
+/** @param {Wait} wait */
+function waitRow(wait) {
+  const [why, length] = [whyOf(wait), milliseconds(wait.untilMs - wait.fromMs)];
+  return why ? [h("dt", {}, _("Wait")), h("dd", { class: "why" }, h("strong", {}, length), " · ", why)] : [];
+}
+
+/** @param {Prediction} prediction */
+function basisOf({ heard, confidence, source }) {
+  const values = { words: quoted(leftOpen(heard)), chance: percent(confidence) };
+  return `${_("%(chance)s sure after %(words)s.", values)} ${SOURCES.get(source) ?? ""}`;
 }
 
 /** @param {Reply & {draft: Draft}} reply */

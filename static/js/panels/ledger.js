@@ -35,6 +35,31 @@ const ROWS = [
   ...WASTE_ROWS,
 ];
 
+/**
+ * An imported recording may have anything in the figures of predictions.
+ * @param {unknown} value
+ * @returns {value is number}
+ */
+const isCount = (value) => Number.isSafeInteger(value) && Number(value) >= 0;
+
+/** @param {unknown} value */
+const count = (value) => (isCount(value) ? figure(value) : "–");
+
+/** @type {Row[]} */
+const PREDICTION_ROWS = [
+  [
+    "hits",
+    _("Predictions right / made"),
+    (all) => `${count(all.prediction_hits)} / ${count(all.predictions)}`,
+  ],
+  [
+    "prediction-saved",
+    _("Saved by predictions"),
+    ({ prediction_saved_ms: ms }) => (isCount(ms) && ms ? `≈ ${milliseconds(ms)}` : count(ms)),
+  ],
+  ["prediction-tokens", _("Tokens wasted on them"), (all) => count(all.prediction_wasted_tokens)],
+];
+
 /** @param {Model} model */
 export function ledger({ turns, total }) {
   if (!total) return [];
@@ -48,13 +73,17 @@ export function ledger({ turns, total }) {
   const heads = columns.map(({ name, detail }) =>
     h("th", { key: name, scope: "col" }, name, h("small", {}, detail)),
   );
-  const rows = ROWS.filter(([id]) => id !== "cost" || total.wasted_cost !== null).map(([id, name, read]) =>
-    h(
-      "tr",
-      { class: id },
-      h("th", { scope: "row" }, name),
-      ...columns.map((column) => h("td", { key: column.name }, read(column.figures))),
-    ),
-  );
+  const predicted = isCount(total.predictions) && total.predictions > 0;
+  const all = ROWS.toSpliced(2, 0, ...(predicted ? PREDICTION_ROWS : [])); // after the gap and the saving
+  const rows = all
+    .filter(([id]) => id !== "cost" || total.wasted_cost !== null)
+    .map(([id, name, read]) =>
+      h(
+        "tr",
+        { class: id },
+        h("th", { scope: "row" }, name),
+        ...columns.map((column) => h("td", { key: column.name }, read(column.figures))),
+      ),
+    );
   return [h("table", {}, h("thead", {}, h("tr", {}, h("td"), ...heads)), h("tbody", {}, ...rows))];
 }

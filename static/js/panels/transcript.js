@@ -3,6 +3,7 @@
 import { h } from "../dom.js";
 import { _ } from "../i18n.js";
 import { heardAndRest, wordsOf } from "../log/model.js";
+import { withEnding } from "../log/prediction.js";
 import { sourceOf } from "./rag.js";
 
 /** @import { Model, Reply, Turn } from "../log/model.js" */
@@ -27,7 +28,10 @@ export function transcript(model) {
 function linesOf(model, turn) {
   const { number, reply } = turn;
   const words = wordsOf(model, turn);
-  const said = h("span", { class: reply ? null : "pending" }, words);
+  const { text, ending } = withEnding(model, turn, words);
+  const said = ending
+    ? h("span", {}, text, model.language === "zh" ? "" : " ", predicted(ending))
+    : h("span", { class: reply ? null : "pending" }, words);
   const lines = words
     ? [h("p", { key: `you ${number}`, class: "you" }, h("strong", {}, _("You")), said)]
     : [];
@@ -38,6 +42,11 @@ function linesOf(model, turn) {
     lines.push(h("p", { key: `agent ${number}`, class: "agent" }, h("strong", {}, _("Agent")), answer));
   }
   return lines;
+}
+
+/** @param {import("../log/prediction.js").Ending} ending */
+function predicted({ text, state }) {
+  return h(state === "discarded" ? "del" : "span", { class: `ending ${state}`, title: _("Predicted") }, text);
 }
 
 /** @param {Reply} reply */

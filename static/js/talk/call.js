@@ -8,14 +8,14 @@ import { Recorder } from "./recorder.js";
 /**
  * @import { Entry } from "../log/model.js"
  * @typedef {{persona: string, language: string, engines: Record<string, string>, typed?: boolean}} AgentChoice
- * @typedef {AgentChoice & {settings: Record<string, string | number>}} Choices
+ * @typedef {AgentChoice & {settings: Record<string, string | number>, remembered?: string}} Choices
  * @typedef {{onEntry: (entry: Entry) => void, onHeld: () => void, onLost: (closeCode: number) => void}} Listener
  */
 
 const LONGEST_HOLD_MS = 5000;
 
 /**
- * Settings can change in mid-conversation. The persona, the language, the engines and the input cannot.
+ * Settings can change in mid-conversation. The persona, the language, the engines, the input and the memory cannot.
  * @param {Choices} one
  * @param {Choices} other
  */
@@ -23,6 +23,7 @@ export const sameAgent = (one, other) =>
   one.persona === other.persona &&
   one.language === other.language &&
   one.typed === other.typed &&
+  one.remembered === other.remembered &&
   JSON.stringify(one.engines) === JSON.stringify(other.engines);
 
 export class Call {
@@ -169,7 +170,16 @@ export class Call {
 }
 
 /** @param {Choices} choices */
-function queryOf({ persona, language, engines, settings, typed }) {
+function queryOf({ persona, language, engines, settings, typed, remembered }) {
   const page = { playback_reports: "on", interface: document.documentElement.lang };
-  return { ...settings, ...engines, persona, language, input: typed ? "typed" : "spoken", ...page };
+  const memory = remembered ? { remembered } : {};
+  return {
+    ...settings,
+    ...engines,
+    ...memory,
+    persona,
+    language,
+    input: typed ? "typed" : "spoken",
+    ...page,
+  };
 }

@@ -96,6 +96,8 @@ function currentCall(choices = checkedChoices(), automatic = false) {
         if (automatic) showNotice("");
       }
       if (entry.type === "tool_finished") document.body.dispatchEvent(new Event("tool-finished"));
+      if (entry.type === "reply_finished" && started.choices.settings.draft_on === "prediction")
+        document.body.dispatchEvent(new Event("sentence-said"));
       if (entry.type === "error") showNotice(_("The agent reports: %(message)s", { message: entry.message }));
       if (entry.type === "notice") showNotice(NOTICES[entry.kind](entry.ms));
       if (shown === started) view.add(entry);
@@ -168,13 +170,18 @@ async function talk(choices = checkedChoices(), automatic = false) {
 /**
  * @param {string} url
  * @param {string} persona the one that the sample's words are meant for
+ * @param {string | null} remembered what the sample's speaker has said before
  */
-async function playSample(url, persona) {
-  const current = currentCall({ ...checkedChoices(), persona, language: "en" });
+async function playSample(url, persona, remembered) {
+  const choices = { ...checkedChoices(), persona, language: "en" };
+  const current = currentCall(remembered ? { ...predicting(choices), remembered } : choices);
   const clip = await decodeClip(await fetchBlob(url));
   // A sample's pause is there to show a draft, which cannot start until the words before it are recognised.
   await current.play(clip, pauseIn(clip));
 }
+
+/** @param {import("./call.js").Choices} choices */
+const predicting = (choices) => ({ ...choices, settings: { ...choices.settings, draft_on: "prediction" } });
 
 /** @param {File} file */
 async function playFile(file) {
@@ -202,7 +209,7 @@ talkButton.addEventListener("click", () => attempt(talk));
 stopButton.addEventListener("click", stop);
 document.addEventListener("click", (event) => {
   const [url, persona] = [dataAt(event, "sample"), dataAt(event, "persona")];
-  if (url && persona) void attempt(() => playSample(url, persona));
+  if (url && persona) void attempt(() => playSample(url, persona, dataAt(event, "remembered")));
 });
 compareButton.addEventListener("click", () => {
   const [from, turn] = [shown, lastTurn(view.model)];
@@ -217,7 +224,8 @@ watchPushToTalk((open) => {
 watchDocuments();
 watchForFiles((file) => attempt(() => playFile(file)));
 watchControls((choices, before) => {
-  const { settings } = call?.choices.typed ? forTyping(choices) : choices;
+  const own = call?.choices.remembered ? predicting(choices) : choices;
+  const { settings } = call?.choices.typed ? forTyping(own) : own;
   if (sameAgent(choices, before)) return call?.change(settings);
   // Another language may first need its models.
   const keepListening = call?.input.listening && choices.language === before.language;

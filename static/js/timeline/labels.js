@@ -9,10 +9,11 @@
  * @property {number} [limit] where it must end
  * @property {string[]} heads wordings of its bold part, longest first; the first that fits is used
  * @property {string} text follows the head, and is cut to fit
+ * @property {import("../log/prediction.js").Ending} [ending] follows the text, if all of that fits
  * @property {string} kind its CSS class
  * @property {number} [draft] the reply that a click on it selects
  *
- * @typedef {Label & {head: string, textX: number}} Placed
+ * @typedef {Label & {head: string, textX: number, endingX: number}} Placed
  */
 
 const FEWEST_CHARACTERS = 2;
@@ -33,7 +34,12 @@ export function placeLabels(labels, { left, right, em, measure }) {
     if (!head && label.heads.some(Boolean)) return [];
     const textX = head ? x + measure(head, true) + space : x;
     const text = shorten(label.text, end - textX, measure);
-    return head || text ? [{ ...label, x, head, text, textX }] : [];
+    const endingX = text ? textX + measure(text, false) + 0.7 * space : textX;
+    const ending = label.ending && {
+      ...label.ending,
+      text: shorten(label.ending.text, end - endingX, measure),
+    };
+    return head || text || ending?.text ? [{ ...label, x, head, text, textX, ending, endingX }] : [];
   });
 }
 

@@ -2,7 +2,9 @@
 
 import { _, milliseconds } from "../i18n.js";
 import { hasWords, heardAndRest, stateOf } from "../log/model.js";
-import { NO_DRAFT, WORDS, fateOf, quoted, titleOf } from "../log/wording.js";
+import { withEnding } from "../log/prediction.js";
+import { NO_DRAFT, WORDS, fateOf, quoted, titleOf, whyOf } from "../log/wording.js";
+import { DIAL_EM } from "./pen.js";
 
 /**
  * @import { Model, Reply, Request, State } from "../log/model.js"
@@ -30,15 +32,18 @@ export function lanesOf(model) {
 
 /** @type {Lane["draw"]} */
 function drawSpeech(pen, model) {
+  const predicted = model.turns.filter((turn) => turn.predicted);
+  const turnEndedBy = new Map(predicted.map((turn) => [turn.stretches.findLast(hasWords), turn]));
   for (const stretch of model.stretches.values()) {
     if (!pen.inView(stretch)) continue;
     const aside = stretch.aside ?? (stretch.final && !hasWords(stretch) ? "noise" : null);
     const speech = model.levels.user.length ? "speech" : "speech plain";
     pen.bar(`speech ${stretch.id}`, stretch, aside ? "aside" : speech);
+    const turn = turnEndedBy.get(stretch);
     pen.caption(stretch, {
       key: `words ${stretch.id}`,
       heads: aside ? [WORDS[aside]] : [],
-      text: stretch.text,
+      ...(turn ? withEnding(model, turn, stretch.text) : { text: stretch.text }),
       kind: aside ? "aside" : stretch.final ? "final" : "interim",
     });
   }
@@ -57,22 +62,24 @@ function drawWaits(pen, model) {
     const reason = wait.cue ? _("%(cue)s sounds unfinished", { cue: quoted(wait.cue) }) : sooner;
     pen.bar(`track ${wait.fromMs}`, track, "track");
     pen.bar(`wait ${wait.fromMs}`, wait, cutShort ? "wait cut-short" : "wait");
+    if (wait.reasons) pen.dial(`chance ${wait.fromMs}`, wait.fromMs, Number(wait.confidence));
     pen.caption(track, {
       key: `wait ${wait.fromMs}`,
       heads: [_("wait %(length)s", { length }), _("wait")],
-      text: reason || (cutShort ? _("you continued") : ""),
+      text: whyOf(wait) || reason || (cutShort ? _("you continued") : ""),
       kind: "wait",
     });
   });
   for (const { id, turn, confirmedMs, draft } of model.replies.values()) {
     if (confirmedMs === null || !pen.inView({ fromMs: confirmedMs, toMs: confirmedMs })) continue;
     const savedMs = draft && turn.reply?.id === id ? turn.figures?.saved_ms : 0;
+    const next = model.waits.find((wait) => wait.fromMs > confirmedMs);
     pen.note(confirmedMs, {
       key: `confirmed ${id}`,
       heads: [_("confirmed")],
       text: savedMs ? _("saved ≈ %(time)s", { time: milliseconds(savedMs) }) : "",
       kind: "confirmed",
-      limit: pen.x(model.waits.find((wait) => wait.fromMs > confirmedMs)?.fromMs ?? Infinity),
+      limit: pen.x(next?.fromMs ?? Infinity) - (next?.reasons ? DIAL_EM * pen.frame.em : 0),
     });
   }
 }

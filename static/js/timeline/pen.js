@@ -23,6 +23,7 @@ import { placeLabels } from "./labels.js";
 
 export const LANE_EM = 2.95;
 export const CAPTION_EM = 1.5;
+export const DIAL_EM = 1.5;
 const CAPTION_BASELINE_EM = 1.15;
 const BAR_MIDDLE_EM = 2.1;
 const BAR_EM = 1.2;
@@ -111,6 +112,21 @@ export class Pen {
   }
 
   /**
+   * A circle just before a moment, filled clockwise to show a chance.
+   * @param {string} key
+   * @param {number} atMs
+   * @param {number} chance from 0 to 1
+   */
+  dial(key, atMs, chance) {
+    if (!this.inView({ fromMs: atMs, toMs: atMs })) return;
+    const { em } = this.frame;
+    const transform = `translate(${this.x(atMs) - (DIAL_EM / 2) * em} ${this.#middle}) scale(${em / 20})`;
+    const angle = 2 * Math.PI * Math.min(chance, 0.999); // an arc that ends at its start is not drawn
+    const d = `M0 0V-11A11 11 0 ${Number(chance > 0.5)} 1 ${11 * Math.sin(angle)} ${-11 * Math.cos(angle)}z`;
+    this.#badges.push(h("g", { key, class: "dial", transform }, h("circle", { r: 11 }), h("path", { d })));
+  }
+
+  /**
    * @param {string} key
    * @param {Span} span
    */
@@ -180,13 +196,26 @@ export class Pen {
    * @param {number} y
    */
   #write(labels, y) {
-    return placeLabels(labels, this.frame).map(({ key, x, textX, head, text, kind, draft }) =>
-      h(
-        "text",
-        { key, y, class: `label ${kind}`, "data-draft": draft },
-        head && h("tspan", { key: "head", x, class: "head" }, head),
-        text && h("tspan", { key: "words", x: textX, class: "words" }, text),
-      ),
+    return placeLabels(labels, this.frame).map(
+      ({ key, x, textX, head, text, ending, endingX, kind, draft }) =>
+        h(
+          "text",
+          { key, y, class: `label ${kind}`, "data-draft": draft },
+          head && h("tspan", { key: "head", x, class: "head" }, head),
+          text && h("tspan", { key: "words", x: textX, class: "words" }, text),
+          ending?.text &&
+            h(
+              "tspan",
+              {
+                key: "ending",
+                x: endingX,
+                class: `ending ${ending.state}`,
+                // An attribute, so that an exported picture has it too.
+                "text-decoration": ending.state === "discarded" ? "line-through" : null,
+              },
+              ending.text,
+            ),
+        ),
     );
   }
 

@@ -6,6 +6,8 @@ import subprocess
 
 import pytest
 
+from specdemo.management.timeline import draw
+from tests.agent.conversation.test_prediction import USUAL, order
 from tests.calling import QUESTION, calling
 from tests.serving import MANAGE, ROOT, free_port, get, serve
 
@@ -41,6 +43,11 @@ def test_simulate_draws_a_failed_reply_as_discarded(tmp_path):
     (file := tmp_path / "fails.json").write_text(json.dumps(scenario | {"failing_requests": [1, 2]}), "utf-8")
     lines = manage("simulate", file, "--mode", "off").stdout.splitlines()
     assert set(next(line for line in lines if line.startswith("LLM")).removeprefix("LLM")) == {" ", "╳"}
+
+
+def test_the_text_timeline_says_what_was_predicted(capsys):
+    draw(order("A large mocha."))
+    assert f'predicted "{USUAL}" after "A large": discarded' in capsys.readouterr().out
 
 
 def test_a_bad_file_gets_one_line_and_the_others_are_still_done():

@@ -1,12 +1,16 @@
 import asyncio
+import re
 import urllib.request
+from urllib.parse import urlencode
 
 import numpy as np
 import pytest
 from websockets.exceptions import InvalidStatus
 
+from scripts.make_samples import SAMPLES
 from specdemo.testing.room import spoken
 from tests.calling import calling
+from tests.serving import get
 
 
 async def test_a_question_is_answered_and_audio_travels_only_inside_the_reply(server):
@@ -99,3 +103,14 @@ async def test_an_order_and_its_sentence_are_seen_only_by_their_own_browser(serv
     assert not finished["failed"] and isinstance(finished["row"], int)
     assert "cappuccino" in await asyncio.to_thread(page_for, "a" * 32)
     assert "cappuccino" not in await asyncio.to_thread(page_for, "b" * 32)
+
+
+async def test_the_usual_is_drafted_before_its_end(server):
+    (sentence,) = re.findall(r'data-remembered="([^"]+)"', (await asyncio.to_thread(get, server))[1])
+    query = urlencode({"persona": "cafe", "draft_on": "prediction", "remembered": sentence})
+    async with calling(server, f"{query}&input=typed") as call:
+        await call.until("ready")
+        await call.control(type="typed", erase=0, text=sentence[:26])
+        draft = await call.until("draft_started")
+    assert (draft["text"], draft["prediction"]["source"]) == (sentence, "memory")
+    assert [sentence] == SAMPLES["usual.wav"]
