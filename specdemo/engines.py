@@ -5,7 +5,7 @@ from typing import Any
 
 from django.utils.translation import gettext as _
 
-from agent.engines.protocols import Engines
+from agent.engines.protocols import EndDetector, Engines
 from agent.engines.selection import Selection, Spec
 from agent.errors import AgentError
 from agent.live.pool import EnginePool, Status
@@ -32,6 +32,12 @@ class ServerEnginePool(EnginePool):
         """Paths are removed from the names, because watchers and recordings get them in the log."""
         engines = await super().engines(selection, typed=typed)
         return replace(engines, names={kind: without_paths(name) for kind, name in engines.names.items()})
+
+    async def smart_turn(self) -> EndDetector:
+        try:
+            return await super().smart_turn()
+        except AgentError as error:  # it goes into the log
+            raise AgentError(without_paths(str(error))) from error
 
     async def engine(self, kind: str, selection: Selection) -> tuple[Any, Spec]:
         if self.lessons_only:

@@ -49,8 +49,7 @@ class EndEstimated:
     words: str
     probability: float | None  # that the message ends here, by the language model
     detector: float | None = None  # the same, by an end detector
-    fall: float | None = None  # how the voice ended, from -1 (it held) to 1 (it fell)
-    punctuated: bool = False  # the recogniser would have closed a whole sentence with a mark
+    fade_db: float | None = None  # how much the voice faded at the end. None if nothing was heard
 
 
 @dataclass(frozen=True)

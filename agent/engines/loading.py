@@ -22,3 +22,7 @@ def load(spec: Spec, worker: Worker, on_progress: OnProgress) -> Any:
     engine = import_module(spec.row.module).load(spec.model, worker, on_progress)
     on_progress(Progress(spec.model, "ready"))
     return engine
+
+
+def load_detector(spec: Spec, worker: Worker, on_progress: OnProgress) -> Any:
+    return import_module("agent.engines.local.smart_turn").load(spec.model, worker, on_progress)

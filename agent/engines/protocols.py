@@ -90,7 +90,6 @@ class Recogniser(Protocol):
         # Up to this much of the turn's earlier speech is put before a stretch, and transcribed again with it.
         # The stretch then starts with a shallow copy of the notes about that speech.
         context_seconds = 0
-        punctuates = False  # whether it closes a whole sentence with a mark
 
         def prepare(self) -> None:
             """Speech has started, so a request is coming."""
@@ -152,6 +151,9 @@ class TurnSoFar:
 class EndDetector(Protocol):
     async def estimate_end(self, turn: TurnSoFar, job: Job) -> float | None:
         """The probability that the user has finished the turn, or None if it cannot tell."""
+
+    if not TYPE_CHECKING:  # this is optional, so a type checker must not ask for it
+        most_log_odds = float("inf")  # of its answers. `adaptive` does not ask if so little changes nothing
 
 
 @dataclass(frozen=True)

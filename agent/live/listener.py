@@ -3,6 +3,8 @@
 from collections import deque
 from collections.abc import Callable
 
+import numpy as np
+
 from agent.audio.echo import EchoModel
 from agent.audio.levels import decibels
 from agent.audio.pcm import Samples, from_pcm
@@ -50,6 +52,13 @@ class Listener:
         if not self.microphone_on:
             return self._driver.now_ms()
         return self._time_of(self._activity.frames_judged)
+
+    @property
+    def turn_samples(self) -> Samples | None:
+        """The audio of the open turn's words, if they were spoken."""
+        spoken = [stretch.id for stretch in self._driver.machine.turn.stretches if stretch.text]
+        frames = [frame for number in spoken if number in self._ended for frame in self._ended[number].frames]
+        return np.concatenate(frames) if frames else None
 
     def hear(self, pcm: bytes) -> None:
         data = self._unread + pcm
@@ -107,7 +116,7 @@ class Listener:
 
     def _drop_other_voices(self) -> bool:
         """Takes out of the turn what was said behind the speaker, before their level was known."""
-        in_turn = {stretch.id for stretch in self._driver.machine.turn.stretches}
+        in_turn = {stretch.id for stretch in self._driver.machine.unanswered}
         self._ended = {number: segment for number, segment in self._ended.items() if number in in_turn}
         quiet = [number for number, segment in self._ended.items() if self._activity.was_background(segment)]
         for number in quiet:

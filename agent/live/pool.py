@@ -11,7 +11,7 @@ import numpy as np
 
 from agent.audio.pcm import Samples
 from agent.engines import loading
-from agent.engines.protocols import Engines, Job, Priority
+from agent.engines.protocols import EndDetector, Engines, Job, Priority
 from agent.engines.selection import (
     EMBEDDER,
     KINDS,
@@ -21,6 +21,7 @@ from agent.engines.selection import (
     destination,
     drafter,
     speaker_of,
+    variable,
 )
 from agent.errors import AgentError
 from agent.live.scheduler import Scheduler
@@ -34,6 +35,8 @@ from agent.text.words import LANGUAGES
 if TYPE_CHECKING:
     from agent.models.embedder import Embedder
     from agent.rag.answering import Rag
+
+_DETECTOR, _SMART_TURN = "end detector", "SPECDEMO_SMART_TURN"
 
 
 @dataclass(frozen=True)
@@ -116,7 +119,13 @@ class EnginePool:
     async def engines(self, selection: Selection, *, typed: bool = False) -> Engines:
         found = {kind: await self.engine(kind, selection) for kind in KINDS if not (typed and kind == "stt")}
         names = {kind: spec.model for kind, (_, spec) in found.items()}
-        return Engines(NoRecogniser() if typed else found["stt"][0], found["llm"][0], found["tts"][0], names)
+        recogniser = NoRecogniser() if typed else found["stt"][0]
+        load = self.smart_turn if variable(_SMART_TURN) and not typed else None
+        return Engines(recogniser, found["llm"][0], found["tts"][0], names, load_detector=load)
+
+    async def smart_turn(self) -> EndDetector:
+        detector: EndDetector = await self._warm(Spec(_DETECTOR, "local", variable(_SMART_TURN)))
+        return detector
 
     async def embedder(self) -> "Embedder":
         embedder: Embedder = await self._warm(EMBEDDER)
@@ -167,7 +176,8 @@ class EnginePool:
             self._progress[spec] = named = replace(progress, model=spec.model)
             self.on_progress(named)
 
-        load = loading.load if spec.kind in KINDS else rag_loading.load
+        loaders = {**dict.fromkeys(KINDS, loading.load), _DETECTOR: loading.load_detector}
+        load = loaders.get(spec.kind, rag_loading.load)
         try:
             with nullcontext() if spec.hosted else self._one_at_a_time:
                 engine = load(spec, self.scheduler, on_progress)

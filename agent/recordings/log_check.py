@@ -114,6 +114,8 @@ class _SequenceCheck:
                     raise AgentError(f"turn is one too many; the most is {MOST_TURNS:,}.")
                 self._open_turn += 1
                 self._open_stretches.clear()
+            case "reply_finished" if entry["outcome"] == "dropped":  # so its sound was no answer
+                self._last_heard_turn = min(self._last_heard_turn, self._open_turn - 2)
             case "turn_continued":
                 self._reopen(entry["turn"])
             case "chunk_started":

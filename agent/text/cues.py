@@ -1,6 +1,6 @@
 """Signs, in the words alone, that the speaker has not finished.
 
-Punctuation is ignored, because Whisper puts a full stop on nearly anything.
+A full stop is ignored, because Whisper puts one on nearly anything.
 """
 
 import re
@@ -85,3 +85,7 @@ def last_word(text: str) -> str:
 def left_open(text: str) -> str:
     """`text` without the closing mark that a recogniser gave it."""
     return text.rstrip(" .,;:!?…-—。，、；：！？")
+
+
+def breaks_off(text: str) -> bool:
+    return text.rstrip().endswith(("...", "…", "-", "—", ",", "，", "、"))

@@ -4,21 +4,23 @@ import math
 
 from agent.conversation.events import EndEstimated
 from agent.conversation.log import WaitReason
-from agent.text.cues import closing_mark, unfinished_cue
-from agent.text.questions import answers
+from agent.text.cues import breaks_off, unfinished_cue
+from agent.text.questions import answers, is_question
+from agent.text.words import word_ends
 
+TYPICAL = 0.6  # the chance when no sign is known
 # In log-odds. specdemo.bench.scripts.turn_weights fits these.
-FITTED = {"bias": 1.0, "cue": -2.0, "model": 0.3, "question_mark": 1.0, "no_mark": -1.0, "fall": 0.0}
-# These are set, not fitted: the recordings have too few questions by an agent.
-WEIGHTS = FITTED | {"answer": 1.5, "no_answer": -0.7, "detector": 1.0}
-_USUAL_END_PROBABILITY = 0.2  # of the language model, at a pause
+FITTED = {"spoken": -0.05, "model": 0.36, "length": 1.1, "fade": 1.06}
+# These are set by judgement. The recordings have no agent's questions, and the model already knows the cues.
+WEIGHTS = FITTED | {"cue": -2.5, "question_mark": 0.8, "answer": 1.5, "no_answer": -0.7, "detector": 1.0}
+_CUE_SHARE_WITH_MODEL = 0.25
+_USUAL_END_PROBABILITY, _USUAL_WORDS, _USUAL_FADE_DB = 0.2, 6, 11
+_MOST_WORDS, _FADE_STEP_DB = 8, 6
 _LEAST_REASON = 0.25  # in log-odds
-_WORDS: tuple[WaitReason, WaitReason] = ("words_complete", "words_unfinished")
-_ANSWER: tuple[WaitReason, WaitReason] = ("answers_question", "awaits_answer")
 _REASONS: dict[tuple[WaitReason, WaitReason], tuple[str, ...]] = {
-    _WORDS: ("cue", "model", "question_mark", "no_mark"),
-    _ANSWER: ("answer", "no_answer"),
-    ("voice_falls", "voice_holds"): ("fall",),
+    ("words_complete", "words_unfinished"): ("model", "length", "cue", "question_mark"),
+    ("answers_question", "awaits_answer"): ("answer", "no_answer"),
+    ("voice_falls", "voice_holds"): ("fade",),
     ("detector_ends", "detector_holds"): ("detector",),
 }
 
@@ -31,25 +33,27 @@ def log_odds(probability: float) -> float:
 
 
 def signs_of(estimate: EndEstimated, last_line: str) -> Signs:
-    words, probability = estimate.words, estimate.probability
-    cue, answered, mark = unfinished_cue(words), answers(last_line, words), closing_mark(words)
-    # The model is not asked what the agent's question calls for, so it finds "two" an unlikely message.
+    words, probability, fade_db = estimate.words, estimate.probability, estimate.fade_db
+    cue, answered = bool(unfinished_cue(words)) or breaks_off(words), answers(last_line, words)
+    plain_answer = bool(answered and not cue)
     model = 0 if probability is None else log_odds(probability) - log_odds(_USUAL_END_PROBABILITY)
+    # A few spoken words usually open a sentence, unless they answer a question.
+    length_counts = fade_db is not None and not is_question(last_line)
     return {
-        "bias": 1,
-        "cue": bool(cue),
-        "model": max(model, 0) if answered and not cue else model,
-        "question_mark": mark == "?",
-        "no_mark": mark == "…" or (not mark and estimate.punctuated and not answered),
-        "fall": estimate.fall or 0,
-        "answer": bool(answered and not cue),
+        "spoken": fade_db is not None,
+        "model": max(model, 0) if plain_answer else model,  # the model finds "two" an unlikely message
+        "length": math.log(min(len(word_ends(words)), _MOST_WORDS) / _USUAL_WORDS) if length_counts else 0,
+        "fade": 0 if fade_db is None else min((fade_db - _USUAL_FADE_DB) / _FADE_STEP_DB, 1.5),
+        "cue": cue * (1 if probability is None else _CUE_SHARE_WITH_MODEL),
+        "question_mark": is_question(words) and not cue and probability is None,
+        "answer": plain_answer,
         "no_answer": answered is False,
         "detector": 0 if estimate.detector is None else log_odds(estimate.detector),
     }
 
 
 def chance_of(signs: Signs) -> float:
-    return 1 / (1 + math.exp(-sum(WEIGHTS[name] * sign for name, sign in signs.items())))
+    return 1 / (1 + math.exp(-log_odds(TYPICAL) - sum(WEIGHTS[name] * sign for name, sign in signs.items())))
 
 
 def reasons_for(signs: Signs) -> list[WaitReason]:

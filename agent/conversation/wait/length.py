@@ -11,13 +11,13 @@ from agent.conversation.commands import EstimateEnd
 from agent.conversation.events import EndEstimated
 from agent.conversation.outbox import Outbox
 from agent.conversation.settings import Settings
-from agent.conversation.wait.chance import chance_of, log_odds, reasons_for, signs_of
+from agent.conversation.wait.chance import TYPICAL, chance_of, log_odds, reasons_for, signs_of
 from agent.text.cues import UNLIKELY_END, last_word, unfinished_cue
 
 EAGER_SHARE = 0.5  # the share of the wait that is skipped when the turn is certainly over
-# `adaptive` waits `max_wait_ms`, `wait_ms` and a share of `wait_ms` at these chances that the turn is over.
-UNLIKELY, TYPICAL, LIKELY = 0.05, 0.7, 0.85
-SHORTEST_SHARE = 0.75
+# `adaptive` waits `max_wait_ms` and the shortest wait at these chances of an end, and `wait_ms` at TYPICAL.
+UNLIKELY, LIKELY = 0.05, 0.75
+SHORTEST_SHARE = 0.75  # of `wait_ms`
 ESTIMATE_DEADLINE_MS = 400
 
 

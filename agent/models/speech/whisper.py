@@ -86,7 +86,8 @@ class Whisper:
     def encode(self, samples: Floats, seconds: float, run: RunOptions | None = None) -> Encoded:
         """`samples`, at 16 kHz, padded with silence to `seconds`. Setting `run.terminate` stops it."""
         count = int(seconds * _STATES_PER_SECOND)
-        mel = self._log_mel(np.pad(samples, (0, count * _RATE // _STATES_PER_SECOND - len(samples))))
+        padded = np.pad(samples, (0, count * _RATE // _STATES_PER_SECOND - len(samples)))
+        mel = log_mel(padded, self._mel_filters)
         states, *cache = self._encoder.run(None, {"mel": mel[None], "positions": np.arange(count)}, run)
         return Encoded(states[0], cache, np.zeros(count, np.float32))
 
@@ -156,13 +157,14 @@ class Whisper:
         token = int(logits.argmax())
         return token, -float(np.log(np.exp(logits - logits[token]).sum()))
 
-    def _log_mel(self, samples: Floats) -> Floats:
-        padded = np.pad(samples, _FFT // 2, "reflect")
-        frames = np.lib.stride_tricks.sliding_window_view(padded, _FFT)[::_HOP][:-1]
-        power = np.abs(np.fft.rfft(frames * _HANN)) ** 2
-        # Not a matrix product: BLAS would leave its threads spinning for 100 ms, on the models' cores.
-        mel = np.log10(np.maximum(np.einsum("mf,tf->mt", self._mel_filters, power), 1e-10))
-        return np.asarray((np.maximum(mel, mel.max() - 8) + 4) / 4, np.float32)
+
+def log_mel(samples: Floats, filters: Floats) -> Floats:
+    padded = np.pad(samples, _FFT // 2, "reflect")
+    frames = np.lib.stride_tricks.sliding_window_view(padded, _FFT)[::_HOP][:-1]
+    power = np.abs(np.fft.rfft(frames * _HANN)) ** 2
+    # Not a matrix product: BLAS would leave its threads spinning for 100 ms, on the models' cores.
+    mel = np.log10(np.maximum(np.einsum("mf,tf->mt", filters, power), 1e-10))
+    return np.asarray((np.maximum(mel, mel.max() - 8) + 4) / 4, np.float32)
 
 
 def _rest_of(guess: Sequence[int], tokens: list[int]) -> list[int]:

@@ -11,10 +11,12 @@ from specdemo.bench.latency import command as latency_command
 from specdemo.bench.load import command as load_command
 from specdemo.bench.lookahead import command as lookahead_command
 from specdemo.bench.rag import command as rag_command
+from specdemo.bench.turns import command as turns_command
 from specdemo.management.base import AgentCommand
 
 BENCHMARKS = {
     "latency": latency_command,
+    "turns": turns_command,
     "lookahead": lookahead_command,
     "rag": rag_command,
     "asr": asr_command,

@@ -8,6 +8,8 @@ import pytest
 
 from agent import PERSONAS, Chat, Engines, Job, Message, Runner, Settings, Sound
 from agent.compare.fairness import start_afresh
+from agent.conversation.events import SettingsChanged
+from agent.errors import AgentError
 from agent.live.typist import NoRecogniser, Typist
 from agent.rag.drafts import Draft
 from agent.rag.librarian import Librarian
@@ -96,3 +98,30 @@ async def test_compare_and_the_librarian_take_any_model(model, probability):
     assert await librarian.end_probability(chat, Job()) == probability
     (scored,) = await rag.verifier.scored(QUESTION, [Draft("It says so.", "Paris.")], WORDINGS["en"], Job())
     assert scored.reflection == 0  # the log of certainty, since the model said yes
+
+
+@pytest.mark.parametrize("fails", [False, True])
+async def test_a_detector_is_loaded_once_when_adaptive_is_first_used(fails):
+    entries, loads = [], []
+
+    async def load():
+        loads.append(1)
+        if fails:
+            raise AgentError("No model.")
+        return Detector()
+
+    engines = Engines(NoRecogniser(), Plain(), Hum(), load_detector=load)
+    runner = Runner(
+        engines, PERSONAS["assistant"], Settings(), on_entry=entries.append, on_audio=lambda pcm: None
+    )
+    await asyncio.sleep(0)
+    assert not loads
+    runner.feed(SettingsChanged(Settings(turn_detection="adaptive")))
+    typist = Typist(runner)
+    typist.type(0, QUESTION)
+    typist.pause()
+    while not (waits := [entry for entry in entries if "reasons" in entry]):  # noqa: ASYNC110
+        await asyncio.sleep(0.01)
+    await runner.close()
+    assert loads == [1] and waits[0]["reasons"] == ([] if fails else ["detector_ends"])
+    assert [entry["message"] for entry in entries if entry["type"] == "error"] == ["No model."] * fails
