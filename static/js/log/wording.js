@@ -56,7 +56,6 @@ const WAIT_REASONS = new Map([
   ["awaits_answer", _("The agent’s question is not answered yet.")],
   ["voice_falls", _("Your voice fell.")],
   ["voice_holds", _("Your voice did not fall.")],
-  ["paused_before", _("You paused earlier in this turn.")],
   ["detector_ends", _("The end detector heard an ending.")],
   ["detector_holds", _("The end detector expects more.")],
 ]);
