@@ -23,7 +23,9 @@ from agent.conversation.replies.tools import Tools
 from agent.conversation.settings import Settings
 from agent.conversation.turn import Turn
 from agent.conversation.wait.length import longest_ms
+from agent.text.asides import is_murmur
 from agent.text.chat import Message
+from agent.text.questions import answers
 
 
 class Conversation:
@@ -149,6 +151,8 @@ class Conversation:
         settings = self.context.settings
         if settings.turn_detection != "adaptive" or reply.ran_tool or not reply.closes_turn:
             return not reply.closes_turn
+        if is_murmur(self.turn.words) or answers(reply.speaker.sounded, self.turn.words):
+            return False  # they answer the reply's question
         # The wait was a guess. Speech that the longest wait would have covered shows that it was wrong.
         stretches = [stretch for stretch in self.turn.stretches if stretch.text] or self.turn.stretches
         start_ms = stretches[0].start_ms if stretches else self._out.heard.ms

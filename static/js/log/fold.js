@@ -204,7 +204,7 @@ const STEPS = {
     Object.assign(reply, { text, heardCharacters: [...heard].length, end: { atMs: t_ms, outcome } });
     close(reply.voice.at(-1), t_ms);
     close(reply.pauses.at(-1), t_ms);
-    if (!reply.voice.length) reply.gap = null;
+    if (!reply.voice.length || outcome === "dropped") reply.gap = null;
   },
 
   ledger(model, { turn, total }) {

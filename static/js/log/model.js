@@ -132,6 +132,7 @@ export function wordsOf(model, turn) {
  * @returns {State}
  */
 export function stateOf({ reply, lost, acted }) {
+  if (reply.end?.outcome === "dropped") return "discarded"; // the turn went on, so any sound was no answer
   const neverHeard = reply.draft?.discard || (reply.end && !reply.voice.length);
   if (!acted && (lost || neverHeard)) return "discarded";
   return reply.confirmedMs === null ? "hidden" : "played";

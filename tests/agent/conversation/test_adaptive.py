@@ -114,6 +114,14 @@ def test_a_murmur_an_echo_or_noise_does_not_continue_the_turn(sound):
     assert heard(report) == [SORRY]
 
 
+@pytest.mark.parametrize(
+    ("question", "answer"), [("Shall I book it?", "Mm-hm."), ("How many people?", "Two.")]
+)
+def test_a_quick_answer_to_the_reply_is_a_new_turn(question, answer):
+    report = converse(WHAT, said(2100, 2400, answer), say=question, timing=QUICK, settings=ADAPTIVE)
+    assert [turn["text"] for turn in report["turns"]] == ["What?", answer]
+
+
 def test_the_recogniser_keeps_the_turn_while_it_may_go_on():
     machine = Conversation(Settings(turn_detection="adaptive"))
     for event in (

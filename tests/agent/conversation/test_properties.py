@@ -181,7 +181,9 @@ class World(Driver):
                     events.ToolsChanged((str(pick),)),
                     events.DocumentsChanged(),
                 ]
-                self.feed(one([*changes, *map(events.SettingsChanged, SETTINGS)]))
+                self.feed(one(changes))
+            case "set":
+                self.feed(events.SettingsChanged(one(SETTINGS)))
 
     def end(self, event):
         self.open.discard(event.request)
@@ -223,6 +225,7 @@ MOVE_FOR = {
     **dict.fromkeys(get_args(events.Playing), "play"),
     events.ToolFinished: "tool",
     **dict.fromkeys(get_args(events.Change), "change"),
+    events.SettingsChanged: "set",
     events.AlarmRang: "time",
     events.Closed: "close",
 }
