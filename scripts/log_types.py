@@ -50,8 +50,6 @@ def _type(hint: Any) -> str:
         return _type(inner[0])
     if origin is list:
         item = _type(inner[0])
-        if len(item) > 100:  # Prettier gives each choice of a long union its own line
-            return "(\n" + "".join(f"      | {choice}\n" for choice in item.split(" | ")) + "    )[]"
         return f"({item})[]" if " | " in item else f"{item}[]"
     if origin is dict:
         return f"Record<string, {_type(inner[1])}>"

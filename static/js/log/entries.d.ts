@@ -162,16 +162,7 @@ export type Bodies = {
     until_ms: number;
     cue: string | null;
     confidence?: number;
-    reasons?: (
-        | "words_complete"
-        | "words_unfinished"
-        | "answers_question"
-        | "awaits_answer"
-        | "voice_falls"
-        | "voice_holds"
-        | "detector_ends"
-        | "detector_holds"
-      )[];
+    reasons?: ("words_complete" | "words_unfinished" | "answers_question" | "awaits_answer" | "voice_falls" | "voice_holds" | "detector_ends" | "detector_holds")[];
   };
   draft_started: {
     reply: number;
