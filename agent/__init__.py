@@ -51,6 +51,7 @@ if TYPE_CHECKING:
     from agent.personas.values.quantity import Quantity
     from agent.personas.values.row import RowOf
     from agent.personas.values.yes_no import YesNo
+    from agent.prediction.memory import Memory, ShortMemory
     from agent.simulation.scenario import load_scenario, parse_scenario
     from agent.simulation.simulator import simulate
     from agent.text.chat import Message, ToolCall
@@ -71,6 +72,7 @@ __all__ = [  # noqa: RUF022 (grouped by topic)
     "Speech", "Chat", "Message", "ToolCall", "Sound", "TurnSoFar", "Job", "Priority",
     "read_audio", "wav_bytes", "Samples", "HEARING_RATE", "SPEAKING_RATE",
     "Persona", "PERSONAS", "load_persona", "Tool", "cued_by", "Desk", "Record", "Records", "MemoryRecords",
+    "Memory", "ShortMemory",
     "Menu", "Count", "Number", "YesNo", "ListOf", "ClockTime", "Text",
     "AgentError", "RateLimited", "requested_by", "RowOf", "Quantity", "Name", "Day", "Fact", "FactSheet",
 ]  # fmt: skip

@@ -41,8 +41,8 @@ class Persona:
 
     def example_sentences(self, language: str) -> tuple[str, ...]:
         """What its users are known to say."""
-        sources = (*(tool.cues for tool in self.tools), *(self.sheet.facts if self.sheet else ()))
-        said = [sentence for source in sources for sentence in source.examples]
+        said = [sentence for tool in self.tools for sentence in tool.cues.examples]
+        said += [sentence for fact in (self.sheet.facts if self.sheet else ()) for sentence in fact.examples]
         said += [sentence for sentence, _ in self.examples.get(language, ())]
         return tuple(sentence for sentence in said if has_chinese(sentence) == (language == "zh"))
 
