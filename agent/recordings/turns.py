@@ -4,11 +4,12 @@ import csv
 import io
 import re
 from collections.abc import Sequence
-from typing import Any, get_type_hints
+from typing import Any
 
 from agent.conversation.log import Entry, Figures
+from agent.recordings.field_check import checked_fields
 
-FIGURES = tuple(get_type_hints(Figures))
+FIGURES = tuple(checked_fields(Figures))  # those that every log has
 COLUMNS = ("turn", "mode", "confirmed_ms", "text", "reply", "heard", "outcome", *FIGURES)
 _FORMULA = re.compile(r"[\t\r]|[\s\0]*[-=+@－＝＋＠]")
 
