@@ -372,6 +372,9 @@ class AnswerDraft(Part):
     rationale: Text
     answer: Text
     scores: dict[str, Score]
+    passage: Unchecked[int | None] = None  # the index of the passage that the draft is based on
+    span: Unchecked[list[int] | None] = None  # the short answer's start and end in its text, in code points
+    quote: Unchecked[list[int] | None] = None  # the same for the quoted sentence
 
 
 class Findings(Part):
@@ -382,6 +385,8 @@ class Findings(Part):
     subsets: RagList[RagList[Whole]]
     winner: Whole | None  # the index of a draft
     cited: Whole | None
+    nearest: Unchecked[int | None] = None  # the index of the nearest passage, if the librarian declines
+    asked: Unchecked[str | None] = None  # the question, with a follow-up's subject filled in
 
 
 ENTRY_TYPES: dict[str, type] = {body.entry_type: body for body in Body.__subclasses__()}

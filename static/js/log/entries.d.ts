@@ -83,6 +83,9 @@ export type AnswerDraft = {
   rationale: string;
   answer: string;
   scores: Record<string, number>;
+  passage?: number;
+  span?: number[];
+  quote?: number[];
 };
 export type Findings = {
   passages: Passage[];
@@ -92,6 +95,8 @@ export type Findings = {
   subsets: number[][];
   winner: number | null;
   cited: number | null;
+  nearest?: number;
+  asked?: string;
 };
 export type TurnFigures = {
   turn: number;
