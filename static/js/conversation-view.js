@@ -1,6 +1,7 @@
 // A conversation's timeline and panels, for a live or a saved log: templates/parts/board.html.
 
 import { dataAt, find, patch } from "./dom.js";
+import { nearestOf } from "./log/citations.js";
 import { add } from "./log/fold.js";
 import { emptyModel } from "./log/model.js";
 import { inspector, latestWait } from "./panels/inspector.js";
@@ -39,9 +40,10 @@ export class ConversationView {
       const text = dataAt(event, "hear");
       if (text) onHear(text, this.model.language);
       const reply = this.model.replies.get(Number(dataAt(event, "cite") ?? NaN));
-      if (reply?.findings?.cited == null) return;
+      const rank = reply?.findings && (reply.findings.cited ?? nearestOf(reply.findings));
+      if (!reply || rank == null) return;
       this.#cited = { reply: reply.id, replyCount: this.model.replies.size };
-      this.#techniques.rag.open(reply, reply.findings.cited);
+      this.#techniques.rag.open(reply, rank);
     });
   }
 

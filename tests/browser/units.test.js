@@ -5,6 +5,7 @@ import { test } from "node:test";
 
 import { PlaybackQueue } from "../../static/js/audio/playback-queue.js";
 import { Resampler } from "../../static/js/audio/resampler.js";
+import { askedOf, nearestOf, quotationOf } from "../../static/js/log/citations.js";
 import { fold } from "../../static/js/log/fold.js";
 import { withEnding } from "../../static/js/log/prediction.js";
 import { whyOf } from "../../static/js/log/wording.js";
@@ -280,4 +281,42 @@ test("the recorder moves a burst of delayed frames back to when they were spoken
   const [firstMs, lastMs] = await firstAndLastSoundMs(recorder);
   assert.equal(lastMs - firstMs, 1000);
   assert.ok(Math.abs(lastMs - 2000) <= 100, String(lastMs));
+});
+
+/**
+ * Findings with one passage and one draft.
+ * @param {object} draft
+ * @param {object} [more]
+ * @returns {import("../../static/js/log/model.js").Findings}
+ */
+const findings = (draft, more = {}) => ({
+  method: "speculative",
+  passages: [{ source: "notes.md", title: "", text: "🦉𠮷. Owls hunt at night. Yes." }],
+  drafts: [{ rationale: "", answer: "", scores: {}, ...draft }],
+  clusters: [[0]],
+  subsets: [[0]],
+  winner: 0,
+  cited: null,
+  ...more,
+});
+
+test("a quotation and its short answer are found by code points", () => {
+  assert.deepEqual(quotationOf(findings({ passage: 0, quote: [4, 23], span: [14, 22] }), 0), {
+    rank: 0,
+    before: "🦉𠮷. ",
+    quote: ["Owls hunt ", "at night", "."],
+    after: " Yes.",
+  });
+});
+
+test("missing or hostile places in an imported recording mark nothing", () => {
+  const numbers = [undefined, null, -1, 1, 0.5, "0", "length", "__proto__", {}, [0], true];
+  const ranges = [[-1, 3], [3, 3], [5, 4], [0, 29], [0, 1.5], ["0", "3"], [0, 1, 2], { length: 2 }];
+  for (const bad of [...numbers, ...ranges]) {
+    assert.equal(quotationOf(findings({ passage: bad, quote: [4, 23] }), 0), null);
+    assert.equal(quotationOf(findings({ passage: 0, quote: bad }), 0), null);
+    assert.equal(quotationOf(findings({ passage: 0, quote: [4, 23], span: bad }), 0)?.quote[1], "");
+    assert.equal(nearestOf(findings({}, { nearest: bad })), null);
+    if (typeof bad !== "string") assert.equal(askedOf(findings({}, { asked: bad })), "");
+  }
 });

@@ -2,6 +2,7 @@
 
 import { dataAt, find, h, patch } from "../dom.js";
 import { _ } from "../i18n.js";
+import { askedOf, nearestOf, quotationOf, sourceOf } from "../log/citations.js";
 import { WORDS } from "../log/wording.js";
 
 /** @import { Findings, Reply } from "../log/model.js" */
@@ -10,11 +11,8 @@ const SCORES = {
   draft: _("Drafter’s confidence"),
   consistency: _("Self-consistency"),
   reflection: _("Self-reflection"),
-  retrieval: _("Retrieval rank"),
+  retrieval: _("Passage’s relevance"),
 };
-
-/** @param {Findings["passages"][number]} passage */
-export const sourceOf = ({ source, title }) => (title ? `${source} · ${title}` : source);
 
 export class RagPanel {
   #root;
@@ -56,6 +54,11 @@ export class RagPanel {
       h("strong", {}, name),
       h("span", {}, ` ${summaryOf(reply, found)}`),
     ]);
+    const asked = askedOf(found);
+    patch(
+      find(this.#root, ".asked", HTMLElement),
+      asked ? [h("small", {}, _("Searched for")), " ", asked] : [],
+    );
     patch(
       find(this.#root, ".drafts", HTMLElement),
       found.subsets.map((_subset, place) => draftCard(reply, found, place)),
@@ -79,16 +82,20 @@ export class RagPanel {
  * @param {Reply} reply
  * @param {Findings} found
  */
-function summaryOf(reply, { method, passages, subsets, drafts, winner }) {
+function summaryOf(reply, found) {
+  const { method, passages, subsets, drafts, winner } = found;
+  const nearest = nearestOf(found);
   const counts = { passages: passages.length, drafts: subsets.length };
   if (reply.draft?.discard) return _("Discarded with its hidden draft.");
+  if (nearest !== null)
+    return _("No passage answers the question. Nearest: %(source)s", { source: sourceOf(passages[nearest]) });
   if (!passages.length) return _("No passage is relevant to the question.");
   if (method === "standard") return _("The large model reads all %(passages)s passages itself.", counts);
-  if (!drafts.length) return _("The small model is writing %(drafts)s drafts at once…", counts);
+  if (!drafts.length) return _("The small model is drafting %(drafts)s answers at once…", counts);
   if (!drafts.some(({ answer }) => answer)) return _("No draft found an answer in its passages.");
   return winner === null
     ? _("The large model is scoring the drafts, without their passages…")
-    : _("The small model wrote %(drafts)s drafts. The highest product of the scores wins.", counts);
+    : _("The small model drafted %(drafts)s answers. The highest product of the scores wins.", counts);
 }
 
 /**
@@ -96,9 +103,10 @@ function summaryOf(reply, { method, passages, subsets, drafts, winner }) {
  * @param {Findings} found
  * @param {number} place
  */
-function draftCard(reply, { subsets, drafts, winner }, place) {
+function draftCard(reply, found, place) {
+  const { subsets, drafts, winner } = found;
   const draft = drafts.at(place);
-  const dropped = reply.draft?.discard || (reply.end && !reply.voice.length);
+  const dropped = reply.draft?.discard || (reply.end && !reply.voice.length) || nearestOf(found) !== null;
   const lost = dropped || (draft && !draft.answer) || (winner !== null && winner !== place);
   const state = lost ? "discarded" : winner === place && reply.voice.length ? "played" : "hidden";
   const links = subsets[place].map((rank) =>
@@ -112,10 +120,22 @@ function draftCard(reply, { subsets, drafts, winner }, place) {
     "div",
     { class: `answer ${state}` },
     h("p", { class: "from" }, h("strong", {}, WORDS[state]), h("small", {}, _("from passages")), ...links),
-    draft?.answer && h("q", {}, draft.rationale),
+    draft?.answer && rationale(found, place),
     draft && h("p", { class: "says" }, draft.answer || _("These passages do not contain the answer.")),
     draft?.answer && scoreList(draft.scores),
   );
+}
+
+/**
+ * Only words that are taken from the passage get quotation marks.
+ * @param {Findings} found
+ * @param {number} place
+ */
+function rationale(found, place) {
+  const quotation = quotationOf(found, place);
+  return quotation
+    ? h("q", { class: "rationale" }, quotation.quote.join(""))
+    : h("p", { class: "rationale" }, found.drafts[place].rationale);
 }
 
 /** @param {Record<string, number>} scores logarithms, shown as the probabilities that they stand for */
@@ -134,13 +154,28 @@ function scoreList(scores) {
  * @param {number} rank
  * @param {boolean} opened
  */
-function passageCard({ passages, cited }, rank, opened) {
+function passageCard(found, rank, opened) {
+  const { passages, cited } = found;
+  const role = rank === cited ? _("cited") : rank === nearestOf(found) && _("nearest");
   const classes = ["passage", rank === cited && "cited", opened && "opened"].filter(Boolean).join(" ");
   return h(
     "p",
     { class: classes, "data-rank": rank, tabindex: -1 },
     h("strong", {}, String(rank + 1)),
-    h("small", {}, sourceOf(passages[rank]), rank === cited && ` · ${_("cited")}`),
-    h("span", {}, passages[rank].text),
+    h("small", {}, sourceOf(passages[rank]), role && ` · ${role}`),
+    h("span", {}, ...highlighted(found, rank)),
   );
+}
+
+/**
+ * A passage's text, with the winner's quotation and short answer marked.
+ * @param {Findings} found
+ * @param {number} rank
+ */
+function highlighted(found, rank) {
+  const quotation = quotationOf(found, found.winner);
+  if (quotation?.rank !== rank) return [found.passages[rank].text];
+  const [before, answer, after] = quotation.quote;
+  const mark = h("mark", {}, before, answer && h("strong", {}, answer), after);
+  return [quotation.before, mark, quotation.after];
 }

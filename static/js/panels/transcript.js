@@ -2,9 +2,9 @@
 
 import { h } from "../dom.js";
 import { _ } from "../i18n.js";
+import { nearestOf, sourceOf } from "../log/citations.js";
 import { heardAndRest, wordsOf } from "../log/model.js";
 import { withEnding } from "../log/prediction.js";
-import { sourceOf } from "./rag.js";
 
 /** @import { Model, Reply, Turn } from "../log/model.js" */
 
@@ -51,7 +51,14 @@ function predicted({ text, state }) {
 
 /** @param {Reply} reply */
 function citation({ id, findings }) {
-  if (findings?.cited == null) return null;
-  const source = sourceOf(findings.passages[findings.cited]);
-  return h("button", { type: "button", class: "cite", "data-cite": id }, source);
+  const rank = findings && (findings.cited ?? nearestOf(findings));
+  if (!findings || rank === null) return null;
+  const source = sourceOf(findings.passages[rank]);
+  return rank === findings.cited
+    ? h("button", { type: "button", class: "cite", "data-cite": id }, source)
+    : h(
+        "button",
+        { type: "button", class: "cite nearest", "data-cite": id },
+        _("Nearest: %(source)s", { source }),
+      );
 }
