@@ -7,7 +7,7 @@ from specdemo.home import data_folder, secret_key
 
 _PACKAGE = Path(__file__).resolve().parent
 _INSTALLED = (_PACKAGE / "bundled").is_dir()
-# Where templates, static and docs are. A wheel carries them inside the package.
+# Where templates and static files are. A wheel carries them inside the package.
 BUNDLED = _PACKAGE / "bundled" if _INSTALLED else _PACKAGE.parent
 read_env_file((data_folder() if _INSTALLED else BUNDLED) / ".env")
 HOME = data_folder()

@@ -12,7 +12,7 @@ from agent.engines.selection import Selection
 from agent.errors import AgentError
 from agent.personas.intents.acts import needs_embedder
 from agent.personas.persona import Persona
-from specdemo.documents import store
+from specdemo.documents import guide, store
 from specdemo.documents.indexer import indexer
 from specdemo.engines import engine_pool
 from specdemo.storage import explaining_storage_failures
@@ -34,24 +34,24 @@ async def engines_for(
     from agent.rag.librarian import Librarian
 
     rag = await engine_pool.rag(selection)
-    while (index := await _current_index(visitor)) is None:  # noqa: ASYNC110
+    while (index := await _current_index(visitor, selection.language)) is None:  # noqa: ASYNC110
         await asyncio.sleep(POLL_EVERY_S)
     return replace(engines, llm=Librarian(rag, index))
 
 
-async def changes(engines: Engines, visitor: str) -> AsyncIterator[None]:
+async def changes(engines: Engines, visitor: str, language: str = "en") -> AsyncIterator[None]:
     """Hands the librarian each new index, and yields when it has."""
     from agent.rag.librarian import Librarian
 
     while isinstance(librarian := engines.llm, Librarian):
         await asyncio.sleep(POLL_EVERY_S)
-        index = await _current_index(visitor, at_once=True)
+        index = await _current_index(visitor, language, at_once=True)
         if index is not None and index is not librarian.index and index.passages != librarian.index.passages:
             librarian.index = index
             yield
 
 
-async def _current_index(visitor: str, *, at_once: bool = False) -> "Index | None":
+async def _current_index(visitor: str, language: str, *, at_once: bool = False) -> "Index | None":
     """The index of the finished documents.
 
     Unless `at_once`, it is None until one of the visitor's own is finished, or all of the server's are.
@@ -60,6 +60,8 @@ async def _current_index(visitor: str, *, at_once: bool = False) -> "Index | Non
     @explaining_storage_failures()
     def load() -> "Index | None":
         documents = store.collection_of(visitor)
+        if store.is_guide(documents):  # answers are quoted, so they must be in the spoken language
+            documents = [document for document in documents if document.name == guide.name_in(language)]
         finished = tuple(document.pk for document in documents if document.finished)
         if len(finished) < len(documents):
             failure = indexer.wake()

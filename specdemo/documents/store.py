@@ -10,7 +10,6 @@ from typing import TYPE_CHECKING
 from uuid import UUID
 
 import numpy as np
-from django.conf import settings
 from django.db import transaction
 from django.db.models import F, Sum
 
@@ -19,6 +18,7 @@ from agent.documents.passages import Passage
 from agent.engines.selection import variable
 from agent.errors import AgentError
 from specdemo.database import PASSAGE_BYTES, check_room, exclusively
+from specdemo.documents import guide
 from specdemo.models import Document, StoredPassage
 from specdemo.storage import explaining_storage_failures
 
@@ -65,7 +65,11 @@ def collection_of(visitor: str) -> list[Document]:
 
 
 def shared_folder() -> Path:
-    return Path(variable("SPECDEMO_DOCUMENTS") or settings.BUNDLED / "docs").expanduser()
+    return Path(variable("SPECDEMO_DOCUMENTS") or guide.FOLDER).expanduser()
+
+
+def is_guide(documents: Sequence[Document]) -> bool:
+    return bool(documents) and documents[0].visitor == SHARED and shared_folder() == guide.FOLDER
 
 
 @cache

@@ -13,7 +13,7 @@ from agent.documents.files import read_document
 from agent.errors import AgentError
 from specdemo.access.capacity import queued_upload
 from specdemo.access.paths import without_paths
-from specdemo.documents import store
+from specdemo.documents import guide, store
 from specdemo.documents.indexer import indexer
 from specdemo.engines import engine_pool
 from specdemo.models import Document
@@ -60,6 +60,7 @@ def _collection(request: HttpRequest) -> dict[str, Any]:
     return {
         "documents": documents,
         "own": any(document.visitor != store.SHARED for document in documents),
+        "suggested": guide.SUGGESTED if store.is_guide(documents) else None,
         "total": total,
         "indexed": indexed,
         "failure": failure and translated(without_paths(failure)),

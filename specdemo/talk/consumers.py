@@ -96,7 +96,7 @@ class TalkConsumer(EngineSocket):
             )
             self.tasks.start("broadcast", self._broadcast.run(runner.now_ms))
             if persona.reads_documents:
-                self.tasks.start("documents", _follow_documents(runner, engines, visitor))
+                self.tasks.start("documents", _follow_documents(runner, engines, visitor, selection.language))
             try:
                 await self._guard.until_a_limit()
             finally:
@@ -155,9 +155,9 @@ def _reserve_capacity(persona: Persona, selection: Selection, typed: bool) -> It
         yield
 
 
-async def _follow_documents(runner: Runner, engines: Engines, visitor: str) -> None:
+async def _follow_documents(runner: Runner, engines: Engines, visitor: str, language: str) -> None:
     try:
-        async for _change in changes(engines, visitor):
+        async for _change in changes(engines, visitor, language):
             runner.feed(DocumentsChanged())
     except AgentError as error:
         runner.emit(log.Error(message=str(error)))

@@ -98,7 +98,7 @@ def test_the_installed_command_does_the_main_job_and_writes_only_to_its_folders(
         assert "推测生成" in browser.get("/").text
         for path in ("/lessons/wrong-guess/", "/static/js/talk/page.js", "/static/samples/pause.wav"):
             assert browser.get(path).status_code == 200, path
-    assert files_in(packages / "specdemo" / "bundled" / "docs") and files_in(
+    assert files_in(packages / "specdemo" / "documents" / "built_in") and files_in(
         packages / "agent" / "rag" / "drafter"
     )
     assert not (packages / "specdemo" / "bench" / "scripts").exists()  # they need the tests' libraries

@@ -28,7 +28,7 @@ class Command(AgentCommand):
         parser.add_argument("--port", type=int, default=8000)
         parser.add_argument("--no-browser", action="store_true")
         parser.add_argument("--hosted", action="store_true", help="OpenAI and edge-tts; downloads no model")
-        parser.add_argument("--docs", help="a folder for the librarian, in place of this project's docs")
+        parser.add_argument("--docs", help="a folder for the librarian, in place of its built-in guide")
         parser.add_argument("--lessons-only", action="store_true", help="needs no model, key or microphone")
 
     def handle(self, *args: Any, **options: Any) -> None:

@@ -70,6 +70,18 @@ def test_the_servers_collection_follows_its_folder_from_one_start_to_the_next(sh
     assert unchanged == {"edited.md": False, "kept.md": True} and Document.objects.count() == 2
 
 
+def test_the_guide_replaces_an_earlier_collection_and_only_it_has_suggested_questions(shared, monkeypatch):
+    client = Client()
+    (shared / "rules.md").write_text(EXAM)
+    assert "Try asking" not in client.get("/documents/").text
+    monkeypatch.delenv("SPECDEMO_DOCUMENTS")
+    store._import_folder.cache_clear()
+    assert "And when is it discarded?" in client.get("/documents/").text
+    assert [document.name for document in Document.objects.all()] == ["guide.en.md", "guide.zh.md"]
+    assert "Try asking" not in upload(client, mine=EXAM)
+    store._import_folder.cache_clear()  # the database is emptied after this test
+
+
 async def test_the_demo_explains_itself(server):
     async with calling(server, "persona=librarian&input=typed") as call:
         await call.until("ready")
@@ -77,7 +89,8 @@ async def test_the_demo_explains_itself(server):
         await call.control(type="microphone_off")
         await call.until("tts_requested")
     found = [trace["details"] for trace in call.of("trace") if trace["kind"] == "rag"][-1]
-    assert found["passages"][found["cited"]]["source"] == "how-it-works.md"
+    assert {passage["source"] for passage in found["passages"]} == {"guide.en.md"}
+    assert "is confirmed when" in found["passages"][found["cited"]]["text"]
 
 
 def run(*arguments):
