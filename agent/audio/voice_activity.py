@@ -20,7 +20,7 @@ FRAME_SAMPLES = HEARING_RATE * FRAME_MS // 1000
 
 ONSET_FRAMES = 5  # voiced frames in a row start a segment
 PAUSE_FRAMES = 20  # frames with no voice end it
-SILENT_PAUSE_FRAMES = 14  # and so do fewer, if they have not even a faint sound
+SILENT_PAUSE_FRAMES = 13  # and so do fewer, if they have not even a faint sound
 LEAD_IN_FRAMES = 30  # frames kept before a segment, for soft first sounds
 LONG_FRAMES, LONGEST_FRAMES = 1500, 2400  # a long segment is cut at the next breath, the longest anywhere
 

@@ -1,6 +1,6 @@
 """When to ask the recogniser about one stretch of speech.
 
-It speculates too. A pause is certain only after 140 ms, so the final transcript is started at the first
+It speculates too. A pause is certain only after 130 ms, so the final transcript is started at the first
 sign of one. If the silence lasts, the final is ready in time. If the speech goes on, it is an interim.
 
 A recogniser with `context_seconds` hears the stretch after the earlier ones of its turn: see turn_audio.py.
@@ -23,7 +23,7 @@ from agent.tasks import Tasks, explain
 from agent.text.words import join
 
 INTERIM_EVERY_FRAMES = 60
-EARLY_FINAL_FRAMES = 5  # after the last sound, however faint
+EARLY_FINAL_FRAMES = 4  # after the last sound, however faint
 _A_SYLLABLE_OR_MORE = (Voicing.MUFFLED, Voicing.CLEAR)
 
 

@@ -1,6 +1,6 @@
 """Whisper, made fast on short utterances in two ways.
 
-The encoder reads the speech and a second of silence, not 30 seconds of padding. The decoder repeats itself
+The encoder reads the speech and a little silence, not 30 seconds of padding. The decoder repeats itself
 if the audio ends that early, so the rest of its window is filled with silence that was encoded once. Those
 states are similar, so only one in every few is kept, with the attention weight of them all.
 
@@ -28,7 +28,8 @@ _RATE = 16_000
 _FFT, _HOP = 400, 160
 _HANN = np.hanning(_FFT + 1)[:-1].astype(np.float32)
 _STATES_PER_SECOND = 50
-_MIN_ENCODED_SECONDS = 4  # with less, a lone word often comes out twice
+_PADDING_SECONDS, _MIN_ENCODED_SECONDS = 0.5, 3
+_LONE_WORD_SECONDS, _ENCODED_SECONDS_FOR_LONE_WORD = 1.5, 4  # with less, it often comes out twice
 _SILENCE_STRIDE = 7
 _SILENCE_WEIGHT = 2 * _SILENCE_STRIDE  # twice its share also helps the decoder to stop after a lone word
 _MAX_CONTEXT_TOKENS = 128  # each one slows the final transcript a little
@@ -93,7 +94,9 @@ class Whisper:
 
     def encode_briefly(self, samples: Floats, run: RunOptions | None = None) -> Encoded:
         """Nearly what `encode` gives for the whole window, in a fraction of the time."""
-        seconds = min(max(len(samples) / _RATE + 1, _MIN_ENCODED_SECONDS), WINDOW_SECONDS)
+        length = len(samples) / _RATE
+        least = _MIN_ENCODED_SECONDS if length > _LONE_WORD_SECONDS else _ENCODED_SECONDS_FOR_LONE_WORD
+        seconds = min(max(length + _PADDING_SECONDS, least), WINDOW_SECONDS)
         speech = self.encode(samples, seconds, run)
         rest = slice(len(speech.states), None, _SILENCE_STRIDE)
         pairs = zip(speech.cache, self._silence, strict=True)

@@ -4,6 +4,7 @@ from hypothesis import strategies as st
 
 from agent.conversation.outbox import Outbox
 from agent.conversation.replies.speaker import Speaker
+from agent.text.chunks import chunk_end
 
 CASES = [
     "Yes, of course.|Anything else?",
@@ -35,6 +36,12 @@ def chunks_of(text, step):
 def test_chunks_do_not_depend_on_how_the_text_arrives(case, step):
     between = "\n" if "Here" in case else " " if case.isascii() else ""
     assert chunks_of(case.replace("|", between), step) == case.split("|")
+
+
+def test_a_first_chunk_ends_as_soon_as_a_linking_word_has_come():
+    assert chunk_end("The capital of Kenya", first=True, complete=False) is None
+    assert chunk_end("The capital of Kenya is", first=True, complete=False) == len("The capital of Kenya")
+    assert chunk_end("The very largest island", first=True, complete=False) is None
 
 
 def test_a_sentence_without_end_is_cut():
