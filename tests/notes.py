@@ -4,6 +4,7 @@ import io
 
 import docx
 
+from agent.documents.files import read_document
 from specdemo.testing.pdf import pdf
 
 EXAM = "The final exam is held in the Amber Hall. It lasts three hours."
@@ -21,6 +22,10 @@ CHINESE = [
     "实验报告三月十四日截止。",
 ]
 QUESTION = "Where is the final exam held?"
+
+
+def read(name, data):
+    return [(passage.title, passage.text) for passage in read_document(name, io.BytesIO(data))]
 
 
 def encrypted_pdf():

@@ -10,7 +10,7 @@ import numpy as np
 import Stemmer
 from bm25s.stopwords import STOPWORDS_EN_PLUS
 
-from agent.documents.passages import Passage
+from agent.documents.passages import Passage, headings_of
 from agent.models.checkpoint import Floats
 from agent.text.words import HAN, simplified
 
@@ -19,6 +19,7 @@ LEAST_RELEVANCE = 0.75  # of similarity plus coverage. Questions on other subjec
 LEAST_SIMILARITY = 0.5  # enough with no shared terms, as for a paraphrase or another language
 LEAST_COVERAGE = 0.2  # BM25 is ignored if its best passage covers less: one shared character is no match
 _STOP_WORDS = frozenset(STOPWORDS_EN_PLUS)
+_LOWERED_DIGITS = str.maketrans("₀₁₂₃₄₅₆₇₈₉", "0123456789")  # a question has CO2 for CO₂
 
 logging.getLogger("bm25s").setLevel(logging.WARNING)  # it sets itself to DEBUG
 
@@ -36,7 +37,7 @@ class Found:
 
 def terms(text: str) -> list[str]:
     """Stems of words. Chinese has no spaces, so there each character and each pair of them is a term."""
-    text = simplified(text).casefold()
+    text = simplified(text).casefold().translate(_LOWERED_DIGITS)
     words = [word for word in re.findall(rf"[^\W_{HAN}]+", text) if word not in _STOP_WORDS]
     pairs = re.findall(f"(?=([{HAN}]{{2}}))", text)
     return [*Stemmer.Stemmer("english", 0).stemWords(words), *re.findall(f"[{HAN}]", text), *pairs]
@@ -44,10 +45,9 @@ def terms(text: str) -> list[str]:
 
 class Index:
     def __init__(self, passages: Sequence[Passage], vectors: Sequence[Floats]) -> None:
-        """A passage that is there twice counts once, so that its copies do not crowd out the others."""
-        firsts = sorted(
-            {passage.text: place for place, passage in reversed(list(enumerate(passages)))}.values()
-        )
+        """A passage that is twice under the same heading counts once, so that copies do not crowd out others."""
+        keys = [(headings_of(passage.title), passage.text) for passage in passages]
+        firsts = sorted({key: place for place, key in reversed(list(enumerate(keys)))}.values())
         self.passages = [passages[place] for place in firsts]
         self._vectors = np.array([vectors[place] for place in firsts], np.float32)
         self._bm25 = bm25s.BM25()

@@ -25,13 +25,23 @@ class Passage:
         return f"{self.title}: {self.text}" if self.title else self.text
 
 
+def page_of(title: str) -> str:
+    """The page or slide that a title ends with, if any."""
+    found = re.search(r"(?:^|, )((?:p\.|slide|notes of slide) \d+)$", title)
+    return found[1] if found else ""
+
+
+def headings_of(title: str) -> str:
+    return title.removesuffix(page_of(title)).removesuffix(", ")
+
+
 def length_of(text: str) -> int:
     return len(text) + (_HAN_LENGTH - 1) * len(re.findall(f"[{HAN}]", text))
 
 
 def split(source: str, title: str, text: str) -> list[Passage]:
     """Whole sentences wherever they fit. A blank line always ends a passage."""
-    paragraphs = map(_unwrapped, re.split(r"\n[^\S\n]*\n", text))
+    paragraphs = map(unwrapped, re.split(r"\n[^\S\n]*\n", text))
     return [
         Passage(source, title, piece.strip())
         for paragraph in paragraphs
@@ -40,7 +50,7 @@ def split(source: str, title: str, text: str) -> list[Passage]:
     ]
 
 
-def _unwrapped(paragraph: str) -> str:
+def unwrapped(paragraph: str) -> str:
     """Joins a paragraph's lines, with no space between Chinese characters."""
     lines = "\n".join(" ".join(line.split()) for line in _UNPRINTABLE.sub(" ", paragraph).split("\n"))
     return re.sub(f"(?<=[{HAN}，。])\n(?=[{HAN}])", "", lines.strip()).replace("\n", " ")

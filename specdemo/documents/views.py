@@ -30,11 +30,15 @@ def listing(request: HttpRequest) -> HttpResponse:
 @require_POST
 @queued_upload
 def upload(request: HttpRequest) -> HttpResponse:
-    """A refused file does not stop the others."""
-    refusals = []
+    """A refused file does not stop the others. Text that could not be read is reported with the refusals."""
+    refusals: list[str] = []
     for file in () if engine_pool.lessons_only else request.FILES.getlist("files"):
         try:
-            store.keep(visitor_of(request), read_document(file.name or "", cast(BinaryIO, file)))
+            holes: list[str] = []
+            store.keep(
+                visitor_of(request), read_document(file.name or "", cast(BinaryIO, file), holes.append)
+            )
+            refusals += map(translated, holes)
         except AgentError as error:
             refusals.append(translated(error))
     return _changed(request, refusals)

@@ -1,20 +1,29 @@
 """Writes a minimal PDF file with text in it."""
 
+Placed = tuple[float, float, float, str]  # from the left, from the top, the size, and the text
+
 
 def pdf(*pages: list[str], trailer: str = "") -> bytes:
     """Each page is a list of lines."""
-    kids = " ".join(f"{4 + 2 * number} 0 R" for number in range(len(pages)))
+    placed = [[(40.0, 53.0 + 11 * row, 9.0, line) for row, line in enumerate(lines)] for lines in pages]
+    return laid_out_pdf(*placed, trailer=trailer)
+
+
+def laid_out_pdf(*pages: list[Placed], font: str = "", to_unicode: str = "", trailer: str = "") -> bytes:
+    """`font` has more entries for the font's dictionary, and `to_unicode` is the body of its map."""
+    kids = " ".join(f"{5 + 2 * number} 0 R" for number in range(len(pages)))
     objects = [
         "<</Type/Catalog/Pages 2 0 R>>",
         f"<</Type/Pages/Kids[{kids}]/Count {len(pages)}/MediaBox[0 0 595 842]>>",
-        "<</Type/Font/Subtype/Type1/BaseFont/Helvetica>>",
+        f"<</Type/Font/Subtype/Type1/BaseFont/Helvetica{font}{'/ToUnicode 4 0 R' * bool(to_unicode)}>>",
+        _stream(to_unicode),
     ]
-    for lines in pages:
-        stream = (
-            "BT /F1 9 Tf 11 TL 40 800 Td " + " ".join(f"<{line.encode().hex()}> '" for line in lines) + " ET"
-        )
+    for texts in pages:
         page = f"<</Type/Page/Parent 2 0 R/Resources<</Font<</F1 3 0 R>>>>/Contents {len(objects) + 2} 0 R>>"
-        objects += [page, f"<</Length {len(stream)}>>\nstream\n{stream}\nendstream"]
+        drawn = (
+            f"BT /F1 {size} Tf {x} {842 - y} Td <{text.encode().hex()}> Tj ET" for x, y, size, text in texts
+        )
+        objects += [page, _stream(" ".join(drawn))]
     text, table = "%PDF-1.4\n", "0000000000 65535 f \n"
     for number, body in enumerate(objects, 1):
         table += f"{len(text):010} 00000 n \n"
@@ -22,3 +31,7 @@ def pdf(*pages: list[str], trailer: str = "") -> bytes:
     size = len(objects) + 1
     end = f"trailer\n<</Size {size}/Root 1 0 R{trailer}>>\nstartxref\n{len(text)}\n%%EOF"
     return f"{text}xref\n0 {size}\n{table}{end}".encode()
+
+
+def _stream(content: str) -> str:
+    return f"<</Length {len(content)}>>\nstream\n{content}\nendstream"

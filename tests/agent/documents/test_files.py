@@ -6,19 +6,15 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from agent.documents import files, formats
-from agent.documents.files import read_document, read_folder
-from agent.documents.formats import decode
+from agent.documents.files import read_folder
+from agent.documents.formats import decode, limits
 from agent.documents.passages import LONGEST, length_of, split
 from agent.errors import AgentError
 from agent.text.files import decode_text
-from tests.notes import CHINESE, EXAM, encrypted_pdf, pdf, word_file
+from tests.notes import CHINESE, EXAM, encrypted_pdf, pdf, read, word_file
 
 FRENCH = "Le café “Élysée” coûte 3 €.\n\nA informação é naïve – it’s so."
 TRADITIONAL = "期末考試在琥珀禮堂舉行，考試時間為三個小時。"
-
-
-def read(name, data):
-    return [(passage.title, passage.text) for passage in read_document(name, io.BytesIO(data))]
 
 
 @pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r"])
@@ -42,7 +38,7 @@ def test_text_reads_the_same_however_it_was_saved(text, encoding, line_end):
 def test_markdown_loses_its_marks_and_keeps_its_headings():
     source = "---\nlayout: x\n---\n# Exams\n\nIn the **Amber**\n[Hall](http://x).\n\n"
     source += "| Day | Room |\n|-|-|\n| Mon | `12` |"
-    texts = ["In the Amber Hall.", "Day; Room", "Mon; 12"]
+    texts = ["In the Amber Hall.", "Day: Mon; Room: 12."]
     assert read("a.md", source.encode()) == [("Exams", text) for text in texts]
 
 
@@ -53,13 +49,13 @@ def test_a_pdfs_passages_know_their_page_and_a_broken_word_is_whole():
 
 def test_a_word_file_gives_its_paragraphs_and_its_tables():
     data = word_file("Exams", [EXAM, "", CHINESE[0]], row=["Monday", "Room 12"])
-    assert read("a.docx", data) == [("Exams", text) for text in (EXAM, CHINESE[0], "Monday; Room 12")]
+    assert read("a.docx", data) == [("Exams", text) for text in (EXAM, CHINESE[0], "Monday; Room 12.")]
 
 
-def packed(size):
+def packed(size, byte=b"\0"):
     file = io.BytesIO()
     with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
-        archive.writestr("word/document.xml", bytes(size))
+        archive.writestr("word/document.xml", byte * size)
     return file.getvalue()
 
 
@@ -78,7 +74,18 @@ def packed(size):
         ("a.md", lambda: b"a " * formats.MOST_CHARACTERS, "characters"),
         ("a.txt", lambda: bytes(range(256)), "not text"),
         ("a.txt", lambda: b"notes" + bytes(500), "not text"),
-        ("a.pptx", EXAM.encode, "only text, Markdown, PDF and DOCX"),
+        ("a.xlsx", EXAM.encode, "only text, Markdown, HTML, PDF, DOCX and PPTX"),
+        ("a.doc", EXAM.encode, "old format. Save it as DOCX"),
+        ("a.ppt", EXAM.encode, "old format. Save it as PPTX"),
+        ("a.pptx", lambda: b"\xd0\xcf\x11\xe0" + bytes(500), "encrypted"),
+        ("a.pptx", lambda: word_file("A", [EXAM]), "not a PPTX"),
+        ("a.pptx", lambda: packed(100_000_001), "unpacks"),
+        ("a.pptx", lambda: packed(limits.MOST_TAGS + 1, b"<"), "tags"),
+        ("a.html", lambda: b"<p>" * (limits.MOST_TAGS + 1), "tags"),
+        ("a.html", lambda: b"<p>" + b"ab" * (formats.MOST_CHARACTERS // 2 + 1), "characters"),
+        ("a.html", lambda: b"<div>" * 250 + b"Deep.", "nested"),
+        ("a.html", lambda: b"<div>" * 5000 + b"Deep.", "nested"),
+        ("a.html", lambda: b"<script>let a</script><nav>Home</nav>", "no words"),
     ],
 )
 def test_a_bad_file_is_refused_by_name_with_the_reason(name, make, reason):

@@ -1,0 +1,23 @@
+"""How much one file may hold."""
+
+from agent.errors import AgentError
+
+LARGEST_UNPACKED_BYTES = 100_000_000
+MOST_PAGES = 5000  # or slides
+MOST_CHARACTERS = 6_000_000  # about 2,000 full pages
+MOST_TAGS = 2_000_000  # of HTML or XML, counting end tags. A parsed tag takes far more memory than its text
+
+
+def check_length(characters: int) -> None:
+    if characters > MOST_CHARACTERS:
+        raise AgentError(f"it has more than {MOST_CHARACTERS:,} characters. Split it.")
+
+
+def check_pages(pages: int) -> None:
+    if pages > MOST_PAGES:
+        raise AgentError(f"it has more than {MOST_PAGES:,} pages or slides. Split it.")
+
+
+def check_tags(tags: int) -> None:
+    if tags > MOST_TAGS:
+        raise AgentError(f"it has more than {MOST_TAGS:,} tags of markup. Split it.")

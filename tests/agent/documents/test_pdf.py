@@ -1,0 +1,111 @@
+import io
+
+import pypdfium2
+import pytest
+from PIL import Image
+
+from agent.documents.files import read_document
+from specdemo.testing.pdf import laid_out_pdf, pdf
+from tests.notes import EXAM, read
+
+LEFT = [
+    "Plants make their own sugar from",
+    "light, water and air, and they keep",
+    "it in their roots until the spring",
+]
+RIGHT = [
+    "comes and the leaves grow again.",
+    "Animals cannot do this, and so they",
+    "must eat plants or other animals.",
+]
+
+
+def lines(x, y, texts, size=10):
+    return [(x, y + 1.2 * size * row, size, text) for row, text in enumerate(texts)]
+
+
+def texts(data):
+    return [text for _, text in read("a.pdf", data)]
+
+
+@pytest.mark.parametrize("order", [(0, 1, 2, 3, 4, 5), (0, 3, 1, 4, 2, 5), (3, 4, 5, 0, 1, 2)])
+def test_columns_are_read_one_after_the_other_however_they_were_drawn(order):
+    body = lines(40, 100, LEFT) + lines(220, 100, RIGHT)
+    found = read("a.pdf", laid_out_pdf([(120, 60, 18, "How living things feed"), *(body[n] for n in order)]))
+    assert " ".join(text for _, text in found) == " ".join(LEFT + RIGHT)
+    assert {title for title, _ in found} == {"How living things feed, p. 1"}
+
+
+def test_a_sentence_crosses_pages_without_their_headers_numbers_and_footnotes():
+    pages = [
+        [(40, 30, 10, "Biology 101"), *lines(40, 100, body), (300, 800, 10, f"Page {number} of 2")]
+        for number, body in enumerate((LEFT, RIGHT), 1)
+    ]
+    pages[0].insert(-1, (40, 760, 8, "Some keep it in their stems."))
+    assert read("a.pdf", laid_out_pdf(*pages)) == [
+        ("", "Biology 101"),
+        ("p. 1", " ".join(LEFT + RIGHT[:1])),
+        ("p. 1", "Some keep it in their stems."),
+        ("p. 2", " ".join(RIGHT[1:])),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("broken", "whole"),
+    [
+        (["Leaves use photo-", "synthesis."], "Leaves use photosynthesis."),
+        (["It is out-of-", "scope here."], "It is out-of-scope here."),
+        (["It is an out-", "of-scope query."], "It is an out-of-scope query."),
+        (["The Fano-", "Shannon code."], "The Fano-Shannon code."),
+        (["A prefix-free code is prefix-", "free."], "A prefix-free code is prefix-free."),
+    ],
+)
+def test_a_hyphen_at_a_lines_end_stays_only_in_a_compound(broken, whole):
+    assert texts(pdf(broken)) == [whole]
+    assert texts(pdf(broken[:1], broken[1:])) == [whole]
+
+
+@pytest.mark.parametrize("to_unicode", ["", "1 beginbfchar <7e><0000> endbfchar"])
+@pytest.mark.parametrize(("name", "word"), [("ff", "Huffman"), ("f_f", "Huffman"), ("g17", "Hu�man")])
+def test_a_glyph_without_unicode_is_read_by_its_name_or_else_reported(name, word, to_unicode):
+    font = f"/Encoding<</Differences[126/{name}]>>"
+    data, told = laid_out_pdf(lines(40, 100, ["David Hu~man."]), font=font, to_unicode=to_unicode), []
+    assert [passage.text for passage in read_document("a.pdf", io.BytesIO(data), told.append)] == [
+        f"David {word}."
+    ]
+    assert [message[:22] for message in told] == ["a.pdf (p. 1): some tex"] * ("�" in word)
+
+
+def test_a_scanned_page_among_others_is_reported():
+    Image.new("L", (8, 8)).save(scan := io.BytesIO(), "PDF")
+    document, told = pypdfium2.PdfDocument(pdf([EXAM])), []
+    document.import_pages(pypdfium2.PdfDocument(scan.getvalue()))
+    document.save(file := io.BytesIO())
+    assert len(read_document("a.pdf", io.BytesIO(file.getvalue()), told.append)) == 1
+    assert told[0].startswith("a.pdf (p. 2): some text could not be read")
+
+
+def test_radicals_become_their_characters_and_a_power_stays_raised():
+    radicals = "3 beginbfchar <41><2f00> <42><2f08> <43><2ed3> endbfchar"
+    page = [(40, 100, 10, "ABC 10"), (75, 96, 7, "3")]
+    assert texts(laid_out_pdf(page, to_unicode=radicals)) == ["一人长 10³"]
+
+
+def test_a_tables_cells_follow_their_heads():
+    rows = [
+        ("Planet", "Moons", "Known for"),
+        ("Mars", "2", "Red dust and"),
+        ("", "", "thin air"),
+        ("Venus", "", "Heat"),
+    ]
+    page = [
+        (40 + 80 * x, 100 + 12 * y, 10, cell)
+        for y, row in enumerate(rows)
+        for x, cell in enumerate(row)
+        if cell
+    ]
+    assert texts(laid_out_pdf(page + lines(40, 170, [EXAM]))) == [
+        "Planet: Mars; Moons: 2; Known for: Red dust and thin air.",
+        "Planet: Venus; Known for: Heat.",
+        EXAM,
+    ]
