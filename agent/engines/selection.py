@@ -69,6 +69,8 @@ class Spec:
 
 
 EMBEDDER = Spec("embedder", "local", defaults.EMBEDDER)
+READER = Spec("reader", "local", defaults.READER)
+RERANKERS = tuple(Spec("reranker", "local", m) for m in (defaults.RERANKER, defaults.MULTILINGUAL_RERANKER))
 
 
 def default_choice(kind: str) -> str:
@@ -106,8 +108,12 @@ def configured(kind: str, selection: Selection) -> Spec:
 
 
 def drafter() -> Spec:
-    """A local model or adapter, "openai" for the hosted model, or "openai:NAME" for another on its server."""
-    named = variable("SPECDEMO_DRAFTER", BUILT_IN_DRAFTER)
+    """The extractive reader, unless a generative drafter is named.
+
+    That is a local model or adapter, "openai" for the hosted model, or "openai:NAME" for another there.
+    """
+    if not (named := variable("SPECDEMO_DRAFTER")):
+        return READER
     choice, _, model = named.partition(":")
     if choice != HOSTED["llm"]:
         return Spec("drafter", "local", named)

@@ -15,6 +15,8 @@ from agent.engines.protocols import EndDetector, Engines, Job, Priority
 from agent.engines.selection import (
     EMBEDDER,
     KINDS,
+    READER,
+    RERANKERS,
     Selection,
     Spec,
     configured,
@@ -82,7 +84,9 @@ class EnginePool:
             except AgentError as error:
                 status.errors.append(str(error))
         reads_examples = selection.examples and "llm" not in status.destinations
-        extra_models = [EMBEDDER, drafter()] if selection.documents else [EMBEDDER] * reads_examples
+        extra_models = (
+            [EMBEDDER, *RERANKERS, drafter()] if selection.documents else [EMBEDDER] * reads_examples
+        )
         for spec in extra_models:
             try:
                 status.progress.append(self._progress[self._start(spec)])
@@ -132,9 +136,13 @@ class EnginePool:
         return embedder
 
     async def rag(self, selection: Selection) -> "Rag":
-        llm, _ = await self.engine("llm", selection)
+        """The extractive drafter needs no verifier, so it also works in a language that no model speaks."""
+        await self._warm(configured("llm", selection))
+        unspoken = drafter() == READER and isinstance(self._find("llm", selection), Missing)
+        llm, _ = await self.engine("llm", replace(selection, language="en") if unspoken else selection)
         embedder, small = await self.embedder(), await self._warm(drafter())
-        return rag_loading.rag_of(embedder, small, llm, self.scheduler, selection.language)
+        rerankers = [await self._warm(spec) for spec in RERANKERS]
+        return rag_loading.rag_of(embedder, small, llm, self.scheduler, selection.language, rerankers)
 
     async def speak(self, text: str, selection: Selection) -> Samples:
         """Speech outside any conversation. Every conversation's work goes before it."""

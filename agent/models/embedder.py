@@ -10,21 +10,13 @@ from tokenizers import Tokenizer
 from agent.errors import AgentError
 from agent.models import defaults, store
 from agent.models.checkpoint import Floats, Weights, read_json
-from agent.models.onnx.bert_layers import LayerNames, Layers
+from agent.models.onnx.bert_layers import BERT, Layers
 from agent.models.onnx.graph_writer import GraphWriter
 from agent.models.onnx.sessions import open_session
 from agent.models.progress import OnProgress, Progress, ignore_progress
 
 FILES = ("config.json", "model.safetensors", "tokenizer.json")
 MOST_TOKENS = 128  # what the default model was trained on
-_NAMES = LayerNames(
-    ("attention.self.query", "attention.self.key", "attention.self.value"),
-    "attention.output.dense",
-    "attention.output.LayerNorm",
-    "intermediate.dense",
-    "output.dense",
-    "output.LayerNorm",
-)
 
 
 class Embedder:
@@ -68,5 +60,5 @@ def _convert(checkpoint: Path, folder: Path) -> None:
         positions = graph.input("positions", TensorProto.INT64, "tokens")
         x = layers.norm(graph.op("Add", x, graph.op("Gather", table, positions)), "embeddings.LayerNorm")
         for index in range(config["num_hidden_layers"]):
-            x = layers.layer(x, f"encoder.layer.{index}", _NAMES)
+            x = layers.layer(x, f"encoder.layer.{index}", BERT)
         graph.save(folder / "model.onnx", [x])

@@ -5,17 +5,19 @@ from contextlib import aclosing
 from dataclasses import dataclass
 from typing import Protocol
 
-from agent.documents.index import Index
+from agent.documents.index import Found, Index
 from agent.documents.passages import Passage
-from agent.engines.protocols import Chat, Job, LanguageModel, Worker
+from agent.engines.protocols import Chat, Job, LanguageModel, Worker, outcome
 from agent.models.embedder import Embedder
 from agent.rag.drafts import Draft, finalists
 from agent.rag.embedding import embedded
+from agent.rag.extracting import ExtractiveDrafter
 from agent.rag.findings import Findings
+from agent.rag.follow_ups import LONGEST_QUESTION as LONGEST_QUESTION
 from agent.rag.prompts import Wording
+from agent.rag.reranking import Rerankers
 from agent.rag.subsets import clusters_of, sample
-
-LONGEST_QUESTION = 1000  # characters. Only the end of a longer question is used
+from agent.text.words import LANGUAGES, is_mostly_chinese
 
 
 class AnswerDrafter(Protocol):
@@ -45,14 +47,22 @@ LIVE = Effort(passages=6, drafts=3, finalists=3)
 class Rag:
     embedder: Embedder
     worker: Worker
-    drafter: AnswerDrafter
+    drafter: AnswerDrafter | ExtractiveDrafter
     verifier: Verifier
     reader: LanguageModel  # the verifier's model, which in standard RAG reads all the passages itself
+    rerankers: Rerankers | None = None  # the extractive drafter needs them
+
+    def speaks(self, language: str) -> bool:
+        """Whether the verifier's model does."""
+        return language in getattr(self.reader, "languages", LANGUAGES)
+
+    async def search(self, question: str, index: Index, count: int, job: Job) -> list[Found]:
+        (vector,) = await embedded(self.embedder, self.worker, [question], job)
+        return index.search(question, vector, count)
 
     async def retrieve(self, question: str, index: Index, count: int, job: Job) -> list[Passage]:
         """The best `count` passages, or none if even the best is not relevant."""
-        (vector,) = await embedded(self.embedder, self.worker, [question], job)
-        found = index.search(question, vector, count)
+        found = await self.search(question, index, count, job)
         return [each.passage for each in found] if any(each.is_relevant for each in found) else []
 
     async def speculative(
@@ -64,20 +74,32 @@ class Rag:
         job: Job,
         lookahead: bool,
     ) -> Findings:
-        found = Findings("speculative", passages)
+        found = Findings("speculative", passages, asked=question)
         if not passages:
             return found
-        with_question = [f"{question} {passage.text}" for passage in passages]
-        found.clusters = clusters_of(await embedded(self.embedder, self.worker, with_question, job))
+        if self.rerankers:
+            ranked = await outcome(self.worker, self.rerankers.ranked(question, passages), job)
+            found.passages = [passage for passage, _ in ranked]
+            found.relevance = [judged.log_probability for _, judged in ranked]
+            vectors = [judged.vector for _, judged in ranked]
+        else:
+            with_question = [f"{question} {passage.text}" for passage in passages]
+            vectors = await embedded(self.embedder, self.worker, with_question, job)
+        found.clusters = clusters_of(vectors)
         found.subsets = sample(found.clusters, effort.drafts)
         found.trace(job)
 
-        subsets = [[passages[rank] for rank in subset] for subset in found.subsets]
-        found.take(await self.drafter.drafts(question, subsets, wording, job, lookahead))
+        if isinstance(self.drafter, ExtractiveDrafter):
+            found.drafts = await outcome(self.worker, self.drafter.extract(question, found, job), job)
+        else:
+            subsets = [[found.passages[rank] for rank in subset] for subset in found.subsets]
+            found.take(await self.drafter.drafts(question, subsets, wording, job, lookahead))
         found.trace(job)
 
-        if places := finalists(found.drafts, effort.finalists):
-            chosen = [found.drafts[place] for place in places]
+        places = finalists(found.drafts, effort.finalists)
+        chosen = [found.drafts[place] for place in places]
+        texts = [question, *(draft.rationale for draft in chosen)]
+        if chosen and (self.speaks("zh") or not any(map(is_mostly_chinese, texts))):
             scored = await self.verifier.scored(question, chosen, wording, job)
             for place, draft in zip(places, scored, strict=True):
                 found.drafts[place] = draft

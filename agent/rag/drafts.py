@@ -9,6 +9,7 @@ import numpy as np
 PAPERS_SCORES = ("draft", "consistency", "reflection")
 # A small verifier often cannot tell the right answer without the passages, so the retrieval rank counts too.
 SCORES = (*PAPERS_SCORES, "retrieval")
+UNVERIFIED_SCORES = ("draft", "retrieval")
 RANK_DECAY = 2
 LOWEST = -100.0  # stands in for the logarithm of zero, which JSON cannot hold
 
@@ -42,17 +43,30 @@ class Draft:
     consistency: Likelihood | None = None  # by the verifier: of answer and rationale, given the question
     reflection: float | None = None  # by the verifier: of "Yes, the rationale supports the answer"
     rank: int | None = None  # of the passage that the draft is based on
+    relevance: float | None = None  # of that passage, by the reranker
+    of_span: float | None = None  # an extractive drafter's own score
+    span: tuple[int, int] | None = None  # where an extracted answer is in the passage's text
+    quote: tuple[int, int] | None = None  # and where its rationale is
+
+    @property
+    def support(self) -> float:
+        """The scores that need no verifier, together."""
+        return sum(self.scores().get(name, 0) for name in UNVERIFIED_SCORES)
 
     def scores(self, by_length: bool = True) -> dict[str, float]:
         scores = {}
         if self.of_rationale and self.of_answer:  # the paper adds these two probabilities
             both = self.of_rationale.score(by_length), self.of_answer.score(by_length)
             scores["draft"] = float(np.logaddexp(*both))
+        if self.of_span is not None:
+            scores["draft"] = self.of_span
         if self.consistency:
             scores["consistency"] = self.consistency.score(by_length)
         if self.reflection is not None:
             scores["reflection"] = self.reflection
-        if self.rank is not None:
+        if self.relevance is not None:
+            scores["retrieval"] = self.relevance
+        elif self.rank is not None:
             scores["retrieval"] = math.log(weight_of(self.rank))
         return scores
 
@@ -72,6 +86,12 @@ def winner(drafts: Sequence[Draft], by_length: bool = True, counted: Sequence[st
     """The index of the verified draft with the highest product of scores, if there is one."""
     verified = [place for place, draft in enumerate(drafts) if draft.reflection is not None]
     return next(iter(_best_first(drafts, verified, by_length, counted)), None)
+
+
+def best_supported(drafts: Sequence[Draft]) -> int | None:
+    """The index of the draft that wins without a verifier, if any has an answer."""
+    answered = [place for place, draft in enumerate(drafts) if draft.answer]
+    return next(iter(_best_first(drafts, answered, True, UNVERIFIED_SCORES)), None)
 
 
 def _best_first(

@@ -6,7 +6,8 @@ from typing import Any
 
 from agent.documents.passages import Passage
 from agent.engines.protocols import Job
-from agent.rag.drafts import Draft, winner
+from agent.rag.drafts import Draft, best_supported, winner
+from agent.rag.quoting import spoken
 from agent.text.words import comparable
 
 
@@ -22,6 +23,9 @@ class Findings:
     winner: int | None = None
     answer: str = ""
     cited: int | None = None
+    asked: str | None = None  # the question, standing alone
+    relevance: list[float] = field(default_factory=list)  # of each passage, if they were reranked
+    nearest: int | None = None  # if there is no answer
 
     def take(self, drafts: Iterable[Draft]) -> None:
         self.drafts = [
@@ -32,9 +36,15 @@ class Findings:
         ]
 
     def pick(self) -> None:
-        self.winner = winner(self.drafts)
-        if self.winner is not None:
-            self.answer, self.cited = self.drafts[self.winner].answer, self.drafts[self.winner].rank
+        verified = winner(self.drafts)
+        self.winner = best_supported(self.drafts) if verified is None else verified
+        if self.winner is None:
+            self.nearest = 0 if self.passages else None
+        else:
+            self.answer, self.cited = self.reply_of(self.drafts[self.winner]), self.drafts[self.winner].rank
+
+    def reply_of(self, draft: Draft) -> str:
+        return spoken(self.asked or "", draft.answer, draft.rationale) if draft.span else draft.answer
 
     def source_of(self, text: str, ranks: Iterable[int]) -> int:
         """The passage that has the most of the text's words and pairs of words."""
@@ -47,7 +57,14 @@ class Findings:
     def describe(self) -> dict[str, Any]:
         def written(draft: Draft) -> dict[str, Any]:
             scores = {name: round(score, 3) for name, score in draft.scores().items()}
-            return {"rationale": draft.rationale, "answer": draft.answer, "scores": scores}
+            return {
+                "rationale": draft.rationale,
+                "answer": draft.answer,
+                "scores": scores,
+                "passage": draft.rank,
+                "span": draft.span and list(draft.span),
+                "quote": draft.quote and list(draft.quote),
+            }
 
         return {
             "method": self.method,
@@ -57,6 +74,8 @@ class Findings:
             "drafts": list(map(written, self.drafts)),
             "winner": self.winner,
             "cited": self.cited,
+            "nearest": self.nearest,
+            "asked": self.asked,
         }
 
 

@@ -10,27 +10,29 @@ from typing import Any
 
 from agent.documents.index import Index
 from agent.engines.protocols import Chat, Job, end_probability, prepare
-from agent.rag.answering import LIVE, LONGEST_QUESTION, Effort, Rag
+from agent.rag.answering import LIVE, Effort, Rag
 from agent.rag.drafting import LocalDrafter
 from agent.rag.findings import Findings
+from agent.rag.follow_ups import standalone
 from agent.rag.prompts import WORDINGS
 from agent.rag.verifying import LocalVerifier
 from agent.text.chat import Message
 
 
 class Librarian:
-    """Each question stands alone: the history is not read."""
+    """The history is read only to fill in what a follow-up refers to."""
 
     def __init__(self, rag: Rag, index: Index, effort: Effort = LIVE) -> None:
         self.index = index  # replaced when the documents change
         self._rag, self._effort = rag, effort
 
     async def generate(self, chat: Chat, job: Job) -> AsyncGenerator[str]:
-        question = next(m.text for m in reversed(chat.messages) if m.role == "user")[-LONGEST_QUESTION:]
+        question = standalone(chat.messages)
         rag, wording = self._rag, WORDINGS[chat.language]
-        passages = await rag.retrieve(question, self.index, self._effort.passages, job)
-        if chat.rag == "standard" and passages:
-            found = Findings("standard", passages)
+        near = await rag.search(question, self.index, self._effort.passages, job)
+        passages, relevant = [each.passage for each in near], any(each.is_relevant for each in near)
+        if chat.rag == "standard" and relevant:
+            found = Findings("standard", passages, asked=question)
             found.trace(job)
             async with aclosing(rag.standard(question, passages, wording, job, chat.lookahead)) as pieces:
                 async for piece in pieces:
@@ -40,7 +42,11 @@ class Librarian:
             found.trace(job)
             return
         _count_reading_as_usage(job)
-        found = await rag.speculative(question, passages, self._effort, wording, job, chat.lookahead)
+        if relevant:
+            found = await rag.speculative(question, passages, self._effort, wording, job, chat.lookahead)
+        else:
+            found = Findings(chat.rag, passages[:1], asked=question)
+            found.pick()
         replace(found, method=chat.rag).trace(job)
         await asyncio.sleep(0)  # so that the log has the winner before its words
         for word in re.findall(r"\s*\S+", found.answer or wording.not_found):

@@ -16,34 +16,47 @@ if TYPE_CHECKING:
 
 
 def load(spec: Spec, worker: Worker, on_progress: OnProgress) -> Any:
-    """The embedder or the drafter. Blocks until it is ready to use."""
+    """The embedder, a reranker or the drafter. Blocks until it is ready to use."""
     if spec.hosted:
         return loading.load(spec, worker, on_progress)
     if spec.kind == "embedder":
         from agent.models.embedder import Embedder
 
         return Embedder.load(spec.model, on_progress)
+    if spec.kind in ("reranker", "reader"):
+        from agent.models.cross_encoder import Reader, Reranker
+
+        return (Reranker if spec.kind == "reranker" else Reader).load(spec.model, on_progress)
     from agent.rag.drafting import BUILT_IN, LocalDrafter
 
     source = str(BUILT_IN) if spec.model == BUILT_IN_DRAFTER else spec.model
     return LocalDrafter.load(source, worker, on_progress)
 
 
-def rag_of(embedder: Any, drafter: Any, llm: Any, worker: Worker, language: str) -> "Rag":
-    """The conversation's model verifies. It also drafts if the drafter does not speak the language."""
+def rag_of(
+    embedder: Any, drafter: Any, llm: Any, worker: Worker, language: str, rerankers: Sequence[Any] = ()
+) -> "Rag":
+    """The conversation's model verifies. It also drafts if a generative drafter lacks the language."""
     from agent.engines.local.form_filling import FormFiller
+    from agent.models.cross_encoder import Reader
     from agent.rag.answering import Rag
     from agent.rag.drafting import LocalDrafter
+    from agent.rag.extracting import ExtractiveDrafter
     from agent.rag.hosted import HostedDrafter, HostedVerifier
+    from agent.rag.reranking import Rerankers
     from agent.rag.verifying import LocalVerifier
 
     local = llm.model if isinstance(llm, FormFiller) else None
     other: Any = llm if hasattr(llm, "complete") else _WholeReplies(llm)
-    if not isinstance(drafter, LocalDrafter):
+    ranking = Rerankers(*rerankers) if rerankers else None
+    if ranking and isinstance(drafter, Reader):
+        drafter = ExtractiveDrafter(drafter, ranking.multilingual)
+    elif not isinstance(drafter, LocalDrafter):
         drafter = HostedDrafter(drafter)
     elif language not in drafter.llm.languages:
         drafter = LocalDrafter(local, tuned=False) if local else HostedDrafter(other)
-    return Rag(embedder, worker, drafter, LocalVerifier(local) if local else HostedVerifier(other), llm)
+    verifier = LocalVerifier(local) if local else HostedVerifier(other)
+    return Rag(embedder, worker, drafter, verifier, llm, ranking)
 
 
 class _WholeReplies:

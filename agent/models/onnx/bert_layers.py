@@ -15,6 +15,16 @@ class LayerNames(NamedTuple):
     second_norm: str
 
 
+BERT = LayerNames(
+    ("attention.self.query", "attention.self.key", "attention.self.value"),
+    "attention.output.dense",
+    "attention.output.LayerNorm",
+    "intermediate.dense",
+    "output.dense",
+    "output.LayerNorm",
+)
+
+
 class Layers:
     def __init__(self, graph: GraphWriter, weights: Weights, heads: int, epsilon: float) -> None:
         self._graph, self._weights, self._heads, self._epsilon = graph, weights, heads, epsilon

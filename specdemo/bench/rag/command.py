@@ -25,7 +25,7 @@ from specdemo.management.indexing import indexed
 from specdemo.management.progress import tracked
 
 BASELINE = "standard, 10 passages"
-RIVALS = ("top-2", "all-verified", "no-retrieval", "small", "untuned")
+RIVALS = ("reranked", "top-2", "all-verified", "no-retrieval", "small", "untuned")
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -40,13 +40,16 @@ def run(options: dict[str, Any]) -> list[dict[str, Any]]:
     language = "zh" if is_mostly_chinese(" ".join(question.text for question in questions)) else "en"
     with asyncio.Runner() as loop:
         results = loop.run(_measure(_methods(loop, index, language, options["rivals"]), questions))
-    return [{"method": name, **_summary(marked, results[BASELINE])} for name, marked in results.items()]
+    return [{"method": name, **_summary(marked, results.get(BASELINE))} for name, marked in results.items()]
 
 
 def _methods(loop: asyncio.Runner, index: Index, language: str, rivals: list[str]) -> list[Method]:
     rag, given = loop.run(engine_pool.rag(Selection(language))), (index, WORDINGS[language])
+    if not rag.speaks(language):  # then there is no verifier, and no model for standard RAG
+        return [speculative("speculative", rag, *given)]
     methods = [standard(BASELINE, rag, *given, FULL.passages), speculative("speculative", rag, *given)]
     optional = {
+        "reranked": standard("standard, top 2 reranked", rag, *given, 2, reranked=True),
         "top-2": standard("standard, top 2", rag, *given, 2),
         "all-verified": speculative("all drafts verified", rag, *given, verify_all=True),
         "no-retrieval": standard("no retrieval", rag, *given, 0),
@@ -73,19 +76,21 @@ async def _measure(methods: list[Method], questions: list[Question]) -> dict[str
     return results
 
 
-def _summary(marked: list[Marked], baseline: list[Marked]) -> dict[str, Any]:
-    gains = [100 * (one.right - other.right) for one, other in zip(marked, baseline, strict=True)]
-    summary = {
+def _summary(marked: list[Marked], baseline: list[Marked] | None) -> dict[str, Any]:
+    summary: dict[str, Any] = {
         "questions": len(marked),
         "right_percent": round(100 * fmean(one.right for one in marked), 1),
-        "points_over_standard": with_interval(gains, [1] * len(gains), "+.1f"),
-        "words": round(fmean(one.words for one in marked), 1),
     }
+    if baseline:
+        gains = [100 * (one.right - other.right) for one, other in zip(marked, baseline, strict=True)]
+        summary["points_over_standard"] = with_interval(gains, [1] * len(gains), "+.1f")
+    summary["words"] = round(fmean(one.words for one in marked), 1)
     if not (seconds := [one.seconds for one in marked if one.seconds is not None]):
         return summary
+    summary["seconds"] = round(fmean(seconds), 2)
+    if baseline:
+        summary["latency_ratio"] = with_interval(seconds, [one.seconds or 0 for one in baseline], ".2f")
     return summary | {
-        "seconds": round(fmean(seconds), 2),
-        "latency_ratio": with_interval(seconds, [one.seconds or 0 for one in baseline], ".2f"),
         "small_model_reads": round(fmean(one.read_by_small for one in marked)),
         "large_model_reads": round(fmean(one.read_by_large for one in marked)),
     }

@@ -9,11 +9,14 @@ from statistics import fmean
 from typing import Any
 
 from agent.documents.index import Index
-from agent.engines.protocols import Job
+from agent.engines.protocols import Job, outcome
 from agent.rag.answering import FULL, Rag
-from agent.rag.drafts import PAPERS_SCORES, SCORES, Draft, winner
+from agent.rag.drafts import PAPERS_SCORES, SCORES, best_supported, winner
+from agent.rag.findings import Findings
+from agent.rag.follow_ups import standalone
 from agent.rag.prompts import Wording
 from agent.rag.questions import Question
+from agent.text.chat import Message
 from agent.text.words import word_ends
 
 
@@ -42,13 +45,24 @@ def is_right(answer: str, references: Sequence[str]) -> bool:
 
 
 def standard(
-    name: str, rag: Rag, index: Index, wording: Wording, passages: int, small: bool = False
+    name: str,
+    rag: Rag,
+    index: Index,
+    wording: Wording,
+    passages: int,
+    small: bool = False,
+    reranked: bool = False,
 ) -> Method:
     async def method(question: Question) -> dict[str, Marked]:
         traces: dict[str, dict[str, Any]] = {}
         job, started = Job(trace=traces.__setitem__), time.perf_counter()
-        found = (await rag.retrieve(question.text, index, FULL.passages, job))[:passages] if passages else []
-        pieces = rag.standard(question.text, found, wording, job, lookahead=True)
+        asked = _asked(question)
+        found = await rag.retrieve(asked, index, FULL.passages, job) if passages else []
+        if reranked and rag.rerankers:
+            found = [
+                passage for passage, _ in await outcome(rag.worker, rag.rerankers.ranked(asked, found), job)
+            ]
+        pieces = rag.standard(asked, found[:passages], wording, job, lookahead=True)
         answer = "".join([piece async for piece in pieces])
         seconds, read = time.perf_counter() - started, traces["usage"]["prompt_tokens"]
         return {name: Marked(*_mark(answer, question), seconds, *((read, 0) if small else (0, read)))}
@@ -67,18 +81,31 @@ def speculative(name: str, rag: Rag, index: Index, wording: Wording, verify_all:
                 read[details["by"]] += details["tokens"]
 
         job, started = Job(trace=trace), time.perf_counter()
-        passages = await rag.retrieve(question.text, index, FULL.passages, job)
-        found = await rag.speculative(question.text, passages, effort, wording, job, lookahead=True)
+        asked = _asked(question)
+        passages = await rag.retrieve(asked, index, FULL.passages, job)
+        found = await rag.speculative(asked, passages, effort, wording, job, lookahead=True)
         seconds = time.perf_counter() - started
         own = Marked(*_mark(found.answer, question), seconds, read["drafter"], read["verifier"])
-        return {name: own} | (_other_picks(found.drafts, question) if verify_all else {})
+        if verify_all:
+            return {name: own} | _other_picks(found, question)
+        return {name: own, f"{name}, no verifier": _picked(found, best_supported(found.drafts), question)}
 
     return method
 
 
-def _other_picks(drafts: list[Draft], question: Question) -> dict[str, Marked]:
+def _asked(question: Question) -> str:
+    return standalone([Message("user", question.text)])
+
+
+def _picked(found: Findings, place: int | None, question: Question) -> Marked:
+    return Marked(*_mark("" if place is None else found.reply_of(found.drafts[place]), question))
+
+
+def _other_picks(found: Findings, question: Question) -> dict[str, Marked]:
+    drafts = found.drafts
+
     def picked(place: int | None) -> Marked:
-        return Marked(*_mark("" if place is None else drafts[place].answer, question))
+        return _picked(found, place, question)
 
     each = [picked(place) for place, draft in enumerate(drafts) if draft.answer] or [picked(None)]
     return {

@@ -51,6 +51,8 @@ class Command(AgentCommand):
         traces: dict[str, dict[str, Any]] = {}
         for question in questions:
             language = "zh" if is_mostly_chinese(question) else "en"
+            if options["rag"] == "standard":  # it needs a model that speaks the language
+                await engine_pool.engine("llm", Selection(language))
             librarian = Librarian(await engine_pool.rag(Selection(language)), index, effort)
             chat = Chat((Message("user", question),), language=language, rag=options["rag"])
             started = time.perf_counter()

@@ -1,11 +1,13 @@
 import asyncio
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 
 import pytest
 
 from agent.documents.index import Index
 from agent.documents.passages import Passage
 from agent.engines.selection import Selection
+from agent.rag.drafting import BUILT_IN, LocalDrafter
 from specdemo.engines import engine_pool
 
 
@@ -13,6 +15,11 @@ from specdemo.engines import engine_pool
 def rag():
     with ThreadPoolExecutor() as pool:  # this thread may already have a loop
         return pool.submit(asyncio.run, engine_pool.rag(Selection())).result()
+
+
+@pytest.fixture(scope="session")
+def generative(rag):
+    return replace(rag, drafter=LocalDrafter.load(str(BUILT_IN), engine_pool.scheduler))
 
 
 @pytest.fixture

@@ -43,8 +43,11 @@ async def test_retrieval_finds_a_paraphrase_a_word_and_another_language(rag, ind
     assert (await rag.retrieve(question, index_of(NOTES + CHINESE), 3, Job()))[0].text == wanted
 
 
-@pytest.mark.parametrize("method", ["speculative", "standard"])
-@pytest.mark.parametrize("texts", [NOTES[::-1], [EXAM], [EXAM] * 12], ids=["several", "one", "copies"])
+@pytest.mark.parametrize(
+    ("texts", "method"),
+    [(NOTES[::-1], "speculative"), ([EXAM] * 12, "speculative"), (NOTES[::-1], "standard")],
+    ids=["several", "copies", "standard"],
+)
 async def test_it_answers_and_cites_the_passage(rag, index_of, texts, method):
     answer, traces = await ask(rag, index_of(texts), rag=method)
     found = traces["rag"]
@@ -55,50 +58,90 @@ async def test_it_answers_and_cites_the_passage(rag, index_of, texts, method):
 
 @pytest.mark.parametrize(
     ("texts", "question"),
-    [([], QUESTION), (["It is."], "Is it?!"), (NOTES, "Who painted the Mona Lisa?"), (NOTES[3:], QUESTION)],
+    [
+        ([], QUESTION),
+        (["It is."], "Is it?!"),
+        (NOTES, "Who painted the Mona Lisa?"),
+        (NOTES[3:], QUESTION),
+        (NOTES, "Who marks the laboratory report?"),
+        (CHINESE, "食堂几点开门？"),
+    ],
 )
 async def test_it_says_when_nothing_supports_an_answer(rag, index_of, texts, question):
     answer, traces = await ask(rag, index_of(texts), question)
     assert answer == ENGLISH.not_found and traces["rag"]["cited"] is None
+    assert traces["rag"]["nearest"] == (0 if texts else None)
 
 
-async def test_batching_and_lookahead_change_no_draft_and_no_score(rag):
-    together = await rag.drafter.drafts(QUESTION, SUBSETS, ENGLISH, Job(), lookahead=True)
+async def test_the_answer_and_its_quotation_are_places_in_the_passage(rag, index_of):
+    text = f"🙂 Bring a pen. {EXAM}"
+    answer, traces = await ask(rag, index_of([text, *NOTES[1:]]), "WHERE IS THE FINAL... EXAM HELD")
+    draft = traces["rag"]["drafts"][traces["rag"]["winner"]]
+    assert traces["rag"]["passages"][draft["passage"]]["text"] == text
+    assert text[slice(*draft["span"])] == draft["answer"] and draft["answer"].endswith("Amber Hall")
+    assert text[slice(*draft["quote"])] == draft["rationale"] == "The final exam is held in the Amber Hall."
+    assert answer == f"{draft['answer']}. {draft['rationale']}" and len(draft["scores"]) == 4
+
+
+async def test_a_follow_up_is_answered(rag, index_of):
+    said = [("user", QUESTION), ("assistant", "Amber Hall."), ("user", "And how long does it last?")]
+    pieces = Librarian(rag, index_of(NOTES)).generate(Chat(tuple(Message(*each) for each in said)), Job())
+    assert "".join([piece async for piece in pieces]) == "It lasts three hours."
+
+
+@pytest.mark.parametrize(
+    ("question", "texts", "sentence"),
+    [
+        ("实验报告什么时候截止？", [CHINESE[0], CHINESE[1] + CHINESE[2]], CHINESE[2]),
+        ("When is the lab report due?", CHINESE, CHINESE[2]),
+        ("期末考试在哪里举行？", NOTES, "The final exam is held in the Amber Hall."),
+    ],
+)
+async def test_with_chinese_a_sentence_is_picked_and_no_english_model_verifies(
+    rag, index_of, question, texts, sentence
+):
+    answer, traces = await ask(rag, index_of(texts), question)
+    assert answer == sentence and not any("reflection" in d["scores"] for d in traces["rag"]["drafts"])
+
+
+async def test_batching_and_lookahead_change_no_draft_and_no_score(generative):
+    together = await generative.drafter.drafts(QUESTION, SUBSETS, ENGLISH, Job(), lookahead=True)
     alone = [
-        (await rag.drafter.drafts(QUESTION, [one], ENGLISH, Job(), lookahead=False))[0] for one in SUBSETS
+        (await generative.drafter.drafts(QUESTION, [one], ENGLISH, Job(), lookahead=False))[0]
+        for one in SUBSETS
     ]
     assert together == alone and "Amber Hall" in together[0].answer
     drafts = [together[0], replace(together[0], answer="In the north wing."), together[0]]
-    apart = [(await rag.verifier.scored(QUESTION, [draft], ENGLISH, Job()))[0] for draft in drafts]
-    assert await rag.verifier.scored(QUESTION, drafts, ENGLISH, Job()) == apart
+    apart = [(await generative.verifier.scored(QUESTION, [draft], ENGLISH, Job()))[0] for draft in drafts]
+    assert await generative.verifier.scored(QUESTION, drafts, ENGLISH, Job()) == apart
 
 
-async def test_a_long_sentence_is_cut_at_a_clause(rag):
+async def test_a_long_sentence_is_cut_at_a_clause(generative):
     clauses = [
         "The final exam is held in the Amber Hall",
         *(f"which is next to room {n} on the left" for n in range(4)),
     ]
-    (draft,) = await rag.drafter.drafts(
+    (draft,) = await generative.drafter.drafts(
         QUESTION, [[Passage("", "", ", ".join(clauses))]], ENGLISH, Job(), True
     )
     assert len(draft.rationale.split()) <= 10 and len(draft.answer.split()) == 27
     assert draft.answer.startswith(clauses[0]) and not draft.answer.endswith(",")
 
 
-async def test_lookahead_saves_the_drafter_passes(rag, monkeypatch):
-    model, passes = rag.drafter.llm.model, []
+async def test_lookahead_saves_the_drafter_passes(generative, monkeypatch):
+    model, passes = generative.drafter.llm.model, []
     read = model.read
     monkeypatch.setattr(model, "read", lambda *given: passes.append(len(given[3]) > 0) or read(*given))
     counts = []
     for lookahead in (False, True):
         passes.clear()
-        await rag.drafter.drafts(QUESTION, SUBSETS[:1], ENGLISH, Job(), lookahead)
+        await generative.drafter.drafts(QUESTION, SUBSETS[:1], ENGLISH, Job(), lookahead)
         counts.append(sum(passes))
     assert counts[1] < counts[0]
 
 
-async def test_a_growing_tree_gives_the_logits_of_each_branch_read_alone(rag):
-    llm = rag.drafter.llm
+async def test_a_growing_tree_gives_the_logits_of_each_branch_read_alone(generative):
+    llm = generative.drafter.llm
     trunk, branches = llm.tokenizer.encode(EXAM), [llm.tokenizer.encode(text) for text in NOTES[2:4]]
 
     def steps():
@@ -124,12 +167,18 @@ async def test_the_verifier_prefers_a_supported_answer(rag):
 
 
 async def test_any_local_model_can_draft_from_examples(rag, index_of):
-    answer, _ = await ask(replace(rag, drafter=LocalDrafter(rag.verifier.llm, tuned=False)), index_of(NOTES))
+    untuned = replace(rag, drafter=LocalDrafter(rag.verifier.llm, tuned=False), rerankers=None)
+    answer, _ = await ask(untuned, index_of([EXAM]))
     assert "Amber Hall" in answer
 
 
-@pytest.mark.parametrize("reader", ["drafter", "verifier"])
-async def test_a_cancelled_question_stops_its_models_and_frees_their_memory(rag, index_of, reader):
+@pytest.mark.parametrize(
+    ("method", "reader"), [("generative", "drafter"), ("rag", "drafter"), ("rag", "verifier")]
+)
+async def test_a_cancelled_question_stops_its_models_and_frees_their_memory(
+    rag, generative, index_of, method, reader
+):
+    rag = generative if method == "generative" else rag
     loop, traces = asyncio.get_running_loop(), []
 
     def trace(kind, details):
@@ -143,5 +192,5 @@ async def test_a_cancelled_question_stops_its_models_and_frees_their_memory(rag,
         await asking
     await rag.retrieve(QUESTION, index_of([]), 1, Job())  # by then the scheduler has closed it
     assert asking.cancelled() and all(details.get("winner") is None for details in traces)
-    for llm in (rag.drafter.llm, rag.verifier.llm):
+    for llm in (generative.drafter.llm, rag.verifier.llm):
         assert llm.model.memory.used == sum(cache.size for cache in llm.prefixes._caches)

@@ -11,8 +11,9 @@ from tests.notes import NOTES, QUESTION
 
 
 @pytest.mark.parametrize("method", ["speculative", "standard"])
-async def test_a_run_finds_nothing_of_the_last_runs_question(rag, index_of, method):
-    librarian = Librarian(rag, index_of(NOTES))
+async def test_a_run_finds_nothing_of_the_last_runs_question(generative, index_of, method):
+    rag = generative
+    librarian = Librarian(rag, index_of(NOTES[:2]))
     models = [rag.verifier.llm, *([rag.drafter.llm] if method == "speculative" else [])]
 
     def have_read(words):

@@ -8,6 +8,7 @@ import subprocess
 import numpy as np
 import pytest
 from safetensors.numpy import load_file
+from tokenizers import Tokenizer
 
 from agent.documents.passages import Passage
 from agent.engines.protocols import Job
@@ -56,7 +57,8 @@ class Naive:
         return rows[range(len(tokens)), tokens].mean().item()
 
 
-async def test_the_three_scores_agree(rag):
+async def test_the_three_scores_agree(generative):
+    rag = generative
     drafter, verifier = Naive(defaults.DRAFTER, BUILT_IN), Naive(defaults.LANGUAGE_MODEL)
     for question, _, rank in CASES:
         subsets = [[Passage("", "", NOTES[rank]), Passage("", "", NOTES[other])] for other in (1, 3)]
@@ -90,6 +92,37 @@ def test_the_embeddings_agree(rag):
         with torch.no_grad():
             mean = model(torch.tensor([tokenizer.encode(text)])).last_hidden_state[0].mean(0).numpy()
         assert rag.embedder.embed(text) @ mean / np.linalg.norm(mean) > 0.999
+
+
+def logits_of(kind, name, question, text):
+    import torch
+    import transformers
+
+    folder = fetch(name, embedder.FILES)
+    pair = Tokenizer.from_file(str(folder / "tokenizer.json")).encode(question, text)
+    model = getattr(transformers, f"AutoModelFor{kind}").from_pretrained(folder)
+    with torch.no_grad():
+        types = torch.tensor([pair.type_ids]) * (model.config.type_vocab_size > 1)
+        return pair, model(torch.tensor([pair.ids]), token_type_ids=types)
+
+
+def test_the_rerankers_agree(rag):
+    for model, name, question, text in (
+        (rag.rerankers.english, defaults.RERANKER, QUESTION, NOTES[3]),
+        (rag.rerankers.multilingual, defaults.MULTILINGUAL_RERANKER, "在哪里考试？", CHINESE[1]),
+    ):
+        expected = logits_of("SequenceClassification", name, question, text)[1].logits.sigmoid().log().item()
+        assert model.judge(question, text).log_probability == pytest.approx(expected, abs=0.25)
+
+
+def test_the_reader_agrees(rag):
+    pair, read = logits_of("QuestionAnswering", defaults.READER, QUESTION, NOTES[0])
+    (start, first), (end, last) = (
+        row[0].log_softmax(0).max(0) for row in (read.start_logits, read.end_logits)
+    )
+    span = rag.drafter.reader.find(QUESTION, NOTES[0])
+    assert (span.start, span.end) == (pair.offsets[first][0], pair.offsets[last][1])
+    assert span.log_probability == pytest.approx((start + end).item(), abs=0.1)
 
 
 async def test_training_goes_on_after_it_was_killed_and_its_drafter_loads(tmp_path, monkeypatch):

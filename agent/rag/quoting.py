@@ -1,0 +1,91 @@
+"""Turns a span of a passage into a reply to be spoken. Every word of it is the passage's own."""
+
+import re
+
+from agent.documents.passages import sentences
+from agent.text.words import has_chinese, has_words
+
+Range = tuple[int, int]  # a start and an end in a passage's text
+
+QUOTE_WORDS = 24  # a longer sentence loses the clauses that are furthest from the answer
+EXPLANATION_WORDS = 45  # the same, for a question that a few words cannot answer
+LONGEST_CLAUSE = 32  # words. After a short answer, a quotation that cannot be cut to this is left unsaid
+SHORT_ANSWER_WORDS = 8  # a longer answer is not said twice
+_CLAUSE_END = re.compile(r"[,;:](?= )|(?= [–—] )|(?=—)")
+_EXPLAINING = re.compile(
+    r"\b(why|explain|describe|define|means?|meant|happens?|difference|purpose)\b"
+    r"|\bhow (?!many|much|long|old|often|far|big|large|high)"
+    r"|^what(?:'s| is| are) (?:an? |the )?\S+(?: \S+)?(?: for)?$",
+    re.IGNORECASE,
+)
+
+
+def sentence_spans(text: str) -> list[Range]:
+    spans, start = [], 0
+    for sentence in sentences(text):
+        if has_words(sentence):
+            spans.append(_trimmed(text, start, start + len(sentence)))
+        start += len(sentence)
+    return spans
+
+
+def whole_words(text: str, start: int, end: int) -> Range | None:
+    """The reader points at tokens, which can be parts of words or numbers. None if there is no word."""
+    if not has_words(text[start:end]):
+        return None
+    start, end = _trimmed(text, start, end)
+    for word in re.finditer(r"[A-Za-zÀ-ž\d]+(?:(?<=\d)[.,]\d+)*", text):
+        if word.start() < end and start < word.end():
+            start, end = min(start, word.start()), max(end, word.end())
+    return start, end
+
+
+def quote_around(text: str, span: Range, question: str) -> Range:
+    """The span's sentence, or as many of its clauses as are quick to say."""
+    own = [(start, end) for start, end in sentence_spans(text) if start < span[1] and span[0] < end]
+    first, last = min(own[0][0], span[0]), max(own[-1][1], span[1])
+    cuts = [
+        mark.end() for mark in _CLAUSE_END.finditer(text, first, last) if not _in_brackets(text[: mark.end()])
+    ]
+    starts = [first, *(cut for cut in cuts if cut <= span[0])]
+    ends = [*(cut for cut in cuts if cut >= span[1]), last]
+    most = EXPLANATION_WORDS if _asks_to_explain(question) else QUOTE_WORDS
+    fitting = [(start, end) for start in starts for end in ends if _words(text[start:end]) <= most]
+    # The sentence's own start is best, since it usually has the subject.
+    start, end = max(fitting, key=lambda r: (r[0] == first, r[1] - r[0]), default=(starts[-1], ends[0]))
+    start, end = _trimmed(text, start, end)
+    return min(start, span[0]), max(end, span[1])
+
+
+def spoken(question: str, answer: str, quote: str) -> str:
+    """The short answer, then the quotation if that adds something. No long run of words is said twice."""
+    if _words(quote) - _words(answer) <= 2 or _words(answer) > SHORT_ANSWER_WORDS:
+        return _ended(quote)
+    if _words(quote) > LONGEST_CLAUSE and not _asks_to_explain(question):
+        return _ended(answer)
+    if _words(quote.partition(answer)[0]) <= 1:  # the quotation starts with the answer
+        return _ended(quote)
+    return f"{_ended(answer)} {_ended(quote)}"
+
+
+def _asks_to_explain(question: str) -> bool:
+    return _EXPLAINING.search(question.rstrip("?")) is not None
+
+
+def _in_brackets(before: str) -> bool:
+    return before.count("(") > before.count(")")
+
+
+def _trimmed(text: str, start: int, end: int) -> Range:
+    piece, marks = text[start:end], " \n,;:–—，；：、"
+    return end - len(piece.lstrip(marks)), start + len(piece.rstrip(marks))
+
+
+def _words(text: str) -> int:
+    return len(text.split())
+
+
+def _ended(text: str) -> str:
+    if re.search(r"[.!?。！？][\"'”’)）]*$", text):
+        return text
+    return text + ("。" if has_chinese(text[-2:]) else ".")

@@ -1,0 +1,29 @@
+"""Orders the retrieved passages by a model that reads each one together with the question."""
+
+from collections.abc import Generator, Sequence
+from dataclasses import dataclass
+
+from agent.documents.passages import Passage
+from agent.models.cross_encoder import Relevance, Reranker
+from agent.text.words import has_chinese, is_mostly_chinese
+
+
+def needs_chinese(question: str, passage: Passage) -> bool:
+    return has_chinese(question) or is_mostly_chinese(passage.text)
+
+
+@dataclass(frozen=True)
+class Rerankers:
+    english: Reranker
+    multilingual: Reranker
+
+    def ranked(
+        self, question: str, passages: Sequence[Passage]
+    ) -> Generator[None, None, list[tuple[Passage, Relevance]]]:
+        """Best first. One model judges them all, so that their scores and embeddings can be compared."""
+        chinese = any(needs_chinese(question, passage) for passage in passages)
+        model, judged = self.multilingual if chinese else self.english, []
+        for passage in passages:
+            judged.append((passage, model.judge(question, passage.with_title)))
+            yield
+        return sorted(judged, key=lambda both: -both[1].log_probability)

@@ -1,0 +1,62 @@
+"""How a question is resolved and a reply is put together. No model is needed."""
+
+import pytest
+
+from agent.rag.follow_ups import standalone
+from agent.rag.quoting import quote_around, spoken, whole_words
+from agent.text.chat import Message
+
+EXAM = "Where is the final exam held?"
+
+
+@pytest.mark.parametrize(
+    ("said", "asked"),
+    [
+        (["WHERE IS THE... EXAM"], "Where is the exam?"),
+        (["um, where is the final. exam held."], EXAM),
+        (["What is Huffman coding?", "A code.", "And who invented it?"], "Who invented Huffman coding?"),
+        (
+            ["How does the pump work?", "", "who sells it", "", "What is its price?"],
+            "What is the pump's price?",
+        ),
+        (["Who invented the telephone?", "Bell. He did.", "Where was he born?"], "Where was Bell born?"),
+        ([EXAM, "Here.", "And when?"], "When is the final exam held?"),
+        ([EXAM, "Here.", "What about the lecture?"], "Where is the lecture held?"),
+        (["What do patents protect?", "Ideas.", "And trademarks?"], "What do trademarks protect?"),
+        ([EXAM, "Here.", "When is the report due?"], "When is the report due?"),
+        ([EXAM, "Here.", "How long does it take to walk?"], "How long does it take to walk?"),
+        ([EXAM, "Here.", "Where did Tesla build his laboratory?"], "Where did Tesla build his laboratory?"),
+        (["期末考试在哪里举行？", "礼堂。", "那它有多长？"], "期末考试有多长？"),
+        (["期末考试在哪里举行？", "礼堂。", "那讲座呢？"], "讲座在哪里举行？"),
+        (["期末考试在哪里举行？", "礼堂。", "图书馆几点开门？"], "图书馆几点开门？"),
+    ],
+)
+def test_a_question_is_tidied_and_made_to_stand_alone(said, asked):
+    messages = [Message(("user", "assistant")[place % 2], text) for place, text in enumerate(said)]
+    assert standalone([Message("system", "Answer."), *messages]) == asked
+
+
+LONG = (
+    "The canal opened in 1869, "
+    + "after many hard years (of sand, heat and fever) of work by hand, " * 2
+    + "at last."
+)
+ENDLESS = "It opened in 1869 " + "and then it grew " * 10 + "again."
+
+
+@pytest.mark.parametrize(
+    ("question", "text", "pointed_at", "reply"),
+    [
+        ("How many?", "Look. It has 1,200 queries. Yes.", "200", "1,200. It has 1,200 queries."),
+        ("Who?", "Gale wrote the first proof.", "Gal", "Gale wrote the first proof."),
+        ("What?", "Trade secrets", "secrets", "Trade secrets."),
+        ("When?", LONG, "1869", "1869. " + LONG[: LONG.index("hand") + 4] + "."),
+        ("Why?", LONG, "1869", "1869. " + LONG),
+        ("When?", ENDLESS, "1869", "1869."),
+        ("How did it start?", ENDLESS, "1869", "1869. " + ENDLESS),
+    ],
+)
+def test_a_reply_is_the_answer_and_whole_clauses_of_its_sentence(question, text, pointed_at, reply):
+    span = whole_words(text, start := text.index(pointed_at), start + len(pointed_at))
+    quote = quote_around(text, span, question)
+    assert spoken(question, text[slice(*span)], text[slice(*quote)]) == reply
