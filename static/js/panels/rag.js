@@ -57,7 +57,7 @@ export class RagPanel {
     const asked = askedOf(found);
     patch(
       find(this.#root, ".asked", HTMLElement),
-      asked ? [h("small", {}, _("Searched for")), " ", asked] : [],
+      asked ? [h("small", {}, _("Searched for:")), " ", asked] : [],
     );
     patch(
       find(this.#root, ".drafts", HTMLElement),
@@ -109,6 +109,7 @@ function draftCard(reply, found, place) {
   const dropped = reply.draft?.discard || (reply.end && !reply.voice.length) || nearestOf(found) !== null;
   const lost = dropped || (draft && !draft.answer) || (winner !== null && winner !== place);
   const state = lost ? "discarded" : winner === place && reply.voice.length ? "played" : "hidden";
+  const agrees = winner !== null && winner !== place && draft?.answer === drafts.at(winner)?.answer;
   const links = subsets[place].map((rank) =>
     h(
       "button",
@@ -122,6 +123,7 @@ function draftCard(reply, found, place) {
     h("p", { class: "from" }, h("strong", {}, WORDS[state]), h("small", {}, _("from passages")), ...links),
     draft?.answer && rationale(found, place),
     draft && h("p", { class: "says" }, draft.answer || _("These passages do not contain the answer.")),
+    agrees && h("small", {}, _("The same answer as the winner’s")),
     draft?.answer && scoreList(draft.scores),
   );
 }
