@@ -42,12 +42,10 @@ def read_document(name: str, file: BinaryIO, on_holes: Callable[[str], None] | N
 def _holes_message(name: str, titles: list[str]) -> str:
     places = list(dict.fromkeys(page_of(title) or title for title in titles if title))
     where = "; ".join(places[:PLACES_NAMED]) + "; …" * (len(places) > PLACES_NAMED)
-    name = f"{name} ({where})" if where else name
-    return str(
-        AgentError(
-            f"{name}: some text could not be read, and is left out or marked with �. The rest was read."
-        )
-    )
+    located = name + f" ({where})" * bool(where)
+    # Written as an error, because errors are translated for the page.
+    holes = AgentError(f"{located}: some text could not be read, and is left out or marked with �.")
+    return str(holes)
 
 
 def read_folder(folder: Path, on_refusal: Callable[[str], None]) -> Iterator[list[Passage]]:

@@ -45,7 +45,7 @@ def terms(text: str) -> list[str]:
 
 class Index:
     def __init__(self, passages: Sequence[Passage], vectors: Sequence[Floats]) -> None:
-        """A passage that is twice under the same heading counts once, so that copies do not crowd out others."""
+        """A passage that is twice under the same heading counts once, so copies do not crowd out others."""
         keys = [(headings_of(passage.title), passage.text) for passage in passages]
         firsts = sorted({key: place for place, key in reversed(list(enumerate(keys)))}.values())
         self.passages = [passages[place] for place in firsts]

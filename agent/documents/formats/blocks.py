@@ -3,8 +3,9 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import chain, groupby, repeat, zip_longest
 
-from agent.documents.formats.characters import normalized
+from agent.documents.formats.characters import HOLE, normalized
 from agent.documents.formats.limits import check_length
 from agent.documents.passages import LONGEST, length_of, sentences, unwrapped
 from agent.text.words import has_words, is_mostly_chinese
@@ -12,6 +13,10 @@ from agent.text.words import has_words, is_mostly_chinese
 Sections = Iterator[tuple[str, str]]
 
 LONGEST_PATH = 80  # of a title's headings. Outer ones are left out until the rest fit
+LONGEST_PARENT = 30  # of those, if two still do not fit
+DEEPEST_ITEM = 100
+MOST_HEAD_ROWS = 3
+_PARAGRAPH, _ALONE = -1, -2  # levels of entries that are not items. Only a paragraph can lead in a list
 LONGEST_LEAD_IN = LONGEST // 2
 LONGEST_FRAGMENT = 40  # a shorter list item says too little alone
 _SENTENCE_END = re.compile(r"[.!?…。！？][\"'”’)）\]]*$")
@@ -68,6 +73,10 @@ def ends_sentence(text: str) -> bool:
     return _SENTENCE_END.search(text[-8:]) is not None
 
 
+def ends_with_colon(text: str) -> bool:
+    return text.rstrip().endswith((":", "："))
+
+
 def sections(blocks: Iterable[Block]) -> Sections:
     characters = 0
     for title, text in _titled(blocks):
@@ -96,7 +105,7 @@ def _titled(blocks: Iterable[Block]) -> Sections:
         if has_words(text := unwrapped(block.text)):
             unused = _title(path, place), text
             path.append(Heading(text, block.level))
-            if len(text) > LONGEST_PATH:  # the title has only its start
+            if len(text) > LONGEST_PATH - LONGEST_PARENT or text.endswith((".", "。")):  # it may state a fact
                 yield unused
                 unused = None
 
@@ -106,8 +115,8 @@ def _title(path: Sequence[Heading], place: str) -> str:
     while len(names) > 2 and length_of(" › ".join(names)) > LONGEST_PATH:
         del names[0]
     if len(" › ".join(names)) > LONGEST_PATH:
-        own = _shortened(names.pop(), LONGEST_PATH - 30 * len(names))
-        names = [*(_shortened(parent, LONGEST_PATH - len(own) - 3) for parent in names), own]
+        own = _shortened(names.pop(), LONGEST_PATH - LONGEST_PARENT * len(names))
+        names = [*(_shortened(parent, LONGEST_PARENT) for parent in names), own]
     return ", ".join(filter(None, (" › ".join(names), place)))
 
 
@@ -116,35 +125,39 @@ def _shortened(text: str, length: int) -> str:
 
 
 def _texts(body: Iterable[Paragraph | Code | Item | Table], heading: str) -> Iterator[str]:
+    for are_items, group in groupby(_entries(body), lambda entry: entry.level >= 0 and not entry.items):
+        entries = list(group)
+        texts = [entry.text for entry in entries]
+        fragments = sum(length_of(text) <= LONGEST_FRAGMENT and not ends_sentence(text) for text in texts)
+        if are_items and fragments > len(texts) / 2:
+            yield from _after(heading if length_of(heading) <= LONGEST_LEAD_IN else "", texts)
+        else:
+            yield from (text for entry in entries for text in _list(entry))
+
+
+def _entries(body: Iterable[Paragraph | Code | Item | Table]) -> list[_Entry]:
+    """A paragraph that ends with a colon leads in the list or the short block after it."""
     entries: list[_Entry] = []
     for block in body:
         if isinstance(block, Table):
-            entries += [_Entry(text, -2) for text in _rows(block)]
+            entries += [_Entry(text, _ALONE) for text in _rows(block)]
             continue
-        if not block.text.strip():
+        if not has_words(block.text):
+            entries += [_Entry(HOLE, _ALONE)] * (HOLE in block.text)
             continue
-        last = entries[-1] if entries else _Entry("", -2)
-        leads_in = last.level == -1 and last.text.rstrip().endswith((":", "："))
+        last = entries[-1] if entries else _Entry("", _ALONE)
+        leads_in = last.level == _PARAGRAPH and ends_with_colon(last.text)
+        is_short = length_of(block.text[:LONGEST]) <= LONGEST_LEAD_IN and not ends_with_colon(block.text)
         if isinstance(block, Item):
             siblings = last.items if leads_in else entries
-            while siblings and 0 <= siblings[-1].level < block.level:
+            while siblings and 0 <= siblings[-1].level < min(block.level, DEEPEST_ITEM):
                 siblings = siblings[-1].items
             siblings.append(_Entry(unwrapped(block.text), block.level))
-        elif isinstance(block, Code) and leads_in and not last.items and len(block.text) <= LONGEST_LEAD_IN:
-            last.text, last.level = f"{last.text.rstrip()} {block.text.strip()}", -2
+        elif leads_in and is_short and not last.items:
+            last.text, last.level = f"{last.text.rstrip()} {block.text.strip()}", _ALONE
         else:
-            entries.append(_Entry(block.text, -1 if isinstance(block, Paragraph) else -2))
-    fragments: list[str] = []
-    for entry in (*entries, _Entry("", -2)):
-        is_short = length_of(entry.text) <= LONGEST_FRAGMENT and not ends_sentence(entry.text)
-        if entry.level >= 0 and is_short and not entry.items:
-            fragments.append(entry.text)
-            continue
-        if fragments:
-            yield from _after(heading if length_of(heading) <= LONGEST_LEAD_IN else "", fragments)
-            fragments = []
-        if entry.text:
-            yield from _list(entry)
+            entries.append(_Entry(block.text, _PARAGRAPH if isinstance(block, Paragraph) else _ALONE))
+    return entries
 
 
 def _list(entry: _Entry) -> Iterator[str]:
@@ -157,26 +170,29 @@ def _list(entry: _Entry) -> Iterator[str]:
         if length_of(lead_in) > LONGEST_LEAD_IN:
             earlier, lead_in = [*earlier, lead_in], ""
         yield "".join(earlier)
+    if length_of(lead_in) > LONGEST_FRAGMENT or ": " in lead_in:  # it says something by itself
+        lead_in = _closed(lead_in)
     items = [text for item in entry.items for text in (_list(item) if item.items else [item.text])]
-    yield from _after(lead_in.strip(), items)
+    is_sentence = [length_of(item) > LONGEST_FRAGMENT and item[0].isupper() for item in items]
+    yield from _after(lead_in.strip(), map(_closed, items) if all(is_sentence) else items)
 
 
 def _after(lead_in: str, items: Iterable[str], mark: str = ":") -> Iterator[str]:
     """As many items as fit in a passage, and the lead-in again before the next ones."""
-    if lead_in and not lead_in.endswith((":", "：")) and not ends_sentence(lead_in):
+    if lead_in and not ends_with_colon(lead_in) and not ends_sentence(lead_in):
         lead_in += mark
     text = ""
     for item in items:
         if text and length_of(f"{lead_in} {text}; {item}.") > LONGEST:
             yield _closed(f"{lead_in} {text}".strip())
             text = ""
-        joint = " " if ends_sentence(text) or text.endswith((",", ";", "，", "；", " and", " or")) else "; "
-        text = f"{text}{joint}{item}" if text else item
+        is_joined = ends_sentence(text) or text.endswith((*",;:，；：", " and", " or"))
+        text = f"{text}{' ' if is_joined else '; '}{item}" if text else item
     yield _closed(f"{lead_in} {text}".strip())
 
 
 def _closed(text: str) -> str:
-    if ends_sentence(text) or text.endswith((":", "：")):
+    if ends_sentence(text) or ends_with_colon(text):
         return text
     return text.rstrip(",;，；") + ("。" if is_mostly_chinese(text) else ".")
 
@@ -184,24 +200,29 @@ def _closed(text: str) -> str:
 def _rows(table: Table) -> Iterator[str]:
     """Each row as a sentence, in which a cell follows its column's head."""
     rows = [[unwrapped(cell) for cell in row] for row in table.rows if any(map(str.strip, row))]
-    while len(rows) > 1 and len(rows[0]) > 1 and len(set(rows[0])) == 1:  # a caption across all columns
+    count = table.head_rows
+    if len(rows) > 1 and len(rows[0]) > 1 and len(set(rows[0])) == 1:  # a caption across all columns
         yield rows.pop(0)[0]
-    count = min(table.head_rows or _starts_with_heads(rows), len(rows) - 1) if rows else 0
+        count = max(0, count - 1)
+    count = min(count or _starts_with_heads(rows), len(rows) - 1, MOST_HEAD_ROWS) if rows else 0
     heads = [
-        " ".join(dict.fromkeys(row[column] for row in rows[:count] if column < len(row))).strip(" :：")
-        for column in range(max(map(len, rows), default=0))
+        _shortened(" ".join(dict.fromkeys(column)).strip(" :："), LONGEST_PATH)
+        for column in zip_longest(*rows[:count], fillvalue="")
     ]
     for row in rows[count:]:
-        cells = [f"{head}: {cell}" if head else cell for head, cell in zip(heads, row, strict=False) if cell]
-        first, *others = row[:1] if len(row) > 2 and len(set(row)) == 1 else dict.fromkeys(cells)
-        if others and length_of(first) <= LONGEST_LEAD_IN:
-            yield from _after(first, others, ";")
+        cells: list[str] = []
+        for head, cell, before in zip(chain(heads, repeat("")), row, ["", *row], strict=False):
+            is_merged = cell == before and len(cell) > LONGEST_FRAGMENT
+            if cell and not is_merged:
+                cells.append(f"{head}: {cell}" if head else cell)
+        if cells[1:] and length_of(cells[0]) <= LONGEST_LEAD_IN:
+            yield from _after(cells[0], cells[1:], ";")
         else:
-            yield from _after("", [first, *others])
+            yield from _after("", cells)
 
 
 def _starts_with_heads(rows: Sequence[Sequence[str]]) -> bool:
-    """Heads are short, and have no numbers but years. Two columns are often names and values, with no heads."""
+    """Heads are short, and have no numbers but years. Two columns are often only names and values."""
     first, *others = rows
     if not all(first[1:]) or len(first) < 2:
         return False

@@ -12,7 +12,7 @@ from docx.oxml.ns import nsmap, qn
 from agent.documents.formats.blocks import Block, Heading, Item, Paragraph, Table
 from agent.documents.formats.characters import HOLE, subscript, superscript
 from agent.documents.formats.limits import check_length
-from agent.documents.formats.office import Element, equation, name_of, reading
+from agent.documents.formats.office import Element, check_size, equation, name_of, reading
 
 WIDEST_CELL = 63  # in columns: Word's own limit for a table
 _SIGNS = {"tab": " ", "ptab": " ", "br": "\n", "cr": "\n", "noBreakHyphen": "-", "sym": HOLE, "object": HOLE}
@@ -27,6 +27,7 @@ def read(data: bytes) -> list[Block]:
             for link in document.part.rels.values()
             if link.reltype.endswith(("/footnotes", "/endnotes"))
         ]
+        check_size([document.element, *parts])
         notes = {(name_of(note), note.get(qn("w:id"))): note for part in parts for note in part}
         styles = {style.get(qn("w:styleId")): style for style in document.styles.element}
         return list(_Reader(styles, notes).blocks(document.element.body))
@@ -47,7 +48,7 @@ class _Reader:
         self, styles: dict[str | None, Element], notes: dict[tuple[str, str | None], Element]
     ) -> None:
         self._styles, self._notes = styles, notes
-        self._due: list[Element | None] = []  # the notes and text boxes that the current block refers to
+        self._due: list[Element | None] = []  # the notes that the current block refers to
         self._boxes: list[Element] = []
 
     def blocks(self, parent: Element) -> Iterator[Block]:

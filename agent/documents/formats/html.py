@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 from itertools import takewhile
+from typing import TypeAlias
 
 import webencodings
 from lxml import etree
@@ -16,21 +17,36 @@ from agent.documents.formats.text import decode
 from agent.errors import AgentError
 from agent.text.words import has_words
 
-Element = etree._Element
+Element: TypeAlias = etree._Element
 
 LONGEST_SPAN = 100  # of a merged cell, in rows or columns
 _CHARSET = re.compile(rb"<(?:meta|\?xml)\s[^<>]{0,200}?(?:charset|encoding)\s*=\s*[\"']?([\w-]+)", re.I)
 _HEADINGS = {f"h{level}": level for level in range(1, 7)}
 _BLOCKS = {
-    *_HEADINGS,
-    *["address", "article", "aside", "blockquote", "body", "caption", "center", "dd", "details", "div", "dl", "dt", "fieldset", "figcaption"],
-    *["figure", "footer", "form", "header", "hr", "li", "main", "ol", "p", "pre", "section", "summary", "table", "tbody", "td", "th", "thead", "tr", "ul"],
+    *("address", "article", "aside", "blockquote", "body", "caption", "center", "dd", "details", "div", "dl"),
+    *("dt", "fieldset", "figcaption", "figure", "footer", "form", "header", "hr", "li", "main", "ol", "p"),
+    *("pre", "section", "summary", "table", "tbody", "td", "th", "thead", "tr", "ul", *_HEADINGS),
 }
-_UNREAD_TAGS = set(["button", "dialog", "head", "iframe", "menu", "nav", "noscript", "rp", "rt", "script", "select", "style", "svg"])
-_UNREAD_TAGS |= {"annotation", "annotation-xml", "template", "textarea", "title"}
-_UNREAD_ROLES = set(["banner", "contentinfo", "dialog", "doc-noteref", "menu", "menubar", "navigation", "search", "toolbar"])
-_UNREAD_NAMES = set(["breadcrumb", "breadcrumbs", "headerlink", "menu", "mw-editsection", "nav", "navbar", "navbox"])
-_UNREAD_NAMES |= {"cookie-banner", "navigation", "skip-link", "sr-only", "toc", "visually-hidden"}
+_UNREAD_TAGS = {
+    *("annotation", "annotation-xml", "button", "dialog", "head", "iframe", "menu", "nav", "noscript"),
+    *("rp", "rt", "select", "svg", "template", "textarea", "title"),
+}
+_UNREAD_ROLES = {"banner", "contentinfo", "dialog", "doc-noteref", "menu", "menubar", "navigation", "search"}
+# A name is a class or an id.
+_UNREAD_NAMES = {
+    *("breadcrumb", "breadcrumbs", "cookie-banner", "headerlink", "menu", "mw-editsection", "nav", "navbar"),
+    *("navbox", "navigation", "skip-link", "sr-only", "toc", "visually-hidden"),
+}
+_BOXES = {
+    "admonition",
+    "alert",
+    "aside",
+    "blockquote",
+    "callout",
+    "card",
+    "details",
+    "figure",
+}  # tags or names
 _AROUND_CONTENT = {"aside", "footer", "header", "sidebar"}  # tags or names, unread only outside the content
 
 
@@ -40,13 +56,13 @@ def read(data: bytes) -> Iterator[Block]:
     mains = page.xpath("(//main | //*[@role='main'])[not(@hidden)]")
     content = mains[0] if len(mains) == 1 else page
     _clear_surroundings(content, is_content=content is not page)
-    if content.find(".//h1") is None:
+    if not content.xpath("boolean(.//h1[not(ancestor::table)])"):
         yield Heading(title, 0)
     yield from blocks(content)
 
 
 def _decoded(data: bytes) -> str:
-    """A page that is saved again as Unicode often still declares its earlier charset, so Unicode is tried first."""
+    """Unicode is tried first, as a page that was saved again often still declares its earlier charset."""
     declared = _CHARSET.search(data[:10_000])
     encoding = webencodings.lookup(declared[1].decode()) if declared else None
     if encoding and not encoding.name.startswith("utf") and not data.startswith(codecs.BOM_UTF8):
@@ -75,13 +91,13 @@ def parsed(source: str) -> Element:
 
 def _clear_surroundings(element: Element, *, is_content: bool) -> None:
     for child in element:
-        names = {*child.get("class", "").lower().split(), child.get("id", "").lower()}
+        names = _names(child)
         is_unread = (
             child.get("role") in _UNREAD_ROLES
             or (names & _UNREAD_NAMES and child.tag not in ("section", *_HEADINGS))
             or (not is_content and {child.tag, *names} & _AROUND_CONTENT)
             or child.get("hidden") not in (None, "until-found")
-            or child.get("aria-hidden") == "true"
+            or (child.get("aria-hidden") == "true" and child.tag != "div")  # a div may be a closed fold
             or re.search(r"display\s*:\s*none", child.get("style", ""))
             or _is_links(child)
         )
@@ -127,16 +143,37 @@ def _has_blocks(element: Element) -> bool:
 
 def _block(element: Element, depth: int) -> Iterator[Block]:
     if element.tag in _HEADINGS:
-        is_label = [each.tag for each in element.getparent()[:3]] == [element.tag, "pre"]
-        if not (is_label and element.getparent().tag == "div" and _line(element).isupper()):  # such as BASH
+        if not _labels_code(element):
             yield Heading(_line(element).strip("¶#§ "), _HEADINGS[element.tag])
     elif element.tag == "pre":
         yield Code(_text(element).replace("\0", "\n"))
-    elif element.tag == "table" and not element.xpath("boolean(.//table | .//h1 | .//h2 | .//h3)"):
+    elif element.tag == "table" and not element.xpath("boolean(.//table | self::*[not(.//th)]//h1)"):
         yield from (Paragraph(_line(caption)) for caption in element.findall("caption"))
         yield from _table(element, depth)
+    elif {element.tag, *_names(element)} & _BOXES:
+        yield from _boxed(list(blocks(element, depth)))
     else:
         yield from blocks(element, depth)
+
+
+def _boxed(inside: list[Block]) -> Iterator[Block]:
+    """A box's headings are below all those around it, and end with the box."""
+    below = len(_HEADINGS) + 1
+    for block in inside:
+        yield Heading(block.text, block.level + below) if isinstance(block, Heading) else block
+    if any(isinstance(block, Heading) for block in inside):
+        yield Heading("", below)
+
+
+def _labels_code(heading: Element) -> bool:
+    """Such as BASH or OUTPUT, alone with the code in their wrapper."""
+    code = heading.getnext()
+    is_pair = heading.getprevious() is None and code is not None and code.getnext() is None
+    return is_pair and code.tag == "pre" and heading.getparent().tag == "div" and _line(heading).isupper()
+
+
+def _names(element: Element) -> set[str]:
+    return {*element.get("class", "").lower().split(), element.get("id", "").lower()}
 
 
 def _line(element: Element) -> str:

@@ -20,6 +20,8 @@ _INLINE_TAG = re.compile(
 
 def read(data: bytes) -> Iterator[Block]:
     source = _FRONT_MATTER.sub("", decode(data))
+    if source.startswith("---"):  # then the next `---` is a rule too, and does not underline a heading
+        source = re.sub(r"\n(?=---+ *\n)", "\n\n", source, count=1)
     check_length(len(source))  # before the parser spends minutes on it
     parser = MarkdownIt().enable("table")
     tokens = parser.parse(source)

@@ -2,16 +2,17 @@
 
 import io
 import zipfile
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from typing import TypeAlias
 
 from lxml import etree
 
 from agent.documents.formats.characters import bracketed, subscript, superscript
-from agent.documents.formats.limits import LARGEST_UNPACKED_BYTES, MOST_PAGES, check_tags
+from agent.documents.formats.limits import LARGEST_UNPACKED_BYTES, MOST_PAGES, check_length, check_tags
 from agent.errors import AgentError
 
-Element = etree._Element
+Element: TypeAlias = etree._Element
 
 MATH = "{http://schemas.openxmlformats.org/officeDocument/2006/math}"
 MOST_PARTS = 10 * MOST_PAGES
@@ -45,6 +46,14 @@ def reading(data: bytes, kind: str) -> Iterator[None]:
 def _tags(archive: zipfile.ZipFile, part: zipfile.ZipInfo) -> int:
     with archive.open(part) as file:  # with a size, since a part may unpack to more than it declares
         return file.read(part.file_size + 1).count(b"<")
+
+
+def check_size(roots: Iterable[Element]) -> None:
+    """Counts with XPath, which is far quicker than reading them."""
+    characters = tags = 0
+    for root in roots:
+        check_length(characters := characters + int(root.xpath("string-length(normalize-space())")))
+        check_tags(tags := tags + int(root.xpath("count(.//*)")))
 
 
 def name_of(element: Element) -> str:

@@ -1,6 +1,7 @@
 """A PowerPoint file: each slide's text and tables, then its speaker notes."""
 
 import io
+import zipfile
 from collections.abc import Iterator
 from itertools import groupby
 
@@ -8,10 +9,10 @@ import pptx
 from pptx.oxml.ns import qn
 from pptx.slide import Slide
 
-from agent.documents.formats.blocks import Block, Heading, Item, Paragraph, Place, Table
+from agent.documents.formats.blocks import Block, Heading, Item, Place, Table, ends_with_colon
 from agent.documents.formats.characters import subscript, superscript
 from agent.documents.formats.limits import check_length, check_pages
-from agent.documents.formats.office import Element, equation, name_of, reading
+from agent.documents.formats.office import Element, check_size, equation, name_of, reading
 
 LONGEST_UNMARKED_TITLE = 80
 _ON_EVERY_SLIDE = ("dt", "ftr", "hdr", "sldNum")  # kinds of placeholder
@@ -19,15 +20,18 @@ _ON_EVERY_SLIDE = ("dt", "ftr", "hdr", "sldNum")  # kinds of placeholder
 
 def read(data: bytes) -> list[Block]:
     with reading(data, "PPTX"):
+        names = zipfile.ZipFile(io.BytesIO(data)).namelist()
+        check_pages(sum(name.startswith("ppt/slides/slide") for name in names))  # before any is parsed
         slides = pptx.Presentation(io.BytesIO(data)).slides
         check_pages(len(slides))
+        notes = [slide.notes_slide.element if slide.has_notes_slide else None for slide in slides]
+        check_size([*(slide.element for slide in slides), *(page for page in notes if page is not None)])
         blocks: list[Block] = []
-        for number, slide in enumerate(slides, 1):
+        for number, (slide, page) in enumerate(zip(slides, notes, strict=True), 1):
             blocks += [Heading("", 0), Place(f"slide {number}"), *_slide(slide)]
-            if slide.has_notes_slide:
+            if page is not None:
                 blocks.append(Place(f"notes of slide {number}"))
-                for shape in _shapes(slide.notes_slide.element):
-                    blocks += [Paragraph(_text(paragraph)) for paragraph in shape.iter(qn("a:p"))]
+                blocks += [item for shape in _shapes(page) for item in _items(shape)]
         return blocks
 
 
@@ -77,15 +81,20 @@ def _title(shapes: list[Element]) -> Element | None:
 
 
 def _items(shape: Element) -> Iterator[Item]:
-    lead_in = False
+    """Bullets after a line that ends with a colon belong to it, even if they are not indented."""
+    lead_in: int | None = None  # that line's level
+    is_next = False
     for paragraph in shape.iter(qn("a:p")):
-        if text := _text(paragraph).strip():
-            style = paragraph.find(qn("a:pPr"))
-            level = 0 if style is None else int(style.get("lvl", 0))
-            has_no_bullet = style is not None and style.find(qn("a:buNone")) is not None
-            is_under_lead_in = lead_in and not has_no_bullet
-            lead_in = is_under_lead_in or (has_no_bullet and text.endswith((":", "：")))
-            yield Item(text, level + is_under_lead_in)
+        if not (text := _text(paragraph).strip()):
+            continue
+        style = paragraph.find(qn("a:pPr"))
+        level = 0 if style is None else int(style.get("lvl", 0))
+        has_no_bullet = style is not None and style.find(qn("a:buNone")) is not None
+        if lead_in is not None and (level < lead_in or (level > lead_in if is_next else has_no_bullet)):
+            lead_in = None
+        is_next = ends_with_colon(text) and lead_in in (None, level)
+        lead_in = level if is_next else lead_in
+        yield Item(text, level + (lead_in is not None and not is_next))
 
 
 def _all_text(shape: Element) -> str:
@@ -102,8 +111,8 @@ def _text(paragraph: Element) -> str:
         match name_of(element):
             case "br":
                 return "\n"
-            case "r" | "fld":
-                return element.findtext(qn("a:t"), "")
+            case "r" | "fld" if element.get("type") != "slidenum":
+                return str(element.findtext(qn("a:t"), ""))
             case "m":
                 return equation(element)
         return ""

@@ -12,7 +12,7 @@ from django.core.management.base import CommandParser
 
 from agent.engines.selection import Selection, choose_hosted
 from agent.errors import AgentError
-from specdemo.documents.store import shared_folder
+from specdemo.documents.store import SHARED, collection_of, shared_folder
 from specdemo.engines import engine_pool
 from specdemo.management.base import AgentCommand
 from specdemo.serving import startup
@@ -53,6 +53,8 @@ class Command(AgentCommand):
             settings.ALLOWED_HOSTS.append("*" if host in EVERY_ADDRESS else name)
         origin = f"https://{settings.PUBLIC_URL.netloc}" if settings.PUBLIC_URL else f"http://{name}:{port}"
         lines = startup.prepare(host)
+        if options["docs"]:
+            collection_of(SHARED)  # now, so that what cannot be read is reported at once
 
         def on_listening() -> None:
             url = f"{origin}/{'lessons/' if engine_pool.lessons_only else ''}"

@@ -54,7 +54,8 @@ def test_a_table_of_names_and_values_gets_no_heads():
 
 
 def test_items_and_short_code_follow_their_lead_in():
-    source = "# Trip\n\n- boots\n- a map\n\nBring:\n\n- food\n  - tea\n  - bread\n- a coat\n\nSign up:\n\n    trip join"
+    source = "# Trip\n\n- boots\n- a map\n\nBring:\n\n- food\n  - tea\n  - bread\n- a coat"
+    source += "\n\nSign up:\n\n    trip join"
     assert texts(source, "a.md") == [
         "Trip: boots; a map.",
         "Bring: food: tea; bread. a coat.",

@@ -86,6 +86,7 @@ def test_slides_that_are_too_many_or_nested_too_deeply_are_refused(monkeypatch):
     monkeypatch.setattr(limits, "MOST_PAGES", 0)
     with pytest.raises(AgentError, match=r"^a\.pptx: .*slides"):
         read("a.pptx", saved(deck))
+    monkeypatch.undo()
     for _ in range(300):
         group = group.add_grpSp()
     with pytest.raises(AgentError, match=r"^a\.pptx: .*nested"):

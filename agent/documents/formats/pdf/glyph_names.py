@@ -44,7 +44,7 @@ def _entry(parent: object, key: str) -> DictionaryObject:
 
 def _fonts(page: DictionaryObject, seen: set[int]) -> list[DictionaryObject]:
     """Those not yet seen, also of the forms that the page draws."""
-    fonts = []
+    fonts: list[DictionaryObject] = []
     for kind in ("/Font", "/XObject"):
         for reference in _entry(_entry(page, "/Resources"), kind).values():
             if id(resource := reference.get_object()) not in seen:

@@ -7,20 +7,34 @@ from dataclasses import dataclass, replace
 from itertools import pairwise
 from statistics import median_low
 
-from agent.documents.formats.blocks import Block, Heading, Item, Paragraph, Place, Table, ends_sentence
+from agent.documents.formats.blocks import (
+    Block,
+    Heading,
+    Item,
+    Paragraph,
+    Place,
+    Table,
+    ends_sentence,
+    ends_with_colon,
+)
 from agent.documents.formats.pdf.layout import (
     BULLET,
+    SHORTEST_PROSE,
     Row,
     columns,
     rows_of,
     text_of,
-    with_tables,
     without_running_lines,
 )
 from agent.documents.formats.pdf.spans import Span
-from agent.documents.passages import length_of, sentences, unwrapped
+from agent.documents.formats.pdf.tables import continued, with_tables
+from agent.documents.passages import length_of, sentences
+from agent.text.words import HAN
 
 LONGEST_HEADING = 120
+FURTHEST_CONTINUATION = 30  # in paragraphs after a cut sentence
+_CAPTION = re.compile(r"(Figure|Fig\.|Table|图|表) ?\d[\d.]*([:：]|\. | [^a-z])")
+_PROSE = re.compile(rf"[^\W\d_]{{3}} [^\W\d_]{{2}}|[^\W\d_]{{6}}|[{HAN}]")  # a formula's pieces have none
 _WORD = re.compile(r"\w+(?:-\w+)*")
 _BROKEN_WORD = re.compile(r"(?<![\w-])((?:\w+-)*\w+)[-‐]\n(\w+(?:-\w+)*)")
 _TAKES_HYPHEN = re.compile(r"self|well|half|non|(twen|thir|for|fif|six|seven|eigh|nine)ty|.*\d|.", re.I)
@@ -50,9 +64,24 @@ def blocks(pages: list[list[Span]]) -> Iterator[Block]:
     for number, page in enumerate(pages, 1):
         parts.append(Place(f"p. {number}"))
         parts += [part for column in columns(page) for part in _paragraphs(column)]
-    _finish_sentences(parts, body_size)
-    yield from map(Paragraph, running_lines)
-    for part in parts:
+    for place, part in enumerate(parts):
+        if isinstance(part, _Text):
+            _finish_sentence(part, parts[place + 1 : place + FURTHEST_CONTINUATION], body_size)
+    found = list(_blocks(parts, words, body_size))
+    headings = {_letters(block.text) for block in found if isinstance(block, Heading)}
+    yield from (Paragraph(line) for line in running_lines if _letters(line) not in headings)
+    yield from found
+
+
+def _letters(text: str) -> str:
+    return "".join(filter(str.isalpha, text.lower()))
+
+
+def _blocks(parts: list[Place | Table | _Text], words: Counter[str], body_size: float) -> Iterator[Block]:
+    for place, part in enumerate(parts):
+        match parts[max(0, place - 2) : place + 1]:
+            case [Table() as earlier, Place(), Table() as table]:
+                parts[place] = part = continued(table, earlier)
         if isinstance(part, Table):
             yield replace(part, rows=[[_unbroken(cell, words) for cell in row] for row in part.rows])
         elif isinstance(part, Place):
@@ -89,6 +118,12 @@ def _paragraphs(column: list[Span]) -> Iterator[Table | _Text]:
 
 def _continues(lines: list[Span], line: Span, spacing: float, edge: float) -> bool:
     last = lines[-1]
+    if not any(
+        _PROSE.search(each.text) or BULLET.match(each.text) or each.is_bold for each in (lines[0], last, line)
+    ):
+        return True  # a displayed formula stays in one piece
+    if "=" in last.text and re.search(r" \(\d+\)$", last.text):  # and ends with its number
+        return False
     step, is_open = (line.y - last.y) / (last.size or 1), not ends_sentence(last.text)
     if abs(line.size - last.size) > 0.08 * last.size or not -0.5 < step < 1.2 * spacing:
         return False
@@ -114,37 +149,36 @@ def _ends_with_hyphen(line: Span) -> bool:
     return re.fullmatch(r"\w-", line.text[-2:]) is not None
 
 
-def _finish_sentences(parts: list[Place | Table | _Text], body_size: float) -> None:
-    """Moves the end of a sentence back to its start, past any footnotes, tables and captions between them."""
-    cut: _Text | None = None
-    has_turned, skipped = False, 0
-    for part in parts:
-        if not isinstance(part, _Text):
-            continue
+def _finish_sentence(cut: _Text, later: list[Place | Table | _Text], body_size: float) -> None:
+    """Moves the end of a cut sentence back from the next column or page."""
+    while cut.is_cut and cut.lines and (rest := _continuation(cut, later, body_size)):
+        end = len(next(sentences(rest.text.replace("\n", " "))))
+        cut.rest, remainder = f"{cut.rest}\n{rest.text[:end]}".strip(), rest.text[end:].strip()
+        rest.lines = [replace(rest.lines[0], text=remainder)] if remainder else []
+        cut.is_cut = rest.is_cut and not remainder
+        later = later[[id(part) for part in later].index(id(rest)) + 1 :]
+
+
+def _continuation(cut: _Text, later: list[Place | Table | _Text], body_size: float) -> _Text | None:
+    """Footnotes, tables, captions and a figure's labels may lie between. A heading or a paragraph may not."""
+    last, has_turned, next_one, is_first = cut.lines[-1], False, None, True
+    if last.size > 1.05 * body_size or ends_with_colon(last.text):
+        return None
+    for part in (part for part in later if isinstance(part, _Text) and part.lines):
         first, has_turned = part.lines[0], has_turned or part.starts_column
-        if abs(first.size - body_size) > 0.05 * body_size or first.is_bold:
-            cut = None if first.size > 1.1 * body_size else cut
+        if _is_heading(part.text, part.lines, body_size):
+            break
+        if abs(first.size - last.size) > 0.05 * last.size or _CAPTION.match(first.text):
             continue
-        is_caption = re.match(r"(Figure|Fig\.|Table|图|表) ?[\d.]+[:.： ]", first.text)
-        if cut and is_caption:
-            continue
-        if cut and has_turned and not BULLET.match(first.text):
-            is_long = length_of(cut.lines[-1].text) > 30 and not cut.text.endswith((":", "："))
-            if first.text[:1].islower() or ((is_long or _ends_with_hyphen(cut.lines[-1])) and not skipped):
-                end = next(sentences(part.text.replace("\n", " ")))
-                cut.rest, remainder = (
-                    f"{cut.rest}\n{part.text[: len(end)]}".strip(),
-                    part.text[len(end) :].strip(),
-                )
-                part.lines = [replace(first, text=remainder)] if remainder else []
-                if not remainder and part.is_cut:
-                    has_turned = False
-                    continue
-                cut = None
-        if cut and has_turned and not part.is_cut and len(part.lines) == 1 and skipped < 10:
-            skipped += 1  # perhaps a label in a figure
-            continue
-        cut, has_turned, skipped = part if part.is_cut and part.lines else None, False, 0
+        if has_turned and not BULLET.match(first.text):
+            if first.text[:1].islower() and (is_first or len(part.text) > SHORTEST_PROSE):
+                return part
+            is_long = length_of(last.text) > 1.5 * SHORTEST_PROSE or _ends_with_hyphen(last)
+            next_one = part if is_first and is_long and last.size > 0.95 * body_size else next_one
+        if len(part.lines) > 2:
+            break
+        is_first = False
+    return next_one
 
 
 def _unbroken(text: str, words: Counter[str]) -> str:
@@ -156,23 +190,32 @@ def _unbroken(text: str, words: Counter[str]) -> str:
         is_compound = (
             "-" in start + end or _TAKES_HYPHEN.fullmatch(start) or not (end[0].islower() or start.isupper())
         )
-        keeps = hyphenated > joined if joined or hyphenated else is_compound
+        are_words = all(len(part) > 3 and words[part.lower()] > 1 for part in (start, end))  # also elsewhere
+        keeps = hyphenated > joined if joined or hyphenated else is_compound or are_words
         return f"{start}-{end}" if keeps else start + end
 
     return re.sub(r"(?<=\S[—/])\n", "", _BROKEN_WORD.sub(mend, text.replace("\u00ad\n", "")))
 
 
+def _is_heading(text: str, lines: list[Span], body_size: float) -> bool:
+    size, number = lines[0].size, _SECTION_NUMBER.match(text)
+    is_subsection = number and number[1] and len(lines) == 1 and not text[number.end()].islower()
+    is_marked = is_subsection or all(line.is_bold for line in lines)
+    return bool(
+        (size > 1.12 * body_size or (size > 0.95 * body_size and is_marked))
+        and length_of(text) <= LONGEST_HEADING
+        and re.search(r"[^\W\d]{2}", text)
+        and not re.search("^[•●–-]|=|[.。,，]$", text)
+        and (number or not ends_with_colon(text))
+    )
+
+
 def _block(text: str, lines: list[Span], body_size: float) -> Block:
-    first, line = lines[0], unwrapped(text)
-    stands_out = first.size > 1.12 * body_size or (
-        first.size > 0.95 * body_size and all(each.is_bold for each in lines)
-    )
-    is_phrase = (
-        length_of(line) <= LONGEST_HEADING and re.search(r"[^\W\d]{2}", line) and line[-1] not in ".。,，:："
-    )
-    if stands_out and is_phrase and line[0] not in "•●–-" and "=" not in line:
-        number = _SECTION_NUMBER.match(line)
-        return Heading(line, -round(first.size) + (number[1].count(".") if number else 5) / 10)
+    first = lines[0]
+    if _is_heading(text, lines, body_size):
+        number = _SECTION_NUMBER.match(text)
+        depth = number[1].count(".") if number else 0 if first.size > 1.05 * body_size else 5
+        return Heading(text, -round(first.size) + depth / 10)
     if bullet := BULLET.match(text):
         is_number = bullet[0].strip()[-1] in ".)"
         return Item(

@@ -78,7 +78,7 @@ def _runs(page: pypdfium2.PdfTextPage) -> list[_Run]:
         code = raw.FPDFText_GetUnicode(handle, index)
         is_unmapped = raw.FPDFText_HasUnicodeMapError(handle, index)  # then `code` is the font's own number
         if code in (9, 10, 13, 32, 160) and (code == 32 or not is_unmapped):
-            space = " " if code != 13 and code != 10 else space
+            space = space if code in (10, 13) else " "  # PDFium also breaks lines after a superscript
             continue
         glyph = HOLE if is_unmapped or code > 0x10FFFF else "-" if code == _LAST_HYPHEN else chr(code)
         raw.FPDFText_GetLooseCharBox(handle, index, box)
@@ -95,6 +95,9 @@ def _runs(page: pypdfium2.PdfTextPage) -> list[_Run]:
             run.text += space + glyph
             run.right = right
         else:
+            is_apart = run and left - run.right > 0.15 * max(run.style.size, style.size)
+            is_under = run and left < run.right - 0.2 * style.size and style.y - run.style.y > style.size
+            space = " " if is_apart or is_under else space
             runs.append(_Run(style, left, right, space + glyph))
         space = ""
     return runs
