@@ -27,12 +27,12 @@ def library(page):
     button(page, "More").click()
     page.get_by_label("Agent", exact=True).select_option("librarian")
     button(page, "More").click()
-    expect(page.locator("#documents")).to_contain_text("own collection")
+    expect(page.locator(".suggested:visible q").first).to_have_text("When is a turn confirmed?")
     files = [file("locked.pdf", encrypted_pdf()), file(NAME, pdf(*([note] for note in NOTES)))]
     page.locator("#document-files").set_input_files(files)
     expect(page.locator("#refusals")).to_contain_text("locked.pdf: it is encrypted")
     expect(page.locator("#documents li span")).to_have_text([NAME])
-    expect(page.locator("#documents progress")).to_be_hidden()
+    expect(page.locator("#documents progress, .suggested")).to_have_count(0)
     expect(button(page, "Talk")).to_be_enabled()
     expect(page.get_by_role("radio", name="Speculative")).to_be_checked()
     return page
@@ -54,6 +54,8 @@ def test_a_spoken_question_is_answered_from_an_upload_and_its_source_is_a_click_
     page.get_by_role("button", name=f"{NAME} · p. 1").click()
     expect(page.locator(".passage.cited")).to_be_focused()
     expect(page.locator(".passage.cited span")).to_have_text(EXAM)
+    expect(page.locator(".passage.cited mark")).to_have_text("The final exam is held in the Amber Hall.")
+    expect(page.locator(".rag mark strong")).to_contain_text("Amber Hall")
     assert serious_faults(page) == []
 
     button(page, "Stop").click()
@@ -78,9 +80,13 @@ def test_the_switch_and_a_removal_reach_a_conversation_that_is_under_way(library
     page.locator("#document-files").set_input_files(file("other.txt", b"Owls hunt at night."))
     page.get_by_role("button", name=f"Remove {NAME}").click()
     expect(page.locator("#documents li span")).to_have_text(["other.txt"])
-    typing.fill(QUESTION)
+    typing.fill("And how long does it last?")
     expect(page.locator(".transcript .agent").last).to_contain_text("could not find that")
+    expect(page.locator(".rag .asked")).to_contain_text("How long does the final exam last?")
     assert traffic.of_type("documents_changed")
+    page.get_by_role("button", name="Nearest: other.txt").click()
+    expect(page.locator(".rag .passage")).to_be_focused()
+    expect(page.locator(".rag summary")).to_contain_text("No passage answers the question")
 
     button(page, "More").click()
     button(page, "Typical agent").click()
