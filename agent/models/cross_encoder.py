@@ -46,7 +46,8 @@ class _CrossEncoder:
 
     def _pass(self, question: str, text: str) -> tuple[Encoding, Floats, Floats]:
         """The tokens, and each one's logits and last state. A pass is short, so urgent work waits little."""
-        pair = self._tokenizer.encode(*(part.encode(errors="replace").decode() for part in (question, text)))
+        question, text = (part.encode(errors="replace").decode() for part in (question, text))
+        pair = self._tokenizer.encode(question, text)
         inputs = {
             "words": self._words[pair.ids][None].astype(np.float32),
             "positions": np.arange(len(pair)),
@@ -58,7 +59,7 @@ class _CrossEncoder:
 
 @dataclass(frozen=True)
 class Relevance:
-    log_probability: float  # that the text answers the question
+    logit: float  # the log odds that the text answers the question
     vector: Floats  # an embedding of the text as read with the question
     tokens: int
 
@@ -67,7 +68,7 @@ class Reranker(_CrossEncoder):
     def judge(self, question: str, text: str) -> Relevance:
         pair, logits, states = self._pass(question, text)
         mean = states.mean(axis=0)
-        return Relevance(_log_sigmoid(logits[0, 0]), mean / np.linalg.norm(mean), len(pair))
+        return Relevance(float(logits[0, 0]), mean / np.linalg.norm(mean), len(pair))
 
 
 @dataclass(frozen=True)
@@ -97,10 +98,6 @@ class Reader(_CrossEncoder):
         first, last = np.unravel_index(scores.argmax(), scores.shape)
         start, end = pair.offsets[inside[first]][0] - len(lead), pair.offsets[inside[last]][1] - len(lead)
         return Span(max(start, 0), end, float(scores[first, last]), len(pair))
-
-
-def _log_sigmoid(logit: float) -> float:
-    return float(-np.logaddexp(0, -logit))
 
 
 class _RotatedLayers(Layers):

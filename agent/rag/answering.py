@@ -2,7 +2,7 @@
 
 from collections.abc import AsyncGenerator, Sequence
 from contextlib import aclosing
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Protocol
 
 from agent.documents.index import Found, Index
@@ -58,7 +58,8 @@ class Rag:
 
     async def search(self, question: str, index: Index, count: int, job: Job) -> list[Found]:
         (vector,) = await embedded(self.embedder, self.worker, [question], job)
-        return index.search(question, vector, count)
+        found = index.search(question, vector, count)
+        return [replace(each, passage=_with_sequel(each.passage, index)) for each in found]
 
     async def retrieve(self, question: str, index: Index, count: int, job: Job) -> list[Passage]:
         """The best `count` passages, or none if even the best is not relevant."""
@@ -80,7 +81,7 @@ class Rag:
         if self.rerankers:
             ranked = await outcome(self.worker, self.rerankers.ranked(question, passages), job)
             found.passages = [passage for passage, _ in ranked]
-            found.relevance = [judged.log_probability for _, judged in ranked]
+            found.relevance = [judged.logit for _, judged in ranked]
             vectors = [judged.vector for _, judged in ranked]
         else:
             with_question = [f"{question} {passage.text}" for passage in passages]
@@ -114,3 +115,12 @@ class Rag:
             async for piece in pieces:
                 if isinstance(piece, str):  # ignore tool calls: no tool was offered
                     yield piece
+
+
+def _with_sequel(passage: Passage, index: Index) -> Passage:
+    """A passage that ends in a colon only announces the answer, so the next one is joined to it."""
+    if passage.text.endswith((":", "：")):
+        for sequel in index.passages[index.passages.index(passage) + 1 :][:1]:
+            if (sequel.source, sequel.title) == (passage.source, passage.title):
+                return replace(passage, text=f"{passage.text} {sequel.text}")
+    return passage

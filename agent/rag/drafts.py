@@ -43,15 +43,10 @@ class Draft:
     consistency: Likelihood | None = None  # by the verifier: of answer and rationale, given the question
     reflection: float | None = None  # by the verifier: of "Yes, the rationale supports the answer"
     rank: int | None = None  # of the passage that the draft is based on
-    relevance: float | None = None  # of that passage, by the reranker
+    relevance: float | None = None  # that passage's share of the reranker's odds
     of_span: float | None = None  # an extractive drafter's own score
     span: tuple[int, int] | None = None  # where an extracted answer is in the passage's text
     quote: tuple[int, int] | None = None  # and where its rationale is
-
-    @property
-    def support(self) -> float:
-        """The scores that need no verifier, together."""
-        return sum(self.scores().get(name, 0) for name in UNVERIFIED_SCORES)
 
     def scores(self, by_length: bool = True) -> dict[str, float]:
         scores = {}

@@ -3,17 +3,19 @@
 from collections.abc import Generator
 from dataclasses import dataclass, replace
 
+import numpy as np
+
 from agent.engines.protocols import Job
 from agent.models.cross_encoder import Reader, Reranker
-from agent.rag.drafts import LOWEST, Draft
+from agent.rag.drafts import Draft
 from agent.rag.findings import Findings
 from agent.rag.quoting import quote_around, sentence_spans, whole_words
 from agent.rag.reranking import needs_chinese
 
-# Of a draft's `draft` and `retrieval` scores together. docs/rag.md says how they were chosen.
-LEAST_SUPPORT = -7.0
-LEAST_SENTENCE_SUPPORT = -7.0
-FURTHEST_BEHIND = 3.0  # a passage that is this much less relevant than the best draft's support is not read
+# A draft's support is the reranker's logit for its passage plus its own score. With less, it declines.
+LEAST_SUPPORT = -6.0
+LEAST_SENTENCE_SUPPORT = -4.0
+FURTHEST_BEHIND = 3.0  # in support. A later draft that is further behind is not worth verifying
 
 
 @dataclass(frozen=True)
@@ -23,26 +25,26 @@ class ExtractiveDrafter:
 
     def extract(self, question: str, found: Findings, job: Job) -> Generator[None, None, list[Draft]]:
         """Each subset's best supported span. A passage is read once, however many subsets have it."""
-        by_rank: dict[int, Draft] = {}
+        drafts: dict[int, Draft] = {}
+        support: dict[int, float] = {}
         for rank in sorted({rank for subset in found.subsets for rank in subset}):
-            best = max((draft.support for draft in by_rank.values()), default=LOWEST)
-            if found.relevance[rank] < max(best - FURTHEST_BEHIND, LEAST_SUPPORT):
-                break
-            if needs_chinese(question, found.passages[rank]):
-                draft, least = (yield from self._sentence(question, found, rank, job)), LEAST_SENTENCE_SUPPORT
-            else:
-                draft, least = self._span(question, found, rank, job), LEAST_SUPPORT
-                yield
-            draft = replace(draft, rank=rank, relevance=found.relevance[rank])
-            if draft.answer and draft.support >= least:
-                by_rank[rank] = draft
-        each = ([by_rank[rank] for rank in subset if rank in by_rank] for subset in found.subsets)
-        return [max(drafts, key=lambda draft: draft.support, default=Draft()) for drafts in each]
+            chinese, logit = needs_chinese(question, found.passages[rank]), found.relevance[rank]
+            least = LEAST_SENTENCE_SUPPORT if chinese else LEAST_SUPPORT
+            least = max([least, *(other - FURTHEST_BEHIND for other in support.values())])
+            if logit < least:  # no span could make up for it, so the passage is not read
+                continue
+            draft = yield from (self._sentence if chinese else self._span)(question, found, rank, job)
+            if draft.of_span is not None and logit + draft.of_span >= least:
+                drafts[rank] = replace(draft, rank=rank, relevance=_shares(found.relevance)[rank])
+                support[rank] = logit + draft.of_span
+        each = ([rank for rank in subset if rank in drafts] for subset in found.subsets)
+        return [drafts[max(ranks, key=support.__getitem__)] if ranks else Draft() for ranks in each]
 
-    def _span(self, question: str, found: Findings, rank: int, job: Job) -> Draft:
+    def _span(self, question: str, found: Findings, rank: int, job: Job) -> Generator[None, None, Draft]:
         passage = found.passages[rank]
         read = self.reader.find(question, passage.text, passage.title)
         job.trace("read", {"by": "drafter", "tokens": read.tokens})
+        yield
         if not (span := whole_words(passage.text, read.start, read.end)):
             return Draft()
         quote = quote_around(passage.text, span, question)
@@ -57,10 +59,15 @@ class ExtractiveDrafter:
                 question, replace(passage, text=passage.text[start:end]).with_title
             )
             job.trace("read", {"by": "drafter", "tokens": judged.tokens})
-            scores[start, end] = judged.log_probability
+            scores[start, end] = judged.logit
             yield
         if not scores:
             return Draft()
         span = max(scores, key=scores.__getitem__)
         sentence = passage.text[span[0] : span[1]]
-        return Draft(sentence, sentence, of_span=scores[span], span=span, quote=span)
+        return Draft(sentence, sentence, of_span=max(_shares(list(scores.values()))), span=span, quote=span)
+
+
+def _shares(logits: list[float]) -> list[float]:
+    """The log probability of each being the right one. Judged alone, several would be near 1."""
+    return [float(logit - np.logaddexp.reduce(logits)) for logit in logits]

@@ -24,7 +24,7 @@ class Findings:
     answer: str = ""
     cited: int | None = None
     asked: str | None = None  # the question, standing alone
-    relevance: list[float] = field(default_factory=list)  # of each passage, if they were reranked
+    relevance: list[float] = field(default_factory=list)  # each passage's logit, if they were reranked
     nearest: int | None = None  # if there is no answer
 
     def take(self, drafts: Iterable[Draft]) -> None:

@@ -33,6 +33,8 @@ def whole_words(text: str, start: int, end: int) -> Range | None:
     """The reader points at tokens, which can be parts of words or numbers. None if there is no word."""
     if not has_words(text[start:end]):
         return None
+    if text.count("(", start, end) != text.count(")", start, end):
+        start, end = start + (text[start] == "("), end - (text[end - 1] == ")")
     start, end = _trimmed(text, start, end)
     for word in re.finditer(r"[A-Za-zÀ-ž\d]+(?:(?<=\d)[.,]\d+)*", text):
         if word.start() < end and start < word.end():

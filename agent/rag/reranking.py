@@ -26,4 +26,4 @@ class Rerankers:
         for passage in passages:
             judged.append((passage, model.judge(question, passage.with_title)))
             yield
-        return sorted(judged, key=lambda both: -both[1].log_probability)
+        return sorted(judged, key=lambda both: -both[1].logit)

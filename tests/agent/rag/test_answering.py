@@ -7,6 +7,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from agent.documents.index import Index
 from agent.documents.passages import Passage
 from agent.engines.protocols import Chat, Job, outcome
 from agent.models.llm.growing_tree import GrowingTree
@@ -81,6 +82,13 @@ async def test_the_answer_and_its_quotation_are_places_in_the_passage(rag, index
     assert text[slice(*draft["span"])] == draft["answer"] and draft["answer"].endswith("Amber Hall")
     assert text[slice(*draft["quote"])] == draft["rationale"] == "The final exam is held in the Amber Hall."
     assert answer == f"{draft['answer']}. {draft['rationale']}" and len(draft["scores"]) == 4
+
+
+async def test_a_passage_that_ends_in_a_colon_brings_the_next(rag):
+    passages = [Passage("a", "", text) for text in ("To pass the course, do this:", "Hand in both essays.")]
+    index = Index(passages, [rag.embedder.embed(passage.text) for passage in passages])
+    (found,) = await rag.retrieve("How do I pass the course?", index, 1, Job())
+    assert found.text == "To pass the course, do this: Hand in both essays."
 
 
 async def test_a_follow_up_is_answered(rag, index_of):

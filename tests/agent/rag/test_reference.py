@@ -111,8 +111,8 @@ def test_the_rerankers_agree(rag):
         (rag.rerankers.english, defaults.RERANKER, QUESTION, NOTES[3]),
         (rag.rerankers.multilingual, defaults.MULTILINGUAL_RERANKER, "在哪里考试？", CHINESE[1]),
     ):
-        expected = logits_of("SequenceClassification", name, question, text)[1].logits.sigmoid().log().item()
-        assert model.judge(question, text).log_probability == pytest.approx(expected, abs=0.25)
+        expected = logits_of("SequenceClassification", name, question, text)[1].logits.item()
+        assert model.judge(question, text).logit == pytest.approx(expected, abs=0.25)
 
 
 def test_the_reader_agrees(rag):
