@@ -186,9 +186,13 @@ def _after(lead_in: str, items: Iterable[str], mark: str = ":") -> Iterator[str]
         if text and length_of(f"{lead_in} {text}; {item}.") > LONGEST:
             yield _closed(f"{lead_in} {text}".strip())
             text = ""
+        if length_of(item) < LONGEST <= length_of(f"{lead_in} {item}"):
+            yield from (lead_in, _closed(item))  # apart, so that the item is not cut
+            continue
         is_joined = ends_sentence(text) or text.endswith((*",;:，；：", " and", " or"))
         text = f"{text}{' ' if is_joined else '; '}{item}" if text else item
-    yield _closed(f"{lead_in} {text}".strip())
+    if text:
+        yield _closed(f"{lead_in} {text}".strip())
 
 
 def _closed(text: str) -> str:

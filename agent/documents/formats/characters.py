@@ -19,6 +19,7 @@ _RADICALS = str.maketrans(
 
 
 def normalized(text: str) -> str:
+    text = re.sub(r"\x1b\[[\d;]*m", "", text)  # the colours of output copied from a terminal
     text = _LOOKALIKES.sub(lambda found: unicodedata.normalize("NFKC", found[0]), text.translate(_RADICALS))
     return unicodedata.normalize("NFC", text)
 

@@ -9,7 +9,13 @@ from typing import TypeAlias
 from lxml import etree
 
 from agent.documents.formats.characters import bracketed, subscript, superscript
-from agent.documents.formats.limits import LARGEST_UNPACKED_BYTES, MOST_PAGES, check_length, check_tags
+from agent.documents.formats.limits import (
+    LARGEST_UNPACKED_BYTES,
+    MOST_CHARACTERS,
+    MOST_PAGES,
+    check_length,
+    check_tags,
+)
 from agent.errors import AgentError
 
 Element: TypeAlias = etree._Element
@@ -40,6 +46,8 @@ def reading(data: bytes, kind: str) -> Iterator[None]:
     except Exception as error:  # zip, XML and package errors share no base class
         if isinstance(error, etree.XMLSyntaxError) and "depth" in str(error):
             raise AgentError("its tags are nested too deeply.") from None
+        if isinstance(error, etree.XMLSyntaxError) and "XML_PARSE_HUGE" in str(error):
+            check_length(MOST_CHARACTERS + 1)  # one text is longer than the parser's own, higher limit
         raise AgentError(f"it is damaged, or is not a {kind} file.") from None
 
 

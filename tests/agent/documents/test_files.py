@@ -11,7 +11,7 @@ from agent.documents.formats import decode, limits
 from agent.documents.passages import LONGEST, length_of, split
 from agent.errors import AgentError
 from agent.text.files import decode_text
-from tests.notes import CHINESE, EXAM, encrypted_pdf, pdf, read, word_file
+from tests.notes import CHINESE, EXAM, NOTES, encrypted_pdf, pdf, read, word_file
 
 FRENCH = "Le café “Élysée” coûte 3 €.\n\nA informação é naïve – it’s so."
 TRADITIONAL = "期末考試在琥珀禮堂舉行，考試時間為三個小時。"
@@ -117,6 +117,11 @@ def test_passages_are_short_and_lose_no_letter(pieces):
     passages = split("", "", "".join(pieces))
     assert all(length_of(passage.text) <= LONGEST for passage in passages)
     assert letters("".join(passage.text for passage in passages)) == letters("".join(pieces))
+
+
+def test_a_terminals_colours_are_not_text():
+    coloured = "\n\n".join(NOTES).replace("Amber", "\x1b[1;32mAmber\x1b[0m")
+    assert read("a.txt", coloured.encode()) == [("", note) for note in NOTES]
 
 
 def test_a_wrapped_line_of_chinese_gains_no_space():

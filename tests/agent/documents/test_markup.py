@@ -49,6 +49,11 @@ def test_merged_cells_and_heads_reach_each_row():
     ]
 
 
+def test_a_boxs_heading_ends_with_the_box():
+    page = b"<h2>Exams</h2><div class='callout'><h2>Tip</h2><p>Sleep.</div><p>In June."
+    assert read("a.html", page) == [("Exams › Tip", "Sleep."), ("Exams", "In June.")]
+
+
 def test_a_table_of_names_and_values_gets_no_heads():
     assert texts("<table><tr><td>Tutor<td>Ada<tr><td>Office<td>Attic") == ["Tutor; Ada.", "Office; Attic."]
 

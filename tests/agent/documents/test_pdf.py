@@ -109,3 +109,17 @@ def test_a_tables_cells_follow_their_heads():
         "Planet: Venus; Known for: Heat.",
         EXAM,
     ]
+
+
+def test_cells_of_several_lines_under_centred_heads():
+    heads = [(40, 100, 10, "Week"), (150, 100, 10, "Topic"), (300, 100, 10, "Reading")]
+    first = [
+        (40, 130, 10, "1"),
+        *lines(90, 124, ["Cells and what they hold", "inside"]),
+        (280, 130, 10, "Chapter 2"),
+    ]
+    second = [(40, 160, 10, "2"), (90, 160, 10, "Energy"), (280, 160, 10, "Chapter 5")]
+    assert texts(laid_out_pdf(heads + first + second)) == [
+        "Week: 1; Topic: Cells and what they hold inside; Reading: Chapter 2.",
+        "Week: 2; Topic: Energy; Reading: Chapter 5.",
+    ]

@@ -43,6 +43,18 @@ def test_a_file_replaces_its_namesake_unless_it_is_refused(shared, monkeypatch):
     assert [passage.text for passage in StoredPassage.objects.all()] == [NOTES[1]]
 
 
+@pytest.mark.parametrize(("language", "told"), [("en", "could not be read"), ("zh-hans", "有些文字无法读取")])
+def test_the_uploader_and_the_operator_are_told_of_text_that_could_not_be_read(
+    shared, caplog, language, told
+):
+    client = Client(headers={"accept-language": language})
+    page = upload(client, notes="David Hu�man.")
+    assert told in page and "Hu�man" in StoredPassage.objects.get().text
+    (shared / "a.txt").write_text("Hu�man", encoding="utf-8")
+    store.collection_of(store.SHARED)
+    assert "a.txt: some text could not be read" in caplog.text
+
+
 @pytest.mark.slow
 def test_indexing_shows_its_progress_and_goes_on_from_there(shared):
     from specdemo.documents.indexer import Indexer

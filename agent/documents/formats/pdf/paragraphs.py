@@ -1,5 +1,6 @@
 """Joins a PDF's lines into paragraphs, headings and list items, also across columns and pages."""
 
+import math
 import re
 from collections import Counter
 from collections.abc import Iterator
@@ -35,6 +36,7 @@ LONGEST_HEADING = 120
 FURTHEST_CONTINUATION = 30  # in paragraphs after a cut sentence
 _CAPTION = re.compile(r"(Figure|Fig\.|Table|图|表) ?\d[\d.]*([:：]|\. | [^a-z])")
 _PROSE = re.compile(rf"[^\W\d_]{{3}} [^\W\d_]{{2}}|[^\W\d_]{{6}}|[{HAN}]")  # a formula's pieces have none
+_UNMARKED_ITEM = re.compile(r"[^\W\d](?![.)] )[^=\[_^]{2,}")  # and no formula
 _WORD = re.compile(r"\w+(?:-\w+)*")
 _BROKEN_WORD = re.compile(r"(?<![\w-])((?:\w+-)*\w+)[-‐]\n(\w+(?:-\w+)*)")
 _TAKES_HYPHEN = re.compile(r"self|well|half|non|(twen|thir|for|fif|six|seven|eigh|nine)ty|.*\d|.", re.I)
@@ -102,18 +104,25 @@ def _paragraphs(column: list[Span]) -> Iterator[Table | _Text]:
     spacing = min(median_low(steps or [1.2]), 2.4)
     edge = sorted(line.right for line in lines)[len(lines) * 9 // 10] if lines else 0
     current: _Text | None = None
+    list_edge = math.inf  # after a lead-in, lines that start to the right of this are items
     for part in parts:
         if isinstance(part, Table):
             current = None
             yield part
             continue
+        if current and ends_with_colon(current.lines[-1].text):
+            list_edge = current.lines[-1].left + 1.5 * part.size
+        list_edge = list_edge if part.left > list_edge else math.inf
+        if current and part.left > list_edge and not current.is_cut and _UNMARKED_ITEM.fullmatch(part.text):
+            part = replace(part, text=f"• {part.text}")  # browsers draw bullets as shapes, not as text
         if current and _continues(current.lines, part, spacing, edge):
             current.lines.append(part)
         else:
             current = _Text([part], starts_column=current is None)
             yield current
+        is_last = part.y == lines[-1].y
         is_full = part.right - part.left > 0.6 * (edge - part.left)
-        current.is_cut = not ends_sentence(part.text) and (is_full or part is lines[-1])
+        current.is_cut = not (ends_sentence(part.text) or ends_with_colon(part.text)) and (is_full or is_last)
 
 
 def _continues(lines: list[Span], line: Span, spacing: float, edge: float) -> bool:
@@ -125,7 +134,9 @@ def _continues(lines: list[Span], line: Span, spacing: float, edge: float) -> bo
     if "=" in last.text and re.search(r" \(\d+\)$", last.text):  # and ends with its number
         return False
     step, is_open = (line.y - last.y) / (last.size or 1), not ends_sentence(last.text)
-    if abs(line.size - last.size) > 0.08 * last.size or not -0.5 < step < 1.2 * spacing:
+    # A superscript or a formula pushes lines apart, so a sentence may go on after a wider step.
+    is_cut = is_open and last.right > edge - 3 * last.size
+    if abs(line.size - last.size) > 0.08 * last.size or not -0.5 < step < (1.5 if is_cut else 1.2) * spacing:
         return False
     if BULLET.match(line.text) and (
         line.text[0] in "•●" or not is_open or BULLET.match(lines[0].text) or last.text[-1] in ":："
@@ -162,7 +173,7 @@ def _finish_sentence(cut: _Text, later: list[Place | Table | _Text], body_size: 
 def _continuation(cut: _Text, later: list[Place | Table | _Text], body_size: float) -> _Text | None:
     """Footnotes, tables, captions and a figure's labels may lie between. A heading or a paragraph may not."""
     last, has_turned, next_one, is_first = cut.lines[-1], False, None, True
-    if last.size > 1.05 * body_size or ends_with_colon(last.text):
+    if last.size > 1.05 * body_size:
         return None
     for part in (part for part in later if isinstance(part, _Text) and part.lines):
         first, has_turned = part.lines[0], has_turned or part.starts_column
