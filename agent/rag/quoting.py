@@ -11,6 +11,10 @@ QUOTE_WORDS = 24  # a longer sentence loses the clauses that are furthest from t
 EXPLANATION_WORDS = 45  # the same, for a question that a few words cannot answer
 LONGEST_CLAUSE = 32  # words. After a short answer, a quotation that cannot be cut to this is left unsaid
 SHORT_ANSWER_WORDS = 8  # a longer answer is not said twice
+PHRASE_WORDS = 4  # the same, for an explanation
+_YES_OR_NO = re.compile(
+    r"(?:is|are|was|were|do|does|did|can|will|should|must) (?!you\b)(?!.* or )", re.IGNORECASE
+)
 _CLAUSE_END = re.compile(r"[,;:](?= )|(?= [–—] )|(?=—)")
 _EXPLAINING = re.compile(
     r"\b(why|explain|describe|define|means?|meant|happens?|difference|purpose)\b"
@@ -61,13 +65,16 @@ def quote_around(text: str, span: Range, question: str) -> Range:
 
 def spoken(question: str, answer: str, quote: str) -> str:
     """The short answer, then the quotation if that adds something. No long run of words is said twice."""
-    if _words(quote) - _words(answer) <= 2 or _words(answer) > SHORT_ANSWER_WORDS:
+    longest = PHRASE_WORDS if _asks_to_explain(question) else SHORT_ANSWER_WORDS
+    adds_little = _words(quote) <= max(_words(answer) + 2, 2 * _words(answer))
+    if adds_little or _words(answer) > longest or _YES_OR_NO.match(question):
         return _ended(quote)
+    lead = _ended(answer[0].upper() + answer[1:] if answer.split()[0].islower() else answer)
     if _words(quote) > LONGEST_CLAUSE and not _asks_to_explain(question):
-        return _ended(answer)
+        return lead
     if _words(quote.partition(answer)[0]) <= 1:  # the quotation starts with the answer
         return _ended(quote)
-    return f"{_ended(answer)} {_ended(quote)}"
+    return f"{lead} {_ended(quote)}"
 
 
 def _asks_to_explain(question: str) -> bool:

@@ -49,6 +49,9 @@ ENDLESS = "It opened in 1869 " + "and then it grew " * 10 + "again."
     [
         ("How many?", "Look. It has 1,200 queries. Yes.", "200", "1,200. It has 1,200 queries."),
         ("Who?", "Gale wrote the first proof.", "Gal", "Gale wrote the first proof."),
+        ("Does it hurt?", "A cough does not hurt the draft.", "does not", "A cough does not hurt the draft."),
+        ("When?", "Tools run after the turn ends.", "after the turn ends", "Tools run after the turn ends."),
+        ("What?", "All of them protect new ideas.", "ideas", "Ideas. All of them protect new ideas."),
         ("What?", "Trade secrets", "secrets", "Trade secrets."),
         ("When?", LONG, "1869", "1869. " + LONG[: LONG.index("hand") + 4] + "."),
         ("Why?", LONG, "1869", "1869. " + LONG),
