@@ -1,7 +1,7 @@
 """Cuts a reply into chunks for the voice while it is still being written.
 
-A cut depends only on the text, not on how it was split into tokens. There is one exception, which saves a pass
-of the model: text that stops at a linking word such as "is" is taken to stop at the end of that word.
+A cut depends only on the text, not on how it was split into tokens. There is one exception, which saves a
+pass of the model: text that stops at a linking word such as "is" is taken to stop at the end of that word.
 """
 
 import re
@@ -19,7 +19,8 @@ _SENTENCE_END = re.compile(
 _CLAUSE_END = re.compile(r"[,;:](?=\s+[^\s\d])|[，；：、](?=\D)")
 _PHRASE_START = re.compile(
     r"(?<=[a-z])(?= (?:and|but|or|so|because|that|which|when|where|while|if|with|for|from|in|on|at|by"
-    r"|to|into|about|around|through|during|after|before|between|is|are|was|were|has|have|had|will|can)(?: |\Z))"
+    r"|to|into|about|around|through|during|after|before|between"
+    r"|is|are|was|were|has|have|had|will|can)(?: |\Z))"
 )
 # These lead into a name or a number, so no sentence ends with them.
 _TITLE = re.compile(r"\b(?:mrs?|ms|dr|prof|st|mt|vs|e\.g|i\.e|fig|approx|rev|gen|sgt|capt|lt|gov)\.$", re.I)

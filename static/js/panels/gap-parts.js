@@ -68,12 +68,12 @@ export function gapParts({ turns }) {
       if (!figures?.gap_ms || !parts.length) return [];
       const name = _("Turn %(number)s", { number });
       const items = parts.map(({ stage, ms }) =>
-        h("li", {}, `${STAGES.get(stage)} `, h("b", {}, milliseconds(ms))),
+        h("li", {}, `${STAGES.get(stage)} `, h("strong", {}, milliseconds(ms))),
       );
       return h(
         "div",
         { key: number },
-        h("p", {}, `${name} `, h("small", {}, MODES[mode]), h("b", {}, milliseconds(figures.gap_ms))),
+        h("p", {}, `${name} `, h("small", {}, MODES[mode]), h("strong", {}, milliseconds(figures.gap_ms))),
         bar(parts, figures.gap_ms),
         h("ol", {}, ...items),
       );
