@@ -83,7 +83,7 @@ def test_a_wrong_guess_is_told_by_the_timeline_the_inspector_and_the_ledger(page
 
     page.get_by_text("Parts of the gap").press("Enter")
     parts = page.locator(".gap-parts li")
-    expect(parts.locator("b")).to_have_text([f"{part['ms']} ms" for part in figures["gap_parts"]])
+    expect(parts.locator("strong")).to_have_text([f"{part['ms']} ms" for part in figures["gap_parts"]])
     expect(parts.last).to_contain_text("Waiting, draft ready")
     expect(page.locator(".gap-parts svg text")).to_have_text(["1", "2", "3", "4", "5"][: parts.count()])
 
