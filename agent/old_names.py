@@ -94,6 +94,7 @@ OLD_NAMES = {
     "engines.protocols:Stranger": "engines.protocols:NoConversation",
     "fusion.search:Call": "fusion.search:ScoringCall",
     "fusion.stream:Transcript": "fusion.stream:SegmentSearch",
+    "lessons.reading:TABLE_COLUMNS": "lessons.figures:COLUMNS",
     "lessons.showing:Question": "lessons.showing:Quiz",
     "lessons.texts:Passage": "lessons.texts:TextTemplate",
     "live.player:Clip": "live.player:ChunkAudio",

@@ -5,13 +5,14 @@ from collections.abc import Sequence
 from typing import Any
 
 from agent.conversation.log import Entry
+from agent.lessons import techniques
 
 Figures = dict[str, Any]
 
 SETTINGS = (
     *("mode", "wait_ms", "max_drafts", "input_price", "output_price", "prompt_tokens", "callers", "slots"),
     *("final_ms", "first_token_ms", "rest_ms", "tts_ms", "tool_ms", "pause_ms", "pauses"),
-    *("pass_ms", "guess_ms", "small_word_ms", "large_word_ms"),
+    *("pass_ms", "guess_ms", "small_word_ms", "large_word_ms", *techniques.RANGES),
 )
 _TOTALS = (
     *("saved_ms", "drafts", "used_requests", "used_tokens", "used_cost"),
@@ -26,9 +27,12 @@ _COUNTED = {
     "tools_run": "tool_started",
 }
 _OF_LAST_TURN = ("gap_ms", "confirmed_ms", "asked_ms", "to_tts_ms", "words", "reply")
-_READERS = {"small_read": "drafter", "large_read": "verifier"}
-_FUSED = ("lm_calls", "lm_scored")
-NAMES = (*SETTINGS, *_TOTALS, *_COUNTED, *_OF_LAST_TURN, "passes", "guessed", "accepted", *_READERS, *_FUSED)
+NAMES = (*SETTINGS, *_TOTALS, *_COUNTED, *_OF_LAST_TURN, *techniques.NAMES)
+COLUMNS = (  # the figures that a lesson's table can show
+    *("asked_ms", "to_tts_ms", "saved_ms", "requests", "kept", "discarded", "wasted_requests"),
+    *("wasted_tokens", "wasted_tts_characters", "wasted_cost", "tools_proposed", "tools_run"),
+    *("words", "reply", *techniques.COLUMNS),
+)
 
 
 def figures_in(entries: Sequence[Entry]) -> Figures:
@@ -36,14 +40,8 @@ def figures_in(entries: Sequence[Entry]) -> Figures:
     counts = Counter(entry["type"] for entry in entries)
     last = {entry["type"]: entry for entry in entries}
     total = last["ledger"]["total"] if "ledger" in last else {}
-    passes = [entry["details"] for entry in entries if entry.get("kind") == "pass"]
-    guesses = [guess["accepted"] for made in passes for guess in made["guesses"]]
-    reads = [entry["details"] for entry in entries if entry.get("kind") == "read"]
-    beams = {entry["stretch"]: entry["details"] for entry in entries if entry.get("kind") == "beam"}
     return {
-        **{name: sum(beam[name] for beam in beams.values()) for name in _FUSED},
-        **{name: sum(read["tokens"] for read in reads if read["by"] == by) for name, by in _READERS.items()},
-        **{"passes": len(passes), "guessed": len(guesses), "accepted": sum(guesses)},
+        **techniques.figures_in(entries),
         **{name: total.get(name) for name in _TOTALS},
         **{name: counts[kind] for name, kind in _COUNTED.items()},
         **dict.fromkeys(_OF_LAST_TURN),

@@ -26,11 +26,6 @@ from agent.text.validation import validated
 LARGEST_FILE_BYTES = 100_000
 LATEST_MS = 120_000
 MOST_CASES = 6
-TABLE_COLUMNS = (
-    *("asked_ms", "to_tts_ms", "saved_ms", "requests", "kept", "discarded", "wasted_requests"),
-    *("wasted_tokens", "wasted_tts_characters", "wasted_cost", "tools_proposed", "tools_run", "reply"),
-    *("passes", "small_read", "large_read", "lm_calls", "lm_scored", "words"),
-)
 _MERGED = ("settings", "timing")  # a case changes these key by key
 _REPLACED = ("user", "replies", "changes", "failing_requests", "prompt_tokens", "fusion")  # and these whole
 
@@ -99,7 +94,7 @@ class _Texts(Model):
     question: TemplateField
     choices: list[_Choice] = Field(min_length=2, max_length=6)
     takeaways: Items[_Takeaway]
-    table: Annotated[tuple[str, ...], _some_of(TABLE_COLUMNS)]
+    table: Annotated[tuple[str, ...], _some_of(figures.COLUMNS)]
     plot: Annotated[Plot | None, ValidateAs(Plot, lambda plot: plot)] = None
     breaks: Annotated[str | None, one_of(BROKEN)] = None
     try_: dict[str, Any] = Field(default={})

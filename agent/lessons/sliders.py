@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import asdict, dataclass, replace
 
 from agent.errors import AgentError
+from agent.lessons import techniques
 from agent.lessons.crowd import Crowd
 from agent.simulation.scenario import Scenario
 
@@ -22,6 +23,7 @@ SLIDERS = {
     "pause_ms": Slider(50, 1500, 50),
     "max_drafts": Slider(0, 12, 1),
     "callers": Slider(1, 16, 1),
+    **{name: Slider(*bounds) for name, bounds in techniques.RANGES.items()},
 }
 
 
@@ -29,6 +31,7 @@ def positions(scenario: Scenario, crowd: Crowd) -> dict[str, int]:
     """Each slider's value in this scenario. `pause_ms` is the length of the first pause."""
     user = scenario.user
     values = {**asdict(scenario.settings), **asdict(scenario.timing), **asdict(crowd)}
+    values |= techniques.positions(scenario)
     values["pause_ms"] = user[1].at_ms - user[0].until_ms if len(user) > 1 else 0
     return {name: values[name] for name in SLIDERS}
 
@@ -53,7 +56,7 @@ def moved(scenario: Scenario, crowd: Crowd, values: Mapping[str, int]) -> tuple[
     )
     if "pause_ms" in values:
         scenario = _with_pauses(scenario, values["pause_ms"])
-    return scenario, replace(crowd, **among("callers"))
+    return techniques.moved(scenario, values), replace(crowd, **among("callers"))
 
 
 def _with_pauses(scenario: Scenario, pause_ms: int) -> Scenario:

@@ -9,6 +9,11 @@ SLIDERS = {
     "pause_ms": _("Your pause"),
     "max_drafts": _("Budget"),
     "callers": _("Callers at once"),
+    "guess_length": _("Guess length"),
+    "repeat_percent": _("Reply repeats (%)"),
+    "rag_drafts": _("Drafts"),
+    "beam_width": _("Beam width"),
+    "lm_weight_percent": _("Language model’s weight (%)"),
 }
 SAFEGUARDS = {
     "play-early": _("Play before confirmation"),
@@ -29,6 +34,8 @@ COLUMNS = {
     "tools_proposed": _("Calls proposed"),
     "tools_run": _("Calls run"),
     "passes": _("Passes"),
+    "guessed": _("Tokens guessed"),
+    "accepted": _("Guesses accepted"),
     "small_read": _("Read by the small model"),
     "large_read": _("Read by the large model"),
     "lm_calls": _("Calls of the model"),
