@@ -11,6 +11,7 @@ _READERS = {"small_read": "drafter", "large_read": "verifier"}
 _FUSED = ("lm_calls", "lm_scored")
 COLUMNS = ("passes", "guessed", "accepted", *_READERS, *_FUSED)
 NAMES = COLUMNS
+EVENT_FIELDS: tuple[str, ...] = ()  # what a caption on a trace can read from its details
 
 
 def positions(scenario: Scenario) -> dict[str, int]:
