@@ -9,6 +9,7 @@ from pydantic import BaseModel
 
 from agent.conversation.log import Entry
 from agent.errors import AgentError
+from agent.lessons import techniques
 from agent.lessons.formulas import Values
 from agent.lessons.texts import ConditionField, Line, TemplateField
 from agent.text.fields import Items, Model, OptionalText, one_of
@@ -19,11 +20,12 @@ MOMENTS = (
     *("settings_changed", "draft_started", "draft_ready", "draft_discarded", "draft_kept", "turn_confirmed"),
     *("turn_continued", "llm_requested", "first_token", "tts_requested", "tts_ready", "tool_proposed"),
     *("tool_started", "tool_finished", "tool_discarded", "first_sound", "reply_finished", "error"),
+    "trace",  # an engine's inner workings, see techniques.py
     *("wrong_draft_played", "stale_draft_kept", "wrong_tool_ran"),  # see bugs.py
 )
 EVENT_FIELDS = (
     *("number", "t_ms", "since_speech_ms", "text", "words", "reason", "hidden", "final", "outcome"),
-    *("heard", "message", "draft", "tool", "changed", "guess"),
+    *("heard", "message", "draft", "tool", "changed", "guess", "kind", *techniques.EVENT_FIELDS),
 )
 # These come many times for a request or a reply, and only the first is a moment.
 _FIRSTS = {"llm_token": ("first_token", "request"), "chunk_started": ("first_sound", "reply")}
@@ -62,14 +64,18 @@ def lines_by_time(
     return lines
 
 
-def moments_in(entries: Sequence[Entry]) -> Iterator[Entry]:
-    """The events that a caption can be tied to, each with what the log says about it elsewhere."""
+def moments_in(entries: Sequence[Entry], spoken: Sequence[str] = ()) -> Iterator[Entry]:
+    """The events that a caption can be tied to, each with what the log says about it elsewhere.
+
+    `spoken` is what the user said in each stretch. The log has only what the recogniser heard.
+    """
     said = {entry["stretch"]: entry["text"] for entry in entries if entry["type"] == "transcript"}
+    said |= dict(enumerate(spoken, 1))
     calls = {entry["call"]: call_text(entry) for entry in entries if entry["type"] == "tool_proposed"}
     owners = {entry["request"]: entry["reply"] for entry in entries if entry["type"].endswith("_requested")}
     owners |= {entry["call"]: entry["reply"] for entry in entries if entry["type"] == "tool_proposed"}
     drafts = [entry["reply"] for entry in entries if entry["type"] == "draft_started"]
-    numbers: Counter[str] = Counter()
+    numbers: Counter[tuple[str, str | None]] = Counter()
     seen: set[tuple[str, int]] = set()
     confirmed: set[int] = set()
     speech_end_ms = 0
@@ -84,14 +90,17 @@ def moments_in(entries: Sequence[Entry]) -> Iterator[Entry]:
             speech_end_ms = entry["t_ms"]
         if kind == "turn_confirmed":
             confirmed.add(entry["reply"])
-        numbers[kind] += 1
+        series = kind, entry.get("kind")  # each kind of trace is counted apart
+        numbers[series] += 1
+        details = entry["details"] if kind == "trace" else {}
         reply = entry.get("reply", owners.get(entry.get("request", entry.get("call"))))
         if kind in MOMENTS:
             yield {
                 "text": said.get(entry.get("stretch")),
+                **{name: details[name] for name in techniques.EVENT_FIELDS if name in details},
                 **entry,
                 "type": kind,
-                "number": numbers[kind],
+                "number": numbers[series],
                 "since_speech_ms": entry["t_ms"] - speech_end_ms,
                 "hidden": reply is not None and reply not in confirmed,
                 "draft": drafts.index(reply) + 1 if reply in drafts else None,

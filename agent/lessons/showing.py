@@ -68,7 +68,8 @@ def show(lesson: Lesson, moves: Mapping[str, int], broken: str | None = None) ->
     scenes = []
     for case in lesson.cases:
         run = runs[case.name]
-        moments, here = list(moments_in(run.entries)), {**values, **run.figures}
+        moments = list(moments_in(run.entries, [said.text for said in case.scenario.user]))
+        here = {**values, **run.figures}
         captions = [] if broken else [c for c in lesson.captions if c.case in (None, case.name)]
         bugs = lines_by_time(lesson.narration, bugs_in(run.entries), here)
         lines = lines_by_time(lesson.narration, moments, here) | lines_by_time(captions, moments, here) | bugs
