@@ -4,6 +4,7 @@ import os
 from collections.abc import Callable
 from functools import lru_cache, wraps
 from pathlib import Path
+from string import ascii_uppercase
 from typing import Any
 
 from django.conf import settings
@@ -19,12 +20,13 @@ from agent.lessons.broken import BROKEN
 from agent.lessons.lesson import Lesson
 from agent.lessons.library import Listing, listings
 from agent.lessons.showing import ask, show
-from agent.lessons.sliders import checked
+from agent.lessons.sliders import SLIDERS, checked
 from specdemo.access.capacity import queued
 from specdemo.access.paths import may_see_paths
 from specdemo.engines import engine_pool
 from specdemo.lessons import display, labels
 from specdemo.serving.error_language import translated
+from specdemo.serving.policy import FRAMED_POLICY
 from specdemo.talk.forms import TalkForm, interface_language
 
 _queued_simulation = queued("simulations")
@@ -73,13 +75,17 @@ def page(request: HttpRequest, listing: Listing, lesson: Lesson) -> HttpResponse
     context = {
         **_run(listing, lesson, (), None),
         "question": _question(lesson),
+        "choices": list(zip(ascii_uppercase, _question(lesson).choices, strict=False)),
+        "all_sliders": list(SLIDERS),
         "sliders": display.sliders(lesson),
         "safeguards": labels.SAFEGUARDS,
         "suggested_break": labels.SAFEGUARDS.get(lesson.breaks or ""),
         "next": next((card for card in later if "lesson" in card), None),
         "lessons_only": engine_pool.lessons_only,
     }
-    return render(request, "lessons/page.html", context)
+    response = render(request, "lessons/page.html", context)
+    response["Content-Security-Policy"], response["X-Frame-Options"] = FRAMED_POLICY, "SAMEORIGIN"
+    return response
 
 
 @require_safe

@@ -1,87 +1,129 @@
-// A lesson's sliders and the safeguard to break. The server runs the lesson again for every change.
+// A lesson's sliders and the safeguard to break. Every change loads another run of the lesson.
 
 import { find, showSliderValue } from "../dom.js";
-import { explainFailure } from "../notice.js";
 import { fetchBlob } from "../requests.js";
+import { queryOf } from "./address.js";
+import { fetchExported, keepToStops, nearestStop } from "./exported.js";
+
+/** @typedef {Omit<import("./address.js").State, "slide">} Changes */
 
 export class LessonControls {
   /** @type {import("./run-view.js").LessonRun[]} */
   runs = [];
+  /** A plot takes many runs, so it is loaded only while it can be seen. */
+  wantsPlot = false;
   #form;
+  #sliders;
+  #steps;
   #broken;
+  #isExported;
   #loadRun;
   #loadPlot;
-  #wantsPlot = false;
 
   /**
    * @param {HTMLFormElement} form
-   * @param {() => void} onRun
+   * @param {() => void} onChange called when the student changes something
    */
-  constructor(form, onRun) {
+  constructor(form, onChange) {
     this.#form = form;
+    this.#sliders = [...form.querySelectorAll("input")];
+    this.#steps = this.#sliders.map(({ step }) => Number(step));
     this.#broken = find(form, "select", HTMLSelectElement);
+    this.#isExported = "exported" in form.dataset;
     const [run, plot] = [find(document, "#run", HTMLElement), document.getElementById("plot")];
     const readRuns = () => {
       this.runs = JSON.parse(find(run, "[data-scenes]", HTMLElement).dataset.scenes ?? "");
     };
-    this.#loadRun = fragmentLoader(run, form.action, () => {
-      readRuns();
-      onRun();
-    });
-    this.#loadPlot = plot && fragmentLoader(plot, plot.dataset.url ?? "");
+    const fetchText = this.#isExported ? fetchExported : fetchSimulated;
+    this.#loadRun = fragmentLoader(run, fetchText, readRuns);
+    this.#loadPlot = plot && fragmentLoader(plot, fetchText);
     readRuns();
-    form.addEventListener("input", () => void this.#update());
-    form.addEventListener("reset", () => setTimeout(() => void this.#update())); // values are reset later
+    if (this.#isExported) keepToStops(this.#sliders);
+    form.addEventListener("input", onChange);
+    form.addEventListener("reset", (event) => {
+      event.preventDefault();
+      this.changes = { moves: {}, broken: "" };
+      onChange();
+    });
   }
 
-  /** A plot takes many runs, so it is made only while it can be seen. */
-  set wantsPlot(/** @type {boolean} */ wanted) {
-    this.#wantsPlot = wanted;
-    if (wanted) void this.#loadPlot?.(this.#query);
+  /** @returns {Omit<import("./address.js").Allowed, "slides">} */
+  get allowed() {
+    const others = (this.#form.dataset.allSliders ?? "").split(" ").map((name) => [name, null]);
+    const own = this.#sliders.map(({ name, min, max }) => [name, { min: Number(min), max: Number(max) }]);
+    const safeguards = [...this.#broken.options].map(({ value }) => value).filter(Boolean);
+    return { sliders: Object.fromEntries([...others, ...own]), safeguards };
   }
 
-  /** @param {string} safeguard */
-  async breakOnPurpose(safeguard) {
-    this.#broken.value = safeguard;
-    await this.#update();
+  /** @returns {Changes} */
+  get changes() {
+    const moved = this.#sliders.filter(({ value, defaultValue }) => value !== defaultValue);
+    const moves = Object.fromEntries(moved.map(({ name, valueAsNumber }) => [name, valueAsNumber]));
+    return { moves, broken: this.#broken.value };
   }
 
-  get #query() {
-    return new URLSearchParams([...new FormData(this.#form)].map(([name, value]) => [name, String(value)]));
+  /** An exported lesson takes the nearest run that it has, so what is read back may differ. */
+  set changes({ moves, broken }) {
+    this.#broken.value = broken;
+    let mayMove = true;
+    this.#sliders.forEach((slider, index) => {
+      const written = Number(slider.defaultValue);
+      const wanted = mayMove ? (moves[slider.name] ?? written) : written;
+      const value = this.#isExported ? nearestStop(slider, wanted) : wanted;
+      // Or the browser would round a value that lies between two steps.
+      slider.step = String((value - written) % this.#steps[index] ? 1 : this.#steps[index]);
+      slider.valueAsNumber = value;
+      if (this.#isExported && value !== written) mayMove = false;
+    });
   }
 
-  async #update() {
-    const sliders = [...this.#form.querySelectorAll("input")];
-    sliders.forEach(showSliderValue);
-    const moved = sliders.some((slider) => slider.value !== slider.defaultValue);
-    document.body.classList.toggle("changed", moved || Boolean(this.#broken.value));
+  get isChanged() {
+    const { moves, broken } = this.changes;
+    return Boolean(broken) || Object.keys(moves).length > 0;
+  }
+
+  async loadRun() {
+    this.#sliders.forEach(showSliderValue);
+    document.body.classList.toggle("changed", this.isChanged);
     document.body.classList.toggle("broken", Boolean(this.#broken.value));
-    if (this.#wantsPlot) void this.#loadPlot?.(this.#query);
-    await this.#loadRun(this.#query);
+    await this.#loadRun(queryOf({ slide: "predict", ...this.changes }));
+  }
+
+  async loadPlot() {
+    if (this.wantsPlot) await this.#loadPlot?.(queryOf({ slide: "predict", ...this.changes, broken: "" }));
   }
 }
 
 /**
- * Makes a function that loads HTML into an element. During a request, only the latest query is queued.
- * @param {HTMLElement} element
  * @param {string} path
- * @param {() => void} [onLoad]
- * @returns {(query: URLSearchParams) => Promise<void>}
+ * @param {string} query
  */
-function fragmentLoader(element, path, onLoad) {
-  let [wanted, shown] = ["", ""];
+async function fetchSimulated(path, query) {
+  return (await fetchBlob(`${path}?${query}`)).text();
+}
+
+/**
+ * Makes a function that loads HTML into an element. During a request, only the latest query is queued.
+ * @param {HTMLElement} element if it has content, that is the answer to the empty query
+ * @param {(path: string, query: string) => Promise<string>} fetchText
+ * @param {() => void} [onLoad]
+ * @returns {(query: string) => Promise<void>}
+ */
+function fragmentLoader(element, fetchText, onLoad) {
+  let [wanted, shown] = ["", element.childElementCount ? "" : null];
   let loading = Promise.resolve();
 
   async function loadWanted() {
-    const url = wanted;
-    const html = await (await fetchBlob(url)).text(); // from a template, which escapes the lesson's texts
+    const query = wanted;
+    if (query === shown) return;
+    const html = await fetchText(element.dataset.url ?? "", query); // a template has escaped the lesson's texts
     element.replaceChildren(...new DOMParser().parseFromString(html, "text/html").body.childNodes);
-    shown = url;
+    shown = query;
     onLoad?.();
   }
 
   return (query) => {
-    wanted = `${path}?${query}`;
-    return (loading = loading.then(() => (wanted === shown ? undefined : explainFailure(loadWanted))));
+    wanted = query;
+    return (loading = loading.then(loadWanted, loadWanted));
   };
 }

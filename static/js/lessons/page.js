@@ -1,21 +1,30 @@
 // A lesson as a series of slides: the prediction, a run of each case, and the result.
+// It announces its state with a "lesson-state" event on the document, and takes one from "lesson-follow".
 
 import { dataAt, find } from "../dom.js";
 import { _ } from "../i18n.js";
+import { explainFailure, showNotice } from "../notice.js";
 import { isPageKey } from "../replay/keys.js";
+import { AS_WRITTEN, queryOf, stateIn, writeAddress } from "./address.js";
 import { LessonControls } from "./controls.js";
+import { choiceForKey, showPrediction, storedPrediction, storePrediction } from "./prediction.js";
 import { RunView } from "./run-view.js";
 
 /** @param {string} id */
 const part = (id) => find(document, `#${id}`, HTMLElement);
 
 const tabs = [...part("slides").querySelectorAll("button")];
+const slides = tabs.map((tab) => tab.dataset.name ?? "");
 const [PREDICT, RESULT] = [0, tabs.length - 1];
-const runView = new RunView(part("watch"), (direction) => showSlide(slide + direction, direction < 0));
+const runView = new RunView(part("watch"), (direction) => goTo(slide + direction, direction < 0));
 const controls = new LessonControls(find(document, "#knobs", HTMLFormElement), () => {
-  if (isRun(slide)) runView.showAgain(controls.runs, slide - 1);
+  void explainFailure(runAgain);
+  record();
 });
 let slide = PREDICT;
+/** @type {string | null} */
+let announced = null;
+let openings = 0;
 
 /** @param {number} number */
 const isRun = (number) => number !== PREDICT && number !== RESULT;
@@ -25,66 +34,120 @@ const isRun = (number) => number !== PREDICT && number !== RESULT;
  * @param {boolean} [atEnd] whether to show a run at its end
  */
 function showSlide(number, atEnd = false) {
-  if (tabs[number]?.disabled !== false) return;
   slide = number;
+  if (slide !== PREDICT) unlockSlides();
   tabs.forEach((tab, index) => (tab.ariaPressed = String(index === slide)));
   part("predict").hidden = slide !== PREDICT;
   part("knobs").hidden = slide === PREDICT;
   part("watch").hidden = !isRun(slide);
   part("result").hidden = part("afterwards").hidden = slide !== RESULT;
   controls.wantsPlot = slide === RESULT;
-  if (isRun(slide)) {
-    runView.show(controls.runs, slide - 1, atEnd ? Infinity : 0);
-    find(part("watch"), "[data-play=toggle]", HTMLElement).focus({ preventScroll: true });
-  } else {
-    runView.pause();
-    part(slide === RESULT ? "verdict" : "question").focus({ preventScroll: true });
-  }
+  controls.loadPlot().catch((error) => showNotice(error.message));
+  if (isRun(slide)) runView.show(controls.runs, slide - 1, atEnd ? Infinity : 0);
+  else runView.pause();
   scrollTo(0, 0);
 }
 
-/** @param {Element} chosen */
-function predict(chosen) {
-  for (const choice of document.querySelectorAll(".choices button")) {
-    choice.ariaPressed = String(choice === chosen);
-  }
-  const right = find(document, "[data-right]", HTMLElement);
-  const [answer, guess] = [right, chosen].map((choice) => choice.querySelector("span")?.textContent ?? "");
-  part("verdict").classList.toggle("right", chosen === right);
-  part("verdict").textContent =
-    chosen === right
-      ? _("You predicted it: %(answer)s", { answer })
-      : guess
-        ? _("You predicted “%(guess)s”. The result: %(answer)s", { guess, answer })
-        : _("The result: %(answer)s", { answer });
+function unlockSlides() {
   for (const tab of tabs) tab.disabled = false;
-  showSlide(PREDICT + 1);
+}
+
+function focusSlide() {
+  const selector = isRun(slide) ? "#watch [data-play=toggle]" : slide === RESULT ? "#verdict" : "#question";
+  find(document, selector, HTMLElement).focus({ preventScroll: true });
+}
+
+/**
+ * @param {number} number
+ * @param {boolean} [atEnd]
+ */
+function goTo(number, atEnd = false) {
+  if (tabs[number]?.disabled !== false) return;
+  showSlide(number, atEnd);
+  focusSlide();
+  record();
+}
+
+async function runAgain() {
+  const run = controls.loadRun().then(() => isRun(slide) && runView.showAgain(controls.runs, slide - 1));
+  await Promise.all([run, controls.loadPlot()]);
+}
+
+function record(mayPush = true) {
+  const state = { slide: slides[slide], ...controls.changes };
+  writeAddress(state, mayPush);
+  if (queryOf(state) === announced) return;
+  announced = queryOf(state);
+  document.dispatchEvent(new CustomEvent("lesson-state", { detail: { query: announced } }));
+}
+
+/** @param {string} query if it cannot be shown, the lesson is shown as written, with a notice */
+async function open(query) {
+  const opening = ++openings;
+  let [state, notice] = [AS_WRITTEN, ""];
+  try {
+    state = stateIn(query, { slides, ...controls.allowed });
+    controls.changes = state;
+    if (Object.entries(state.moves).some(([name, value]) => valueOf(name) !== value)) {
+      notice = _(
+        "This copy does not have the run in the address, so it shows the nearest one. See the sliders.",
+      );
+    }
+    await controls.loadRun();
+  } catch (error) {
+    if (opening !== openings) return;
+    notice = `${/** @type {Error} */ (error).message} ${_("The lesson is shown as written.")}`;
+    controls.changes = state = AS_WRITTEN;
+    await explainFailure(() => controls.loadRun());
+  }
+  if (opening !== openings) return;
+  showNotice(notice);
+  const hadFocus = document.hasFocus() && slide !== slides.indexOf(state.slide);
+  showSlide(slides.indexOf(state.slide));
+  if (isRun(slide) && controls.isChanged) runView.showAgain(controls.runs, slide - 1);
+  if (hadFocus) focusSlide();
+  record(false);
+}
+
+/** @param {string} slider */
+const valueOf = (slider) => find(document, `#${slider}`, HTMLInputElement).valueAsNumber;
+
+/** @param {Element} [chosen] */
+function predict(chosen) {
+  showPrediction(chosen);
+  storePrediction(chosen);
+  unlockSlides();
+  goTo(PREDICT + 1);
 }
 
 /** @param {string} safeguard */
 async function showBug(safeguard) {
-  await controls.breakOnPurpose(safeguard);
+  controls.changes = { ...controls.changes, broken: safeguard };
+  await controls.loadRun();
   const withBug = controls.runs.findIndex(({ steps }) => steps.some(({ isBug }) => isBug));
-  showSlide(1 + Math.max(0, withBug));
+  goTo(1 + Math.max(0, withBug));
 }
 
 document.body.addEventListener("click", (event) => {
   const target = /** @type {Element} */ (event.target);
-  const [tab, choice] = [tabs.find((tab) => tab.contains(target)), target.closest("[data-choice]")];
+  const [tab, choice] = [tabs.find((tab) => tab.contains(target)), target.closest("#predict [data-choice]")];
   const safeguard = dataAt(event, "break");
-  if (tab) showSlide(tabs.indexOf(tab));
+  if (tab) goTo(tabs.indexOf(tab));
   if (choice) predict(choice);
-  if (safeguard) void showBug(safeguard);
+  if (safeguard) void explainFailure(() => showBug(safeguard));
 });
 
 // During a run the player handles these keys, and calls back for a step past either end.
 addEventListener("keydown", (event) => {
   if (event.defaultPrevented || !isPageKey(event) || isRun(slide)) return;
-  const choice = /^\d$/.test(event.key) && document.querySelector(`[data-choice="${event.key}"]`);
-  if (choice && slide === PREDICT) predict(choice);
-  else if (["ArrowLeft", "PageUp"].includes(event.key)) showSlide(slide - 1, true);
-  else if (["ArrowRight", "PageDown"].includes(event.key) && slide === PREDICT) showSlide(slide + 1);
-  else if (["ArrowRight", "PageDown"].includes(event.key)) goToNextLesson(event);
+  const choice = slide === PREDICT && choiceForKey(event.key);
+  const forward = ["ArrowRight", "PageDown"].includes(event.key);
+  if (choice) predict(choice);
+  else if (["ArrowLeft", "PageUp"].includes(event.key)) goTo(slide - 1, true);
+  else if (event.key === "PageDown" && tabs[RESULT].disabled)
+    predict(); // a clicker has no key for a choice
+  else if (forward && slide === PREDICT) goTo(slide + 1);
+  else if (forward) goToNextLesson(event);
   else return;
   event.preventDefault();
 });
@@ -97,3 +160,18 @@ function goToNextLesson({ repeat }) {
   if (document.activeElement !== part("next")) part("next").focus();
   else if (!repeat) part("next").click();
 }
+
+addEventListener("popstate", () => void open(location.search));
+document.addEventListener("lesson-follow", (event) => {
+  const { query } = /** @type {CustomEvent<{query: string}>} */ (event).detail;
+  if (query !== queryOf({ slide: slides[slide], ...controls.changes })) void open(query);
+  else openings++; // an earlier state may still be loading
+});
+
+const address = new URLSearchParams(location.search);
+if (address.get("embed") === "1") Object.assign(part("next"), { search: "embed=1" });
+if (!history.state && !address.has("slide")) storePrediction(undefined); // the lesson is being started afresh
+showPrediction(storedPrediction());
+if (storedPrediction()) unlockSlides();
+// By then the page's other modules are listening.
+document.addEventListener("DOMContentLoaded", () => void open(location.search));

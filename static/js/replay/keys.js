@@ -4,6 +4,8 @@
  */
 export function isPageKey({ key, target, ctrlKey, metaKey, altKey }) {
   if (ctrlKey || metaKey || altKey) return false;
+  // A presenter's clicker sends these, also after a slider has been dragged.
+  if (key === "PageUp" || key === "PageDown") return true;
   const fields = "input:not(.player input), select, textarea";
   const pressable = "button, summary, [data-draft]";
   return !(target instanceof Element && target.closest(key === " " ? `${fields}, ${pressable}` : fields));
