@@ -1,7 +1,9 @@
 """The lesson pages. They need no engine: a run is simulated when it is first asked for."""
 
 import os
+import re
 from collections.abc import Callable
+from dataclasses import replace
 from functools import lru_cache, wraps
 from pathlib import Path
 from string import ascii_uppercase
@@ -30,6 +32,7 @@ from specdemo.serving.policy import FRAMED_POLICY
 from specdemo.talk.forms import TalkForm, interface_language
 
 _queued_simulation = queued("simulations")
+_NOT_UTF8 = re.compile("[\\udc80-\\udcff]")  # how Python reads the bytes of a file name that are not UTF-8
 Moves = tuple[tuple[str, int], ...]
 REMEMBERED = 64  # cached questions, runs and plots: students ask for the same ones, and a run never varies
 
@@ -38,11 +41,19 @@ def own_folder() -> Path:
     return Path(os.environ.get("SPECDEMO_LESSONS") or settings.HOME / "lessons").expanduser()
 
 
+def all_listings() -> list[Listing]:
+    """A file from another system may have a name that no address can hold. Its odd bytes become hex."""
+    found = listings(own_folder())
+    return [
+        replace(each, name=_NOT_UTF8.sub(lambda byte: f"{ord(byte[0]):x}"[2:], each.name)) for each in found
+    ]
+
+
 def _with_lesson(view: Callable[[HttpRequest, Listing, Lesson], HttpResponse]) -> Callable[..., HttpResponse]:
     @_queued_simulation
     @wraps(view)
     def find_and_load(request: HttpRequest, name: str) -> HttpResponse:
-        listing = next((listing for listing in listings(own_folder()) if listing.name == name), None)
+        listing = next((listing for listing in all_listings() if listing.name == name), None)
         if not listing:
             return _refusal(request, _("There is no lesson called %(name)s.") % {"name": name[:80]}, 404)
         try:
@@ -56,10 +67,8 @@ def _with_lesson(view: Callable[[HttpRequest, Listing, Lesson], HttpResponse]) -
 @require_safe
 @never_cache
 def index(request: HttpRequest) -> HttpResponse:
-    cards = [_card(listing) for listing in listings(own_folder())]
     context = {
-        "built_in": [card for card in cards if card["listing"].number],
-        "own": [card for card in cards if not card["listing"].number],
+        **index_context([_card(listing) for listing in all_listings()]),
         # Other visitors are not shown the server's paths.
         "folder": own_folder() if may_see_paths(request) else "SPECDEMO_LESSONS",
     }
@@ -70,16 +79,10 @@ def index(request: HttpRequest) -> HttpResponse:
 @never_cache
 @_with_lesson
 def page(request: HttpRequest, listing: Listing, lesson: Lesson) -> HttpResponse:
-    everything = listings(own_folder())
+    everything = all_listings()
     later = (_card(other) for other in everything[everything.index(listing) + 1 :])
     context = {
-        **_run(listing, lesson, (), None),
-        "question": _question(lesson),
-        "choices": list(zip(ascii_uppercase, _question(lesson).choices, strict=False)),
-        "all_sliders": list(SLIDERS),
-        "sliders": display.sliders(lesson),
-        "safeguards": labels.SAFEGUARDS,
-        "suggested_break": labels.SAFEGUARDS.get(lesson.breaks or ""),
+        **page_context(listing, lesson),
         "next": next((card for card in later if "lesson" in card), None),
         "lessons_only": engine_pool.lessons_only,
     }
@@ -95,7 +98,7 @@ def run(request: HttpRequest, listing: Listing, lesson: Lesson) -> HttpResponse:
     broken = request.GET.get("broken") or None
     if broken and broken not in BROKEN:
         raise AgentError(f"broken must be one of {', '.join(BROKEN)}, not {broken[:40]!r}.")
-    return render(request, "lessons/run.html", _run(listing, lesson, _moves(request, lesson), broken))
+    return render(request, "lessons/run.html", run_context(listing, lesson, _moves(request, lesson), broken))
 
 
 @require_safe
@@ -105,7 +108,7 @@ def plot(request: HttpRequest, listing: Listing, lesson: Lesson) -> HttpResponse
     """Separate from `run`, because it takes many runs and the sliders should not wait for them."""
     if not lesson.plot:
         return _refusal(request, _("This lesson has no plot."), 404)
-    return HttpResponse(_plot(lesson, _moves(request, lesson), get_language()))
+    return HttpResponse(plot_html(lesson, _moves(request, lesson)))
 
 
 @require_POST
@@ -116,6 +119,39 @@ def try_live(request: HttpRequest, listing: Listing, lesson: Lesson) -> HttpResp
     invitation = lesson.invitation
     TalkForm.remembered(request, persona=invitation.persona, **invitation.settings).remember(response)
     return response
+
+
+def index_context(cards: list[dict[str, Any]]) -> dict[str, Any]:
+    return {
+        "built_in": [card for card in cards if card["listing"].number],
+        "own": [card for card in cards if not card["listing"].number],
+    }
+
+
+def page_context(listing: Listing, lesson: Lesson) -> dict[str, Any]:
+    question = _question(lesson)
+    return {
+        **run_context(listing, lesson, (), None),
+        "question": question,
+        "choices": list(zip(ascii_uppercase, question.choices, strict=False)),
+        "sliders": display.sliders(lesson),
+        "all_sliders": list(SLIDERS),
+        "safeguards": labels.SAFEGUARDS,
+        "suggested_break": labels.SAFEGUARDS.get(lesson.breaks or ""),
+    }
+
+
+def run_context(listing: Listing, lesson: Lesson, moves: Moves, broken: str | None) -> dict[str, Any]:
+    return {
+        "listing": listing,
+        "lesson": lesson,
+        "broken": labels.SAFEGUARDS.get(broken or ""),
+        **_results(lesson, moves, broken, get_language()),
+    }
+
+
+def plot_html(lesson: Lesson, moves: Moves) -> str:
+    return _plot(lesson, moves, get_language())
 
 
 def _card(listing: Listing) -> dict[str, Any]:
@@ -133,15 +169,6 @@ def _moves(request: HttpRequest, lesson: Lesson) -> Moves:
         if name in request.GET
     }
     return tuple((name, value) for name, value in given.items() if value != lesson.sliders[name])
-
-
-def _run(listing: Listing, lesson: Lesson, moves: Moves, broken: str | None) -> dict[str, Any]:
-    return {
-        "listing": listing,
-        "lesson": lesson,
-        "broken": labels.SAFEGUARDS.get(broken or ""),
-        **_results(lesson, moves, broken, get_language()),
-    }
 
 
 _question = lru_cache(REMEMBERED)(ask)

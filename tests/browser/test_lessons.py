@@ -1,8 +1,10 @@
 """The lessons in Chromium, from `demo --lessons-only` with an empty cache."""
 
 import pytest
+from django.core.management import call_command
 from playwright.sync_api import expect
 
+from specdemo.bench.scripts.export import check_lesson, file_server
 from tests.browser.accessibility import serious_faults
 from tests.serving import serve
 
@@ -94,6 +96,60 @@ def test_a_slider_runs_the_timeline_and_the_plot_again_and_reset_undoes_it(page)
     page.get_by_role("button", name="Reset").click()
     expect(page.locator("#plot desc")).to_contain_text("(1,500; 500)")
     expect(page.locator(".takeaways")).to_contain_text("at 500 ms instead of 900 ms")
+
+
+def test_the_address_holds_the_state_through_back_reload_and_another_language(page):
+    page.goto("/lessons/wrong-guess/")
+    press(page, "a", "End", "PageDown")
+    page.locator("#tts_ms").fill("300")
+    page.locator("#broken").select_option("play-early")
+    expect(page).to_have_url("/lessons/wrong-guess/?slide=result&tts_ms=300&broken=play-early")
+    page.go_back()
+    expect(page.locator(".takeaways")).to_contain_text("The gap is 800 ms")
+    page.reload()
+    expect(page.locator("#verdict")).to_contain_text("You predicted “Longer")
+    with page.expect_navigation():
+        page.get_by_role("button", name="中文").click()
+    expect(page.locator(".takeaways")).to_contain_text("800 ms")
+    page.locator("#tts_ms").focus()
+    press(page, "PageUp")
+    expect(page.locator("#watch")).to_be_visible()
+    expect(page.locator("#tts_ms")).to_have_value("300")
+
+
+def test_a_lesson_follows_a_state_and_explains_a_bad_one(page):
+    page.goto("/lessons/wrong-guess/?slide=result&tts_ms=-5")
+    expect(page.locator("#notice")).to_contain_text("tts_ms must be a whole number from 0 to 1000, not “-5”")
+    expect(page.locator("#predict")).to_be_visible()
+    announced = page.evaluate(
+        """(query) => new Promise((heard) => {
+          document.addEventListener("lesson-state", ({ detail }) => heard(detail.query));
+          document.dispatchEvent(new CustomEvent("lesson-follow", { detail: { query } }));
+        })""",
+        "slide=result&wait_ms=500&tts_ms=213",
+    )
+    assert announced == "slide=result&tts_ms=213"
+    expect(page.locator(".takeaways")).to_contain_text("The gap is 713 ms")
+
+
+def test_a_digit_picks_the_choice_that_reads_that_number(page):
+    page.goto("/lessons/the-cost/")
+    press(page, "3")
+    expect(page.locator(".choices [aria-pressed=true]")).to_have_text("B 3")
+
+
+def test_an_export_equals_the_server_and_works_in_a_frame(browser, page, server, tmp_path):
+    call_command("export_lessons", tmp_path, lesson=["where-the-time-goes"], no_voice=True)
+    with file_server(tmp_path) as files:
+        url = f"{files.url}zh/where-the-time-goes/index.html"
+        checked = check_lesson(browser, files, url, f"{server}/lessons/where-the-time-goes/", "zh")
+        assert checked.runs > 30 and checked.first_slide_bytes < 1_000_000
+
+        page.set_content(f'<iframe src="{url}?slide=result&wait_ms=880&tts_ms=0"></iframe>')
+        frame = page.frame_locator("iframe")
+        expect(frame.locator("output[for=wait_ms]")).to_have_text("900 ms")
+        expect(frame.locator("#run tbody")).to_contain_text("1,500")  # one slider moves at a time
+        expect(frame.locator("header")).to_be_hidden()
 
 
 def test_it_plays_aloud_scrubs_and_is_silent_in_slow_motion(page):

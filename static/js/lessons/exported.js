@@ -1,22 +1,35 @@
-// An exported lesson has no server. Its runs are files: one for each stop of each slider, moved alone.
+// An exported lesson has no server. Its runs are in files: one for each slider, with a run for each stop.
 
 import { _ } from "../i18n.js";
 import { Problem } from "../problem.js";
 import { fetchBlob } from "../requests.js";
 
+/** @type {Map<string, Record<string, {html: string, problem?: string}>>} by file, then by the slider's value */
+const unpacked = new Map();
+
 /**
- * specdemo/lessons/export.py names the files in the same way.
+ * specdemo/lessons/export/runs.py writes the files.
  * @param {string} path
  * @param {string} query
  */
 export async function fetchExported(path, query) {
-  const name = [...new URLSearchParams(query)].flat().join("-") || "as-written";
-  const packed = await fetchBlob(`${path}/${name}.bin`).catch(() => {
+  const { broken, ...moves } = Object.fromEntries(new URLSearchParams(query));
+  const [slider, value] = Object.entries(moves)[0] ?? ["as-written", ""];
+  const file = `${path}/${slider}${broken ? `.${broken}` : ""}.bin`;
+  const answers = unpacked.get(file) ?? (await unpack(file));
+  unpacked.set(file, answers);
+  if (answers[value].problem) throw new Problem(answers[value].problem);
+  return answers[value].html;
+}
+
+/** @param {string} file */
+async function unpack(file) {
+  try {
+    const packed = await fetchBlob(file);
+    return await new Response(packed.stream().pipeThrough(new DecompressionStream("gzip"))).json();
+  } catch {
     throw new Problem(_("This run could not be loaded. Check your connection, or press Reset."));
-  });
-  const unpacked = await new Response(packed.stream().pipeThrough(new DecompressionStream("gzip"))).json();
-  if (unpacked.problem) throw new Problem(unpacked.problem);
-  return /** @type {string} */ (unpacked.html);
+  }
 }
 
 /** @param {HTMLInputElement} slider */

@@ -1,12 +1,15 @@
-// Says a run aloud: with the server's voice if it has one, else with a voice that the browser has offline.
+// Says a run aloud: with the server's voice or an export's recordings, else with the browser's offline voice.
 
 import { find } from "../dom.js";
 import { _ } from "../i18n.js";
 import { decodeSound } from "../replay/soundtrack.js";
-import { postForm } from "../requests.js";
+import { fetchBlob, postForm } from "../requests.js";
 import { fitted, spokenLines } from "./spoken.js";
 
-/** @import { Spoken } from "./spoken.js" */
+/**
+ * @import { Spoken } from "./spoken.js"
+ * @typedef {(text: string, language: string) => Promise<Blob>} SoundSource
+ */
 
 const USER_PITCH = 1.35; // so that one browser voice can sound like two speakers
 const LATE_MS = 250; // a line that began longer ago is not started
@@ -19,8 +22,9 @@ export class Voice {
   /** @type {Set<Spoken>} lines that the browser has started since Play was pressed */
   #begun = new Set();
   #language = "en";
-  #serverForm = document.querySelector("form#say");
-  #fromServer = false;
+  #fetchSound;
+  #hasSounds = false;
+  #failed = false;
   #on = true;
   #player;
   #note;
@@ -31,6 +35,7 @@ export class Voice {
    */
   constructor(root, player) {
     this.#player = player;
+    this.#fetchSound = soundSource(root);
     this.#note = find(root, "#voice-note", HTMLElement);
     const button = find(root, "#aloud", HTMLElement);
     button.addEventListener("click", () => {
@@ -53,7 +58,7 @@ export class Voice {
    * @param {number} nowMs
    */
   follow(nowMs) {
-    const voice = this.#on && !this.#fromServer && this.#player.audible && this.#browserVoice;
+    const voice = this.#on && !this.#hasSounds && this.#player.audible && this.#browserVoice;
     if (!voice) {
       if (this.#begun.size) speechSynthesis.cancel();
       this.#begun.clear();
@@ -75,33 +80,52 @@ export class Voice {
 
   async #loadSounds() {
     const lines = this.#lines;
-    this.#fromServer = false;
+    const fetchSound = this.#fetchSound;
+    this.#hasSounds = false;
     this.#player.setSound([]);
     this.#updateNote();
-    if (!this.#on || !this.#serverForm) return;
+    if (!this.#on || !fetchSound) return;
     try {
       const cues = [];
-      for (const line of lines) cues.push(fitted(line, await this.#sound(line.text)));
+      for (const line of lines.filter(({ text }) => text))
+        cues.push(fitted(line, await this.#sound(line.text, fetchSound)));
       if (lines !== this.#lines || !this.#on) return;
-      this.#fromServer = true;
+      [this.#hasSounds, this.#failed] = [true, false];
       this.#player.setSound(cues);
     } catch {
-      this.#serverForm = null; // it has no voice for this language
+      this.#failed = true; // there is no voice for this language, or no connection
+      this.#sounds.clear();
     }
     this.#updateNote();
   }
 
-  /** @param {string} text */
-  #sound(text) {
-    const form = /** @type {HTMLFormElement} */ (this.#serverForm);
-    const sound =
-      this.#sounds.get(text) ?? postForm(form, { text, language: this.#language }).then(decodeSound);
+  /**
+   * @param {string} text
+   * @param {SoundSource} fetchSound
+   */
+  #sound(text, fetchSound) {
+    const sound = this.#sounds.get(text) ?? fetchSound(text, this.#language).then(decodeSound);
     this.#sounds.set(text, sound);
     return sound;
   }
 
   #updateNote() {
-    const silent = this.#on && !this.#serverForm && !this.#browserVoice;
+    const silent = this.#on && (!this.#fetchSound || this.#failed) && !this.#browserVoice;
     this.#note.textContent = silent ? _("No voice is available, so this lesson plays without sound.") : "";
   }
+}
+
+/**
+ * @param {HTMLElement} root in an export, it lists the file of each line
+ * @returns {SoundSource | null}
+ */
+function soundSource(root) {
+  const form = document.querySelector("form#say");
+  if (form instanceof HTMLFormElement) return (text, language) => postForm(form, { text, language });
+  const files = new Map(Object.entries(JSON.parse(root.dataset.sounds ?? "{}")));
+  if (!files.size) return null;
+  return async (text) => {
+    if (!files.has(text)) throw new Error(`No recording of: ${text}`);
+    return fetchBlob(files.get(text));
+  };
 }
