@@ -1,9 +1,10 @@
-"""Finds in a log the bugs that the safeguards prevent. It is not told whether one was switched off."""
+"""Finds in a log the bugs that the safeguards prevent. `bugs_in` is not told whether one was switched off."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from agent.conversation.log import Entry
-from agent.lessons.captions import call_text
+from agent.lessons.captions import call_text, moments_in
 from agent.text.words import same_words
 
 _CHANGES = {"note_added": "history", "tools_changed": "tools", "settings_changed": "settings"}
@@ -25,10 +26,8 @@ def _bugs_of_draft(start: Entry, later: Sequence[Entry]) -> Iterator[Entry]:
         if sound := first.get("chunk_started"):
             chunk = first["tts_requested"]
             yield {"type": "wrong_draft_played", "t_ms": sound["t_ms"], "text": chunk["text"]}
-        calls = {entry["call"] for entry in own if entry["type"] == "tool_proposed"}
-        for entry in later:
-            if entry["type"] == "tool_started" and entry["call"] in calls:
-                yield {"type": "wrong_tool_ran", "t_ms": discard["t_ms"], "tool": call_text(entry)}
+        for run in _runs_of_draft(own, later):
+            yield {"type": "wrong_tool_ran", "t_ms": discard["t_ms"], "tool": call_text(run)}
     elif confirmed := first.get("turn_confirmed"):
         meanwhile = later[: confirmed["seq"] - start["seq"]]
         changed = [_CHANGES[entry["type"]] for entry in meanwhile if entry["type"] in _CHANGES]
@@ -42,4 +41,42 @@ def _bugs_of_draft(start: Entry, later: Sequence[Entry]) -> Iterator[Entry]:
                 "guess": start["text"],
                 "words": confirmed["text"],
                 "text": first["reply_finished"]["text"],
+                "heard": first["reply_finished"]["heard"],
+                "tool": ", ".join(map(call_text, _runs_of_draft(own, later))),
             }
+
+
+def _runs_of_draft(own: Sequence[Entry], later: Sequence[Entry]) -> list[Entry]:
+    """The calls that ran from the draft's own request. A reply's later requests know the real history."""
+    requests = 0
+    calls = set()
+    for entry in own:
+        requests += entry["type"] == "llm_requested"
+        if entry["type"] == "tool_proposed" and requests == 1:
+            calls.add(entry["call"])
+    return [entry for entry in later if entry["type"] == "tool_started" and entry["call"] in calls]
+
+
+def why_no_bug(broken: str, logs: Sequence[Sequence[Entry]]) -> str:
+    """Why these runs of a broken machine show none of its bugs."""
+    drafts: defaultdict[tuple[int, int], set[str]] = defaultdict(set)  # the moments of each draft
+    talked_over = False
+    for run, entries in enumerate(logs):
+        for moment in moments_in(entries):
+            talked_over |= moment["type"] == "first_sound" and moment["hidden"] and moment["speaking"]
+            if moment["draft"]:
+                drafts[run, moment["draft"]].add(moment["type"])
+    discarded = [draft for draft in drafts.values() if "draft_discarded" in draft]
+    if not drafts:
+        return "no_draft"
+    if broken == "skip-check":
+        return "nothing_changed" if len(discarded) < len(drafts) else "none_kept"
+    if broken == "tools-early" and not any("tool_proposed" in draft for draft in drafts.values()):
+        return "no_call"
+    if talked_over:
+        return "talked_over"
+    if not discarded:
+        return "all_kept"
+    if broken == "tools-early":
+        return "discarded_without_call"
+    return "only_calls" if all("tool_proposed" in draft for draft in discarded) else "discarded_without_audio"

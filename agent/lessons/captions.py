@@ -14,18 +14,21 @@ from agent.lessons.formulas import Values
 from agent.lessons.texts import ConditionField, Line, TemplateField
 from agent.text.fields import Items, Model, OptionalText, one_of
 from agent.text.validation import validated
+from agent.text.words import has_words
 
 MOMENTS = (
     *("start", "speech_started", "speech_ended", "transcript", "note_added", "tools_changed"),
     *("settings_changed", "draft_started", "draft_ready", "draft_discarded", "draft_kept", "turn_confirmed"),
     *("turn_continued", "llm_requested", "first_token", "tts_requested", "tts_ready", "tool_proposed"),
     *("tool_started", "tool_finished", "tool_discarded", "first_sound", "reply_finished", "error"),
+    *("wait_started", "draft_skipped", "playback"),
     "trace",  # an engine's inner workings, see techniques.py
     *("wrong_draft_played", "stale_draft_kept", "wrong_tool_ran"),  # see bugs.py
 )
 EVENT_FIELDS = (
     *("number", "t_ms", "since_speech_ms", "text", "words", "reason", "hidden", "final", "outcome"),
-    *("heard", "message", "draft", "tool", "changed", "guess", "kind", *techniques.EVENT_FIELDS),
+    *("heard", "message", "draft", "tool", "changed", "guess", "last", "aside", "action", "failed"),
+    *("wait_ms", "chance", "predicted", "speaking", "kind", *techniques.EVENT_FIELDS),
 )
 # These come many times for a request or a reply, and only the first is a moment.
 _FIRSTS = {"llm_token": ("first_token", "request"), "chunk_started": ("first_sound", "reply")}
@@ -69,43 +72,61 @@ def moments_in(entries: Sequence[Entry], spoken: Sequence[str] = ()) -> Iterator
 
     `spoken` is what the user said in each stretch. The log has only what the recogniser heard.
     """
-    said = {entry["stretch"]: entry["text"] for entry in entries if entry["type"] == "transcript"}
-    said |= dict(enumerate(spoken, 1))
+    heard = {entry["stretch"]: entry for entry in entries if entry["type"] == "transcript"}
+    said = {stretch: entry["text"] for stretch, entry in heard.items()} | dict(enumerate(spoken, 1))
+    no_words = {stretch for stretch, entry in heard.items() if entry["aside"] or not has_words(entry["text"])}
     calls = {entry["call"]: call_text(entry) for entry in entries if entry["type"] == "tool_proposed"}
     owners = {entry["request"]: entry["reply"] for entry in entries if entry["type"].endswith("_requested")}
     owners |= {entry["call"]: entry["reply"] for entry in entries if entry["type"] == "tool_proposed"}
-    drafts = [entry["reply"] for entry in entries if entry["type"] == "draft_started"]
+    drafts = {entry["reply"]: entry for entry in entries if entry["type"] == "draft_started"}
+    moments = list(_named(entries))
+    totals = Counter((name, entry.get("kind")) for name, entry in moments)
     numbers: Counter[tuple[str, str | None]] = Counter()
-    seen: set[tuple[str, int]] = set()
     confirmed: set[int] = set()
-    speech_end_ms = 0
-    for entry in entries:
-        kind = "start" if entry["type"] == "ready" else entry["type"]
-        if kind in _FIRSTS:
-            kind, owner = _FIRSTS[kind]
-            if (kind, entry[owner]) in seen:
-                continue
-            seen.add((kind, entry[owner]))
-        if kind == "speech_ended":
-            speech_end_ms = entry["t_ms"]
-        if kind == "turn_confirmed":
+    speech_end_ms, speaking = 0, False
+    for name, entry in moments:
+        stretch = entry.get("stretch")
+        if name in ("speech_started", "speech_ended") and stretch not in no_words:
+            speaking = name == "speech_started"
+            speech_end_ms = speech_end_ms if speaking else entry["t_ms"]
+        if name == "turn_confirmed":
             confirmed.add(entry["reply"])
-        series = kind, entry.get("kind")  # each kind of trace is counted apart
+        series = name, entry.get("kind")  # each kind of trace is counted apart
         numbers[series] += 1
-        details = entry["details"] if kind == "trace" else {}
         reply = entry.get("reply", owners.get(entry.get("request", entry.get("call"))))
-        if kind in MOMENTS:
-            yield {
-                "text": said.get(entry.get("stretch")),
-                **{name: details[name] for name in techniques.EVENT_FIELDS if name in details},
-                **entry,
-                "type": kind,
-                "number": numbers[series],
-                "since_speech_ms": entry["t_ms"] - speech_end_ms,
-                "hidden": reply is not None and reply not in confirmed,
-                "draft": drafts.index(reply) + 1 if reply in drafts else None,
-                "tool": calls.get(entry.get("call")),
-            }
+        prediction = drafts.get(reply, {}).get("prediction")
+        confidence = (prediction or entry).get("confidence")
+        details = entry.get("details", {})
+        yield {
+            "text": said.get(stretch),
+            "aside": heard.get(stretch, {}).get("aside") or "",
+            **{field: value for field, value in entry.items() if value is not None},
+            "since_speech_ms": entry["t_ms"] - speech_end_ms,
+            "speaking": speaking,
+            "hidden": reply is not None and reply not in confirmed,
+            "draft": list(drafts).index(reply) + 1 if reply in drafts else None,
+            "predicted": bool(prediction),
+            "chance": None if confidence is None else round(100 * confidence),
+            "wait_ms": entry["until_ms"] - entry["from_ms"] if name == "wait_started" else None,
+            "tool": calls.get(entry.get("call")),
+            **{field: details[field] for field in techniques.EVENT_FIELDS if field in details},
+            "type": name,
+            "number": numbers[series],
+            "last": numbers[series] == totals[series],
+        }
+
+
+def _named(entries: Sequence[Entry]) -> Iterator[tuple[str, Entry]]:
+    seen: set[tuple[str, int]] = set()
+    for entry in entries:
+        name = "start" if entry["type"] == "ready" else entry["type"]
+        if name in _FIRSTS:
+            name, owner = _FIRSTS[name]
+            if (name, entry[owner]) in seen:
+                continue
+            seen.add((name, entry[owner]))
+        if name in MOMENTS:
+            yield name, entry
 
 
 def call_text(entry: Entry) -> str:

@@ -12,11 +12,13 @@ Figures = dict[str, Any]
 SETTINGS = (
     *("mode", "wait_ms", "max_drafts", "input_price", "output_price", "prompt_tokens", "callers", "slots"),
     *("final_ms", "first_token_ms", "rest_ms", "tts_ms", "tool_ms", "pause_ms", "pauses"),
-    *("pass_ms", "guess_ms", "small_word_ms", "large_word_ms", *techniques.RANGES),
+    *("pass_ms", "guess_ms", "small_word_ms", "large_word_ms"),
+    *("max_wait_ms", "break_in_ms", "min_confidence", *techniques.RANGES),
 )
 _TOTALS = (
     *("saved_ms", "drafts", "used_requests", "used_tokens", "used_cost"),
     *("wasted_requests", "wasted_tokens", "wasted_tts_characters", "wasted_cost"),
+    *("predictions", "prediction_hits"),
 )
 _COUNTED = {
     "requests": "llm_requested",
@@ -27,25 +29,66 @@ _COUNTED = {
     "tools_run": "tool_started",
 }
 _OF_LAST_TURN = ("gap_ms", "confirmed_ms", "asked_ms", "to_tts_ms", "words", "reply")
-NAMES = (*SETTINGS, *_TOTALS, *_COUNTED, *_OF_LAST_TURN, *techniques.NAMES)
+_OF_FIRST_PAUSE = ("first_wait_ms", "first_sound_ms")
+_OF_FIRST_REPLY = ("first_outcome", "first_reply", "remembered", "unheard")
+NAMES = (
+    *(*SETTINGS, *_TOTALS, *_COUNTED, *_OF_LAST_TURN, *_OF_FIRST_PAUSE, *_OF_FIRST_REPLY),
+    *("turns", "answered", "speech", *techniques.NAMES),
+)
 COLUMNS = (  # the figures that a lesson's table can show
     *("asked_ms", "to_tts_ms", "saved_ms", "requests", "kept", "discarded", "wasted_requests"),
     *("wasted_tokens", "wasted_tts_characters", "wasted_cost", "tools_proposed", "tools_run"),
+    *("confirmed_ms", "first_wait_ms", "turns", "remembered", "unheard", "predictions"),
     *("words", "reply", *techniques.COLUMNS),
 )
+LONGEST_SPEECH = 200  # characters
 
 
 def figures_in(entries: Sequence[Entry]) -> Figures:
     """A figure is None if its event is not in the log."""
     counts = Counter(entry["type"] for entry in entries)
     last = {entry["type"]: entry for entry in entries}
+    first = {entry["type"]: entry for entry in reversed(entries)}
     total = last["ledger"]["total"] if "ledger" in last else {}
-    return {
+    figures = {
         **techniques.figures_in(entries),
         **{name: total.get(name) for name in _TOTALS},
         **{name: counts[kind] for name, kind in _COUNTED.items()},
-        **dict.fromkeys(_OF_LAST_TURN),
+        **dict.fromkeys(_OF_LAST_TURN + _OF_FIRST_PAUSE + _OF_FIRST_REPLY),
         **(_of_turn(entries, last["turn_confirmed"]) if "turn_confirmed" in last else {}),
+        **(_of_first_pause(entries) if "wait_started" in last else {}),
+        **(_of_first_reply(first["reply_finished"]) if "reply_finished" in last else {}),
+        "turns": last["turn_confirmed"]["turn"] if "turn_confirmed" in last else 0,
+        "speech": _speech(entries),
+    }
+    return {**figures, "answered": figures["gap_ms"] is not None}
+
+
+def _speech(entries: Sequence[Entry]) -> str:
+    """All that the recogniser heard, with dots for the pauses."""
+    heard = {entry["stretch"]: entry["text"] for entry in entries if entry["type"] == "transcript"}
+    speech = " … ".join(filter(None, heard.values()))
+    return speech if 0 < len(speech) <= LONGEST_SPEECH else f"{speech[:LONGEST_SPEECH]}…"
+
+
+def _of_first_pause(entries: Sequence[Entry]) -> Figures:
+    """Times count from the pause's start. A wait is logged again whenever its length changes."""
+    waits = [entry for entry in entries if entry["type"] == "wait_started"]
+    from_ms = waits[0]["from_ms"]
+    sounds = (entry["t_ms"] - from_ms for entry in entries if entry["type"] == "chunk_started")
+    return {
+        "first_wait_ms": [wait["until_ms"] for wait in waits if wait["from_ms"] == from_ms][-1] - from_ms,
+        "first_sound_ms": next(sounds, None),
+    }
+
+
+def _of_first_reply(finished: Entry) -> Figures:
+    text, heard = finished["text"], finished["heard"]
+    return {
+        "first_outcome": finished["outcome"],
+        "first_reply": text,
+        "remembered": "" if finished["outcome"] == "dropped" else heard,
+        "unheard": text.removeprefix(heard).strip(),
     }
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from agent.lessons.bugs import bugs_in
+from agent.lessons.bugs import bugs_in, why_no_bug
 from agent.lessons.captions import lines_by_time, moments_in
 from agent.lessons.figures import Figures
 from agent.lessons.lesson import Case, Lesson, Plot, Run
@@ -45,6 +45,7 @@ class Scene:
 class Showing:
     scenes: list[Scene]
     takeaways: list[Line]
+    no_bug: str | None = None  # why a broken safeguard shows no bug, see `why_no_bug`
 
     @property
     def bugs(self) -> list[tuple[Scene, Step]]:
@@ -74,7 +75,11 @@ def show(lesson: Lesson, moves: Mapping[str, int], broken: str | None = None) ->
         bugs = lines_by_time(lesson.narration, bugs_in(run.entries), here)
         lines = lines_by_time(lesson.narration, moments, here) | lines_by_time(captions, moments, here) | bugs
         scenes.append(Scene(case, run, [Step(ms, lines[ms], ms in bugs) for ms in sorted(lines)]))
-    return Showing(scenes, [] if broken else lines_that_hold(lesson.takeaways, values))
+    if not broken:
+        return Showing(scenes, lines_that_hold(lesson.takeaways, values))
+    if any(step.is_bug for scene in scenes for step in scene.steps):
+        return Showing(scenes, [])
+    return Showing(scenes, [], why_no_bug(broken, [run.entries for run in runs.values()]))
 
 
 def sweep(lesson: Lesson, plot: Plot, moves: Mapping[str, int]) -> dict[str, list[tuple[float, float]]]:

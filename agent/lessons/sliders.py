@@ -1,12 +1,13 @@
 """What a student can vary, and how each value rewrites a scenario."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
+from itertools import pairwise
 
 from agent.errors import AgentError
 from agent.lessons import techniques
 from agent.lessons.crowd import Crowd
-from agent.simulation.scenario import Scenario
+from agent.simulation.scenario import Scenario, Utterance
 
 
 @dataclass(frozen=True)
@@ -23,16 +24,18 @@ SLIDERS = {
     "pause_ms": Slider(50, 1500, 50),
     "max_drafts": Slider(0, 12, 1),
     "callers": Slider(1, 16, 1),
+    "max_wait_ms": Slider(0, 2000, 100),
+    "break_in_ms": Slider(250, 5250, 250),
+    "min_confidence": Slider(0, 100, 5),
     **{name: Slider(*bounds) for name, bounds in techniques.RANGES.items()},
 }
 
 
 def positions(scenario: Scenario, crowd: Crowd) -> dict[str, int]:
-    """Each slider's value in this scenario. `pause_ms` is the length of the first pause."""
-    user = scenario.user
+    """Each slider's value in this scenario. `pause_ms` and `break_in_ms` are the first pause's length."""
     values = {**asdict(scenario.settings), **asdict(scenario.timing), **asdict(crowd)}
     values |= techniques.positions(scenario)
-    values["pause_ms"] = user[1].at_ms - user[0].until_ms if len(user) > 1 else 0
+    values["pause_ms"] = values["break_in_ms"] = next(iter(_pauses(scenario)), 0)
     return {name: values[name] for name in SLIDERS}
 
 
@@ -51,23 +54,35 @@ def moved(scenario: Scenario, crowd: Crowd, values: Mapping[str, int]) -> tuple[
 
     scenario = replace(
         scenario,
-        settings=scenario.settings.changed(among("wait_ms", "max_drafts")),
+        settings=scenario.settings.changed(among("wait_ms", "max_drafts", "max_wait_ms", "min_confidence")),
         timing=replace(scenario.timing, **among("first_token_ms", "tts_ms")),
     )
     if "pause_ms" in values:
-        scenario = _with_pauses(scenario, values["pause_ms"])
+        scenario = _with_pauses(scenario, [values["pause_ms"]] * (len(scenario.user) - 1))
+    if "break_in_ms" in values and (pauses := _pauses(scenario)):
+        scenario = _with_pauses(scenario, [values["break_in_ms"], *pauses[1:]])
     return techniques.moved(scenario, values), replace(crowd, **among("callers"))
 
 
-def _with_pauses(scenario: Scenario, pause_ms: int) -> Scenario:
-    """Every pause gets this length. Interims and changes move with the stretch that they follow."""
+def _pauses(scenario: Scenario) -> list[int]:
+    return [later.at_ms - earlier.until_ms for earlier, later in pairwise(scenario.user)]
+
+
+def _delayed(said: Utterance, ms: int) -> Utterance:
+    return replace(
+        said,
+        at_ms=said.at_ms + ms,
+        until_ms=said.until_ms + ms,
+        interims=tuple((max(0, at_ms + ms), text) for at_ms, text in said.interims),
+        predictions=tuple(replace(made, at_ms=max(0, made.at_ms + ms)) for made in said.predictions),
+    )
+
+
+def _with_pauses(scenario: Scenario, pauses: Sequence[int]) -> Scenario:
+    """Changes move with the stretch that they follow."""
     user = list(scenario.user[:1])
-    for said in scenario.user[1:]:
-        shift_ms = user[-1].until_ms + pause_ms - said.at_ms
-        interims = tuple((max(0, at_ms + shift_ms), text) for at_ms, text in said.interims)
-        user.append(
-            replace(said, at_ms=said.at_ms + shift_ms, until_ms=said.until_ms + shift_ms, interims=interims)
-        )
+    for said, pause_ms in zip(scenario.user[1:], pauses, strict=True):
+        user.append(_delayed(said, user[-1].until_ms + pause_ms - said.at_ms))
 
     def shifted(at_ms: int) -> int:
         pairs = zip(scenario.user[::-1], user[::-1], strict=True)

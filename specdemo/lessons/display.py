@@ -47,6 +47,7 @@ def results(lesson: Lesson, showing: Showing) -> dict[str, Any]:
         "scenes": json.dumps([_playable(scene) for scene in showing.scenes if scene.case.watch]),
         "takeaways": showing.takeaways,
         "bugs": [{"label": scene.case.label, "lines": step.lines} for scene, step in showing.bugs],
+        "no_bug": labels.NO_BUG.get(showing.no_bug or ""),
         "columns": [labels.COLUMNS[name] for name in lesson.table],
         "rows": rows,
         "tools_ran": any(scene.run.figures["tools_run"] for scene in showing.scenes),
@@ -74,6 +75,10 @@ def _playable(scene: Scene) -> dict[str, Any]:
 
 def _cell(scene: Scene, name: str) -> str:
     value = scene.run.figures[name]
+    if value is None and name == "gap_ms":
+        return _("No reply heard")
+    if value == "":
+        return _("(nothing)")
     return shown(value) + ("\N{NO-BREAK SPACE}ms" if name.endswith("_ms") and value is not None else "")
 
 

@@ -9,6 +9,9 @@ SLIDERS = {
     "pause_ms": _("Your pause"),
     "max_drafts": _("Budget"),
     "callers": _("Callers at once"),
+    "max_wait_ms": _("Long wait"),
+    "break_in_ms": _("You speak again after"),
+    "min_confidence": _("Confidence needed (%)"),
     "guess_length": _("Guess length"),
     "repeat_percent": _("Reply repeats (%)"),
     "rag_drafts": _("Drafts"),
@@ -20,7 +23,33 @@ SAFEGUARDS = {
     "skip-check": _("Skip the check"),
     "tools-early": _("Run tools early"),
 }
+NO_BUG = {
+    "no_draft": _("Nothing went wrong, because no draft was made. The safeguards only concern drafts."),
+    "all_kept": _("Nothing went wrong, because every draft was kept. That is how such bugs survive testing."),
+    "nothing_changed": _(
+        "Nothing went wrong, because nothing changed between a draft’s start and its confirmation. "
+        "That is how such bugs survive testing."
+    ),
+    "none_kept": _("Nothing went wrong, because no draft lasted until confirmation."),
+    "no_call": _("Nothing went wrong, because no draft proposed a tool call."),
+    "talked_over": _(
+        "No wrong draft was heard, but the agent started to speak while you were still speaking."
+    ),
+    "only_calls": _("Nothing went wrong, because the wrong draft was a tool call, with nothing to play."),
+    "discarded_without_audio": _(
+        "Nothing went wrong, but only by luck: the drafts that were discarded had no audio to play yet."
+    ),
+    "discarded_without_call": _(
+        "Nothing went wrong, but only by luck: the drafts that were discarded had not proposed a call yet."
+    ),
+}
 COLUMNS = {
+    "confirmed_ms": _("Wait at the end"),
+    "first_wait_ms": _("Wait at the first pause"),
+    "turns": _("Number of turns"),
+    "remembered": _("The history keeps"),
+    "unheard": _("Never heard"),
+    "predictions": _("Drafts for a prediction"),
     "asked_ms": _("LLM request sent at"),
     "to_tts_ms": _("Reaches TTS at"),
     "saved_ms": _("Saved (estimate)"),
