@@ -37,6 +37,7 @@ class Search:
     greedy: tuple[str, str] = ("", BLANK)
     _asked_at: Since = Since(frames=0, tokens=0)  # noqa: RUF009 (it is a tuple)
     _fused: dict[str, float] = field(default_factory=lambda: {"": 0.0})  # by whole words
+    pruned: Sequence[Hypothesis] = ()  # at the latest frame, the best first
 
     def fork(self) -> "Search":
         """A copy, for trying frames that may still change."""
@@ -50,7 +51,8 @@ class Search:
             self.beam = extend(self.beam, frame)
             if policy.before_pruning:
                 yield from self._fuse()
-            self.beam = prune(self.beam, width)
+            ranked = prune(self.beam, len(self.beam))
+            self.beam, self.pruned = ranked[:width], ranked[width:]
             if policy.after_pruning:
                 shortest = min(self.scorer.tokens_in(each.whole_words) for each in self.beam)
                 since = Since(self.frames - self._asked_at.frames, shortest - self._asked_at.tokens)

@@ -9,7 +9,7 @@ from pydantic import Field, ValidateAs
 from agent.conversation.log import Entry
 from agent.conversation.settings import Settings
 from agent.errors import AgentError
-from agent.lessons import sliders
+from agent.lessons import sliders, techniques
 from agent.lessons.captions import Caption
 from agent.lessons.crowd import Crowd, run_callers
 from agent.lessons.figures import SETTINGS, Figures, figures_in
@@ -108,6 +108,11 @@ class Lesson:
     @property
     def watched_cases(self) -> list[Case]:
         return [case for case in self.cases if case.watch]
+
+    @property
+    def mechanisms(self) -> set[str]:
+        """The techniques that it shows step by step."""
+        return {name for case in self.watched_cases for name in techniques.taught_in(case.scenario)}
 
     @property
     def main_case(self) -> Case:

@@ -11,7 +11,7 @@ from typing import Annotated, Any
 from pydantic import BaseModel, Field, StrictBool, ValidateAs
 
 from agent.errors import AgentError
-from agent.lessons import figures
+from agent.lessons import figures, techniques
 from agent.lessons.broken import BROKEN
 from agent.lessons.captions import read_captions
 from agent.lessons.crowd import Crowd
@@ -26,7 +26,7 @@ from agent.text.validation import validated
 LARGEST_FILE_BYTES = 100_000
 LATEST_MS = 120_000
 MOST_CASES = 6
-_MERGED = ("settings", "timing")  # a case changes these key by key
+_MERGED = ("settings", "timing", "guessing")  # a case changes these key by key
 _REPLACED = ("user", "replies", "changes", "failing_requests", "prompt_tokens", "fusion")  # and these whole
 
 
@@ -66,6 +66,7 @@ class _Case(Model, extra="allow"):
     crowd: _CrowdChanges = Field(default={})
     settings: dict[str, Any] = Field(default={})
     timing: dict[str, Any] = Field(default={})
+    guessing: dict[str, Any] = Field(default={})
 
 
 class _Cases(BaseModel):
@@ -125,6 +126,9 @@ def parse_lesson(data: Any, language: str) -> Lesson:
     known = {*figures.NAMES, *(f"{case}.{figure}" for case in names for figure in figures.NAMES)}
     texts = validated(_Texts, given, "lesson", known)
     at = positions(scenario, Crowd(**written.crowd))
+    for name in (*texts.sliders, *([texts.plot.over] if texts.plot else [])):
+        if at[name] is None:
+            raise AgentError(f"lesson uses the slider {name}, so the scenario needs {techniques.KEYS[name]}.")
     speech = " … ".join(said.text for said in scenario.user if said.text)
     lesson = Lesson(
         title=file.title,
@@ -162,7 +166,11 @@ def _cases(written: _Cases, script: dict[str, Any]) -> tuple[Case, ...]:
         taken = ["event", *(case.name for case in cases)]
         if not (name.isascii() and name.isidentifier()) or iskeyword(name) or name in taken:
             raise AgentError(f"{field} must be a new word of letters, digits and _, not {name[:40]!r}.")
-        merged = {key: {**script.get(key, {}), **getattr(item, key)} for key in _MERGED}
+        merged = {
+            key: {**script.get(key, {}), **getattr(item, key)}
+            for key in _MERGED
+            if key in script or getattr(item, key)
+        }
         try:
             scenario = parse_scenario({**script, **merged, **(item.model_extra or {})})
         except AgentError as error:
@@ -170,7 +178,7 @@ def _cases(written: _Cases, script: dict[str, Any]) -> tuple[Case, ...]:
         if not scenario.user or scenario.user[-1].until_ms > LATEST_MS:
             raise AgentError(f"user must have speech that ends within {LATEST_MS:,} ms, in a lesson.")
         label, crowd = name if item.label is None else item.label, Crowd(**written.crowd | item.crowd)
-        fixed = frozenset([*item.settings, *item.timing, *item.crowd])
+        fixed = frozenset([*item.settings, *item.timing, *item.guessing, *item.crowd])
         cases.append(Case(name, label, scenario, crowd, item.watch, fixed))
     if not any(case.watch for case in cases):
         raise AgentError("lesson.cases must have one to watch.")

@@ -14,7 +14,9 @@ from agent.conversation import events
 from agent.conversation.settings import CHOICES, Settings
 from agent.errors import AgentError
 from agent.fusion.policies import POLICIES
+from agent.lookahead.guessing import MOST_GUESSES
 from agent.rag.findings import Findings
+from agent.simulation.sampled_rag import SampledRagFile
 from agent.simulation.scripted_fusion import ScriptedSounds
 from agent.simulation.scripted_rag import ScriptedRag
 from agent.text.chat import ToolCall
@@ -93,6 +95,12 @@ class Timing(KnownKeys):
 
 
 @dataclass(frozen=True)
+class Guessing(KnownKeys):
+    guess_length: Annotated[int, whole(MOST_GUESSES)] | None = None  # None: cut by cost
+    repeat_percent: Annotated[int, whole(100)] = 100
+
+
+@dataclass(frozen=True)
 class ScriptedPrediction(KnownKeys):
     at_ms: Milliseconds
     text: Text
@@ -118,6 +126,10 @@ class Utterance(KnownKeys):
         return self
 
 
+def _rag(given: dict[str, Any]) -> Findings:
+    return (SampledRagFile if "subsets" in given else ScriptedRag).model_validate(given).findings()
+
+
 @dataclass(frozen=True)
 class ScriptedReply(KnownKeys):
     when: Annotated[Text, Field(default="")]
@@ -125,7 +137,11 @@ class ScriptedReply(KnownKeys):
     tool: Annotated[ToolCall | None, ValidateAs(_Tool, lambda tool: ToolCall(**dict(tool)))] = None
     when_note: Text = ""
     when_tool: Text = ""
-    rag: Annotated[Findings | None, ValidateAs(ScriptedRag, ScriptedRag.findings)] = None
+    rag: Annotated[Findings | None, ValidateAs(dict[str, Any], _rag)] = None
+    reworded: Items[Text] = ()  # these repeat less of the prompt than `say` does, the least first
+
+    def wording(self, repeat_percent: int) -> str:
+        return (*self.reworded, self.say)[round(len(self.reworded) * repeat_percent / 100)]
 
 
 def _in_order(user: tuple[Utterance, ...]) -> tuple[Utterance, ...]:
@@ -150,6 +166,7 @@ class Scenario(KnownKeys):
     prompt_tokens: Annotated[int, whole(LONGEST_PROMPT_TOKENS)] = 0
     prompt: Text = ""  # if given, replies are written pass by pass
     fusion: Annotated[str, one_of(POLICIES)] = "delayed"
+    guessing: Guessing | None = None  # if given, each pass's trace also has the trie and the cost
 
 
 _SCENARIO = TypeAdapter(Scenario)

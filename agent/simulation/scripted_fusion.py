@@ -6,18 +6,19 @@ from collections.abc import Generator, Sequence
 from dataclasses import dataclass
 from typing import Annotated, Any
 
-from pydantic import AfterValidator, ValidateAs
+from pydantic import AfterValidator, StrictBool, ValidateAs
 
 from agent.fusion.beam import BLANK, Frame
 from agent.fusion.policies import POLICIES, Fusion
 from agent.fusion.search import Search, to_the_end
 from agent.fusion.tracing import describe
-from agent.text.fields import KnownKeys, Text, whole
+from agent.simulation.beam_steps import stepped
+from agent.text.fields import KnownKeys, Text, must_be, whole
 
 KNOWN_WORD, UNKNOWN_WORD = -3, -12
 LONGEST_SOUNDS = 300
-_SOUND = re.compile(r"\[([a-z' ])([a-z' ])\]|([a-z' ])")
-_LIKELIER = 0.6
+_SOUND = re.compile(r"\[([a-z' ])([a-z' ])([5-9][0-9])?\]|([a-z' ])")
+_LIKELIER_PERCENT = 60
 
 
 def _well_formed(sounds: str) -> str:
@@ -33,11 +34,16 @@ class ScriptedSounds(KnownKeys):
     sounds: Annotated[Text, AfterValidator(_well_formed)]
     words: Annotated[frozenset[str], ValidateAs(Text, lambda words: frozenset(words.split()))]
     width: Annotated[int, whole(10), AfterValidator(lambda width: max(1, width))]
+    weight_percent: Annotated[int, whole(100)] = 50
+    steps: Annotated[StrictBool, must_be("true or false")] = False  # also trace each pruning
 
-    def traces(self, policy: str, duration_ms: int) -> list[tuple[int, dict[str, Any]]]:
+    def traces(self, policy: str, duration_ms: int, said: str = "") -> list[tuple[int, dict[str, Any]]]:
         """The search's traces, each with its time in the stretch. The last one has the transcript."""
-        frames = self._frames()
-        search, traces = Search(Fusion(POLICIES[policy], width=self.width), self), []
+        frames, weight = self._frames(), self.weight_percent / 100
+        # The bonus for a word cancels a known word's score, so only unknown words count, at any weight.
+        search, traces = Search(Fusion(POLICIES[policy], weight, -KNOWN_WORD * weight, self.width), self), []
+        if self.steps:
+            return stepped(search, frames, " ".join(re.findall("[a-z']+", said.lower())), duration_ms)
 
         def trace(reported: int, text: str) -> None:
             details = describe(search.calls, reported, search.greedy[0].strip(), text)
@@ -66,7 +72,8 @@ class ScriptedSounds(KnownKeys):
 
     def _frames(self) -> list[Frame]:
         frames: list[Frame] = []
-        for likelier, other, certain in _SOUND.findall(self.sounds):
-            unclear = {likelier: math.log(_LIKELIER), other: math.log(1 - _LIKELIER)}
+        for likelier, other, percent, certain in _SOUND.findall(self.sounds):
+            chance = int(percent or _LIKELIER_PERCENT) / 100
+            unclear = {likelier: math.log(chance), other: math.log(1 - chance)}
             frames += [{certain: 0} if certain else unclear, {BLANK: 0}]
         return frames

@@ -62,17 +62,21 @@ class ScriptedRag(Model):
     )
 
     def findings(self) -> Findings:
-        count, labels = len(self.passages), [passage.cluster for passage in self.passages]
+        count = len(self.passages)
         for index, (subset, _) in enumerate(self.drafts):
             if not 0 < len(subset) <= count or not all(0 <= rank < count for rank in subset):
                 raise FieldError("drafts", index, "passages", cause=f"must list numbers from 1 to {count}")
         return Findings(
             "speculative",
             [Passage(passage.source, "", passage.text) for passage in self.passages],
-            [tuple(r for r, own in enumerate(labels) if own == label) for label in sorted(set(labels))],
+            clusters_by_label([passage.cluster for passage in self.passages]),
             [subset for subset, _ in self.drafts],
             [draft for _, draft in self.drafts],
         )
+
+
+def clusters_by_label(labels: list[int]) -> list[tuple[int, ...]]:
+    return [tuple(rank for rank, own in enumerate(labels) if own == label) for label in sorted(set(labels))]
 
 
 def perform(script: Findings, method: str, say: str, small_ms: int, large_ms: int) -> tuple[list[Stage], str]:
@@ -88,17 +92,17 @@ def perform(script: Findings, method: str, say: str, small_ms: int, large_ms: in
 
 def _standard(found: Findings, say: str, large_ms: int) -> Iterator[Stage]:
     yield Stage(0, "rag", found.describe())
-    read = _words(*(passage.text for passage in found.passages))
+    read = words_in(*(passage.text for passage in found.passages))
     yield Stage(0, "read", {"by": "verifier", "tokens": read})
     found.cited = found.source_of(say, range(len(found.passages)))
-    yield Stage(large_ms * (read + _words(say)), "rag", found.describe())
+    yield Stage(large_ms * (read + words_in(say)), "rag", found.describe())
 
 
 def _drafted(found: Findings, script: Findings, small_ms: int, large_ms: int) -> Iterator[Stage]:
     found.clusters, found.subsets = script.clusters, script.subsets
     yield Stage(0, "rag", found.describe())
-    read = _words(*(script.passages[rank].text for subset in script.subsets for rank in subset))
-    written = _words(*(f"{draft.rationale} {draft.answer}" for draft in script.drafts))
+    read = words_in(*(script.passages[rank].text for subset in script.subsets for rank in subset))
+    written = words_in(*(f"{draft.rationale} {draft.answer}" for draft in script.drafts))
     yield Stage(0, "read", {"by": "drafter", "tokens": read})
     found.take(replace(draft, consistency=None, reflection=None) for draft in script.drafts)
     yield Stage(drafted_ms := small_ms * (read + written), "rag", found.describe())
@@ -108,5 +112,5 @@ def _drafted(found: Findings, script: Findings, small_ms: int, large_ms: int) ->
     yield Stage(drafted_ms + large_ms * written, "rag", found.describe())
 
 
-def _words(*texts: str) -> int:
+def words_in(*texts: str) -> int:
     return sum(len(word_ends(text)) for text in texts)

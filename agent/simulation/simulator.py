@@ -13,6 +13,7 @@ from agent.conversation.log import Entry
 from agent.conversation.replies.playhead import Playhead
 from agent.conversation.report import report
 from agent.rag.findings import Findings
+from agent.simulation.sampled_rag import SampledRag
 from agent.simulation.scenario import ModeSwitch, Scenario, ScriptedPrediction, ScriptedReply
 from agent.simulation.scripted_rag import Stage, perform
 from agent.text.words import word_ends
@@ -128,7 +129,7 @@ class Simulator(Driver):
                 self._at(prediction.at_ms, RESULT, partial(self._predict, prediction))
             text, duration_ms = said.text, said.until_ms - said.at_ms
             for at_ms, details in (
-                said.hearing.traces(self._scenario.fusion, duration_ms) if said.hearing else ()
+                said.hearing.traces(self._scenario.fusion, duration_ms, said.text) if said.hearing else ()
             ):
                 trace = log.Trace(request=None, stretch=stretch, kind="beam", details=details)
                 self._at(said.at_ms + at_ms, RESULT, partial(self.emit, trace))
@@ -164,9 +165,11 @@ class Simulator(Driver):
             self._after(first_ms, events.CallProposed(request, reply.tool))
             self._after(first_ms, events.RequestFinished(request))
         elif reply.rag:
-            self._answer_from_passages(request, first_ms, reply.rag, reply.say)
+            self._answer_from_passages(request, first_ms, reply.rag, words, reply.say)
         elif self._scenario.prompt:
-            self._write_in_passes(request, first_ms, f"{self._scenario.prompt} {words}", reply.say)
+            guessing = self._scenario.guessing
+            say = reply.wording(guessing.repeat_percent) if guessing else reply.say
+            self._write_in_passes(request, first_ms, f"{self._scenario.prompt} {words}", say)
         else:
             self._write(request, first_ms, reply.say)
 
@@ -177,13 +180,18 @@ class Simulator(Driver):
             self._after(first_ms + round(index * spacing_ms), events.Token(request, reply[start:end]))
         self._after(first_ms + round((len(cuts) - 2) * spacing_ms), events.RequestFinished(request))
 
-    def _answer_from_passages(self, request: int, first_ms: int, script: Findings, say: str) -> None:
+    def _answer_from_passages(
+        self, request: int, first_ms: int, script: Findings, asked: str, say: str
+    ) -> None:
         def trace(stage: Stage) -> None:
             if request not in self._cancelled:
                 self.emit(log.Trace(request=request, kind=stage.kind, details=stage.details))
 
         word_ms = self._timing.small_word_ms, self._timing.large_word_ms
-        stages, reply = perform(script, self.settings.rag, say, *word_ms)
+        if isinstance(script, SampledRag) and self.settings.rag != "standard":
+            stages, reply = script.perform(asked, say, *word_ms)
+        else:
+            stages, reply = perform(script, self.settings.rag, say, *word_ms)
         for stage in stages:
             self._at(self._now_ms + first_ms + stage.after_ms, RESULT, partial(trace, stage))
         self._write(request, first_ms + stages[-1].after_ms, reply)
@@ -216,7 +224,7 @@ class Simulator(Driver):
             ScriptedWriter,  # most scenarios need no model's libraries
         )
 
-        return ScriptedWriter(self._timing)
+        return ScriptedWriter(self._timing, self._scenario.guessing)
 
     def _fits(self, reply: ScriptedReply, words: str, notes: str) -> bool:
         return (

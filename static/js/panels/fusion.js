@@ -1,8 +1,9 @@
 // The recogniser's beam at each call of the language model: templates/parts/fusion.html.
 
-import { find, h, patch } from "../dom.js";
+import { dataAt, find, h, patch } from "../dom.js";
 import { _, milliseconds } from "../i18n.js";
 import { diffWords, marked } from "./diff.js";
+import { beamMap, stepTable } from "./mechanisms/beam.js";
 
 /** @import { Beam } from "../log/model.js" */
 
@@ -14,6 +15,10 @@ export class FusionPanel {
   /** @param {HTMLDetailsElement} root */
   constructor(root) {
     this.#root = root;
+    root.addEventListener("click", (event) => {
+      const place = dataAt(event, "step");
+      if (place !== null && this.#shown) this.#teach(this.#shown, Number(place));
+    });
   }
 
   /** @param {Beam | null | undefined} beam */
@@ -26,6 +31,7 @@ export class FusionPanel {
     patch(find(this.#root, "summary span", HTMLElement), [
       _("Calls of the language model: %(calls)s. Hypotheses scored: %(scored)s.", counts),
     ]);
+    if (this.#root.classList.contains("teaching")) return this.#teach(beam, beam.calls.length - 1);
     patch(find(this.#root, ".corrected", HTMLElement), [
       h("small", {}, _("Compared with greedy decoding:")),
       " ",
@@ -35,6 +41,16 @@ export class FusionPanel {
     const atEnd = calls.scrollWidth - calls.scrollLeft - calls.clientWidth < 24;
     patch(calls, beam.calls.map(column));
     if (atEnd) calls.scrollLeft = calls.scrollWidth;
+  }
+
+  /**
+   * @param {Beam & {steps?: number}} beam in a lesson, its calls are all the steps of the search
+   * @param {number} picked
+   */
+  #teach({ calls, steps: count }, picked) {
+    const steps = /** @type {import("./mechanisms/beam.js").Step[]} */ (/** @type {unknown} */ (calls));
+    patch(find(this.#root, ".map", HTMLElement), count ? beamMap(steps, count, picked) : []);
+    patch(find(this.#root, ".step", HTMLElement), count ? stepTable(steps[picked]) : []);
   }
 }
 

@@ -2,8 +2,13 @@
 
 import { dataAt, find, h, patch } from "../dom.js";
 import { _ } from "../i18n.js";
+import { tree } from "./mechanisms/tree.js";
+import { storedText, timeBars, trieView } from "./mechanisms/trie.js";
 
-/** @import { Pass, Reply } from "../log/model.js" */
+/**
+ * @import { Pass, Reply } from "../log/model.js"
+ * @import { TaughtPass } from "./mechanisms/trie.js"
+ */
 
 export class LookaheadPanel {
   #root;
@@ -11,6 +16,7 @@ export class LookaheadPanel {
   #reply;
   /** @type {number | null} the pass that the user picked */
   #picked = null;
+  #count = 0;
 
   /** @param {HTMLDetailsElement} root */
   constructor(root) {
@@ -26,9 +32,11 @@ export class LookaheadPanel {
 
   /** @param {Reply | undefined} reply */
   show(reply) {
-    if (reply?.id !== this.#reply?.id) this.#picked = null;
-    this.#reply = reply;
     const passes = reply?.passes ?? [];
+    const taught = this.#root.classList.contains("teaching") && passes.some((pass) => "pass_ms" in pass);
+    const stepped = taught && passes.length !== this.#count;
+    if (stepped || reply?.id !== this.#reply?.id) this.#picked = null;
+    [this.#reply, this.#count] = [reply, passes.length];
     this.#root.hidden = !passes.length;
     if (!passes.length) return;
     const tokens = passes.reduce((sum, pass) => sum + tokensOf(pass).length, 0);
@@ -38,12 +46,31 @@ export class LookaheadPanel {
     ]);
     if (!this.#root.open) return;
     const lengths = passes.map((pass) => pass.guesses.length);
-    const picked = Math.min(this.#picked ?? lengths.lastIndexOf(Math.max(...lengths)), passes.length - 1);
+    const usual = taught && !reply?.end ? passes.length - 1 : lengths.lastIndexOf(Math.max(...lengths));
+    const picked = Math.min(this.#picked ?? usual, passes.length - 1);
     patch(
       find(this.#root, ".passes", HTMLElement),
       passes.map((pass, place) => passButton(pass, place, place === picked)),
     );
-    patch(find(this.#root, ".pass", HTMLElement), passDetails(passes[picked], picked));
+    if (taught) this.#teach(/** @type {TaughtPass[]} */ (passes), picked);
+    else patch(find(this.#root, ".pass", HTMLElement), passDetails(passes[picked], picked));
+  }
+
+  /**
+   * @param {TaughtPass[]} passes
+   * @param {number} picked
+   */
+  #teach(passes, picked) {
+    const { trie, by_cost, guesses } = passes[picked];
+    const note = guesses.length ? _("all checked in one pass") : _("none, so the pass gives one token");
+    const heading = h("p", {}, h("strong", {}, _("The guesses")), " ", h("small", {}, note));
+    const parts = {
+      ".stored": trie ? storedText(trie) : [],
+      ".trie": trie ? trieView(trie) : [],
+      ".pass": trie ? [heading, tree(branches(passes[picked], null, by_cost))] : [],
+      ".times": timeBars(passes),
+    };
+    for (const [part, shapes] of Object.entries(parts)) patch(find(this.#root, part, HTMLElement), shapes);
   }
 }
 
@@ -92,20 +119,22 @@ function passDetails(pass, place) {
         counts,
       )
     : _("Pass %(number)s. No guess was worth its cost, so this was an ordinary pass.", counts);
-  return [h("p", {}, summary), branches(pass, null)];
+  return [h("p", {}, summary), tree(branches(pass, null, true))];
 }
 
 /**
  * @param {Pass} pass
  * @param {number | null} parent
- * @returns {import("../dom.js").Shape}
+ * @param {boolean} withChances
+ * @returns {import("./mechanisms/tree.js").Branch[]}
  */
-function branches(pass, parent) {
-  const items = pass.guesses.flatMap(({ text, chance, accepted, parent: above }, place) => {
+function branches(pass, parent, withChances) {
+  const guessed = pass.guesses.flatMap(({ text, chance, accepted, parent: above }, place) => {
     if (above !== parent) return [];
-    const guess = token(text, accepted ? "accepted" : "rejected", `${Math.round(100 * chance)}%`);
-    return [h("li", {}, guess, branches(pass, place))];
+    const note = withChances ? `${Math.round(100 * chance)}%` : undefined;
+    const label = token(text, accepted ? "accepted" : "rejected", note);
+    return [{ label, next: branches(pass, place, withChances) }];
   });
   const pathEndsHere = pass.guesses.findLastIndex((guess) => guess.accepted) === (parent ?? -1);
-  return h("ul", {}, ...items, pathEndsHere && h("li", {}, token(pass.generated, "generated")));
+  return pathEndsHere ? [...guessed, { label: token(pass.generated, "generated"), next: [] }] : guessed;
 }

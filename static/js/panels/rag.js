@@ -4,15 +4,9 @@ import { dataAt, find, h, patch } from "../dom.js";
 import { _ } from "../i18n.js";
 import { askedOf, nearestOf, quotationOf, sourceOf } from "../log/citations.js";
 import { WORDS } from "../log/wording.js";
+import { SCORES, chance, clusterClass, scoreTable } from "./mechanisms/scores.js";
 
 /** @import { Findings, Reply } from "../log/model.js" */
-
-const SCORES = {
-  draft: _("Drafter’s confidence"),
-  consistency: _("Self-consistency"),
-  reflection: _("Self-reflection"),
-  retrieval: _("Passage’s relevance"),
-};
 
 export class RagPanel {
   #root;
@@ -61,7 +55,9 @@ export class RagPanel {
     );
     patch(
       find(this.#root, ".drafts", HTMLElement),
-      found.subsets.map((_subset, place) => draftCard(reply, found, place)),
+      this.#root.classList.contains("teaching")
+        ? scoreTable(found)
+        : found.subsets.map((_subset, place) => draftCard(reply, found, place)),
     );
     const clusters = found.clusters.length ? found.clusters : [[...found.passages.keys()]];
     patch(
@@ -91,6 +87,7 @@ function summaryOf(reply, found) {
     return _("No passage answers the question. Nearest: %(source)s", { source: sourceOf(passages[nearest]) });
   if (!passages.length) return _("No passage is relevant to the question.");
   if (method === "standard") return _("The large model reads all %(passages)s passages itself.", counts);
+  if (!subsets.length) return _("Passages found: %(passages)s.", counts);
   if (!drafts.length) return _("The small model is drafting %(drafts)s answers at once…", counts);
   if (!drafts.some(({ answer }) => answer)) return _("No draft found an answer in its passages.");
   return winner === null
@@ -146,9 +143,7 @@ function scoreList(scores) {
   const rows = Object.entries(SCORES).map(([name, label]) => [label, scores[name]]);
   const known = Object.keys(SCORES).flatMap((name) => scores[name] ?? []);
   if (known.length > 1) rows.push([_("Product"), known.reduce((sum, score) => sum + score)]);
-  const shown = (/** @type {number | undefined} */ score) =>
-    score === undefined ? "–" : Math.exp(score).toPrecision(2);
-  return h("dl", {}, ...rows.flatMap(([label, score]) => [h("dt", {}, label), h("dd", {}, shown(score))]));
+  return h("dl", {}, ...rows.flatMap(([label, score]) => [h("dt", {}, label), h("dd", {}, chance(score))]));
 }
 
 /**
@@ -159,12 +154,13 @@ function scoreList(scores) {
 function passageCard(found, rank, opened) {
   const { passages, cited } = found;
   const role = rank === cited ? _("cited") : rank === nearestOf(found) && _("nearest");
-  const classes = ["passage", rank === cited && "cited", opened && "opened"].filter(Boolean).join(" ");
+  const unread = found.subsets.length > 0 && !found.subsets.flat().includes(rank);
+  const classes = ["passage", rank === cited && "cited", opened && "opened", unread && "unread"];
   return h(
     "p",
-    { class: classes, "data-rank": rank, tabindex: -1 },
-    h("strong", {}, String(rank + 1)),
-    h("small", {}, sourceOf(passages[rank]), role && ` · ${role}`),
+    { class: classes.filter(Boolean).join(" "), "data-rank": rank, tabindex: -1 },
+    h("strong", { class: clusterClass(found, rank) }, String(rank + 1)),
+    h("small", {}, sourceOf(passages[rank]), role && ` · ${role}`, unread && ` · ${_("in no subset")}`),
     h("span", {}, ...highlighted(found, rank)),
   );
 }
