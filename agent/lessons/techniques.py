@@ -49,13 +49,14 @@ def positions(scenario: Scenario) -> dict[str, Any]:
 
 
 def moved(scenario: Scenario, values: Mapping[str, int]) -> Scenario:
-    def changed(part: Any, kind: type) -> Any:
-        changes = {field: values[slider] for slider, field in _FIELDS[kind].items() if slider in values}
-        return replace(part, **changes) if isinstance(part, kind) else part
+    def changed(part: Any) -> Any:
+        fields = _FIELDS.get(type(part), {})
+        changes = {field: values[slider] for slider, field in fields.items() if slider in values}
+        return replace(part, **changes) if changes else part
 
-    guessing = changed(scenario.guessing, Guessing)
-    replies = (replace(reply, rag=changed(reply.rag, SampledRag)) for reply in scenario.replies)
-    user = (replace(said, hearing=changed(said.hearing, ScriptedSounds)) for said in scenario.user)
+    guessing = changed(scenario.guessing)
+    replies = (replace(reply, rag=changed(reply.rag)) for reply in scenario.replies)
+    user = (replace(said, hearing=changed(said.hearing)) for said in scenario.user)
     return replace(scenario, guessing=guessing, replies=tuple(replies), user=tuple(user))
 
 

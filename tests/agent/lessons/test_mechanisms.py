@@ -100,7 +100,7 @@ def test_the_verifier_overrules_two_drafts_that_agree(language):
 @pytest.mark.parametrize(
     ("width", "weight", "rescored", "fused"),
     [
-        (3, 40, "book a taple fer ben", SAID),
+        (3, 40, "pook a table fer ben", SAID),
         (7, 40, "book a table fer ben", SAID),
         (8, 40, SAID, SAID),
         (1, 40, "pook a taple fer ben", "pook a taple fer ben"),
