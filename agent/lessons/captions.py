@@ -21,14 +21,14 @@ MOMENTS = (
     *("settings_changed", "draft_started", "draft_ready", "draft_discarded", "draft_kept", "turn_confirmed"),
     *("turn_continued", "llm_requested", "first_token", "tts_requested", "tts_ready", "tool_proposed"),
     *("tool_started", "tool_finished", "tool_discarded", "first_sound", "reply_finished", "error"),
-    *("wait_started", "draft_skipped", "playback"),
+    *("wait_started", "draft_skipped", "playback", "tool_shared"),
     "trace",  # an engine's inner workings, see techniques.py
     *("wrong_draft_played", "stale_draft_kept", "wrong_tool_ran"),  # see bugs.py
 )
 EVENT_FIELDS = (
     *("number", "t_ms", "since_speech_ms", "text", "words", "reason", "hidden", "final", "outcome"),
     *("heard", "message", "draft", "tool", "changed", "guess", "last", "aside", "action", "failed"),
-    *("wait_ms", "chance", "predicted", "speaking", "kind", *techniques.EVENT_FIELDS),
+    *("wait_ms", "cue", "chance", "predicted", "speaking", "kind", *techniques.EVENT_FIELDS),
 )
 # These come many times for a request or a reply, and only the first is a moment.
 _FIRSTS = {"llm_token": ("first_token", "request"), "chunk_started": ("first_sound", "reply")}
@@ -73,7 +73,8 @@ def moments_in(entries: Sequence[Entry], spoken: Sequence[str] = ()) -> Iterator
     `spoken` is what the user said in each stretch. The log has only what the recogniser heard.
     """
     heard = {entry["stretch"]: entry for entry in entries if entry["type"] == "transcript"}
-    said = {stretch: entry["text"] for stretch, entry in heard.items()} | dict(enumerate(spoken, 1))
+    said = {stretch: entry["text"] for stretch, entry in heard.items()}
+    said |= {stretch: text for stretch, text in enumerate(spoken, 1) if text}
     no_words = {stretch for stretch, entry in heard.items() if entry["aside"] or not has_words(entry["text"])}
     calls = {entry["call"]: call_text(entry) for entry in entries if entry["type"] == "tool_proposed"}
     owners = {entry["request"]: entry["reply"] for entry in entries if entry["type"].endswith("_requested")}

@@ -59,6 +59,40 @@ def test_running_tools_early_books_both_tables_and_tells_of_one():
     assert [bug["tool"] for bug in bugs_in(run.entries)] == ["book_table(2)"]
 
 
+def test_a_stale_draft_that_is_kept_names_the_call_that_ran():
+    [(_, step)] = show(LESSONS["tools-wait"], {}, "skip-check").bugs
+    figures = [piece.text for line in step.lines for piece in line if piece.is_figure]
+    assert figures[-2:] == ["book_table(2)", "Booked for four."]
+
+
+@pytest.mark.parametrize(
+    ("name", "moves", "broken", "reason"),
+    [
+        ("where-the-time-goes", {}, "skip-check", "no_draft"),
+        ("right-guess", {}, "play-early", "all_kept"),
+        ("right-guess", {}, "skip-check", "nothing_changed"),
+        ("wrong-guess", {}, "tools-early", "no_call"),
+        ("wrong-guess", {"first_token_ms": 1500}, "play-early", "discarded_without_audio"),
+        ("tools-wait", {}, "play-early", "only_calls"),
+        ("tools-wait", {"first_token_ms": 1500, "pause_ms": 50}, "tools-early", "discarded_without_call"),
+        (
+            "predicting-the-ending",
+            {"min_confidence": 80, "first_token_ms": 0, "tts_ms": 0},
+            "play-early",
+            "talked_over",
+        ),
+        ("wrong-guess", {}, "play-early", None),
+    ],
+)
+def test_a_broken_safeguard_with_no_bug_gives_the_reason_for_that_run(name, moves, broken, reason):
+    assert show(LESSONS[name], moves, broken).no_bug == reason
+
+
+def test_the_page_gives_that_reason(client):
+    page = client.get("/lessons/wrong-guess/run/?broken=tools-early", headers={"host": "localhost"}).text
+    assert "because no draft proposed a tool call" in page
+
+
 @pytest.mark.parametrize("name", [name for name, lesson in LESSONS.items() if lesson.breaks])
 def test_a_lesson_that_offers_to_break_a_safeguard_shows_its_bug(name):
     lesson = LESSONS[name]

@@ -7,7 +7,7 @@ import pytest
 
 from agent.lessons.library import BUILT_IN, listings
 from agent.lessons.showing import ask, show, sweep
-from agent.lessons.sliders import SLIDERS
+from agent.lessons.sliders import SLIDERS, moved
 from agent.lessons.texts import MISSING
 from agent.simulation.scenario import is_translated, load_scenario
 from agent.simulation.simulator import simulate
@@ -20,13 +20,13 @@ RIGHT_CHOICES = {
     "wrong-guess": "Still shorter",
     "the-check": "Only the one whose punctuation changed",
     "voice-early": "800 ms: the wait",
-    "the-cost": "4",
+    "the-cost": "One for each stretch of speech: 4",
     "tools-wait": "Only the table for four",
     "when-it-pays": "The dictation",
     "not-speculative-decoding": "Preemptive generation",
-    "lookahead": "It comes sooner, and is exactly the same",
-    "speculative-rag": "Speculative RAG: the large model reads less",
-    "delayed-fusion": "No: the right one is gone by then",
+    "end-of-turn": "Sooner than the agent that cut you off",
+    "being-interrupted": "A broken sentence",
+    "predicting-the-ending": "Nothing",
 }
 
 
@@ -134,6 +134,56 @@ def test_preemption_moves_the_request_and_faster_decoding_shortens_it(runs):
     assert spans == [(500, 1000), (500, 700), (0, 1000), (0, 700)]
 
 
+def test_a_fixed_wait_cuts_in_or_answers_late_and_the_adaptive_one_does_neither(runs):
+    silence, patient, adaptive, misled = runs("end-of-turn").values()
+    assert (silence["first_sound_ms"], silence["turns"], silence["gap_ms"]) == (500, 2, 500)
+    assert (patient["confirmations"], patient["gap_ms"]) == (1, 1500)
+    assert (adaptive["confirmations"], adaptive["gap_ms"]) == (1, 375) and adaptive["first_wait_ms"] > 900
+    assert (misled["first_sound_ms"], misled["turns"], misled["remembered"]) == (375, 1, "")
+    impatient = runs("end-of-turn", max_wait_ms=800)
+    assert (impatient["adaptive"]["turns"], impatient["misled"]["turns"]) == (2, 2)
+
+
+@pytest.mark.parametrize(
+    ("break_in_ms", "outcome", "kept"),
+    [
+        (750, "dropped", ""),
+        (1000, "interrupted", ""),
+        (2500, "interrupted", "It has dark chocolate and"),
+        (5250, "played", "It has dark chocolate and fresh cherries. It also contains nuts."),
+    ],
+)
+def test_the_history_keeps_what_was_played_before_you_broke_in(break_in_ms, outcome, kept):
+    case = LISTINGS["being-interrupted"].lesson("en").cases[0]
+    figures = case.run({"break_in_ms": break_in_ms}).figures
+    assert (figures["first_outcome"], figures["remembered"]) == (outcome, kept)
+    history = simulate(moved(case.scenario, case.crowd, {"break_in_ms": break_in_ms})[0])["history"]
+    assert [line["text"] for line in history[:-1] if line["role"] == "assistant"] == ([kept] if kept else [])
+
+
+def test_a_murmur_ends_a_reply_only_if_that_is_a_question(runs):
+    real, murmur, answer = runs("being-interrupted").values()
+    assert [run["first_outcome"] for run in (real, murmur, answer)] == [
+        "interrupted",
+        "played",
+        "interrupted",
+    ]
+    assert (murmur["turns"], murmur["unheard"], answer["turns"]) == (1, "", 2)
+
+
+@pytest.mark.parametrize(
+    ("confidence", "gap_ms", "wasted"),
+    [(20, 300, (1, 2)), (40, 300, (0, 1)), (80, 500, (0, 0)), (95, 800, (0, 0))],
+)
+def test_more_confidence_wastes_less_and_saves_less(runs, confidence, gap_ms, wasted):
+    plain, right, wrong, long_plain, long_right = runs(
+        "predicting-the-ending", min_confidence=confidence
+    ).values()
+    assert (right["gap_ms"], wrong["gap_ms"], plain["gap_ms"]) == (gap_ms, 800, 800)
+    assert (right["wasted_requests"], wrong["wasted_requests"]) == wasted
+    assert right["reply"] == plain["reply"] != wrong["reply"] and long_right["gap_ms"] == long_plain["gap_ms"]
+
+
 @pytest.mark.parametrize(("name", "answer"), RIGHT_CHOICES.items())
 def test_the_run_picks_the_right_answer(name, answer):
     english, chinese = (ask(LISTINGS[name].lesson(language)).choices for language in ("en", "zh"))
@@ -151,43 +201,6 @@ def test_no_slider_leaves_a_caption_without_its_figure(name):
         ]
         assert all(MISSING not in said and "Something failed" not in said for said in ends), slider
         assert any(said != as_written for said in ends), slider
-
-
-def test_lookahead_saves_passes_changes_no_word_and_adds_to_what_a_draft_saves(runs, language):
-    plain, ahead, novel, turns, both = runs("lookahead").values()
-    assert plain["reply"] == ahead["reply"] == both["reply"]
-    assert ahead["passes"] == plain["passes"] - ahead["accepted"] < plain["passes"] / 2
-    assert ahead["guessed"] > ahead["accepted"] and novel["accepted"] == 0
-    assert both["gap_ms"] < min(ahead["gap_ms"], turns["gap_ms"]) < plain["gap_ms"]
-    entries = LISTINGS["lookahead"].lesson(language).cases[1].run({}).entries
-    trees = [
-        [guess["parent"] for guess in entry["details"]["guesses"]] for entry in entries if "details" in entry
-    ]
-    assert any(len(set(parents)) < len(parents) for parents in trees)  # one of them branches
-
-
-def test_speculative_rag_pays_only_with_a_smaller_drafter_and_the_surest_draft_loses(runs, language):
-    standard, drafted, alike, both = runs("speculative-rag").values()
-    assert both["gap_ms"] < drafted["gap_ms"] < standard["gap_ms"] < alike["gap_ms"]
-    assert drafted["large_read"] < standard["large_read"] / 3 and standard["small_read"] == 0
-    entries = LISTINGS["speculative-rag"].lesson(language).cases[1].run({}).entries
-    found = [entry["details"] for entry in entries if entry.get("kind") == "rag"][-1]
-    right, wrong, declined = found["drafts"]
-    assert wrong["scores"]["draft"] > right["scores"]["draft"] and not declined["answer"]
-    assert (found["winner"], found["cited"], drafted["reply"]) == (0, 0, right["answer"])
-
-
-def test_delayed_fusion_hears_what_rescoring_misses_and_scores_less_than_shallow_fusion(runs):
-    none, rescore, shallow, delayed = runs("delayed-fusion").values()
-    assert (
-        none["words"]
-        != rescore["words"]
-        != delayed["words"]
-        == shallow["words"]
-        == "book a table by the window"
-    )
-    assert (none["lm_calls"], rescore["lm_calls"], delayed["lm_calls"]) == (0, 1, 6)
-    assert delayed["lm_scored"] < shallow["lm_scored"] and delayed["reply"] != rescore["reply"]
 
 
 @pytest.mark.parametrize(("pause_ms", "helps"), [(150, False), (480, True)])

@@ -143,6 +143,18 @@ def test_a_formula_without_a_value_shows_a_dash(formula):
     assert piece.text == "–"
 
 
+def test_the_pause_sliders_take_predictions_along():
+    first, second = PLAIN["user"]
+    guessed = {
+        "interims": [{"at_ms": 1500, "text": "with"}],
+        "predictions": [{"at_ms": 1550, "text": "Tea with milk."}],
+    }
+    data = {**PLAIN, "user": [first, {**second, **guessed}], "settings": {"draft_on": "prediction"}}
+    for slider in ("pause_ms", "break_in_ms"):
+        entries = parse_lesson(data, "en").main_case.run({slider: 450}).entries
+        assert [entry["t_ms"] for entry in entries if "prediction" in entry] == [1700]
+
+
 def test_the_pause_slider_takes_interims_and_changes_along():
     first, second = PLAIN["user"]
     user = [first, {**second, "interims": [{"at_ms": 1500, "text": "with"}]}]
