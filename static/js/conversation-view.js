@@ -4,6 +4,7 @@ import { dataAt, find, patch } from "./dom.js";
 import { nearestOf } from "./log/citations.js";
 import { add } from "./log/fold.js";
 import { emptyModel } from "./log/model.js";
+import { AutoScroll } from "./panels/auto-scroll.js";
 import { inspector, latestWait } from "./panels/inspector.js";
 import { gapParts } from "./panels/gap-parts.js";
 import { ledger } from "./panels/ledger.js";
@@ -16,6 +17,7 @@ export class ConversationView {
   #root;
   #timeline;
   #techniques;
+  #autoScroll;
   /** @type {{reply: number, replyCount: number} | null} a clicked citation, shown until the next reply */
   #cited = null;
   #moment = { nowMs: 0, running: false };
@@ -30,6 +32,7 @@ export class ConversationView {
   constructor(root, onHear) {
     this.#root = root;
     this.#techniques = new TechniquePanels(root);
+    this.#autoScroll = new AutoScroll(this.#panel("transcript"));
     this.#timeline = new Timeline(find(root, ".timeline", HTMLElement), (draft) => {
       this.#picked = draft;
       this.#cited = null;
@@ -90,10 +93,7 @@ export class ConversationView {
     if (!this.#panelsStale) return;
     this.#panelsStale = false;
 
-    const lines = this.#panel("transcript");
-    const atEnd = lines.scrollHeight - lines.scrollTop - lines.clientHeight < 24;
-    patch(lines, transcript(this.model));
-    if (atEnd) lines.scrollTop = lines.scrollHeight;
+    this.#autoScroll.around(() => patch(this.#panel("transcript"), transcript(this.model)));
     patch(this.#panel("inspector"), reply ? inspector(this.model, reply) : latestWait(this.model));
     patch(this.#panel("ledger"), ledger(this.model));
     patch(find(this.#root, ".gap-parts .turns", HTMLElement), gapParts(this.model));
