@@ -40,6 +40,13 @@ def ticks(page):
     return page.locator(".surface .time").all_text_contents()
 
 
+def transcript_below_view(page, width):
+    page.set_viewport_size({"width": width, "height": 600})
+    page.evaluate(TWO_FRAMES)
+    lines = page.locator(".transcript .content")
+    return lines.evaluate("(lines) => lines.scrollHeight - lines.scrollTop - lines.clientHeight")
+
+
 def test_a_draft_is_born_hidden_and_then_turns_discarded_or_played(page):
     page.goto("/")
     entries = logs.wrong_guess()
@@ -73,7 +80,7 @@ def test_a_wrong_guess_is_told_by_the_timeline_the_inspector_and_the_ledger(page
     entries = logs.wrong_guess()
     figures = [entry for entry in entries if entry["type"] == "ledger"][-1]["turn"]
     show(page, entries)
-    expect(lane(page, "llm").locator(".head")).to_have_text(["Draft 1 discarded", "Draft 2 played"])
+    expect(lane(page, "llm").locator(".head")).to_have_text(["Draft 1 discarded", "Draft 2 kept"])
     expect(lane(page, "tool")).to_have_count(0)
     expect(page.locator(".label.gap")).to_have_text(f"gap {figures['gap_ms']:,} ms")
     expect(page.locator(".ledger .saved td")).to_have_text([f"≈ {figures['saved_ms']} ms"] * 2)
@@ -91,7 +98,7 @@ def test_a_wrong_guess_is_told_by_the_timeline_the_inspector_and_the_ledger(page
         page.get_by_role("button", name="Hear it").click()
     assert spoken.value.headers["content-type"] == "audio/wav"
 
-    page.get_by_role("button", name="Draft 2 played").click()
+    page.get_by_role("button", name="Draft 2 kept").click()
     expect(page.locator(".inspector")).to_contain_text("The guess was right.")
 
 
@@ -104,6 +111,10 @@ def test_chinese_words_are_compared_by_character(page):
 def test_a_held_tool_is_discarded_or_run(page):
     show(page, logs.held_tools())
     expect(lane(page, "tool").locator(".head")).to_have_text(["discarded", "held, then run"])
+    expect(lane(page, "tool").locator(".bar")).to_have_class(["bar discarded", "bar kept", "bar played"])
+    page.locator("#stop").click()
+    for selector in (".panel", ".actions button:visible"):
+        expect(page.locator(selector).last).to_be_in_viewport(ratio=1)
 
 
 def test_an_interruption_shows_the_pause_the_murmur_the_noise_and_the_unheard_rest(page):
@@ -114,6 +125,11 @@ def test_an_interruption_shows_the_pause_the_murmur_the_noise_and_the_unheard_re
     expect(lane(page, "agent").locator(".bar.discarded")).to_have_count(1)
     expect(lane(page, "turn").locator(".bar.wait")).to_have_count(2)
     expect(page.locator(".transcript del")).to_contain_text("the order was finished.")
+
+    # The transcript follows its newest line through a resize, until the reader scrolls up.
+    assert transcript_below_view(page, width=1000) <= 1
+    page.locator(".transcript .content").evaluate("(lines) => lines.scrollTo(0, 0)")
+    assert transcript_below_view(page, width=980) > 24
 
 
 def test_a_longer_wait_gives_its_reason(page):
@@ -161,13 +177,13 @@ def test_the_keyboard_moves_the_view_and_opens_a_draft(page):
 
     for key in ("Tab", "Tab", "Enter"):
         page.keyboard.press(key)
-    expect(page.locator(".inspector .chip")).to_have_text("Draft 2 played")
+    expect(page.locator(".inspector .chip")).to_have_text("Draft 2 kept")
 
 
 def test_dragging_scrolls_without_opening_a_draft(page):
     show(page, logs.wrong_guess())
     page.locator("#stop").click()
-    page.get_by_role("button", name="Draft 2 played").hover()
+    page.get_by_role("button", name="Draft 2 kept").hover()
     page.mouse.down()
     page.mouse.move(300, 250, steps=4)
     page.mouse.up()

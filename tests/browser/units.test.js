@@ -16,7 +16,10 @@ import { Recorder } from "../../static/js/talk/recorder.js";
 import { scene } from "../../static/js/timeline/scene.js";
 import { followedWindow } from "../../static/js/timeline/viewport.js";
 
-/** @import { Entry } from "../../static/js/log/model.js" */
+/**
+ * @import { Child, Shape } from "../../static/js/dom.js"
+ * @import { Entry } from "../../static/js/log/model.js"
+ */
 
 /**
  * One second of a tone, resampled to 16 kHz in a worklet's blocks.
@@ -214,6 +217,86 @@ test("a gap's parts are shown only if they are known stages that add up to it", 
 /** @param {object[]} bodies */
 const folded = (...bodies) =>
   fold(/** @type {Entry[]} */ (bodies.map((body, seq) => ({ ...body, seq, t_ms: seq }))));
+
+/**
+ * A lane's bars, points and labels as text. One pixel is one millisecond.
+ * @param {string} lane
+ * @param {[number, object][]} timed
+ */
+function drawnIn(lane, timed) {
+  const model = fold(/** @type {Entry[]} */ (timed.map(([t_ms, body], seq) => ({ ...body, seq, t_ms }))));
+  const view = { id: "t", em: 10, width: 2037, fromMs: 0, spanMs: 2000, nowMs: 1500, running: false };
+  const { shapes, plotLeft } = scene(model, { ...view, selected: null, measure: (text) => 10 * text.length });
+  /** @type {(child: Child) => Shape[]} */
+  const within = (child) => (typeof child === "string" ? [] : [child, ...child.children.flatMap(within)]);
+  const group = shapes.flatMap(within).find(({ attributes }) => attributes["data-lane"] === lane);
+  return /** @type {Shape[]} */ (group?.children ?? []).flatMap(({ attributes, children }) => {
+    const [first, kind] = [/** @type {Shape} */ (children[0]), String(attributes.class)];
+    if (kind.startsWith("badge")) return [];
+    if (!kind.startsWith("bar")) return first.children;
+    const fromMs = Number(first.attributes.x) - plotLeft;
+    return `${kind.slice(4)} ${fromMs}-${fromMs + Number(first.attributes.width)}`;
+  });
+}
+
+test("only the work done before a draft was kept is marked as kept", () => {
+  /** @type {(endMs: number, ...more: [number, object][]) => [number, object][]} */
+  const draft = (endMs, ...more) => [
+    [100, { type: "draft_started", reply: 1, turn: 1, text: "Hi" }],
+    [100, { type: "llm_requested", request: 1, reply: 1, hidden: true }],
+    [endMs, { type: "llm_ended", request: 1, outcome: "finished" }],
+    ...more,
+  ];
+  /** @type {[number, object][]} */
+  const kept = [
+    [500, { type: "draft_kept", reply: 1 }],
+    [500, { type: "turn_confirmed", turn: 1, reply: 1, text: "Hi", end_ms: 0 }],
+  ];
+  const dropped = { type: "reply_finished", reply: 1, text: "", heard: "", outcome: "dropped" };
+  assert.deepEqual(drawnIn("llm", draft(300)), ["hidden 100-1500", "hidden 100-300", "Draft 1 hidden"]);
+  assert.deepEqual(drawnIn("llm", draft(300, ...kept)), [
+    "kept waiting 100-500",
+    "kept 100-300",
+    "Draft 1 kept",
+  ]);
+  assert.deepEqual(drawnIn("llm", draft(800, ...kept)), ["played 500-800", "kept 100-500", "Draft 1 kept"]);
+  assert.deepEqual(drawnIn("llm", draft(800, ...kept, [900, dropped])), [
+    "discarded 100-800",
+    "Draft 1 discarded",
+  ]);
+
+  /** @type {(proposedMs: number) => [number, object][]} */
+  const call = (proposedMs) => [
+    [proposedMs, { type: "tool_proposed", call: 1, reply: 1, name: "book", arguments: {} }],
+    [700, { type: "tool_started", call: 1 }],
+  ];
+  const bars = (/** @type {number} */ ms) => drawnIn("tool", draft(300, ...kept, ...call(ms))).slice(0, -1);
+  assert.deepEqual(bars(300), ["kept 300-500", "hidden 500-700", "played 700-1500"]);
+  assert.deepEqual(bars(700), ["played 700-1500"]);
+});
+
+test("the STT lane has every transcript, and times the first final one from the end of speech", () => {
+  /** @type {(text: string, final: boolean) => object} */
+  const heard = (text, final) => ({ type: "transcript", stretch: 1, text, final, aside: null });
+  /** @type {[number, object][]} */
+  const spoken = [
+    [50, { type: "speech_started", stretch: 1, at_ms: 0 }],
+    [300, heard("One", false)],
+    [600, { type: "speech_ended", stretch: 1, at_ms: 500 }],
+  ];
+  assert.deepEqual(drawnIn("stt", spoken), ["delay 500-1500", "Interim transcript: “One”"]);
+  assert.deepEqual(
+    drawnIn("stt", [...spoken, [750, heard("One tee", true)], [1200, heard("One tea", true)]]),
+    [
+      "delay 500-750",
+      "Interim transcript: “One”",
+      "Final transcript: “One tee”",
+      "Corrected transcript: “One tea”",
+      "final after 250 ms",
+    ],
+  );
+  assert.equal(drawnIn("stt", [...spoken, [750, heard("", true)]]).at(-1), "Final transcript: no words");
+});
 
 const PREDICTION = { heard: "A large", confidence: 0.7, source: "memory" };
 

@@ -46,7 +46,7 @@ const STEPS = {
   },
 
   speech_started(model, { stretch: id, at_ms }) {
-    const stretch = { id, fromMs: at_ms, toMs: null, text: "", final: false, aside: null };
+    const stretch = { id, fromMs: at_ms, toMs: null, text: "", final: false, aside: null, transcripts: [] };
     model.stretches.set(id, stretch);
     model.turns[model.turns.length - 1].stretches.push(stretch);
     close(model.waits.at(-1), at_ms);
@@ -54,8 +54,9 @@ const STEPS = {
   speech_ended(model, { stretch, at_ms }) {
     close(known(model.stretches, stretch), at_ms);
   },
-  transcript(model, { stretch: id, text, final, aside }) {
+  transcript(model, { stretch: id, text, final, aside, t_ms }) {
     const stretch = Object.assign(known(model.stretches, id), { text, final, aside });
+    stretch.transcripts.push({ atMs: t_ms, text, final });
     // Sound without words is not a turn, so remove the wait that followed it.
     if (final && !hasWords(stretch)) model.waits = model.waits.filter((wait) => wait.fromMs !== stretch.toMs);
   },

@@ -11,8 +11,18 @@
  * @typedef {{fromMs: number, toMs: number | null}} Span `toMs` is null while it lasts
  * @typedef {"hidden" | "played" | "discarded"} State
  *
- * @typedef {Span & {id: number, text: string, final: boolean, aside: string | null, beam?: Beam}} Stretch
+ * @typedef {{atMs: number, text: string, final: boolean}} Transcript
  * @typedef {{heard: string, confidence: number, source: string}} Prediction
+ *
+ * @typedef {object} Stretch of speech, with the words of its latest transcript
+ * @property {number} id
+ * @property {number} fromMs
+ * @property {number | null} toMs
+ * @property {string} text
+ * @property {boolean} final
+ * @property {string | null} aside
+ * @property {Transcript[]} transcripts in order. A second final one corrects the first
+ * @property {Beam} [beam]
  *
  * @typedef {object} Wait
  * @property {number} turn
@@ -136,6 +146,16 @@ export function stateOf({ reply, lost, acted }) {
   const neverHeard = reply.draft?.discard || (reply.end && !reply.voice.length);
   if (!acted && (lost || neverHeard)) return "discarded";
   return reply.confirmedMs === null ? "hidden" : "played";
+}
+
+/**
+ * The part of a span that passed while its reply was a draft, if that draft was kept.
+ * @param {Reply} reply
+ * @param {Span} span
+ */
+export function keptPartOf({ draft, confirmedMs }, { fromMs, toMs }) {
+  if (!draft || confirmedMs === null || fromMs >= confirmedMs) return null;
+  return { fromMs, toMs: Math.min(toMs ?? confirmedMs, confirmedMs) };
 }
 
 /**

@@ -85,11 +85,11 @@ export const NOTICES = {
 
 /** @param {Request} request */
 export function fateOf(request) {
-  const { reply, failed } = request;
+  const { reply, failed, hidden } = request;
   if (failed) return WORDS.failed;
   const state = stateOf(request);
-  if (state !== "played" || reply.voice.length) return WORDS[state];
-  return reply.draft ? WORDS.kept : "";
+  if (state !== "played") return WORDS[state];
+  return hidden ? WORDS.kept : reply.voice.length ? WORDS.played : "";
 }
 
 /** @param {Reply} reply */

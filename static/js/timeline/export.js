@@ -1,6 +1,7 @@
 // Exports the timeline as SVG or PNG. Slide programs support little CSS, so styles become attributes.
 
 import { h, patch } from "../dom.js";
+import { _ } from "../i18n.js";
 import { WORDS } from "../log/wording.js";
 import { Pen } from "./pen.js";
 import { textMetricsOf } from "./text-metrics.js";
@@ -77,12 +78,15 @@ export async function pngOf(svg) {
  */
 function legend(view, top, note) {
   const pen = new Pen({ ...view, left: 0, right: WIDTH, fromMs: 0, spanMs: WIDTH / view.em }, top);
-  ["hidden", "discarded", "played"].forEach((state, index) => {
-    const span = { fromMs: 9 * index, toMs: 9 * index + 2 };
+  for (const [state, fromMs] of Object.entries({ hidden: 0, kept: 8, discarded: 23, played: 32 })) {
+    const span = { fromMs, toMs: fromMs + 2 };
+    const text = state === "kept" ? _("made while hidden") : "";
     pen.bar(state, span, state);
-    pen.note(span.toMs, { key: `${state} name`, heads: [WORDS[state]], text: "", kind: state });
-  });
-  if (note) pen.note(28, { key: "note", heads: [note], text: "", kind: "aside" });
+    pen.note(span.toMs, { key: `${state} name`, heads: [WORDS[state]], text, kind: state });
+  }
+  pen.point("interim", 41, "interim", "");
+  pen.note(41, { key: "interim name", heads: [], text: _("interim"), kind: "aside" });
+  if (note) pen.note(48, { key: "note", heads: [note], text: "", kind: "aside" });
   return pen.shapes();
 }
 

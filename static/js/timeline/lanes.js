@@ -1,15 +1,15 @@
 // What is drawn in each lane of the timeline.
 
 import { _, milliseconds } from "../i18n.js";
-import { hasWords, heardAndRest, stateOf } from "../log/model.js";
+import { hasWords, heardAndRest, keptPartOf, stateOf } from "../log/model.js";
 import { withEnding } from "../log/prediction.js";
 import { NO_DRAFT, WORDS, fateOf, quoted, titleOf, whyOf } from "../log/wording.js";
 import { DIAL_EM } from "./pen.js";
 
 /**
- * @import { Model, Reply, Request, State } from "../log/model.js"
+ * @import { Model, Reply, Request, State, Stretch, Transcript } from "../log/model.js"
  * @import { Pen } from "./pen.js"
- * @typedef {{id: string, name: string, draw: (pen: Pen, model: Model) => void}} Lane
+ * @typedef {{id: string, name: string, captionEm?: number, draw: (pen: Pen, model: Model) => void}} Lane
  */
 
 const NOTABLE_CONFIDENCE = 0.1;
@@ -22,6 +22,7 @@ const UNHEARD_MS = 900; // audio that was never played has no length, so it is d
 export function lanesOf(model) {
   return [
     { id: "you", name: _("You"), draw: drawSpeech },
+    { id: "stt", name: "STT", captionEm: 0, draw: drawTranscripts },
     { id: "turn", name: _("Turn"), draw: drawWaits },
     { id: "llm", name: "LLM", draw: drawLlmRequests },
     { id: "tts", name: "TTS", draw: drawTtsRequests },
@@ -51,6 +52,50 @@ function drawSpeech(pen, model) {
 }
 
 /** @type {Lane["draw"]} */
+function drawTranscripts(pen, model) {
+  const stretches = [...model.stretches.values()].filter(({ fromMs, toMs, final, transcripts }) =>
+    pen.inView({ fromMs, toMs: final && toMs !== null ? transcripts[transcripts.length - 1].atMs : null }),
+  );
+  const times = stretches.flatMap(({ toMs, transcripts }) => [
+    toMs ?? 0,
+    ...transcripts.map(({ atMs }) => atMs),
+  ]);
+  for (const stretch of stretches) {
+    const { id, toMs, transcripts } = stretch;
+    const final = transcripts.find((transcript) => transcript.final);
+    const quiet = stretch.final && !hasWords(stretch) ? " aside" : "";
+    transcripts.forEach((transcript, index) => {
+      const kind = transcript.final ? `final${quiet}` : "interim";
+      pen.point(`transcript ${id} ${index}`, transcript.atMs, kind, describe(transcript, stretch));
+    });
+    if (toMs === null || (final && final.atMs < toMs)) continue;
+    pen.bar(`delay ${id}`, { fromMs: toMs, toMs: final?.atMs ?? null }, `delay${quiet}`, 0.25);
+    if (!final || quiet) continue;
+    const time = milliseconds(final.atMs - toMs);
+    const nextMs = times.reduce((next, ms) => (ms > final.atMs ? Math.min(next, ms) : next), Infinity);
+    pen.note(final.atMs, {
+      key: `final ${id}`,
+      heads: [_("final after %(time)s", { time }), time],
+      text: "",
+      kind: "delay",
+      limit: pen.x(nextMs) - 0.4 * pen.frame.em,
+    });
+  }
+}
+
+/**
+ * @param {Transcript} transcript
+ * @param {Stretch} stretch
+ */
+function describe(transcript, { transcripts }) {
+  const words = quoted(transcript.text) || _("no words");
+  if (!transcript.final) return _("Interim transcript: %(words)s", { words });
+  return transcript === transcripts.find(({ final }) => final)
+    ? _("Final transcript: %(words)s", { words })
+    : _("Corrected transcript: %(words)s", { words });
+}
+
+/** @type {Lane["draw"]} */
 function drawWaits(pen, model) {
   model.waits.forEach((wait, index) => {
     const nextMs = model.waits[index + 1]?.fromMs ?? Infinity;
@@ -74,13 +119,15 @@ function drawWaits(pen, model) {
     if (confirmedMs === null || !pen.inView({ fromMs: confirmedMs, toMs: confirmedMs })) continue;
     const savedMs = draft && turn.reply?.id === id ? turn.figures?.saved_ms : 0;
     const next = model.waits.find((wait) => wait.fromMs > confirmedMs);
-    pen.note(confirmedMs, {
-      key: `confirmed ${id}`,
-      heads: [_("confirmed")],
-      text: savedMs ? _("saved ≈ %(time)s", { time: milliseconds(savedMs) }) : "",
-      kind: "confirmed",
-      limit: pen.x(next?.fromMs ?? Infinity) - (next?.reasons ? DIAL_EM * pen.frame.em : 0),
-    });
+    const { em, right, measure } = pen.frame;
+    const limit = Math.min(right, pen.x(next?.fromMs ?? Infinity) - (next?.reasons ? DIAL_EM * em : 0));
+    const confirmed = _("confirmed");
+    const saved = savedMs ? _("saved ≈ %(time)s", { time: milliseconds(savedMs) }) : "";
+    // Where both do not fit, the saving comes first, and its number is never cut.
+    const cramped =
+      saved && pen.x(confirmedMs) + measure(confirmed, true) + measure(saved, false) + em > limit;
+    const words = cramped ? { heads: [saved, confirmed], text: "" } : { heads: [confirmed], text: saved };
+    pen.note(confirmedMs, { key: `confirmed ${id}`, ...words, kind: "confirmed", limit });
   }
 }
 
@@ -93,6 +140,8 @@ function drawLlmRequests(pen, model) {
     const underLoad = reply.gaveWay ? [`${title}, ${WORDS.gave_way}`, `${title}, ${delayed}`, delayed] : [];
     const heads = request.hidden ? [...underLoad, title, fateOf(request)] : failed ? [WORDS.failed] : [];
     drawRequest(pen, request, stateOf(request), heads);
+    const kept = request.hidden && stateOf(request) === "played";
+    if (kept && reply.confirmedMs !== null) pen.badge(`verdict ${request.id}`, reply.confirmedMs, "played");
   }
   for (const wait of model.waits) {
     if (!wait.noDraft) continue;
@@ -139,11 +188,15 @@ function drawRequest(pen, request, state, heads) {
   const key = `request ${request.id}`;
   const life = lifetimeOf(request, pen);
   const draft = request.hidden ? request.reply.draft : null;
+  const kept = state === "played" ? keptPartOf(request.reply, request) : null;
   // The bar is thick while the request runs, and thin while its result waits for the turn to end.
-  if (request.toMs !== null && request.toMs < life.toMs) pen.bar(`life ${request.id}`, life, state, 0.45);
-  pen.bar(key, request, state);
-  if (draft?.toMs != null)
-    pen.badge(`verdict ${request.id}`, draft.toMs, draft.discard || request.lost ? "discarded" : "played");
+  if (request.toMs !== null && request.toMs < life.toMs)
+    pen.bar(`life ${request.id}`, life, kept ? "kept waiting" : state, 0.4);
+  if (kept && kept.toMs !== request.toMs)
+    pen.bar(`rest ${request.id}`, { fromMs: kept.toMs, toMs: request.toMs }, state);
+  pen.bar(key, kept ?? request, kept ? "kept" : state);
+  if (draft?.toMs != null && (draft.discard || request.lost))
+    pen.badge(`verdict ${request.id}`, draft.toMs, "discarded");
   if (heads) pen.caption(life, { key, heads, text: quoted(request.text), kind: state, draft: draft?.number });
 }
 
@@ -154,7 +207,11 @@ function drawCalls(pen, model) {
     const lost = call.status === "discarded" || call.status === "failed";
     const state = lost ? "discarded" : call.status === "held" ? "hidden" : "played";
     const wasHeld = call.status === "run" && call.toMs !== call.fromMs;
-    pen.bar(key, call, call.status === "discarded" ? "discarded" : "hidden");
+    const kept = call.status === "discarded" ? null : keptPartOf(call.reply, call);
+    // A confirmed turn's call is still held while the user may go on.
+    const held = { fromMs: kept?.toMs ?? call.fromMs, toMs: call.toMs };
+    if (kept) pen.bar(`kept ${call.id}`, kept, "kept");
+    if (held.fromMs !== held.toMs) pen.bar(key, held, call.status === "discarded" ? "discarded" : "hidden");
     if (call.run) pen.bar(`run ${call.id}`, call.run, state);
     if (call.status === "discarded" && call.toMs !== null) pen.badge(`verdict ${call.id}`, call.toMs, state);
     pen.caption(

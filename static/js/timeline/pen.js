@@ -21,12 +21,14 @@ import { placeLabels } from "./labels.js";
  * @property {boolean} running whether time is passing
  */
 
-export const LANE_EM = 2.95;
-export const CAPTION_EM = 1.5;
+// A lane is a row of captions over a row of bars.
+export const CAPTION_EM = 1.3;
+export const BARS_EM = 1.42;
 export const DIAL_EM = 1.5;
-const CAPTION_BASELINE_EM = 1.15;
-const BAR_MIDDLE_EM = 2.1;
+const CAPTION_BASELINE_EM = 1.02;
 const BAR_EM = 1.2;
+const BADGE_EM = 1.3;
+const PATTERNED = ["hidden", "kept", "discarded"];
 const RIPPLE_MS = 700;
 
 /**
@@ -56,11 +58,12 @@ export class Pen {
   /**
    * @param {Frame} frame
    * @param {number} top
+   * @param {number} captionEm the height of the row of captions
    */
-  constructor(frame, top) {
+  constructor(frame, top, captionEm = CAPTION_EM) {
     this.frame = frame;
     this.#top = top;
-    this.#middle = top + BAR_MIDDLE_EM * frame.em;
+    this.#middle = top + (captionEm + BARS_EM / 2 - 0.04) * frame.em;
   }
 
   /** @param {number | null} ms null is now */
@@ -84,13 +87,34 @@ export class Pen {
     const [x, end] = this.#ends(span);
     const height = thickness * BAR_EM * em;
     const box = { x, y: this.#middle - height / 2, width: Math.max(end - x, 0.2 * em), height, rx: 0.2 * em };
-    const patterned = kind === "hidden" || kind === "discarded";
-    const pattern = patterned && h("rect", { ...box, fill: `url(#${id}-${kind})` });
+    const pattern = PATTERNED.includes(kind) && h("rect", { ...box, fill: `url(#${id}-${kind})` });
     this.#marks.push(h("g", { key, class: `bar ${kind}` }, h("rect", { ...box, class: "body" }), pattern));
   }
 
   /**
-   * A tick or a cross at the moment when something is kept or discarded.
+   * A dot for an interim transcript, or a square for a final one. Its title shows as a tooltip.
+   * @param {string} key
+   * @param {number} atMs
+   * @param {string} kind
+   * @param {string} title
+   */
+  point(key, atMs, kind, title) {
+    if (!this.inView({ fromMs: atMs, toMs: atMs })) return;
+    const transform = `translate(${this.x(atMs)} ${this.#middle}) scale(${this.frame.em / 20})`;
+    const interim = kind === "interim";
+    // A screen reader skips the interims, which repeat each other.
+    const role = interim ? { "aria-hidden": "true" } : { role: "img" };
+    const shape = interim
+      ? h("circle", { r: 4.5 })
+      : h("rect", { x: -6, y: -10, width: 12, height: 20, rx: 2 });
+    this.#badges.push(
+      h("g", { key, class: `point ${kind}`, transform, ...role }, h("title", {}, title), shape),
+    );
+  }
+
+  /**
+   * A cross just before the moment of a discard, or a tick just after a draft is kept.
+   * Neither covers the kept work, which can start at the one moment and end at the other.
    * @param {string} key
    * @param {number} atMs
    * @param {State} state
@@ -99,7 +123,8 @@ export class Pen {
     if (!this.inView({ fromMs: atMs, toMs: atMs })) return;
     const { em, nowMs, running } = this.frame;
     const age = (nowMs - atMs) / RIPPLE_MS;
-    const transform = `translate(${this.x(atMs)} ${this.#middle}) scale(${em / 20})`;
+    const x = this.x(atMs) + (state === "discarded" ? -0.5 : 0.5) * BADGE_EM * em;
+    const transform = `translate(${x} ${this.#middle}) scale(${(BADGE_EM * em) / 28})`;
     this.#badges.push(
       h(
         "g",
@@ -178,7 +203,7 @@ export class Pen {
    */
   note(atMs, label) {
     if (this.inView({ fromMs: atMs, toMs: atMs }))
-      this.#notes.push({ x: this.x(atMs) + 0.4 * this.frame.em, ...label });
+      this.#notes.push({ x: this.x(atMs) + 0.55 * this.frame.em, ...label });
   }
 
   shapes() {

@@ -4,7 +4,7 @@ import { h } from "../dom.js";
 import { draftState } from "../log/model.js";
 import { titleOf } from "../log/wording.js";
 import { lanesOf } from "./lanes.js";
-import { CAPTION_EM, LANE_EM, Pen, inView, xAt } from "./pen.js";
+import { BARS_EM, CAPTION_EM, Pen, inView, xAt } from "./pen.js";
 
 /**
  * @import { Model } from "../log/model.js"
@@ -14,7 +14,7 @@ import { CAPTION_EM, LANE_EM, Pen, inView, xAt } from "./pen.js";
  */
 
 const GUTTER_EM = 3.7;
-const AXIS_EM = 1.2;
+const AXIS_EM = 1.05;
 const TICK_STEPS_MS = [100, 250, 500, 1000, 2000, 5000, 10_000, 30_000, 60_000];
 
 /**
@@ -26,34 +26,42 @@ export function scene(model, view) {
   const left = GUTTER_EM * em;
   // The plot is at least a pixel wide, so time runs left to right even on a very narrow screen.
   const frame = { ...view, left, right: Math.max(width, left + 1) };
-  const lanes = lanesOf(model);
-  const laneHeight = LANE_EM * em;
-  const bottom = lanes.length * laneHeight;
+  let bottom = 0;
+  const lanes = lanesOf(model).map(({ captionEm = CAPTION_EM, ...lane }) => {
+    const top = bottom;
+    bottom += (captionEm + BARS_EM) * em;
+    return { ...lane, captionEm, top, bottom };
+  });
+  const { turn, llm, tts } = Object.fromEntries(lanes.map((lane) => [lane.id, lane]));
   const height = bottom + AXIS_EM * em;
   const plot = h("rect", { x: frame.left - 2, width: Math.max(0, width - frame.left + 2), height });
-  const names = lanes.map((lane, index) =>
+  const names = lanes.map((lane) =>
     h(
       "g",
       { key: lane.id },
-      h("text", { class: "lane-name", y: (index + 0.62) * laneHeight }, lane.name),
-      h("path", { class: "rule", d: `M0 ${(index + 1) * laneHeight}H${width}` }),
+      h("text", { class: "lane-name", y: (lane.top + lane.bottom) / 2 + 0.35 * em }, lane.name),
+      h("path", { class: "rule", d: `M0 ${lane.bottom}H${width}` }),
     ),
   );
-  const contents = lanes.map((lane, index) => {
-    const pen = new Pen(frame, index * laneHeight);
+  const contents = lanes.map((lane) => {
+    const pen = new Pen(frame, lane.top, lane.captionEm);
     lane.draw(pen, model);
-    return h("g", { key: lane.id, "data-lane": lane.id }, ...pen.shapes());
+    return h(
+      "g",
+      { key: lane.id, "data-lane": lane.id, role: "group", "aria-label": lane.name },
+      ...pen.shapes(),
+    );
   });
   const nowLine = view.running && h("path", { class: "now", d: `M${xAt(frame, view.nowMs)} 0V${bottom}` });
   const shapes = [
     h("defs", {}, h("clipPath", { id: `${id}-plot` }, plot), ...patterns(frame)),
-    h("g", {}, ...names),
+    h("g", { "aria-hidden": "true" }, ...names),
     h(
       "g",
       { "clip-path": `url(#${id}-plot)` },
       h("g", { "aria-hidden": "true" }, ...ticks(frame, bottom)),
-      h("g", {}, ...waitBands(model, frame, lanes.length)),
-      h("g", {}, ...draftButtons(model, frame, view.selected, 2 * laneHeight, 2 * laneHeight)),
+      h("g", {}, ...waitBands(model, frame, turn.top + CAPTION_EM * em, bottom)),
+      h("g", {}, ...draftButtons(model, frame, view.selected, llm.top, tts.bottom - llm.top)),
       h("g", { class: "lanes" }, ...contents),
       nowLine,
     ),
@@ -69,6 +77,12 @@ function patterns({ id, em }) {
   const tile = { width: 0.5 * em, height: 0.5 * em, viewBox: "0 0 10 10", patternUnits: "userSpaceOnUse" };
   return [
     h("pattern", { id: `${id}-hidden`, ...tile }, h("circle", { class: "dots", cx: 5, cy: 5, r: 2 })),
+    // These stripes are wide, so that they can still be seen from the back of a room.
+    h(
+      "pattern",
+      { id: `${id}-kept`, ...tile, width: 0.6 * em, height: 0.6 * em, patternTransform: "rotate(35)" },
+      h("rect", { class: "stripe", width: 3.5, height: 10 }),
+    ),
     h(
       "pattern",
       { id: `${id}-discarded`, ...tile },
@@ -98,13 +112,13 @@ function ticks(frame, bottom) {
  * Shades the lanes under each wait, to show which work was done while the agent had to wait anyway.
  * @param {Model} model
  * @param {Frame} frame
- * @param {number} laneCount
+ * @param {number} top
+ * @param {number} bottom
  */
-function waitBands(model, frame, laneCount) {
+function waitBands(model, frame, top, bottom) {
   const { em } = frame;
-  const [top, bottom] = [(LANE_EM + CAPTION_EM) * em, laneCount * LANE_EM * em];
   // The confirmation line has a break at each row of captions, so that it does not cross their text.
-  const dashes = `${(LANE_EM - CAPTION_EM) * em} ${CAPTION_EM * em}`;
+  const dashes = `${BARS_EM * em} ${CAPTION_EM * em}`;
   return model.waits
     .filter((wait) => inView(frame, wait))
     .map((wait) => {
