@@ -10,7 +10,19 @@ from agent.conversation.ledger import Ledger
 from agent.conversation.log import Entry
 
 HIDDEN, DISCARDED, PLAYED, SPEECH, WAIT = "▒", "╳", "█", "▆", "░"
-_STYLES = {HIDDEN: "yellow", DISCARDED: "red", PLAYED: "green", SPEECH: "blue", WAIT: "dim"}
+INTERIM, FINAL, WAITING, CONFIRMED = "·", "▪", "─", "│"
+# Where two marks fall in one cell, the later one here is shown.
+_STYLES = {
+    WAITING: "dim",
+    WAIT: "dim",
+    CONFIRMED: "",
+    SPEECH: "blue",
+    INTERIM: "blue",
+    FINAL: "blue",
+    DISCARDED: "red",
+    PLAYED: "green",
+    HIDDEN: "yellow",
+}
 _NAME_WIDTH = 7
 Bar = tuple[str, int, int, str]  # lane, from, until, mark
 
@@ -18,7 +30,7 @@ Bar = tuple[str, int, int, str]  # lane, from, until, mark
 def draw(report: dict[str, Any]) -> None:
     console = Console(highlight=False, markup=False, emoji=False)
     events = report["events"]
-    bars = list(_bars(events))
+    bars = sorted(_bars(events), key=lambda bar: list(_STYLES).index(bar[3]))
     end_ms = max((until for _, _, until, _ in bars), default=1) or 1
     width = max(20, console.width - _NAME_WIDTH - 1)
     console.print(
@@ -26,7 +38,7 @@ def draw(report: dict[str, Any]) -> None:
     )
     if events[0].get("simulated"):
         console.print("Simulated, with scripted engines.", style="dim")
-    for lane in ("You", "Turn", "LLM", "TTS", "Tool", "Agent"):
+    for lane in ("You", "STT", "Turn", "LLM", "TTS", "Tool", "Agent"):
         cells = [" "] * width
         for _, from_ms, until_ms, mark in (bar for bar in bars if bar[0] == lane):
             first = min(width - 1, from_ms * width // end_ms)
@@ -36,10 +48,11 @@ def draw(report: dict[str, Any]) -> None:
             console.print(
                 Text.assemble(lane.ljust(_NAME_WIDTH), *((cell, _STYLES.get(cell, "")) for cell in cells))
             )
-    legend = f"{HIDDEN} hidden  {DISCARDED} discarded  {PLAYED} played"
+    legend = f"{HIDDEN} hidden, then kept  {DISCARDED} discarded  {PLAYED} played"
     console.print(
         " " * _NAME_WIDTH + legend + f"{end_ms / 1000:.1f} s".rjust(width - len(legend)), style="dim"
     )
+    console.print(" " * _NAME_WIDTH + f"{INTERIM} interim  {FINAL} final  {WAITING} waiting", style="dim")
     for turn in report["turns"]:
         gap = "none, nothing played" if turn["gap_ms"] is None else f"{turn['gap_ms']} ms"
         console.print(f"You:   {turn['text']}\nAgent: {turn['heard']}")
@@ -76,8 +89,9 @@ def _bars(events: list[Entry]) -> Iterator[Bar]:
         fate = first(entry["seq"], ("draft_kept", "reply_finished"), reply=entry["reply"])
         shown_ms = fate["t_ms"] if fate["type"] == "draft_kept" else entry["t_ms"]
         if shown_ms > entry["t_ms"]:
-            yield lane, entry["t_ms"], shown_ms, HIDDEN
-        if until_ms >= shown_ms:
+            yield lane, entry["t_ms"], shown_ms, WAITING
+            yield lane, entry["t_ms"], min(until_ms, shown_ms), HIDDEN
+        if until_ms > shown_ms or shown_ms == entry["t_ms"]:
             yield lane, shown_ms, until_ms, PLAYED
 
     ledger = Ledger(events)
@@ -87,11 +101,17 @@ def _bars(events: list[Entry]) -> Iterator[Bar]:
             case "speech_started":
                 ended = first(seq, ("speech_ended",), stretch=entry["stretch"])
                 yield "You", entry["at_ms"], _when(ended), SPEECH
+            case "speech_ended":
+                final = first(seq, ("transcript",), stretch=entry["stretch"], final=True)
+                if final["type"] == "transcript":
+                    yield "STT", entry["at_ms"], final["t_ms"], WAITING
+            case "transcript":
+                yield "STT", entry["t_ms"], entry["t_ms"], FINAL if entry["final"] else INTERIM
             case "wait_started":
                 ended = first(seq, ("speech_started", "turn_confirmed"))
                 yield "Turn", entry["from_ms"], min(entry["until_ms"], _when(ended)), WAIT
             case "turn_confirmed":
-                yield "Turn", entry["t_ms"], entry["t_ms"], "│"
+                yield "Turn", entry["t_ms"], entry["t_ms"], CONFIRMED
             case "llm_requested" | "tts_requested":
                 ended = first(seq, ("llm_ended", "tts_ended"), request=entry["request"])
                 lane = entry["type"][:3].upper()

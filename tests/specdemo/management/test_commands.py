@@ -8,6 +8,7 @@ import pytest
 
 from specdemo.management.timeline import draw
 from tests.agent.conversation.test_prediction import USUAL, order
+from tests.browser.logs import log_of, said
 from tests.calling import QUESTION, calling
 from tests.serving import MANAGE, ROOT, free_port, get, serve
 
@@ -43,6 +44,25 @@ def test_simulate_draws_a_failed_reply_as_discarded(tmp_path):
     (file := tmp_path / "fails.json").write_text(json.dumps(scenario | {"failing_requests": [1, 2]}), "utf-8")
     lines = manage("simulate", file, "--mode", "off").stdout.splitlines()
     assert set(next(line for line in lines if line.startswith("LLM")).removeprefix("LLM")) == {" ", "╳"}
+
+
+def test_the_text_timeline_marks_transcripts_and_only_the_work_done_while_hidden(capsys, monkeypatch):
+    def marks(log):
+        draw({"events": log, "turns": [], "errors": []})
+        rows = (line.split(maxsplit=1) for line in capsys.readouterr().out.splitlines())
+        return {
+            lane: re.sub(r"(.)\1+", r"\1", "".join(rest).replace(" ", ""))
+            for lane, *rest in filter(None, rows)
+        }
+
+    monkeypatch.setenv("COLUMNS", "120")
+    user = [said(0, 1000, "One tea", interims=[{"at_ms": 500, "text": "One"}])]
+    early, late, off = (
+        marks(log_of(user, [{"say": "Coming up."}], **settings))
+        for settings in ({}, {"wait_ms": 300}, {"mode": "off"})
+    )
+    assert early["STT"] == "·─▪"
+    assert [run["LLM"] for run in (early, late, off)] == ["▒─", "▒█", "█"]
 
 
 def test_the_text_timeline_says_what_was_predicted(capsys):
