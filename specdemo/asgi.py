@@ -11,6 +11,7 @@ pages = get_asgi_application()  # sets Django up, which the imports below need
 
 from specdemo.access.origin import same_origin_only  # noqa: E402
 from specdemo.compare.consumers import CompareConsumer  # noqa: E402
+from specdemo.poll.consumers import PhoneConsumer, TeacherConsumer  # noqa: E402
 from specdemo.serving.static import with_assets  # noqa: E402
 from specdemo.serving.storage_responses import refusing_unstored_bodies  # noqa: E402
 from specdemo.talk.consumers import TalkConsumer  # noqa: E402
@@ -20,6 +21,8 @@ sockets = URLRouter(
     [
         path("ws/talk/", TalkConsumer.as_asgi()),
         path("ws/watch/<slug:token>/", WatchConsumer.as_asgi()),
+        path("ws/poll/", TeacherConsumer.as_asgi()),
+        path("ws/poll/<slug:token>/", PhoneConsumer.as_asgi()),
         path("ws/compare/", CompareConsumer.as_asgi()),
         re_path("", WebsocketDenier.as_asgi()),
     ]

@@ -32,6 +32,7 @@ if PUBLIC_URL:  # behind a proxy that ends TLS
 INSTALLED_APPS = [
     "specdemo",
     "specdemo.watch",
+    "specdemo.poll",
     "daphne",
     "django.contrib.staticfiles",
     "django_htmx",

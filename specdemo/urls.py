@@ -2,6 +2,7 @@ from django.urls import include, path
 from django.views.i18n import JavaScriptCatalog
 
 from specdemo.access import login
+from specdemo.lessons.ballot import ballot
 from specdemo.serving import language, status, storage_responses
 from specdemo.talk import engine_status
 
@@ -9,10 +10,12 @@ handler500 = storage_responses.server_error
 urlpatterns = [
     path("", include("specdemo.talk.urls")),
     path("lessons/", include("specdemo.lessons.urls")),
+    path("lessons/<str:name>/ballot/", ballot, name="ballot"),
     path("compare/", include("specdemo.compare.urls")),
     path("documents/", include("specdemo.documents.urls")),
     path("recordings/", include("specdemo.recordings.urls")),
     path("watch/", include("specdemo.watch.urls")),
+    path("poll/", include("specdemo.poll.urls")),
     path("healthz", engine_status.health, name="health"),
     path("statusz", status.figures, name="status"),
     path("passcode/", login.page, name="passcode"),

@@ -1,4 +1,4 @@
-"""What the three sockets share. A subclass writes `serve`, and the socket lasts as long as that does."""
+"""What the sockets share. A subclass writes `serve`, and the socket lasts as long as that does."""
 
 import asyncio
 import logging
@@ -59,15 +59,23 @@ class Socket(AsyncWebsocketConsumer):  # type: ignore[misc]
         with suppress(Disconnected):  # the browser can go before Daphne has said so
             await (self.send(frame) if isinstance(frame, str) else self.send(None, frame))
 
+    def check_passcode(self) -> None:
+        address, _port = self.scope.get("client") or ("", 0)
+        if not passcode.admits(address, self.scope["cookies"]):
+            raise Refusal(Closing.NO_PASSCODE, passcode_needed())
+
+    async def close_because(self, error: Exception) -> None:
+        refused_or_failed = Closing.REFUSED if isinstance(error, AgentError) else Closing.FAILED
+        await self.report(without_paths(explain(error, "conversation")))
+        await self.close((error.closing if isinstance(error, Refusal) else refused_or_failed).value)
+
     async def _serve_then_close(self) -> None:
-        closing = Closing.DONE
         try:
             await self.serve()
         except Exception as error:
-            refused_or_failed = Closing.REFUSED if isinstance(error, AgentError) else Closing.FAILED
-            closing = error.closing if isinstance(error, Refusal) else refused_or_failed
-            await self.report(without_paths(explain(error, "conversation")))
-        await self.close(closing.value)
+            await self.close_because(error)
+        else:
+            await self.close(Closing.DONE.value)
 
 
 class EngineSocket(Socket):
@@ -87,11 +95,6 @@ class EngineSocket(Socket):
 
     def send_soon(self, frame: str | bytes) -> None:
         self._outgoing.put_nowait(frame)
-
-    def check_passcode(self) -> None:
-        address, _port = self.scope.get("client") or ("", 0)
-        if not passcode.admits(address, self.scope["cookies"]):
-            raise Refusal(Closing.NO_PASSCODE, passcode_needed())
 
     async def _send_all(self) -> None:
         try:

@@ -1,4 +1,5 @@
 import io
+from typing import Any
 
 import segno
 from django.http import Http404, HttpRequest, HttpResponse
@@ -7,6 +8,7 @@ from django.urls import reverse
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST, require_safe
 
+from specdemo.poll.voters import remember_voter
 from specdemo.visitors import visitor_of
 from specdemo.watch.address import origin_for_audience
 from specdemo.watch.broadcast import watchers_of
@@ -38,7 +40,9 @@ async def revoke(request: HttpRequest) -> HttpResponse:
 @never_cache
 async def page(request: HttpRequest, token: str) -> HttpResponse:
     known = await Link.objects.filter(token=token).aexists()
-    return render(request, "watch/page.html", {"known": known}, status=200 if known else 404)
+    response = render(request, "watch/page.html", {"known": known}, status=200 if known else 404)
+    remember_voter(request, response)
+    return response
 
 
 @require_safe
@@ -55,7 +59,10 @@ def _address(request: HttpRequest, link: Link) -> str:
     return origin_for_audience(request)[0] + reverse("watch:page", args=[link.token])
 
 
-def _panel(request: HttpRequest, link: Link | None) -> HttpResponse:
+def link_context(request: HttpRequest, link: Link | None) -> dict[str, Any]:
     address = _address(request, link) if link else None
-    context = {"link": link, "address": address, "reachable": origin_for_audience(request)[1]}
-    return render(request, "watch/sharing.html", context)
+    return {"link": link, "address": address, "reachable": origin_for_audience(request)[1]}
+
+
+def _panel(request: HttpRequest, link: Link | None) -> HttpResponse:
+    return render(request, "watch/sharing.html", link_context(request, link))

@@ -14,7 +14,7 @@ from specdemo.management.base import count_up_to
 from specdemo.management.progress import tracked
 
 PARTS = (
-    *("watchers", "hosted", "local", "paste", "recordings", "phones"),
+    *("watchers", "hosted", "local", "paste", "recordings", "phones", "poll"),
     *("drops", "long", "redis", "kill", "sockets", "readers"),
 )
 CLIPS_A_ROUND = 6
@@ -28,6 +28,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--minutes", type=count_up_to(110), default=30, help="of the long conversation")
     parser.add_argument("--calls", type=count_up_to(100), default=7, help="alone, and beside a heavy visitor")
     parser.add_argument("--phones", type=count_up_to(200), default=80)
+    parser.add_argument("--voters", type=count_up_to(200), default=100, help="in the class poll")
     parser.add_argument("--baseline", type=Path, help="another checkout, for paste, recordings and phones")
     parser.add_argument("--seed", type=int, default=0, help="of the fuzzing")
 
@@ -36,6 +37,7 @@ def run(options: dict[str, Any]) -> list[dict[str, Any]]:
     if sys.platform != "linux":
         raise AgentError("bench load needs Linux, for its memory caps.")
     from specdemo.bench.load import crowds, fuzzed_readers, fuzzed_sockets, leaks, neighbours, outages, phones
+    from specdemo.bench.load.poll import poll
 
     if (baseline := options["baseline"]) and not (baseline / "specdemo" / "cli.py").is_file():
         raise AgentError(f"--baseline must be a checkout of specdemo, and {baseline} has no specdemo/cli.py.")
@@ -59,6 +61,7 @@ def run(options: dict[str, Any]) -> list[dict[str, Any]]:
         "paste": lambda: beside(neighbours.keep_pasting),
         "recordings": lambda: beside(neighbours.moving_recordings()),
         "phones": lambda: compared(partial(phones.phones, options["phones"])),
+        "poll": lambda: poll(options["voters"]),
         "drops": lambda: leaks.drops(question, 500),
         "long": lambda: leaks.long_conversation(clips, options["minutes"]),
         "redis": lambda: outages.redis_outage(question, options["watchers"]),

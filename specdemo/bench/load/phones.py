@@ -27,16 +27,16 @@ class Phone:
         self._cache: dict[str, tuple[aiohttp.ClientResponse, str]] = {}
 
     async def take_the_lesson(self) -> None:
-        await self._load("/lessons/", set())
-        sliders = _SLIDER.findall(await self._load(LESSON, set()))
-        await self._load(f"{LESSON}plot/?{urlencode([*sliders, ('broken', '')])}", set())
+        await self.load("/lessons/", set())
+        sliders = _SLIDER.findall(await self.load(LESSON, set()))
+        await self.load(f"{LESSON}plot/?{urlencode([*sliders, ('broken', '')])}", set())
 
-    async def _load(self, path: str, on_this_page: set[str]) -> str:
+    async def load(self, path: str, on_this_page: set[str]) -> str:
         response, text = await self._get(path)
         pattern = _LINKED.get(response.content_type)
         linked = {urljoin(path, link) for link in pattern.findall(text)} - on_this_page if pattern else set()
         on_this_page |= linked
-        await asyncio.gather(*(self._load(link, on_this_page) for link in linked))
+        await asyncio.gather(*(self.load(link, on_this_page) for link in linked))
         return text
 
     async def _get(self, path: str) -> tuple[aiohttp.ClientResponse, str]:

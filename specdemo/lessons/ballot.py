@@ -1,0 +1,35 @@
+"""A lesson's question as a phone shows it in a class poll. Unlike the lesson's page, it has no answer in it."""
+
+from functools import lru_cache
+from string import ascii_uppercase
+
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
+from django.utils.translation import gettext as _
+from django.views.decorators.cache import never_cache
+from django.views.decorators.http import require_safe
+
+from agent.errors import AgentError
+from agent.lessons.library import listings
+from agent.lessons.showing import ask
+from specdemo.access.capacity import queued
+from specdemo.lessons.views import REMEMBERED, own_folder
+from specdemo.serving.error_language import translated
+from specdemo.talk.forms import interface_language
+
+_TEXT = "text/plain; charset=utf-8"
+_question = lru_cache(REMEMBERED)(ask)
+
+
+@require_safe
+@never_cache
+@queued("ballots")
+def ballot(request: HttpRequest, name: str) -> HttpResponse:
+    if not (listing := next((each for each in listings(own_folder()) if each.name == name), None)):
+        return HttpResponse(_("There is no lesson called %(name)s.") % {"name": name[:80]}, _TEXT, 404)
+    try:
+        question = _question(lesson := listing.lesson(interface_language()))
+    except AgentError as error:
+        return HttpResponse(translated(error), _TEXT, 400)
+    choices = zip(ascii_uppercase, question.choices, strict=False)
+    return render(request, "poll/ballot.html", {"lesson": lesson, "question": question, "choices": choices})

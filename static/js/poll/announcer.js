@@ -1,0 +1,65 @@
+// Tells the server what the teacher's lesson page shows, so that the phones can follow.
+
+import { find } from "../dom.js";
+import { slideIn } from "./tally.js";
+
+const SLIDER_RESTS_MS = 400; // every position that is sent makes each phone load a run
+const MOMENT_EVERY_MS = 250;
+const THE_END_MS = 10 ** 9; // a run can be longer in the phone's language
+
+export class Announcer {
+  lesson = find(document, "#predict", HTMLElement).dataset.lesson;
+  choices = [...document.querySelectorAll("#predict .choices button")];
+  /** @type {string | null} null until the lesson has opened */
+  #query = null;
+  #sliderTimer = 0;
+  #momentTimer = 0;
+  #send;
+
+  /**
+   * @param {(message: object) => void} send
+   * @param {() => void} onSlide
+   */
+  constructor(send, onSlide) {
+    this.#send = send;
+    document.addEventListener("lesson-state", (event) => {
+      const { query } = /** @type {CustomEvent<{query: string}>} */ (event).detail;
+      const settle = () => {
+        this.#query = query;
+        this.announce();
+        onSlide();
+      };
+      clearTimeout(this.#sliderTimer);
+      if (slideIn(query) === this.slide) this.#sliderTimer = setTimeout(settle, SLIDER_RESTS_MS);
+      else settle();
+    });
+    const clock = find(document, "#watch .player output", HTMLElement);
+    new MutationObserver(() => {
+      this.#momentTimer ||= setTimeout(() => {
+        this.#momentTimer = 0;
+        this.announce();
+      }, MOMENT_EVERY_MS);
+    }).observe(clock, { childList: true });
+    // With several tabs open, the phones follow the one that the teacher is using.
+    addEventListener("focus", () => this.announce());
+    document.addEventListener("visibilitychange", () => this.announce());
+  }
+
+  get slide() {
+    return this.#query === null ? null : slideIn(this.#query);
+  }
+
+  announce() {
+    if (this.#query === null || document.hidden) return;
+    const { valueAsNumber, max } = find(document, "#watch .player input", HTMLInputElement);
+    const right = this.choices.findIndex((choice) => choice.hasAttribute("data-right"));
+    this.#send({
+      type: "show",
+      lesson: this.lesson,
+      query: this.#query,
+      at_ms: valueAsNumber && valueAsNumber === Number(max) ? THE_END_MS : Math.round(valueAsNumber),
+      choices: this.choices.length,
+      right: right < 0 ? null : right,
+    });
+  }
+}
