@@ -1,4 +1,4 @@
-"""A lesson's question as a phone shows it in a class poll. Unlike the lesson's page, it has no answer in it."""
+"""A lesson's question for the phones in a class poll. Unlike the lesson's page, it holds no answer."""
 
 from functools import lru_cache
 from string import ascii_uppercase
@@ -10,10 +10,9 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_safe
 
 from agent.errors import AgentError
-from agent.lessons.library import listings
 from agent.lessons.showing import ask
 from specdemo.access.capacity import queued
-from specdemo.lessons.views import REMEMBERED, own_folder
+from specdemo.lessons.views import REMEMBERED, all_listings
 from specdemo.serving.error_language import translated
 from specdemo.talk.forms import interface_language
 
@@ -25,7 +24,7 @@ _question = lru_cache(REMEMBERED)(ask)
 @never_cache
 @queued("ballots")
 def ballot(request: HttpRequest, name: str) -> HttpResponse:
-    if not (listing := next((each for each in listings(own_folder()) if each.name == name), None)):
+    if not (listing := next((each for each in all_listings() if each.name == name), None)):
         return HttpResponse(_("There is no lesson called %(name)s.") % {"name": name[:80]}, _TEXT, 404)
     try:
         question = _question(lesson := listing.lesson(interface_language()))

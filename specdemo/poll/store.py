@@ -1,4 +1,4 @@
-"""The rules of a poll. Its state is in the database, so all server processes agree and a restart loses none."""
+"""The rules of a poll. Its state is in the database, so all processes agree and a restart loses nothing."""
 
 from dataclasses import dataclass
 from datetime import datetime, timedelta

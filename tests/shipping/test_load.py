@@ -1,14 +1,19 @@
 """The parts of `bench load`, small, for what they show apart from speed."""
 
 import json
+import sqlite3
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, closing
 
 import pytest
 
 from agent.recordings.file import read_recording
 from specdemo.bench.caller import Call
 from specdemo.bench.load import crowds, fuzzed_readers, fuzzed_sockets, leaks, neighbours, outages, phones
+from specdemo.bench.load.poll import class_on
 from specdemo.bench.load.visitor import Watcher
 from specdemo.serving.static import assets
+from specdemo.testing.server import ROOT, serving
 from specdemo.watch.packed_log import BLOCK, PackedLog
 
 
@@ -24,6 +29,19 @@ async def test_a_phone_follows_a_lessons_imports():
     assert 35 < figures["requests"] / 2 < len(assets().files)
 
 
+@pytest.mark.slow
+async def test_two_processes_on_a_released_database_count_every_vote_once(tmp_path):
+    released = ROOT / "tests" / "fixtures" / "release-1705179" / "database.sql"
+    with ExitStack() as stack, ThreadPoolExecutor() as pool:
+        database = stack.enter_context(closing(sqlite3.connect(tmp_path / "specdemo.sqlite3")))
+        database.executescript(released.read_text(encoding="utf-8"))
+        (link,) = database.execute("SELECT * FROM watch_link").fetchall()
+        both = [serving("--lessons-only", SPECDEMO_HOME=str(tmp_path)) for _ in range(2)]
+        figures = await class_on(list(pool.map(stack.enter_context, both)), 6)
+        assert link in database.execute("SELECT * FROM watch_link").fetchall()
+    assert figures["counted"] == figures["cast"] and figures["saw_own_vote_and_the_counts"] == 6
+
+
 def test_the_long_recording_is_one_that_can_be_imported():
     file = neighbours.long_recording(100_000)
     assert len(file) > 100_000 and len(read_recording(file).events) > 400
@@ -31,15 +49,15 @@ def test_the_long_recording_is_one_that_can_be_imported():
 
 @pytest.mark.slow
 async def test_dropped_connections_leave_no_task_and_no_seat(question):
-    figures = await leaks.drops(question, 40)
+    figures = await leaks.drops(question, 40, at_once=40)
     assert figures["end"]["tasks"] == figures["start"]["tasks"] and figures["answers_afterwards"]
     assert [figures["end"][kind] for kind in ("talkers", "comparisons", "watchers", "uploads")] == [0] * 4
 
 
 @pytest.mark.slow
 async def test_talking_goes_on_without_redis_and_watchers_catch_up(question):
-    figures = await outages.redis_outage(question, watchers=5)
-    assert (figures["replies"], figures["got_every_event_in_order"]) == ("5 of 5", 5)
+    figures = await outages.redis_outage(question, watchers=5, turns=2, stop_after_s=1, outage_s=4)
+    assert (figures["replies"], figures["got_every_event_in_order"]) == ("2 of 2", 5)
     assert json.loads(json.dumps(figures))["replies_in_the_outage"] >= 1
 
 

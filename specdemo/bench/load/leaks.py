@@ -21,13 +21,12 @@ TURN_EVERY_S = 12
 _SETTLE_S = 3
 
 
-async def drops(question: Clip, count: int) -> dict[str, Any]:
+async def drops(question: Clip, count: int, at_once: int = AT_ONCE) -> dict[str, Any]:
     """The "start" figures follow a tenth as many drops, because engines load and pools fill on first use."""
     rng = random.Random(0)
     async with serving_stand_ins() as server, visiting(server) as visitor:
         watch_socket = await visitor.watch_socket(server)
-        for engines in ({}, HOSTED):
-            await place_call(server.port, question, engines)
+        await asyncio.gather(*(place_call(server.port, question, engines) for engines in ({}, HOSTED)))
         figures = {}
         for name, many in {"start": max(count // 10, AT_ONCE), "end": count}.items():
             kinds = rng.choices(
@@ -35,7 +34,7 @@ async def drops(question: Clip, count: int) -> dict[str, Any]:
             )
             left = [(kind, rng.uniform(0, LATEST_DROP_S)) for kind in kinds]
             await asyncio.gather(
-                *(_drop_all(left, server, visitor, watch_socket, question) for _ in range(AT_ONCE))
+                *(_drop_all(left, server, visitor, watch_socket, question) for _ in range(at_once))
             )
             await asyncio.sleep(_SETTLE_S)
             figures[name] = await visitor.status(server)

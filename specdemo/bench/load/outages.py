@@ -43,27 +43,29 @@ def redis_on(port: int) -> Iterator[str]:
         yield f"redis://127.0.0.1:{port}"
 
 
-async def redis_outage(question: Clip, watchers: int) -> dict[str, Any]:
-    """Of five turns, the second and third fall in the outage. The watchers are on another process."""
+async def redis_outage(
+    question: Clip, watchers: int, turns: int = 5, stop_after_s: float = 5, outage_s: float = 10
+) -> dict[str, Any]:
+    """By default, the second and third turns fall in the outage. The watchers are on another process."""
     port = free_port()
     with ExitStack() as redis, tempfile.TemporaryDirectory() as home:
         shared = {"REDIS_URL": redis.enter_context(redis_on(port)), "SPECDEMO_HOME": home}
         async with serving_stand_ins("--hosted", log=None, **shared) as one, visiting(one) as talker:
             with serving("--lessons-only", edge_url=None, log=None, **shared) as other:
-                await place_call(one.port, question, {})
+                await asyncio.to_thread(one.wait_for_engines)
                 async with audience(other, await talker.watch_socket(one), watchers) as room:
-                    speech = joined([question] * 5, TURN_EVERY_S)
+                    speech = joined([question] * turns, TURN_EVERY_S)
                     talking = asyncio.create_task(place_call(one.port, speech, {}, cookies=talker.cookies))
-                    await asyncio.sleep(TURN_EVERY_S)
+                    await asyncio.sleep(stop_after_s)
                     await asyncio.to_thread(redis.close)
                     stopped = time.perf_counter()
-                    await asyncio.sleep(2 * TURN_EVERY_S)
+                    await asyncio.sleep(outage_s)
                     await asyncio.to_thread(redis.enter_context, redis_on(port))
                     back, call = time.perf_counter(), await talking
     complete = [arrivals for watcher in room if (arrivals := watcher.arrivals([call]))]
     missed = [came for arrivals in complete for happened, came in arrivals if happened < back]
     return {
-        "replies": f"{len(call.first_sounds)} of 5",
+        "replies": f"{len(call.first_sounds)} of {turns}",
         "replies_in_the_outage": sum(stopped < call.started + at < back for at in call.first_sounds),
         "watchers": watchers,
         "got_every_event_in_order": len(complete),

@@ -12,10 +12,8 @@ import { showTally } from "./tally.js";
 
 // A cookie that says the poll is on, so that a student's lesson page opens no socket to find that out.
 const IS_ON = "specdemo_polling";
-const [FORWARD, BACK] = [
-  ["PageDown", "ArrowRight"],
-  ["PageUp", "ArrowLeft"],
-];
+const FORWARD = ["PageDown", "ArrowRight"];
+const BACK = ["PageUp", "ArrowLeft"];
 
 /** @param {string} selector */
 const part = (selector) => find(document, selector, HTMLElement);
@@ -113,7 +111,8 @@ function setUp() {
   part("#poll-open").addEventListener("htmx:responseError", (event) => {
     const { xhr } = /** @type {CustomEvent<{xhr: XMLHttpRequest}>} */ (event).detail;
     const next = new URLSearchParams({ next: location.pathname + location.search });
-    if (xhr.status === 403) location.assign(`${part("#poll").dataset.passcode}?${next}`);
+    const needsPasscode = xhr.status === 403 && xhr.getResponseHeader("Content-Type")?.includes("plain");
+    if (needsPasscode) location.assign(`${part("#poll").dataset.passcode}?${next}`);
   });
   addEventListener("keydown", takeKey, { capture: true });
   if (document.cookie.split("; ").includes(`${IS_ON}=1`)) connect();
