@@ -1,5 +1,6 @@
 """The lesson pages. They need no engine: a run is simulated when it is first asked for."""
 
+import json
 import os
 import re
 from collections.abc import Callable
@@ -134,6 +135,7 @@ def page_context(listing: Listing, lesson: Lesson) -> dict[str, Any]:
         **run_context(listing, lesson, (), None),
         "question": question,
         "choices": list(zip(ascii_uppercase, question.choices, strict=False)),
+        "said": json.dumps([[said.text for said in case.scenario.user] for case in lesson.watched_cases]),
         "sliders": display.sliders(lesson),
         "all_sliders": list(SLIDERS),
         "safeguards": labels.SAFEGUARDS,

@@ -217,7 +217,10 @@ def check_site(folder: Path) -> bool:
         for language in LOCALES:
             exported = _lesson_links(browser, files.url, f"{files.url}{language}/index.html", language)
             served = _lesson_links(browser, server.origin, f"{server.origin}/lessons/", language)
-            _require(list(exported.values()) == list(served.values()), "the server has other lessons")
+            _require(
+                list(exported.values()) == list(served.values()),
+                "export all lessons, and set the same SPECDEMO_LESSONS here",
+            )
             for url, server_url in zip(exported, served, strict=True):
                 try:
                     passed.append(checked := check_lesson(browser, files, url, server_url, language))

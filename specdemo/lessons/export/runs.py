@@ -46,8 +46,8 @@ def packed_runs(listing: Listing, lesson: Lesson) -> PackedRuns:
 
     def run_html(broken: str | None, moves: views.Moves) -> str:
         context = views.run_context(listing, lesson, moves, broken)
-        for scene in json.loads(context["scenes"]):
-            spoken.update(spoken_lines(scene["entries"]))
+        for scene, case in zip(json.loads(context["scenes"]), lesson.watched_cases, strict=True):
+            spoken.update(spoken_lines(scene["entries"], case))
         return render_to_string("lessons/run.html", context)
 
     files = {}

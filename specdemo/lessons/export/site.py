@@ -11,7 +11,7 @@ import html
 import json
 import posixpath
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from typing import Any
 
 from django.conf import settings
@@ -25,8 +25,9 @@ from django.utils.text import slugify
 from agent.errors import AgentError
 from agent.lessons.library import Listing
 from specdemo.lessons import views
-from specdemo.lessons.export.runs import packed_runs, slider_stops
+from specdemo.lessons.export.runs import PackedRuns, packed_runs, slider_stops
 from specdemo.lessons.export.speech import LocalVoices, SpokenLine
+from specdemo.lessons.export.workers import map_in_workers
 from specdemo.serving.static import assets
 
 INDEX = "index.html"
@@ -53,7 +54,7 @@ def folder_name(lesson_name: str) -> str:
 
 
 class Site:
-    """Add the lessons, then the sounds of `spoken`, then the pages."""
+    """Add the lessons, then their runs, then the sounds of `spoken`, then the pages."""
 
     def __init__(self) -> None:
         self.files: dict[str, bytes] = {}
@@ -77,11 +78,17 @@ class Site:
             except AgentError as error:
                 raise AgentError(f"{listing.path.name}: {error}") from None
         for code, lesson in lessons.items():
-            with translation.override(code):
-                runs = packed_runs(listing, lesson)
-            folder = f"{LANGUAGES[code]}/{folder_name(listing.name)}"
+            self._cards[code].append({"listing": listing, "lesson": lesson})
+
+    def add_runs(self) -> Iterator[None]:
+        """Yields after each lesson in each language."""
+        cards = [(code, card) for code, cards in self._cards.items() for card in cards]
+        jobs = [(card["listing"], code) for code, card in cards]
+        for (code, card), runs in zip(cards, map_in_workers(_runs_of, jobs), strict=True):
+            folder = f"{LANGUAGES[code]}/{folder_name(card['listing'].name)}"
             self.files |= {f"{folder}/{name}": content for name, content in runs.files.items()}
-            self._cards[code].append({"listing": listing, "lesson": lesson, "spoken": runs.spoken})
+            card["spoken"] = runs.spoken
+            yield
 
     def add_sound(self, line: SpokenLine, voices: LocalVoices) -> None:
         name = f"sound/{line.language}-{_digest(line.text)}.mp3"
@@ -111,7 +118,7 @@ class Site:
                 (code, name, _relative(f"{LANGUAGES[code]}/{place}", path))
                 for code, name in settings.LANGUAGES
             ]
-            page = render_to_string(template, {**context, "exported": True, "language_links": switch})
+            page: str = render_to_string(template, {**context, "exported": True, "language_links": switch})
             page = _SERVER_LINK.sub(lambda m: f'{m[1]}="{_relative(paths[html.unescape(m[2])], path)}"', page)
             self.files[path] = page.encode(errors="replace")
 
@@ -134,6 +141,12 @@ class Site:
             "sliders": [{**each, "step": 1, "stops": stops[each["name"]]} for each in context["sliders"]],
             "sounds": json.dumps(sounds) if sounds else "",
         }
+
+
+def _runs_of(job: tuple[Listing, str]) -> PackedRuns:
+    listing, code = job
+    with translation.override(code):
+        return packed_runs(listing, listing.lesson(LANGUAGES[code]))
 
 
 def _asset_path(name: str) -> str:

@@ -12,6 +12,7 @@ import numpy as np
 from agent.audio.pcm import SPEAKING_RATE, Samples
 from agent.conversation.log import Entry
 from agent.engines.selection import LOCAL, Selection, Spec, configured
+from agent.lessons.lesson import Case
 from agent.live.pool import EnginePool, Missing
 
 BIT_RATE = 32_000
@@ -23,13 +24,13 @@ class SpokenLine(NamedTuple):
     text: str
 
 
-def spoken_lines(entries: list[Entry]) -> Iterator[SpokenLine]:
+def spoken_lines(entries: list[Entry], case: Case) -> Iterator[SpokenLine]:
     """The texts that static/js/lessons/spoken.js will ask for."""
     language = next((entry["language"] for entry in entries if entry["type"] == "ready"), "en")
     played = {entry["request"] for entry in entries if entry["type"] == "chunk_started"}
-    by_user = {entry["stretch"]: entry["text"] for entry in entries if entry["type"] == "transcript"}
+    by_user = [said.text for said in case.scenario.user]
     by_agent = [e["text"] for e in entries if e["type"] == "tts_requested" and e["request"] in played]
-    return (SpokenLine(language, text) for text in (*by_user.values(), *by_agent) if text)
+    return (SpokenLine(language, text) for text in (*by_user, *by_agent) if text)
 
 
 class LocalVoices(EnginePool):

@@ -6,7 +6,7 @@ from django.core.management.base import CommandParser
 
 from agent.errors import AgentError
 from specdemo.lessons.export.folder import check_folder, write_folder
-from specdemo.lessons.export.site import INDEX, Site, chosen_listings
+from specdemo.lessons.export.site import INDEX, LANGUAGES, Site, chosen_listings
 from specdemo.lessons.export.speech import LocalVoices
 from specdemo.management.base import AgentCommand
 from specdemo.management.progress import TerminalProgress, tracked
@@ -30,7 +30,7 @@ class Command(AgentCommand):
         listings = chosen_listings(options["lesson"])
         check_folder(folder, [INDEX])  # before the long work
         site, refused = Site(), 0
-        for listing in tracked(listings, "Running the lessons"):
+        for listing in listings:
             try:
                 site.add_lesson(listing)
             except AgentError as error:
@@ -38,6 +38,9 @@ class Command(AgentCommand):
                 refused += 1
         if refused == len(listings):
             raise AgentError("No lesson can be exported, so nothing was written.")
+        total = len(LANGUAGES) * (len(listings) - refused)
+        for _ in tracked(site.add_runs(), "Running the lessons in both languages", total):
+            pass
         if not options["no_voice"]:
             self._add_sounds(site)
         site.add_pages()

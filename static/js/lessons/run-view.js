@@ -56,7 +56,7 @@ export class RunView {
     this.#fit(runs);
     this.#player.load(entries, atMs);
     this.#player.cursor.stopsMs = [...steps.map((step) => step.atMs), this.#player.cursor.endMs];
-    this.#voice.prepare(entries);
+    this.#voice.prepare(entries, JSON.parse(this.#root.dataset.said ?? "")[index]);
   }
 
   /**

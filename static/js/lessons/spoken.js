@@ -10,15 +10,16 @@ const FASTEST = 1.35;
 
 /**
  * @param {Entry[]} entries
+ * @param {string[]} said the user's words in each stretch. The log has only what the recogniser heard
  * @returns {Spoken[]}
  */
-export function spokenLines(entries) {
+export function spokenLines(entries, said) {
   return entries.flatMap(
     /** @returns {Spoken[]} */ (entry, index) => {
       const fromMs = entry.t_ms;
       if (entry.type === "speech_started") {
         const own = entries.filter((other) => "stretch" in other && other.stretch === entry.stretch);
-        const text = own.findLast((other) => other.type === "transcript")?.text;
+        const text = said[entry.stretch - 1];
         const toMs = own.find((other) => other.type === "speech_ended")?.t_ms ?? fromMs;
         return text ? [{ text, fromMs, toMs, byUser: true, cutShort: false }] : [];
       }

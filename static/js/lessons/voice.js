@@ -46,10 +46,13 @@ export class Voice {
     globalThis.speechSynthesis?.addEventListener("voiceschanged", () => this.#updateNote());
   }
 
-  /** @param {import("../log/model.js").Entry[]} entries */
-  prepare(entries) {
+  /**
+   * @param {import("../log/model.js").Entry[]} entries
+   * @param {string[]} said
+   */
+  prepare(entries, said) {
     this.#language = entries.find((entry) => entry.type === "ready")?.language ?? "en";
-    this.#lines = spokenLines(entries);
+    this.#lines = spokenLines(entries, said);
     void this.#loadSounds();
   }
 
