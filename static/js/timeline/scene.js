@@ -1,6 +1,7 @@
 // Lays out a timeline for a window of time, as plain data. It uses no DOM, so it can be tested and exported.
 
 import { h } from "../dom.js";
+import { _ } from "../i18n.js";
 import { draftState } from "../log/model.js";
 import { titleOf } from "../log/wording.js";
 import { lanesOf } from "./lanes.js";
@@ -48,7 +49,12 @@ export function scene(model, view) {
     lane.draw(pen, model);
     return h(
       "g",
-      { key: lane.id, "data-lane": lane.id, role: "group", "aria-label": lane.name },
+      {
+        key: lane.id,
+        "data-lane": lane.id,
+        role: "group",
+        "aria-label": _("%(name)s lane", { name: lane.name }),
+      },
       ...pen.shapes(),
     );
   });
