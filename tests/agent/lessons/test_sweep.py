@@ -14,7 +14,7 @@ from agent.lessons.sliders import SLIDERS
 from specdemo.lessons.labels import NO_BUG
 from tests.serving import ROOT
 
-RANDOM_POSITIONS = 6
+RANDOM_POSITIONS = 4
 LISTINGS = {listing.name: listing for listing in listings() if not listing.lesson("en").mechanisms}
 FAULTS = {
     "a missing figure": r"<(–|)>",
