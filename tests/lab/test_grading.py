@@ -56,7 +56,7 @@ def changed(old, new):
 
 
 def first_failure(source):
-    return next(run for run in (run_scenario(source, *run) for run in ORDER) if run.fault)
+    return next(run for run in (run_scenario(source, name, "en") for name in STEP_OF) if run.fault)
 
 
 def test_the_skeleton_fails_every_step():
@@ -100,7 +100,7 @@ def test_a_solution_of_another_shape_passes():
     ],
 )  # fmt: skip
 def test_a_wrong_solution_first_fails_at_the_step_that_teaches_the_point(old, new, step, kind):
-    hard_coded = "HARD = ['four', '四', 'a table', '桌子', 'tonight', '晚上', 'window', '靠窗']"
+    hard_coded = "HARD = ['four', 'a table', 'tonight', 'window']"
     run = first_failure(changed(old, new) + hard_coded)
     assert (STEP_OF[run.scenario].number, run.fault.kind) == (step, kind)
 
