@@ -83,6 +83,14 @@ def late_continuation():
     return log_of(user, [{"when": "", "say": "Coming up."}], wait_ms=300)
 
 
+def taken_back():
+    """The adaptive wait lets a turn go on after its reply has made a sound."""
+    user = [said(0, 1000, "One tea.", end_chance=0.9), said(1900, 2600, "With milk.", end_chance=0.9)]
+    return log_of(
+        user, [{"when": "", "say": "Coming up right away."}], wait_ms=500, turn_detection="adaptive"
+    )
+
+
 def many_short_drafts():
     words = ["please", "book", "a", "small", "table", "for", "two"]
     interims = [{"at_ms": 150 * count, "text": " ".join(words[:count])} for count in range(1, len(words))]

@@ -144,6 +144,12 @@ def test_a_continued_turn_is_one_turn_and_its_first_reply_is_discarded(page):
     expect(page.locator(".label.gap")).to_have_count(1)
 
 
+def test_a_reply_that_is_taken_back_after_its_first_sound_is_drawn(page):
+    show(page, logs.taken_back())
+    expect(page.locator(".transcript .you span")).to_have_text(["One tea. With milk."])
+    expect(lane(page, "agent").locator(".bar.discarded")).to_have_count(1)
+
+
 @pytest.mark.parametrize("log", [logs.many_short_drafts, logs.interruption, logs.held_tools])
 def test_labels_never_collide(page, log):
     show(page, log())

@@ -253,7 +253,7 @@ function drawReplies(pen, model) {
     const spoken = { fromMs: gap.toMs, toMs: end && end.atMs };
     pen.caption(spoken, { key: `heard ${id}`, heads: [], text: heard, kind: "final" });
     if (cutMs < Infinity) {
-      const nextGapMs = model.turns[reply.turn.number].reply?.gap?.fromMs ?? Infinity;
+      const nextGapMs = model.turns[reply.turn.number]?.reply?.gap?.fromMs ?? Infinity;
       const key = `unheard ${id}`;
       const unheard = { fromMs: cutMs, toMs: Math.min(cutMs + UNHEARD_MS, nextGapMs) };
       pen.bar(key, unheard, "discarded");
