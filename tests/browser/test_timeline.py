@@ -146,6 +146,7 @@ def test_a_continued_turn_is_one_turn_and_its_first_reply_is_discarded(page):
 
 def test_a_reply_that_is_taken_back_after_its_first_sound_is_drawn(page):
     show(page, logs.taken_back())
+    stop_and_rewind(page)
     expect(page.locator(".transcript .you span")).to_have_text(["One tea. With milk."])
     expect(lane(page, "agent").locator(".bar.discarded")).to_have_count(1)
 
