@@ -32,9 +32,9 @@ SLOW_FIXTURES = {
 # These folders and files mostly wait on a server or a browser, and give the models little or no work.
 WAITING = (
     *("tests/shipping/", "tests/agent/engines/hosted/", "tests/agent/models/test_store.py"),
-    *("tests/specdemo/compare/", "tests/specdemo/watch/"),
+    *("tests/specdemo/compare/", "tests/specdemo/watch/", "tests/lab/"),
     *(f"tests/browser/test_{name}.py" for name in ("bad_input", "classroom", "failed_save", "hosted")),
-    *(f"tests/browser/test_{name}.py" for name in ("lessons", "lessons_aloud", "timeline")),
+    *(f"tests/browser/test_{name}.py" for name in ("lessons", "lessons_aloud", "mechanisms", "timeline")),
 )
 
 

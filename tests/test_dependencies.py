@@ -9,7 +9,7 @@ import pytest
 
 from tests.serving import ROOT
 
-OWN = {"agent", "specdemo", "tests", "scripts", "benchmarks", "environment"}
+OWN = {"agent", "specdemo", "tests", "scripts", "benchmarks", "environment", "lab"}
 NOT_IN_THE_WHEEL = "specdemo/bench/scripts/*.py"
 PROVIDERS = {"llama_cpp": ["llama-cpp-python"], **packages_distributions()}  # extras may not be installed
 
@@ -37,7 +37,7 @@ def imports_of(node, *, types):
 def test_every_imported_library_is_declared(developing):
     """The product may not count on the libraries of the tests."""
     lists = [file for file in ROOT.glob("requirements*.txt") if developing or "test" not in file.name]
-    folders = ["agent", "specdemo", *(["tests", "scripts", "benchmarks"] if developing else [])]
+    folders = ["agent", "specdemo", *(["tests", "scripts", "benchmarks", "lab"] if developing else [])]
     declared, undeclared = declared_in(lists), {}
     files = {file for folder in folders for file in (ROOT / folder).rglob("*.py")}
     for file in files if developing else files - set(ROOT.glob(NOT_IN_THE_WHEEL)):
