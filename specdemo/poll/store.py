@@ -77,7 +77,7 @@ def reveal(visitor: str, poll: str) -> None:
 def ask_again(visitor: str, poll: str) -> None:
     if old := _teachers_poll(visitor, poll).select_for_update(of=["self"]).first():
         old.delete()
-        Poll.objects.create(presentation_id=old.presentation_id, lesson=old.lesson, choices=old.choices)
+        Poll.objects.create(presentation=old.presentation, lesson=old.lesson, choices=old.choices)
 
 
 @transaction.atomic

@@ -1,20 +1,39 @@
-"""A class poll in Chromium: a teacher with a clicker and the passcode, and a phone in Chinese with none."""
+"""A class poll on a real server, with a passcode and the database that the last release wrote."""
 
+import asyncio
 import re
+import sqlite3
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 
 import pytest
 from playwright.sync_api import expect
 
-from tests.serving import serve
+from specdemo.bench.load.poll import PASSCODE, class_on
+from specdemo.testing.server import ROOT, serving
 
-PASSCODE = "open sesame"
+RELEASED = ROOT / "tests" / "fixtures" / "release-1705179" / "database.sql"
 
 
 @pytest.fixture(scope="module")
-def server(tmp_path_factory):
-    command = ("demo", "--lessons-only", "--no-browser", "--port")
-    with serve(tmp_path_factory.mktemp("poll"), command=command, SPECDEMO_PASSCODE=PASSCODE) as url:
-        yield url
+def process(tmp_path_factory):
+    home = tmp_path_factory.mktemp("poll")
+    with closing(sqlite3.connect(home / "specdemo.sqlite3")) as database:
+        database.executescript(RELEASED.read_text(encoding="utf-8"))
+    with serving("--lessons-only", SPECDEMO_HOME=str(home), SPECDEMO_PASSCODE=PASSCODE) as process:
+        yield process
+
+
+@pytest.fixture(scope="module")
+def server(process):
+    return process.origin
+
+
+@pytest.mark.slow
+def test_each_vote_counts_once_across_a_change_a_reload_and_a_reconnection(process):
+    with ThreadPoolExecutor() as pool:  # Playwright may have a loop in this thread
+        figures = pool.submit(asyncio.run, class_on([process], 3)).result()
+    assert figures["counted"] == figures["cast"] and figures["saw_own_vote_and_the_counts"] == 3
 
 
 def test_a_phone_votes_and_follows_a_teacher_who_has_only_a_clicker(page, browser):

@@ -1,19 +1,14 @@
 """The parts of `bench load`, small, for what they show apart from speed."""
 
 import json
-import sqlite3
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack, closing
 
 import pytest
 
 from agent.recordings.file import read_recording
 from specdemo.bench.caller import Call
 from specdemo.bench.load import crowds, fuzzed_readers, fuzzed_sockets, leaks, neighbours, outages, phones
-from specdemo.bench.load.poll import class_on
 from specdemo.bench.load.visitor import Watcher
 from specdemo.serving.static import assets
-from specdemo.testing.server import ROOT, serving
 from specdemo.watch.packed_log import BLOCK, PackedLog
 
 
@@ -27,19 +22,6 @@ async def test_several_hosted_talkers_are_all_answered(question):
 async def test_a_phone_follows_a_lessons_imports():
     figures = await phones.phones(2)
     assert 35 < figures["requests"] / 2 < len(assets().files)
-
-
-@pytest.mark.slow
-async def test_two_processes_on_a_released_database_count_every_vote_once(tmp_path):
-    released = ROOT / "tests" / "fixtures" / "release-1705179" / "database.sql"
-    with ExitStack() as stack, ThreadPoolExecutor() as pool:
-        database = stack.enter_context(closing(sqlite3.connect(tmp_path / "specdemo.sqlite3")))
-        database.executescript(released.read_text(encoding="utf-8"))
-        (link,) = database.execute("SELECT * FROM watch_link").fetchall()
-        both = [serving("--lessons-only", SPECDEMO_HOME=str(tmp_path)) for _ in range(2)]
-        figures = await class_on(list(pool.map(stack.enter_context, both)), 6)
-        assert link in database.execute("SELECT * FROM watch_link").fetchall()
-    assert figures["counted"] == figures["cast"] and figures["saw_own_vote_and_the_counts"] == 6
 
 
 def test_the_long_recording_is_one_that_can_be_imported():

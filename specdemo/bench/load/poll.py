@@ -18,6 +18,7 @@ from specdemo.testing.server import Server, serving
 
 LESSON, CHOICES = "the-cost", 3  # its plot takes the most runs
 MOVED = "wait_ms=450"
+PASSCODE = "open sesame"  # a server that phones can reach always has one
 PATIENCE_S = 60
 Frame = dict[str, Any]
 
@@ -92,7 +93,7 @@ class Student:
 
 
 async def poll(count: int) -> dict[str, Any]:
-    with serving("--lessons-only") as server:
+    with serving("--lessons-only", SPECDEMO_PASSCODE=PASSCODE) as server:
         return await class_on([server], count)
 
 
@@ -102,7 +103,7 @@ async def class_on(servers: Sequence[Server], count: int) -> dict[str, Any]:
     show = {"type": "show", "lesson": LESSON, "at_ms": 0, "choices": CHOICES, "right": 0}
     async with AsyncExitStack() as stack:
         teacher = await stack.enter_async_context(visiting(home))
-        await teacher.get(home, f"/lessons/{LESSON}/")
+        await teacher.post(home, f"/passcode/?next=/lessons/{LESSON}/", {"passcode": PASSCODE})
         page = re.findall(r"(/watch/[\w-]+/)qr", await teacher.post(home, "/poll/start/"))[0]
         desk = await teacher.session.ws_connect(f"{home.origin}/ws/poll/", origin=home.origin)
         await desk.send_json(show | {"query": ""})

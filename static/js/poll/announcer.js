@@ -12,8 +12,9 @@ export class Announcer {
   choices = [...document.querySelectorAll("#predict .choices button")];
   /** @type {string | null} null until the lesson has opened */
   #query = null;
-  #sliderTimer = 0;
-  #momentTimer = 0;
+  /** @type {ReturnType<typeof setTimeout> | undefined} */
+  #sliderTimer;
+  #isMomentDue = false;
   #send;
 
   /**
@@ -35,8 +36,10 @@ export class Announcer {
     });
     const clock = find(document, "#watch .player output", HTMLElement);
     new MutationObserver(() => {
-      this.#momentTimer ||= setTimeout(() => {
-        this.#momentTimer = 0;
+      if (this.#isMomentDue) return;
+      this.#isMomentDue = true;
+      setTimeout(() => {
+        this.#isMomentDue = false;
         this.announce();
       }, MOMENT_EVERY_MS);
     }).observe(clock, { childList: true });
