@@ -18,8 +18,11 @@ def address_of(kind: str) -> tuple[str, str, str]:
 
     The two variables are chosen as a pair, so that a key is never sent to another address.
     """
-    own = ("SPECDEMO_STT_BASE_URL", "SPECDEMO_STT_API_KEY")
-    url, key = own if kind == "stt" and any(map(variable, own)) else ("OPENAI_BASE_URL", "OPENAI_API_KEY")
+    own = (f"SPECDEMO_{kind.upper()}_BASE_URL", f"SPECDEMO_{kind.upper()}_API_KEY")
+    url, key = own if any(map(variable, own)) else ("OPENAI_BASE_URL", "OPENAI_API_KEY")
+    # OPENAI_BASE_URL usually names the chat server, so this key may be for it and not for OpenAI.
+    if kind == "llm" and not variable(url) and variable("OPENAI_BASE_URL"):
+        raise AgentError(f"{key} does not go with OPENAI_BASE_URL. Put its server's address in {url}.")
     return variable(url, f"https://{OPENAI_HOST}/v1"), url, key
 
 

@@ -1,4 +1,4 @@
-"""Every engine that can be chosen. To add one, write its module and add a row: see docs/library.md."""
+"""The built-in engines. Each is one module and one row. For one of your own, see docs/library.md."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -100,5 +100,13 @@ ENGINES = (
         },
         host=lambda: EDGE_HOST,
         voices=EDGE_VOICES,
+    ),
+    Row(
+        "tts",
+        "openai",
+        "agent.engines.hosted.openai_tts",
+        {"en": "Hosted: speech API", "zh": "云端：语音合成 API"},
+        {"en": Model("alloy", "SPECDEMO_OPENAI_VOICE"), "zh": Model("alloy", "SPECDEMO_OPENAI_VOICE_ZH")},
+        host=lambda: host_of(*address_of("tts")[:2]),
     ),
 )

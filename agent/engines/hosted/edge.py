@@ -1,17 +1,22 @@
-"""Microsoft Edge's voices, through edge-tts. The MP3 is decoded as it streams."""
+"""Microsoft Edge's voices, through edge-tts. The MP3 is decoded as it streams.
+
+A chunk that fails is asked for once more, and goes on from where its audio stopped.
+"""
 
 from collections.abc import AsyncGenerator
 from contextlib import aclosing
+from urllib.parse import urlsplit
+from urllib.request import getproxies, proxy_bypass
 
 import aiohttp
 import av
 import edge_tts
 import numpy as np
 from edge_tts.exceptions import EdgeTTSException, NoAudioReceived
-from edge_tts.typing import TTSChunk
 
 from agent.audio.mp3 import Mp3Stream
-from agent.audio.pcm import SPEAKING_RATE, Samples
+from agent.audio.pcm import SPEAKING_RATE
+from agent.audio.trimming import Trimmer
 from agent.engines.environment import EDGE_HOST, host_of, variable
 from agent.engines.hosted.meter import count_request
 from agent.engines.hosted.stalls import stall_limit_s, without_stalls
@@ -20,88 +25,146 @@ from agent.errors import AgentError
 from agent.text.words import has_words, word_ends
 
 _TICKS_PER_MS = 10_000
-_AUDIBLE = 0.01
-_SENTENCE_PAUSE, _PHRASE_PAUSE = SPEAKING_RATE // 4, SPEAKING_RATE // 12
+_SAMPLES_PER_MS = SPEAKING_RATE // 1000
+_SECOND_STALL_S = 4  # so that both tries fit in a chunk's deadline
+_OWN_PROXY = "SPECDEMO_EDGE_PROXY"
+
+
+class _Halfway(Exception):
+    """The connection was lost in mid-audio."""
+
+
+_FAULTS = (_Halfway, TimeoutError, aiohttp.ClientError, OSError, EdgeTTSException, av.FFmpegError)
 
 
 def load(model: str, *_: object) -> "EdgeVoice":
-    if proxy := variable("SPECDEMO_EDGE_PROXY"):
-        host_of(proxy, "SPECDEMO_EDGE_PROXY")  # raises if it is not an address
-    return EdgeVoice(model, proxy or None, stall_limit_s())
+    name, proxy = _proxy()
+    if proxy.lower().startswith("socks"):
+        raise AgentError(
+            f"edge-tts cannot use the SOCKS proxy in {name}. Set SPECDEMO_EDGE_PROXY to an http:// proxy, "
+            f"or add {EDGE_HOST} to NO_PROXY."
+        )
+    if proxy:
+        host_of(proxy, name)  # raises if it is not an address
+    return EdgeVoice(model, proxy or None, stall_limit_s(), name)
+
+
+def _proxy() -> tuple[str, str]:
+    """The variable that names the proxy, and its address. edge-tts itself looks only for WSS_PROXY."""
+    host = urlsplit(edge_tts.communicate.WSS_URL).hostname or ""  # type: ignore[attr-defined]
+    if not (variable(_OWN_PROXY) or host in ("127.0.0.1", "localhost") or proxy_bypass(host)):
+        for scheme in ("https", "all"):
+            if proxy := getproxies().get(scheme):
+                return f"{scheme.upper()}_PROXY", proxy if "://" in proxy else f"http://{proxy}"
+    return _OWN_PROXY, variable(_OWN_PROXY)
 
 
 class EdgeVoice:
-    def __init__(self, name: str, proxy: str | None, stall_s: float) -> None:
+    def __init__(
+        self, name: str, proxy: str | None, stall_s: float, proxy_variable: str = _OWN_PROXY
+    ) -> None:
         try:
             edge_tts.Communicate("", name)
         except ValueError:
             raise AgentError(f"{name!r} is no edge-tts voice. `edge-tts --list-voices` lists them.") from None
         self.languages = frozenset({"en", "zh"} if "Multilingual" in name else {name.partition("-")[0]})
         self._name = name
-        self._proxy = proxy
+        self._proxy, self._proxy_variable = proxy, proxy_variable
         self._stall_s = stall_s
+        self._failed_text = ""
 
     async def speak(self, text: str, language: str, job: Job) -> AsyncGenerator[Sound]:
         if not has_words(text):
             return
-        mp3, timing, trimmer = Mp3Stream(), _WordTiming(text), _Trimmer()
-        try:
-            async with aclosing(self._messages(text)) as messages:
-                async for message in messages:
-                    if message["type"] == "WordBoundary":
-                        timing.add(message["text"], (message["offset"] + message["duration"]) / _TICKS_PER_MS)
-                    elif len(samples := trimmer.add(mp3.decode(message.get("data", b"")))):
-                        yield Sound(samples, timing.take(trimmer.skipped_ms))
-            last = trimmer.add(mp3.finish())
-        except TimeoutError:
-            raise AgentError(f"{EDGE_HOST} sent nothing for {self._stall_s:g} s.") from None
-        except NoAudioReceived:
-            raise AgentError(
-                f"{EDGE_HOST} gave no audio. Check that {self._name} speaks this language."
-            ) from None
-        except aiohttp.ClientResponseError as error:
-            raise AgentError(
-                f"{EDGE_HOST} refused the request ({error.status}). Try again, or update edge-tts."
-            ) from None
-        except (aiohttp.ClientError, OSError):
-            raise AgentError(
-                f"Could not connect to {EDGE_HOST}. Check the network and SPECDEMO_EDGE_PROXY."
-            ) from None
-        except (EdgeTTSException, av.FFmpegError):
-            raise AgentError(
-                f"{EDGE_HOST} sent something that is not speech. Try again, or update edge-tts."
-            ) from None
-        if trimmer.started:
-            pause = _SENTENCE_PAUSE if text.rstrip().endswith(tuple(".!?。！？")) else _PHRASE_PAUSE
-            yield Sound(np.concatenate([last, trimmer.tail[:pause]]), timing.take(trimmer.skipped_ms))
+        # The machine also asks again for a reply that has made no sound. That is already a further try.
+        asked_again, self._failed_text = text == self._failed_text, ""
+        splice = _Splice()
+        for stall_s, is_last in (self._stall_s, False), (min(self._stall_s, _SECOND_STALL_S), True):
+            try:
+                async with aclosing(self._sounds(text, stall_s)) as sounds:
+                    async for sound in sounds:
+                        if new := splice.new_part_of(sound):
+                            yield new
+                return
+            except _FAULTS as fault:
+                if is_last or (asked_again and not splice.given):
+                    self._failed_text = text
+                    raise AgentError(self._explain(fault, stall_s)) from None
+                splice.start_again()
 
-    async def _messages(self, text: str) -> AsyncGenerator[TTSChunk]:
+    async def _sounds(self, text: str, stall_s: float) -> AsyncGenerator[Sound]:
         count_request()
+        mp3, timing, trimmer = Mp3Stream(), _WordTiming(text), Trimmer()
         request = edge_tts.Communicate(text, self._name, boundary="WordBoundary", proxy=self._proxy)
         async with aclosing(request.stream()) as stream:
-            async for message in without_stalls(stream, self._stall_s):  # edge-tts never times out itself
-                yield message
+            async for message in without_stalls(stream, stall_s):  # edge-tts never times out itself
+                if message["type"] == "WordBoundary":
+                    timing.add(message["text"], (message["offset"] + message["duration"]) / _TICKS_PER_MS)
+                elif len(samples := trimmer.add(mp3.decode(message.get("data", b"")))):
+                    yield Sound(samples, timing.take(trimmer.skipped_ms))
         # edge-tts treats a lost connection as the end. Only a real end resets this count.
         if request.state["chunk_audio_bytes"]:
-            raise AgentError(f"The audio from {EDGE_HOST} stopped halfway.")
+            raise _Halfway
+        last = trimmer.add(mp3.finish())
+        if not trimmer.started:
+            raise NoAudioReceived
+        yield Sound(np.concatenate([last, trimmer.pause_after(text)]), timing.take(trimmer.skipped_ms))
+
+    def _explain(self, fault: BaseException, stall_s: float) -> str:
+        match fault:
+            case _Halfway():
+                return f"The audio from {EDGE_HOST} stopped halfway."
+            case TimeoutError():
+                return f"{EDGE_HOST} sent nothing for {stall_s:g} s."
+            case NoAudioReceived():
+                return f"{EDGE_HOST} gave no audio. Check that {self._name} speaks this language."
+            case aiohttp.ClientHttpProxyError(status=status):
+                return f"The proxy refused the connection ({status}). Check {self._proxy_variable}."
+            case aiohttp.ClientResponseError(status=status):
+                return f"{EDGE_HOST} refused the request ({status}). Try again, or update edge-tts."
+            case EdgeTTSException() | av.FFmpegError():
+                return f"{EDGE_HOST} sent something that is not speech. Try again, or update edge-tts."
+        return f"Could not connect to {EDGE_HOST}. Check the network and {self._proxy_variable}."
 
 
-class _Trimmer:
-    """Drops the silence before the speech, and holds back silence that may turn out to be its end."""
+class _Splice:
+    """Joins a second try's audio to the first's. Word times show the place, even if the pace differs."""
 
     def __init__(self) -> None:
-        self.started = False
-        self.skipped_ms = 0.0
-        self.tail: Samples = np.zeros(0, np.float32)
+        self.given = 0  # samples, of both tries
+        self._given_ends: dict[int, float] = {}
+        self.start_again()
 
-    def add(self, samples: Samples) -> Samples:
-        samples = np.concatenate([self.tail, samples])
-        audible = np.flatnonzero(np.abs(samples) > _AUDIBLE)
-        start, end = (0 if self.started else audible[0], audible[-1] + 1) if len(audible) else (0, 0)
-        self.started |= len(audible) > 0
-        self.skipped_ms += 1000 * int(start) / SPEAKING_RATE
-        self.tail = samples[end:]
-        return samples[start:end]
+    def start_again(self) -> None:
+        self._received = 0
+        self._ends: dict[int, float] = {}
+        self._joined = not self.given
+
+    def new_part_of(self, sound: Sound) -> Sound | None:
+        """None if all of it has been given before."""
+        self._ends.update(sound.word_ends)
+        repeated = 0 if self._joined else max(0, self._place() - self._received)
+        self._received += len(sound.samples)
+        if repeated > len(sound.samples):
+            return None
+        self._joined = True
+        self.given += len(sound.samples) - repeated
+        shift_ms, last = (self.given - self._received) / _SAMPLES_PER_MS, max(self._given_ends, default=0)
+        ends = tuple(
+            (characters, ms + shift_ms) for characters, ms in self._ends.items() if characters > last
+        )
+        self._given_ends.update(ends)
+        return Sound(sound.samples[repeated:], ends)
+
+    def _place(self) -> int:
+        """The sample of this try that follows the last one given."""
+        shared = sorted(self._ends.keys() & self._given_ends.keys())
+        before = [0, *(self._given_ends[word] for word in shared)]
+        now = [0, *(self._ends[word] for word in shared)]
+        given_ms = self.given / _SAMPLES_PER_MS
+        return round(
+            _SAMPLES_PER_MS * (float(np.interp(given_ms, before, now)) + max(0, given_ms - before[-1]))
+        )
 
 
 class _WordTiming:

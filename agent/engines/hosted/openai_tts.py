@@ -1,0 +1,93 @@
+"""A voice behind the speech API, /v1/audio/speech. Its audio plays while the rest is being made."""
+
+import asyncio
+import json
+from collections.abc import AsyncGenerator
+from contextlib import AsyncExitStack, aclosing, suppress
+from typing import Any
+
+import openai
+
+from agent.audio.pcm import Samples
+from agent.audio.streams import NotAudio, decode_stream
+from agent.audio.trimming import Trimmer
+from agent.engines.environment import variable
+from agent.engines.hosted.openai_service import Service, service_for
+from agent.engines.hosted.stalls import without_stalls
+from agent.engines.protocols import Job, Sound
+from agent.errors import AgentError
+from agent.text.words import has_words
+
+DEFAULT_MODEL = "tts-1"  # local servers map this name to a model of their own
+
+
+def load(voice: str, *_: object) -> "OpenAIVoice":
+    model = variable("SPECDEMO_TTS_MODEL", DEFAULT_MODEL)
+    models = {"en": model, "zh": variable("SPECDEMO_TTS_MODEL_ZH", model)}
+    if variable("SPECDEMO_OPENAI_VOICE_ZH", voice) != voice:
+        del models["zh"]  # so the pool loads that voice for Chinese
+    return OpenAIVoice(service_for("tts"), voice, models, _extra_body())
+
+
+def _extra_body() -> dict[str, Any]:
+    with suppress(ValueError):
+        if isinstance(body := json.loads(variable("SPECDEMO_TTS_EXTRA_BODY", "{}")), dict):
+            return body
+    raise AgentError('SPECDEMO_TTS_EXTRA_BODY must be a JSON object, such as {"speed": 1.1}.')
+
+
+class OpenAIVoice:
+    def __init__(self, service: Service, voice: str, models: dict[str, str], extra: dict[str, Any]) -> None:
+        """`models` has one for each language that it speaks."""
+        self.languages = frozenset(models)
+        self._service = service
+        self._voice = voice
+        self._models = models
+        self._extra = extra
+
+    async def speak(self, text: str, language: str, job: Job) -> AsyncGenerator[Sound]:
+        if not has_words(text):
+            return
+        host, trimmer = self._service.host, Trimmer()
+        model = self._models.get(language, self._models["en"])
+        try:
+            async with self._service.request(model), aclosing(self._audio(text, model)) as pieces:
+                async for piece in pieces:
+                    if len(samples := trimmer.add(piece)):
+                        yield Sound(samples)
+        except NotAudio:
+            raise AgentError(f"{host} sent audio that cannot be decoded. Have it send WAV or MP3.") from None
+        if not trimmer.started:
+            raise AgentError(f"{host} gave no audio. Check that {self._voice} speaks this language.")
+        yield Sound(trimmer.pause_after(text))
+
+    async def _audio(self, text: str, model: str) -> AsyncGenerator[Samples]:
+        # WAV states its sample rate. Raw PCM does not, and it is 24 kHz only on some servers.
+        request = self._service.client.audio.speech.with_streaming_response.create(
+            model=model, voice=self._voice, input=text, response_format="wav", extra_body=self._extra
+        )
+        async with AsyncExitStack() as stack:  # leaving it closes the stream, which stops the server
+            try:
+                async with asyncio.timeout(self._service.stall_s):
+                    response = await stack.enter_async_context(request)
+                pieces = without_stalls(response.iter_bytes(), self._service.stall_s)
+                async for samples in decode_stream(pieces, response.headers.get("content-type", "")):
+                    yield samples
+            except openai.APIStatusError as error:
+                error.body = _message_in(error.body)
+                raise
+            except NotAudio as error:
+                if not error.text:
+                    raise
+                said = _message_in(error.text)  # an error, although its status was 200
+                raise openai.APIStatusError("", response=response.http_response, body=said) from None
+
+
+def _message_in(body: object) -> str:
+    """Servers put it under `error`, `detail` or `message`, or under one of these inside another."""
+    if isinstance(body, str):
+        with suppress(ValueError, RecursionError):
+            body = json.loads(body)
+    while isinstance(body, dict) and (key := next(filter(body.get, ("message", "detail", "error")), None)):
+        body = body[key]
+    return str(body or "")
