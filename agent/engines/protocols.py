@@ -176,7 +176,7 @@ class Engines:
     recogniser: Recogniser
     llm: LanguageModel
     voice: Voice
-    names: dict[str, str] = field(default_factory=dict)  # of their models, by stt, llm and tts
+    names: dict[str, str] = field(default_factory=dict)  # of their models, by kind: stt, llm, tts
     end_detector: EndDetector | None = None  # with None, the LLM's `end_probability` is used if it has one
     # Without an `end_detector`, `adaptive` gets one from this when it is first used.
     load_detector: Callable[[], Awaitable[EndDetector]] | None = None

@@ -7,6 +7,7 @@ from typing import Any
 
 from agent.engines.environment import address_of as address_of
 from agent.engines.environment import variable as variable
+from agent.engines.own.names import Code, code_in
 from agent.engines.table import EDGE_VOICES as EDGE_VOICES
 from agent.engines.table import ENGINES, Model, Row
 from agent.errors import AgentError
@@ -19,6 +20,10 @@ HOSTED = {"stt": "openai", "llm": "openai", "tts": "edge"}  # what `--hosted` ch
 CHOICES = {kind: tuple(row.choice for row in ENGINES if row.kind == kind) for kind in KINDS}
 VOICES = tuple(voice for row in ENGINES for voice in row.voices)
 BUILT_IN_DRAFTER = "built-in drafter"
+OWN = "own"  # the choice of an engine that the user wrote. No Selection can have it
+DETECTOR = "end detector"
+own_hosts: dict["Spec", str] = {}  # where the user's engines send to. Known only once they have loaded
+_END_DETECTOR = "SPECDEMO_END_DETECTOR"
 _MODEL_VARIABLES = {"stt": "SPECDEMO_STT_MODEL", "llm": "SPECDEMO_LLM_MODEL", "tts": "SPECDEMO_VOICE"}
 
 
@@ -55,6 +60,7 @@ class Spec:
     kind: str
     choice: str
     model: str
+    code: Code | None = None  # of an engine that the user wrote
 
     @property
     def row(self) -> Row:
@@ -75,15 +81,34 @@ RERANKERS = tuple(Spec("reranker", "local", m) for m in (defaults.RERANKER, defa
 
 def default_choice(kind: str) -> str:
     name = f"SPECDEMO_{kind.upper()}"
-    return _one_of(CHOICES[kind], name, variable(name, LOCAL[kind]))
+    if own_engine(kind):
+        return OWN
+    if (choice := variable(name, LOCAL[kind])) not in CHOICES[kind]:
+        raise AgentError(
+            f"{name} must be one of {', '.join(CHOICES[kind])}, or name your own class as in "
+            f"module:Class or file.py:Class, not {choice[-40:]!r}."
+        )
+    return choice
+
+
+def own_engine(kind: str) -> Spec | None:
+    """The engine of this kind that the user wrote, if the environment names one."""
+    code = code_in(_END_DETECTOR if kind == DETECTOR else f"SPECDEMO_{kind.upper()}")
+    return Spec(kind, OWN, code.title, code) if code else None
+
+
+def kinds_in_use() -> tuple[str, ...]:
+    return (*KINDS, DETECTOR) if variable(_END_DETECTOR) else KINDS
 
 
 def choose_hosted() -> None:
-    """A model that was named for a local engine is dropped, so that its name is sent to no service."""
+    """Replaces the local engines. A model that was named for one is dropped, so that no service gets it."""
     for kind, choice in HOSTED.items():
         name = f"SPECDEMO_{kind.upper()}"
         chosen, model = variable(name), variable(_MODEL_VARIABLES[kind])
-        if chosen != choice and (chosen or _could_be_local(kind, model)):
+        if own_engine(kind) or Spec(kind, chosen, "").hosted:
+            continue
+        if chosen or _could_be_local(kind, model):
             os.environ.pop(_MODEL_VARIABLES[kind], None)
         os.environ[name] = choice
 
@@ -94,6 +119,10 @@ def _could_be_local(kind: str, model: str) -> bool:
 
 
 def configured(kind: str, selection: Selection) -> Spec:
+    if not getattr(selection, kind, None) and (own := own_engine(kind)):
+        return own
+    if kind == DETECTOR:
+        raise AgentError(f"{_END_DETECTOR} must name your own class, as in module:Class or file.py:Class.")
     spec, _ = speaker_of("en", Spec(kind, getattr(selection, kind) or default_choice(kind), ""))
     if spec.row.hears_only_english and selection.language != "en":
         raise AgentError(
@@ -122,6 +151,8 @@ def drafter() -> Spec:
 
 def speaker_of(language: str, instead_of: Spec) -> tuple[Spec, int]:
     """The model to use when the configured one cannot speak `language`, and its download in megabytes."""
+    if instead_of.code:
+        return instead_of, 0
     models = instead_of.row.models
     model = models.get(language) or models.get("en") or Model(instead_of.choice)
     return replace(instead_of, model=variable(model.variable, model.name)), model.megabytes
@@ -129,7 +160,7 @@ def speaker_of(language: str, instead_of: Spec) -> tuple[Spec, int]:
 
 def destination(spec: Spec) -> str | None:
     """The host that this engine sends to, or None for one that runs here."""
-    return spec.row.host() if spec.row.host else None
+    return spec.row.host() if spec.row.host else own_hosts.get(spec)
 
 
 def _one_of(choices: tuple[str, ...], name: str, value: str) -> str:

@@ -13,6 +13,7 @@ from agent.audio.pcm import Samples
 from agent.engines import loading
 from agent.engines.protocols import EndDetector, Engines, Job, Priority
 from agent.engines.selection import (
+    DETECTOR,
     EMBEDDER,
     KINDS,
     READER,
@@ -22,6 +23,7 @@ from agent.engines.selection import (
     configured,
     destination,
     drafter,
+    kinds_in_use,
     speaker_of,
     variable,
 )
@@ -38,7 +40,7 @@ if TYPE_CHECKING:
     from agent.models.embedder import Embedder
     from agent.rag.answering import Rag
 
-_DETECTOR, _SMART_TURN = "end detector", "SPECDEMO_SMART_TURN"
+_SMART_TURN = "SPECDEMO_SMART_TURN"
 
 
 @dataclass(frozen=True)
@@ -71,7 +73,8 @@ class EnginePool:
     def status(self, selection: Selection) -> Status:
         """Starts whatever loading is needed, and returns at once."""
         status, warm = Status(), 0
-        for kind in KINDS:
+        kinds = kinds_in_use()
+        for kind in kinds:
             try:
                 if host := destination(configured(kind, selection)):
                     status.destinations[kind] = host
@@ -81,6 +84,8 @@ class EnginePool:
                     continue
                 status.progress.append(self._progress[found])
                 warm += self._loaded(found) is not None
+                if host := destination(found):  # the user's own engine may have loaded just now
+                    status.destinations[kind] = host
             except AgentError as error:
                 status.errors.append(str(error))
         reads_examples = selection.examples and "llm" not in status.destinations
@@ -95,7 +100,7 @@ class EnginePool:
                     status.destinations["documents"] = host
             except AgentError as error:
                 status.errors.append(str(error))
-        status.ready = warm == len(KINDS) + len(extra_models)
+        status.ready = warm == len(kinds) + len(extra_models)
         return status
 
     def retry(self) -> None:
@@ -121,14 +126,16 @@ class EnginePool:
         )
 
     async def engines(self, selection: Selection, *, typed: bool = False) -> Engines:
-        found = {kind: await self.engine(kind, selection) for kind in KINDS if not (typed and kind == "stt")}
+        kinds = [kind for kind in kinds_in_use() if not (typed and kind == "stt")]
+        found = {kind: await self.engine(kind, selection) for kind in kinds}
         names = {kind: spec.model for kind, (_, spec) in found.items()}
         recogniser = NoRecogniser() if typed else found["stt"][0]
         load = self.smart_turn if variable(_SMART_TURN) and not typed else None
-        return Engines(recogniser, found["llm"][0], found["tts"][0], names, load_detector=load)
+        detector = found[DETECTOR][0] if DETECTOR in found else None
+        return Engines(recogniser, found["llm"][0], found["tts"][0], names, detector, load)
 
     async def smart_turn(self) -> EndDetector:
-        detector: EndDetector = await self._warm(Spec(_DETECTOR, "local", variable(_SMART_TURN)))
+        detector: EndDetector = await self._warm(Spec(DETECTOR, "local", variable(_SMART_TURN)))
         return detector
 
     async def embedder(self) -> "Embedder":
@@ -184,8 +191,7 @@ class EnginePool:
             self._progress[spec] = named = replace(progress, model=spec.model)
             self.on_progress(named)
 
-        loaders = {**dict.fromkeys(KINDS, loading.load), _DETECTOR: loading.load_detector}
-        load = loaders.get(spec.kind, rag_loading.load)
+        load = loading.load if spec.kind in (*KINDS, DETECTOR) else rag_loading.load
         try:
             with nullcontext() if spec.hosted else self._one_at_a_time:
                 engine = load(spec, self.scheduler, on_progress)

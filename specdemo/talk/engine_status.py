@@ -8,7 +8,7 @@ from django.shortcuts import render
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST, require_safe
 
-from agent.engines.selection import Selection
+from agent.engines.selection import DETECTOR, Selection
 from specdemo.engines import engine_pool
 from specdemo.serving.error_language import translated
 from specdemo.talk.forms import TalkForm
@@ -51,6 +51,7 @@ def readiness(form: TalkForm) -> dict[str, Any]:
     loading = unfinished > len(status.errors) or not (status.ready or status.errors or status.missing)
     return {
         "status": replace(status, errors=[translated(error) for error in status.errors]),
+        "detector_host": status.destinations.get(DETECTOR),
         "loading": loading,
         "spoken_language": selection.language,
         "lessons_only": engine_pool.lessons_only,

@@ -11,7 +11,7 @@ from django.utils.translation import get_language
 from django.utils.translation import gettext_lazy as _
 
 from agent.conversation.settings import CHOICES, HIGHEST_PRICE, RANGES, Settings
-from agent.engines.selection import KINDS, VOICES, Selection
+from agent.engines.selection import KINDS, VOICES, Selection, own_engine
 from agent.engines.table import ENGINES
 from agent.personas.intents.acts import needs_embedder
 from specdemo.personas import personas
@@ -83,7 +83,8 @@ def _engine(kind: str, label: "StrOrPromise") -> forms.ChoiceField:
     """Blank by default, so that an earlier visit does not override how the server was started."""
 
     def choices() -> Iterator[tuple[str, "StrOrPromise"]]:  # called for each page, in its language
-        yield "", _("Server default")
+        own = own_engine(kind)
+        yield "", _("Server default: %(name)s") % {"name": own.model} if own else _("Server default")
         for row in sorted(ENGINES, key=lambda row: row.host is not None):
             if row.kind == kind:
                 yield row.choice, row.label_in(interface_language())

@@ -12,7 +12,7 @@ from agent.engines.protocols import EndDetector, Job, TurnSoFar, Worker, outcome
 from agent.errors import AgentError
 from agent.models import store
 from agent.models.onnx.sessions import open_session
-from agent.models.progress import OnProgress, Progress, ignore_progress
+from agent.models.progress import OnProgress, ignore_progress
 from agent.models.speech.whisper import log_mel
 
 FILE = "smart-turn-v3.2-cpu.onnx"
@@ -62,5 +62,4 @@ def load(source: str, worker: Worker, on_progress: OnProgress = ignore_progress)
         detector.probability(np.zeros(1, np.float32))
     except Exception as error:  # ONNX Runtime's errors have no common class
         raise AgentError(f"{source} is not a Smart Turn v3 model: correct SPECDEMO_SMART_TURN.") from error
-    on_progress(Progress(source, "ready"))
     return detector

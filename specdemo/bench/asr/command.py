@@ -1,4 +1,4 @@
-"""`bench asr`: word errors and time of greedy decoding, each kind of fusion, and Whisper."""
+"""`bench asr`: word errors and time of greedy decoding, each kind of fusion, Whisper and your own."""
 
 import asyncio
 import time
@@ -12,7 +12,7 @@ from pydantic import BaseModel
 from agent.audio.files import read_audio
 from agent.audio.pcm import HEARING_RATE
 from agent.engines.protocols import Job, Speech
-from agent.engines.selection import Selection
+from agent.engines.selection import Selection, own_engine
 from agent.errors import AgentError
 from agent.fusion.beam import greedy
 from agent.fusion.policies import POLICIES, Fusion
@@ -37,9 +37,9 @@ def run(options: dict[str, Any]) -> list[dict[str, Any]]:
     utterances = _utterances(options["manifest"], options["limit"])
     if not options["untuned"] and len({utterance.half for utterance in utterances}) < 2:
         raise AgentError("Tuning needs at least two speakers. Name them in the manifest, or add --untuned.")
-    ctc, whisper = (
-        asyncio.run(engine_pool.engine("stt", Selection(stt=name)))[0] for name in ("ctc", "whisper")
-    )
+    choices: dict[str, str | None] = {own.model: None} if (own := own_engine("stt")) else {}
+    rivals = {name: _recogniser(choice) for name, choice in {**choices, "whisper": "whisper"}.items()}
+    ctc = _recogniser("ctc")
     for utterance in tracked(utterances, "Encoding"):
         started = time.perf_counter()
         utterance.frames = frames_of(ctc, utterance.samples)
@@ -48,24 +48,30 @@ def run(options: dict[str, Any]) -> list[dict[str, Any]]:
     weights = {} if options["untuned"] else tuned(ctc, tracked(utterances, "Tuning"), fusing)
 
     results: dict[str, list[Heard]] = defaultdict(list)
-    for utterance in tracked(utterances, "Decoding"):
-        errors = edit_distance(utterance.words, greedy(utterance.frames)[0].split())
-        results["greedy"].append(Heard(errors, utterance.acoustic_seconds))
-        for name, policy in POLICIES.items():
-            fusion = Fusion(policy, *weights.get((name, utterance.half), ()))
-            results[name].append(heard(ctc, utterance, fusion))
-        started = time.perf_counter()
-        text = asyncio.run(whisper.transcribe(Speech(utterance.samples), Job()))
-        errors = edit_distance(utterance.words, units(text))
-        results["whisper"].append(Heard(errors, time.perf_counter() - started))
+    with asyncio.Runner() as loop:  # one loop, since the user's engine may keep a connection
+        for utterance in tracked(utterances, "Decoding"):
+            errors = edit_distance(utterance.words, greedy(utterance.frames)[0].split())
+            results["greedy"].append(Heard(errors, utterance.acoustic_seconds))
+            for name, policy in POLICIES.items():
+                fusion = Fusion(policy, *weights.get((name, utterance.half), ()))
+                results[name].append(heard(ctc, utterance, fusion))
+            for name, recogniser in rivals.items():
+                started = time.perf_counter()
+                text = loop.run(recogniser.transcribe(Speech(utterance.samples), Job()))
+                errors = edit_distance(utterance.words, units(text))
+                results[name].append(Heard(errors, time.perf_counter() - started))
     return [
         {
             "method": name,
-            **_summary(own, results["greedy"], utterances),
+            **_summary(clips, results["greedy"], utterances),
             "weights": [weights[name, half] for half in (0, 1)] if (name, 0) in weights else None,
         }
-        for name, own in results.items()
+        for name, clips in results.items()
     ]
+
+
+def _recogniser(choice: str | None) -> Any:
+    return asyncio.run(engine_pool.engine("stt", Selection(stt=choice)))[0]
 
 
 class _Line(BaseModel):

@@ -2,7 +2,9 @@
 
 import asyncio
 import itertools
+import sys
 from argparse import ArgumentParser
+from collections import Counter
 from pathlib import Path
 from typing import Any
 
@@ -65,6 +67,9 @@ def run(options: dict[str, Any]) -> list[dict[str, Any]]:
             progress.update(task, advance=1, refresh=True)
 
         asyncio.run(measure(server, clips, variants, options["callers"], after_call))
+    entries = (entry for variant in variants for call in variant.calls for entry in call.entries)
+    for message, count in Counter(entry["message"] for entry in entries if entry["type"] == "error").items():
+        print(f"{message} (×{count})", file=sys.stderr)
     variants += [baseline] if stock else []
     for name, svg in plots_of(variants).items():
         (options["out"] / name).write_text(svg, encoding="utf-8")

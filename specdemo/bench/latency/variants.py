@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 
 from agent.conversation.ledger.gap import STAGES
+from agent.errors import AgentError
 from agent.plots import Point, Series, line_plot
 from specdemo.bench.caller import Call, place_call
 from specdemo.bench.manifest import Clip
@@ -79,7 +80,9 @@ async def measure(
     callers: int,
     after_call: Callable[[Variant, Clip], None],
 ) -> None:
-    await place_call(server.port, clips[-1], variants[0].query)  # not counted: it warms the engines up
+    first = await place_call(server.port, clips[-1], variants[0].query)  # not counted: it warms the engines
+    if not first.first_sounds and (error := first.last("error")):
+        raise AgentError(error["message"])
     # No clip follows itself, or its words would already be in the model's cache.
     for lap, number in itertools.product(range(len(variants)), range(len(clips))):
         variant = variants[(lap + number) % len(variants)]

@@ -1,7 +1,7 @@
 """Hears a recording once with the real engines, and notes what the machine would be told."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 from rich.console import Console
@@ -13,7 +13,8 @@ from agent.conversation import commands, events
 from agent.conversation.driver import Driver
 from agent.conversation.settings import Settings
 from agent.engines.protocols import Chat, EndDetector, Engines, Job, Speech, TurnSoFar
-from agent.engines.selection import Selection
+from agent.engines.selection import DETECTOR, Selection
+from agent.errors import AgentError
 from agent.live.end_estimate import gather_signs
 from agent.live.listener import Listener
 from agent.live.pool import EnginePool
@@ -33,11 +34,12 @@ class Hearing:
     speech_end_ms: int = 0
     timed_events: list[tuple[int, events.Hearing]] = field(default_factory=list)
     pauses: list[tuple[int, events.EndEstimated]] = field(default_factory=list)  # by the end of the speech
+    own_detector: str = ""  # its name, if the user's own gave the estimates
 
 
 async def hear_all(clips: Sequence[Clip], language: str = "en") -> list[Hearing]:
     engines = await EnginePool().engines(Selection(language))
-    detector = await engines.load_detector() if engines.load_detector else None
+    detector = engines.end_detector or (await engines.load_detector() if engines.load_detector else None)
     shown = track(clips, "Hearing", console=Console(stderr=True))
     return [await hear(clip, engines, detector, language) for clip in shown]
 
@@ -63,7 +65,8 @@ class _Hearer(Driver):
         super().__init__(never_ending, language, lambda entry: None)
         self._engines, self._detector = engines, detector
         self._listener = Listener(self, _FinalsOnly(engines), PERSONA.words_to_expect(language), lambda: None)
-        self._hearing = Hearing("")
+        self._hearing = Hearing("", own_detector=engines.names.get(DETECTOR, ""))
+        self._failure = ""  # of the recogniser
         self._now_ms = self._judged_ms = 0
 
     def now_ms(self) -> int:
@@ -75,6 +78,8 @@ class _Hearer(Driver):
         pass
 
     def feed(self, event: events.Event) -> None:
+        if isinstance(event, events.TranscriptFailed):
+            self._failure = event.message
         if isinstance(event, events.Hearing):
             # A wait stops at the first sound that may be speech, before it is certain.
             at_ms = self._judged_ms if isinstance(event, events.SpeechStarted) else self._now_ms
@@ -92,11 +97,17 @@ class _Hearer(Driver):
             if turn.transcribed and turn.speech_end_ms and turn.words != words:
                 words = turn.words
                 hearing.pauses.append((turn.speech_end_ms, await self._estimate(words)))
+        if self._failure:  # the figures would be those of a broken engine
+            raise AgentError(f"{clip.name}: {self._failure}")
         hearing.name = clip.name
         hearing.speech_end_ms = round(1000 * (clip.speech_end_s or 0)) or turn.speech_end_ms or 0
         return hearing
 
     async def _estimate(self, words: str) -> events.EndEstimated:
         chat = Chat.of(PERSONA, self.language, (Message("user", left_open(words)),))
-        turn = TurnSoFar(chat, self._listener.turn_samples)
-        return await gather_signs(words, turn, self._engines, self._detector, Job())
+        turn, job = TurnSoFar(chat, self._listener.turn_samples), Job()
+        if not self._engines.end_detector:
+            return await gather_signs(words, turn, self._engines, self._detector, job)
+        # The user's own is asked at every pause, because `words` and `eager` use it too.
+        answer = await self._engines.end_detector.estimate_end(turn, job)
+        return replace(await gather_signs(words, turn, self._engines, None, job), detector=answer)

@@ -24,10 +24,13 @@ class _Replay(Simulator):
         script = {"user": [{"at_ms": 0, "until_ms": 1, "text": ""}], "replies": [{"say": "Noted."}]}
         super().__init__(replace(parse_scenario({**script, "timing": timing}), settings=settings))
         self._hearing, self._delays = hearing, delays
-        self._estimates = {
-            estimate.words: estimate if with_detector else replace(estimate, detector=None)
-            for _, estimate in hearing.pauses
-        }
+        self._estimates = {}
+        for _, estimate in hearing.pauses:
+            if not with_detector:
+                estimate = replace(estimate, detector=None)
+            elif settings.turn_detection != "adaptive":  # its answer replaces the language model's
+                estimate = events.EndEstimated(estimate.words, estimate.detector)
+            self._estimates[estimate.words] = estimate
 
     def _schedule_script(self) -> None:
         for at_ms, event in self._hearing.timed_events:
@@ -63,7 +66,9 @@ def compare(
     hearings: Sequence[Hearing], waits_ms: Sequence[int], max_wait_ms: int, delays: Delays
 ) -> list[dict[str, Any]]:
     variants = [(name, name, False) for name in CHOICES["turn_detection"]]
-    if any(estimate.detector is not None for hearing in hearings for _, estimate in hearing.pauses):
+    if own := next((hearing.own_detector for hearing in hearings), ""):
+        variants += [(f"{name} with {own}", name, True) for name, _, _ in variants if name != "silence"]
+    elif any(estimate.detector is not None for hearing in hearings for _, estimate in hearing.pauses):
         variants.append(("adaptive with Smart Turn", "adaptive", True))
     rows = []
     for name, choice, with_detector in variants:

@@ -15,7 +15,7 @@ from tests.serving import ROOT
 
 EXAMPLE = (ROOT / ".env.example").read_text(encoding="utf-8")
 PATHS = re.findall(
-    r"^#(SPECDEMO_(?!OPENAI|EDGE)\w*(?:HOME|CACHE|PERSONAS|LESSONS|DOCUMENTS|DRAFTER|MODEL|VOICE)\w*)=",
+    r"^#(SPECDEMO_(?!OPENAI|EDGE|TTS_MODEL)\w*(?:HOME|CACHE|PERSONAS|LESSONS|DOCUMENTS|DRAFTER|MODEL|VOICE)\w*)=",
     EXAMPLE,
     re.M,
 )
@@ -57,6 +57,7 @@ def test_the_docs_show_how_to_write_a_passcode_with_a_hash(tmp_path, environment
         ("llm", {"SPECDEMO_LLM": "openai", "SPECDEMO_LLM_MODEL": "Qwen/Qwen3-8B"}, "Qwen/Qwen3-8B"),
         ("llm", {"SPECDEMO_LLM_MODEL": "llama3"}, "llama3"),
         ("tts", {"SPECDEMO_VOICE": "en-GB-RyanNeural"}, "en-GB-RyanNeural"),
+        ("tts", {"SPECDEMO_TTS": "openai", "SPECDEMO_VOICE": "af_heart"}, "af_heart"),
     ],
 )
 def test_hosted_sends_no_local_models_name(environment, kind, variables, sent):
