@@ -23,7 +23,6 @@ BUILT_IN_DRAFTER = "built-in drafter"
 OWN = "own"  # the choice of an engine that the user wrote. No Selection can have it
 DETECTOR = "end detector"
 own_hosts: dict["Spec", str] = {}  # where the user's engines send to. Known only once they have loaded
-_END_DETECTOR = "SPECDEMO_END_DETECTOR"
 _MODEL_VARIABLES = {"stt": "SPECDEMO_STT_MODEL", "llm": "SPECDEMO_LLM_MODEL", "tts": "SPECDEMO_VOICE"}
 
 
@@ -80,7 +79,7 @@ RERANKERS = tuple(Spec("reranker", "local", m) for m in (defaults.RERANKER, defa
 
 
 def default_choice(kind: str) -> str:
-    name = f"SPECDEMO_{kind.upper()}"
+    name = _variable_of(kind)
     if own_engine(kind):
         return OWN
     if (choice := variable(name, LOCAL[kind])) not in CHOICES[kind]:
@@ -93,18 +92,18 @@ def default_choice(kind: str) -> str:
 
 def own_engine(kind: str) -> Spec | None:
     """The engine of this kind that the user wrote, if the environment names one."""
-    code = code_in(_END_DETECTOR if kind == DETECTOR else f"SPECDEMO_{kind.upper()}")
+    code = code_in(_variable_of(kind))
     return Spec(kind, OWN, code.title, code) if code else None
 
 
 def kinds_in_use() -> tuple[str, ...]:
-    return (*KINDS, DETECTOR) if variable(_END_DETECTOR) else KINDS
+    return (*KINDS, DETECTOR) if variable(_variable_of(DETECTOR)) else KINDS
 
 
 def choose_hosted() -> None:
     """Replaces the local engines. A model that was named for one is dropped, so that no service gets it."""
     for kind, choice in HOSTED.items():
-        name = f"SPECDEMO_{kind.upper()}"
+        name = _variable_of(kind)
         chosen, model = variable(name), variable(_MODEL_VARIABLES[kind])
         if own_engine(kind) or Spec(kind, chosen, "").hosted:
             continue
@@ -122,7 +121,9 @@ def configured(kind: str, selection: Selection) -> Spec:
     if not getattr(selection, kind, None) and (own := own_engine(kind)):
         return own
     if kind == DETECTOR:
-        raise AgentError(f"{_END_DETECTOR} must name your own class, as in module:Class or file.py:Class.")
+        raise AgentError(
+            f"{_variable_of(kind)} must name your own class, as in module:Class or file.py:Class."
+        )
     spec, _ = speaker_of("en", Spec(kind, getattr(selection, kind) or default_choice(kind), ""))
     if spec.row.hears_only_english and selection.language != "en":
         raise AgentError(
@@ -161,6 +162,10 @@ def speaker_of(language: str, instead_of: Spec) -> tuple[Spec, int]:
 def destination(spec: Spec) -> str | None:
     """The host that this engine sends to, or None for one that runs here."""
     return spec.row.host() if spec.row.host else own_hosts.get(spec)
+
+
+def _variable_of(kind: str) -> str:
+    return "SPECDEMO_" + kind.upper().replace(" ", "_")
 
 
 def _one_of(choices: tuple[str, ...], name: str, value: str) -> str:

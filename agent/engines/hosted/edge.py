@@ -6,7 +6,6 @@ A chunk that fails is asked for once more, and goes on from where its audio stop
 from collections.abc import AsyncGenerator
 from contextlib import aclosing
 from urllib.parse import urlsplit
-from urllib.request import getproxies, proxy_bypass
 
 import aiohttp
 import av
@@ -22,6 +21,7 @@ from agent.engines.hosted.meter import count_request
 from agent.engines.hosted.stalls import stall_limit_s, without_stalls
 from agent.engines.protocols import Job, Sound
 from agent.errors import AgentError
+from agent.models.proxies import proxy_for
 from agent.text.words import has_words, word_ends
 
 _TICKS_PER_MS = 10_000
@@ -51,11 +51,9 @@ def load(model: str, *_: object) -> "EdgeVoice":
 
 def _proxy() -> tuple[str, str]:
     """The variable that names the proxy, and its address. edge-tts itself looks only for WSS_PROXY."""
-    host = urlsplit(edge_tts.communicate.WSS_URL).hostname or ""  # type: ignore[attr-defined]
-    if not (variable(_OWN_PROXY) or host in ("127.0.0.1", "localhost") or proxy_bypass(host)):
-        for scheme in ("https", "all"):
-            if proxy := getproxies().get(scheme):
-                return f"{scheme.upper()}_PROXY", proxy if "://" in proxy else f"http://{proxy}"
+    address = edge_tts.communicate.WSS_URL  # type: ignore[attr-defined]
+    if not variable(_OWN_PROXY) and (proxy := proxy_for(f"https://{urlsplit(address).netloc}")):
+        return proxy.variable, str(proxy.url)
     return _OWN_PROXY, variable(_OWN_PROXY)
 
 

@@ -50,7 +50,7 @@ class _Checked:
                 setattr(self, name, value)
 
     def _check_method(self, name: str, parameters: tuple[str, ...], *, yields: bool = False) -> None:
-        form = f"async def {name}(self, {', '.join(parameters)})"
+        form = "async def {}(self, {})".format(name, ", ".join(parameters))
         method: Any = getattr(self._engine, name, None)
         only_the_protocols = name == self.method and getattr(method, "__module__", "") == Job.__module__
         if not callable(method) or only_the_protocols:
@@ -191,7 +191,7 @@ class CheckedVoice(_Checked):
         except FAILURES:
             raise self._wrong(sound.samples, "numpy.ndarray") from None
         if samples.ndim != 1 or samples.dtype.kind != "f":
-            given = f"{samples.dtype} {samples.shape}" if samples.ndim else type(sound.samples).__name__
+            given = str(samples.dtype) + str(samples.shape) if samples.ndim else type(sound.samples).__name__
             raise AgentError(f"In {self._title}, samples must be one row of floats, not {given}.")
         if not (peak := np.abs(samples).max(initial=0)) <= _LOUDEST:
             raise AgentError(f"In {self._title}, samples must be from -1 to 1, but one is {peak:g}.")

@@ -138,7 +138,7 @@ def voice(body, form="async def speak(self, text, language, job)"):
         ("tts", voice("yield b'RIFF'"), "gave bytes instead of Sound"),
         ("tts", voice("yield Sound(b'RIFF')"), "one row of floats, not bytes"),
         ("tts", voice("yield Sound(np.ones(9, 'int16'))"), "not int16"),
-        ("tts", voice("yield Sound(np.ones((9, 2)))"), r"not float64 \(9, 2\)"),
+        ("tts", voice("yield Sound(np.ones((9, 2)))"), r"not float64\(9, 2\)"),
         ("tts", voice("yield Sound(np.full(9, 9000.0))"), "one is 9000"),
         ("tts", voice("yield Sound(np.full(9, np.nan))"), "one is nan"),
         ("tts", voice("yield Sound(np.zeros(9))"), "only silence"),
