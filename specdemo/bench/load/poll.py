@@ -23,12 +23,24 @@ PATIENCE_S = 60
 Frame = dict[str, Any]
 
 
-async def frame_where(line: aiohttp.ClientWebSocketResponse, holds: Callable[[Frame], object]) -> Frame:
-    """The next frame whose poll passes `holds`."""
-    async with asyncio.timeout(PATIENCE_S):
-        while not ((frame := await line.receive_json())["poll"] and holds(frame["poll"])):
-            pass
-    return dict(frame)
+class Line:
+    """A socket that is always read, as a browser's is. The server drops one that answers no ping."""
+
+    def __init__(self, connection: aiohttp.ClientWebSocketResponse) -> None:
+        self.socket = connection
+        self._polls: asyncio.Queue[Frame] = asyncio.Queue()
+        self._reading = asyncio.create_task(self._read())
+
+    async def poll_where(self, holds: Callable[[Frame], object]) -> Frame:
+        async with asyncio.timeout(PATIENCE_S):
+            while not holds(poll := await self._polls.get()):
+                pass
+        return poll
+
+    async def _read(self) -> None:
+        async for frame in self.socket:
+            if frame.type == aiohttp.WSMsgType.TEXT and (poll := frame.json().get("poll")):
+                self._polls.put_nowait(poll)
 
 
 class Student:
@@ -42,7 +54,7 @@ class Student:
 
     async def open_page(self) -> Frame:
         await self._browser.load(self._page, set())
-        self._watching = await self._session.ws_connect(f"/ws{self._page}", origin=self._origin)
+        self._watching = Line(await self._session.ws_connect(f"/ws{self._page}", origin=self._origin))
         poll = await self._connect()
         await self._browser.load(f"/lessons/{LESSON}/ballot/", set())
         return poll
@@ -54,42 +66,42 @@ class Student:
     async def vote_and_reload(self) -> None:
         """Votes again afterwards, which must not count twice."""
         await self._vote(self.choice)
-        await asyncio.gather(self._line.close(), self._watching.close())
+        await asyncio.gather(self._line.socket.close(), self._watching.socket.close())
         self.forgot = (await self.open_page())["mine"] != self.choice
         await self._send(self.choice)
 
     async def vote_and_lose_the_connection(self) -> None:
         """It cannot know whether the vote arrived, so it sends it again."""
         await self._send(self.choice)
-        self._line.get_extra_info("socket").shutdown(socket.SHUT_RDWR)
-        await self._line.close()
+        self._line.socket.get_extra_info("socket").shutdown(socket.SHUT_RDWR)
+        await self._line.socket.close()
         if (await self._connect())["mine"] == self.choice:
             await self._send(self.choice)
         else:
             await self._vote(self.choice)
 
     async def revealed(self) -> Frame:
-        return dict((await frame_where(self._line, lambda poll: poll["counts"]))["poll"])
+        return await self._line.poll_where(lambda poll: poll["counts"])
 
     async def follow_to_the_result(self) -> None:
-        await frame_where(self._line, lambda poll: poll["right"] is not None)
+        await self._line.poll_where(lambda poll: poll["right"] is not None)
         await self._browser.load(f"/lessons/{LESSON}/?embed=1", set())
         for part in ("run", "plot"):
             await self._browser.load(f"/lessons/{LESSON}/{part}/?{MOVED}", set())
 
     async def _connect(self) -> Frame:
         path = self._page.replace("/watch/", "/ws/poll/")
-        self._line = await self._session.ws_connect(path, origin=self._origin)
-        poll = (await frame_where(self._line, bool))["poll"]
+        self._line = Line(await self._session.ws_connect(path, origin=self._origin))
+        poll = await self._line.poll_where(bool)
         self._key = poll["key"]
-        return dict(poll)
+        return poll
 
     async def _send(self, choice: int) -> None:
-        await self._line.send_json({"type": "vote", "poll": self._key, "choice": choice})
+        await self._line.socket.send_json({"type": "vote", "poll": self._key, "choice": choice})
 
     async def _vote(self, choice: int) -> None:
         await self._send(choice)
-        await frame_where(self._line, lambda poll: poll["mine"] == choice)
+        await self._line.poll_where(lambda poll: poll["mine"] == choice)
 
 
 async def poll(count: int) -> dict[str, Any]:
@@ -105,8 +117,8 @@ async def class_on(servers: Sequence[Server], count: int) -> dict[str, Any]:
         teacher = await stack.enter_async_context(visiting(home))
         await teacher.post(home, f"/passcode/?next=/lessons/{LESSON}/", {"passcode": PASSCODE})
         page = re.findall(r"(/watch/[\w-]+/)qr", await teacher.post(home, "/poll/start/"))[0]
-        desk = await teacher.session.ws_connect(f"{home.origin}/ws/poll/", origin=home.origin)
-        await desk.send_json(show | {"query": ""})
+        desk = Line(await teacher.session.ws_connect(f"{home.origin}/ws/poll/", origin=home.origin))
+        await desk.socket.send_json(show | {"query": ""})
         students = []
         for number in range(count):
             server = servers[number % len(servers)]
@@ -118,13 +130,13 @@ async def class_on(servers: Sequence[Server], count: int) -> dict[str, Any]:
         joined = time.perf_counter()
         ways = (Student.change_its_mind, Student.vote_and_reload, Student.vote_and_lose_the_connection)
         await asyncio.gather(*(ways[number % len(ways)](each) for number, each in enumerate(students)))
-        key = (await frame_where(desk, lambda poll: poll["voted"] >= count))["poll"]["key"]
+        key = (await desk.poll_where(lambda poll: poll["voted"] >= count))["key"]
         voted = time.perf_counter()
-        await desk.send_json({"type": "reveal", "poll": key})
-        counts = (await frame_where(desk, lambda poll: poll["counts"]))["poll"]["counts"]
+        await desk.socket.send_json({"type": "reveal", "poll": key})
+        counts = (await desk.poll_where(lambda poll: poll["counts"]))["counts"]
         seen = await asyncio.gather(*(student.revealed() for student in students))
         revealed = time.perf_counter()
-        await desk.send_json(show | {"query": f"slide=result&{MOVED}"})
+        await desk.socket.send_json(show | {"query": f"slide=result&{MOVED}"})
         await asyncio.gather(*(student.follow_to_the_result() for student in students))
         followed = time.perf_counter()
 
