@@ -14,14 +14,15 @@ class ToolRun:
     running: bool = True
     outcome_heard: bool = False
 
-    def messages(self) -> list[Message]:
-        return [Message("assistant", "", call=self.call), self.result or Message("tool", STILL_RUNNING)]
+    def messages(self, call: ToolCall | None = None) -> list[Message]:
+        asked = Message("assistant", "", call=call or self.call)
+        return [asked, self.result or Message("tool", STILL_RUNNING)]
 
 
 class History:
     def __init__(self) -> None:
         self.revision = 0
-        self._lines: list[Message | ToolRun] = []
+        self._lines: list[Message | tuple[ToolRun, ToolCall | None]] = []
 
     @property
     def last_line(self) -> str:
@@ -31,8 +32,9 @@ class History:
                 return line.text if line.role == "assistant" else ""
         return ""
 
-    def add(self, line: Message | ToolRun) -> None:
-        self._lines.append(line)
+    def add(self, line: Message | ToolRun, call: ToolCall | None = None) -> None:
+        """Equal calls can share a run, but each has its own `extra`. So a run is added with its `call`."""
+        self._lines.append(line if isinstance(line, Message) else (line, call))
         self.revision += 1
 
     def take_back_turn(self) -> None:
@@ -46,5 +48,5 @@ class History:
         self.revision += 1
 
     def messages(self) -> tuple[Message, ...]:
-        lines = (line.messages() if isinstance(line, ToolRun) else [line] for line in self._lines)
+        lines = ([line] if isinstance(line, Message) else line[0].messages(line[1]) for line in self._lines)
         return tuple(message for messages in lines for message in messages)

@@ -5,12 +5,14 @@ cache answers it.
 """
 
 import time
+from dataclasses import replace
 
 from agent.audio.pcm import SPEAKING_RATE, Samples
 from agent.engines.protocols import Chat, Job, LanguageModel, Recogniser, Speech, Voice, prepare
 from agent.errors import AgentError
+from agent.personas import restaurant
 from agent.personas.assistant import PERSONA
-from agent.text.chat import Message
+from agent.text.chat import Message, ToolCall
 
 Timings = dict[str, list[int]]
 _QUESTIONS = {
@@ -30,6 +32,10 @@ _QUESTIONS = {
             "春天什么时候开始？",
         ),
     ),
+}
+_BOOKING = {
+    "en": ("Book a table for two people at 8 pm.", "Your table is booked, for 2 at 8 pm."),
+    "zh": ("订一张晚上八点的两人桌。", "订好了，2位，晚上8点。"),
 }
 
 
@@ -63,6 +69,19 @@ async def check_llm(
         _add(timings, tokens_per_s=max(1, round((len(pieces) - 1) / (last_s - first_s))))
     exact = f"; {_check_exactness(llm.is_bit_exact())}" if not sample and hasattr(llm, "is_bit_exact") else ""
     return f"first token in {ms} ms{exact}: {reply[:80]}"
+
+
+async def check_tools(llm: LanguageModel, language: str) -> ToolCall | None:
+    """Asks for a booking. If a call comes, its result is sent back too, which some servers refuse."""
+    request, result = _BOOKING[language]
+    chat = Chat.of(restaurant.PERSONA, language, (Message("user", request),))
+    calls = [piece async for piece in llm.generate(chat, Job()) if isinstance(piece, ToolCall)]
+    if not calls:
+        return None
+    answered = (*chat.messages, Message("assistant", "", call=calls[0]), Message("tool", result))
+    async for _ in llm.generate(replace(chat, messages=answered), Job()):
+        pass
+    return calls[0]
 
 
 async def check_voice(voice: Voice, language: str, timings: Timings | None = None, sample: int = 0) -> str:

@@ -11,6 +11,8 @@ STILL_RUNNING = "still running"  # a call's result until the real one comes
 class ToolCall:
     name: str
     arguments: dict[str, Any] = field(default_factory=dict)
+    # The engine's own notes, which it gets back with the history. They are never logged.
+    extra: dict[str, Any] = field(default_factory=dict, compare=False, repr=False)
 
 
 @dataclass(frozen=True)

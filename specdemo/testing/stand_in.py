@@ -32,6 +32,7 @@ class StandIn:
         self.chat = [says("Hello there.")]
         self.transcripts: list[str | Behaviour] = ["What is the capital of France?"]
         self.speech = ["ok"]  # or refuse, mute, rubbish, halfway, stall
+        self.listed: list[dict[str, str]] = []  # its models
         self.transcript_delay_s = self.speech_delay_s = 0.0
         self.seen: dict[str, list[Any]] = {"chat": [], "transcripts": [], "speech": [], "models": []}
         self.keys: list[tuple[str, str | None]] = []
@@ -62,7 +63,7 @@ class StandIn:
 
     async def _models(self, request: web.Request) -> web.Response:
         self._next("models", request, None)
-        return web.json_response({"data": []})
+        return web.json_response({"data": self.listed})
 
     async def _chat(self, request: web.Request) -> web.StreamResponse:
         try:

@@ -28,7 +28,7 @@ class Tools:
             self._shareable = [*(other for other in self._shareable if other.running), run]
             self._out.log(log.ToolStarted(call=call_id, name=call.name, arguments=call.arguments))
             self._out.send(RunTool(run.id, call))
-        self._history.add(run)
+        self._history.add(run, call)
         return run
 
     def finish(self, event: ToolFinished) -> None:

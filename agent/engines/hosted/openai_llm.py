@@ -1,33 +1,35 @@
-"""A chat model on any OpenAI-compatible server, streamed, with native tool calls."""
+"""A chat model on any OpenAI-compatible server, streamed, with tool calls. Its parts are in `chat`."""
 
 import asyncio
 import json
+import time
 from collections.abc import AsyncGenerator, Sequence
 from contextlib import aclosing, suppress
 from dataclasses import replace
+from functools import partial
 from typing import Any, NamedTuple
 
 from openai import APIStatusError, BadRequestError, PermissionDeniedError
-from openai.types.chat import ChatCompletionChunk, ChatCompletionTokenLogprob
+from openai.types.chat import ChatCompletionTokenLogprob
 
 from agent.engines.environment import variable
+from agent.engines.hosted.chat.answer import Answer, text_of
+from agent.engines.hosted.chat.messages import HISTORY_CHARACTERS as HISTORY_CHARACTERS
+from agent.engines.hosted.chat.messages import Json, api_messages, chat_body
+from agent.engines.hosted.chat.options import MAX_TOKENS as MAX_TOKENS
+from agent.engines.hosted.chat.options import Options
+from agent.engines.hosted.chat.servers import SERVERS, Server, identify
+from agent.engines.hosted.chat.streams import Streams
 from agent.engines.hosted.openai_service import Service, service_for
-from agent.engines.hosted.stalls import without_stalls
 from agent.engines.protocols import Chat, Job, LanguageModel
 from agent.errors import AgentError
-from agent.personas.persona import Persona
 from agent.text.chat import Message, ToolCall
-from agent.text.thinking import ThinkingFilter
+from agent.text.thinking import ThinkingFilter, reads_like_a_thought
 from agent.text.words import estimated_tokens
 
-MAX_TOKENS = 1024  # with room for a model that thinks first
 LONGEST_REPLY_CHARACTERS = 2000  # some servers ignore the limit on tokens
-HISTORY_CHARACTERS = 8000  # small enough for the default context of local servers
-_FACTS = {"en": "You know these facts:", "zh": "你知道这些事实："}
-_NO_MORE = {
-    "en": "If neither these nor a tool gives the answer, say that you do not know.",
-    "zh": "这些事实和工具都回答不了的问题，就说你不清楚。",
-}
+FIRST_REPLY_HOLD_S = 1.0  # it may turn out to be a thought. One that reads like a thought is held to its end
+GREETING = Message("user", "Hello.")
 
 
 class Completion(NamedTuple):
@@ -51,42 +53,107 @@ class OpenAIModel(LanguageModel):
     def __init__(self, service: Service, model: str, extra_body: dict[str, Any]) -> None:
         self._service = service
         self._model = model
-        self._extra_body = extra_body
-        self._limit: dict[str, Any] = {
-            "max_completion_tokens" if service.is_openai else "max_tokens": MAX_TOKENS
-        }
+        self._options = Options(extra_body, "max_completion_tokens" if service.is_openai else "max_tokens")
+        self._streams = Streams(service, model)
         self._gives_probabilities = True
+        # Whether replies start with a thought that has no opening mark. None until a reply has shown it.
+        self._starts_thinking: bool | None = False if service.is_openai else None
+        self._server: Server | None = None
+        self._meeting: asyncio.Task[None] | None = None
 
     async def prepare(self, chat: Chat, job: Job) -> None:
-        self._service.warm()
+        if self._meeting or self._service.is_openai:
+            self._service.warm()
+        else:
+            self._meeting = asyncio.create_task(self._meet(chat))
+        with suppress(TimeoutError):
+            await asyncio.wait_for(self.wait_until_loaded(), self._service.stall_s)
+
+    async def wait_until_loaded(self) -> None:
+        """Waits for the greeting that `prepare` started. That goes on if this call is cancelled."""
+        if self._meeting and not self._meeting.done():
+            await asyncio.wait([self._meeting])
+
+    async def _meet(self, chat: Chat) -> None:
+        """Greets a server of the user's own, where that is free. It loads the model, and shows its habits."""
+
+        async def greet() -> None:
+            with suppress(AgentError):  # the real request will meet the same fault, and report it
+                async for _ in self.generate(replace(chat, messages=(*chat.messages[:1], GREETING)), Job()):
+                    pass
+
+        self._server = await identify(self._service)
+        if self._server:
+            await greet()
+            if await self._streams.wait_for_load():
+                await greet()
+
+    def advice_on_tools(self) -> str:
+        """For `doctor`: what makes this server give tool calls."""
+        servers = [self._server] if self._server else SERVERS.values()
+        return " ".join(f"With {server.name}, {server.for_tools}." for server in servers)
 
     async def generate(self, chat: Chat, job: Job) -> AsyncGenerator[str | ToolCall]:
-        thinking, characters, finish_reason = ThinkingFilter(), 0, None
-        calls: dict[int, list[str]] = {}  # name and arguments, which come in fragments
-        async with self._service.request(self._model), aclosing(self._chunks(chat, job)) as chunks:
-            async for chunk in chunks:
-                for choice in (chunk.choices or [])[:1]:
-                    finish_reason = choice.finish_reason or finish_reason
-                    if not choice.delta:
-                        continue
-                    for fragment in choice.delta.tool_calls or ():
-                        call = calls.setdefault(fragment.index, ["", ""])
-                        if function := fragment.function:
-                            call[0] = function.name or call[0]
-                            call[1] += function.arguments or ""
-                    if text := thinking.spoken_part(choice.delta.content or ""):
-                        characters += len(text)
-                        yield text
+        characters = 0
+        async with self._service.request(self._model), aclosing(self._pieces(chat, job)) as pieces:
+            async for piece in pieces:
+                yield piece
+                characters += len(piece) if isinstance(piece, str) else 0
                 if characters > LONGEST_REPLY_CHARACTERS:
                     return
-        if not finish_reason:
+
+    async def _pieces(self, chat: Chat, job: Job) -> AsyncGenerator[str | ToolCall]:
+        answer = Answer(self._model, chat.tools, may_start_thinking=self._starts_thinking is not False)
+        has_spoken = False
+        async with aclosing(self._chunks(chat, answer, job)) as chunks:
+            async for chunk in chunks:
+                tokens = answer.release() if chunk is None else answer.read((chunk.get("choices") or [{}])[0])
+                has_spoken |= any(map(str.strip, tokens))
+                self._learn(answer, has_spoken)
+                for token in tokens:
+                    yield token
+        if not answer.finish_reason:
             raise AgentError(f"The answer from {self._service.host} was cut short.")
-        if finish_reason == "length" and not characters and not calls:
+        ran_out = answer.finish_reason == "length"
+        rest = [] if ran_out and self._holds_a_thought(answer) else answer.finish()
+        if ran_out and not (has_spoken or rest):
             raise AgentError(
                 f"{self._model} used up its tokens thinking. Switch that off in SPECDEMO_LLM_EXTRA_BODY."
             )
-        for checked in [self._checked_call(*call) for call in calls.values()]:
-            yield checked
+        self._learn(answer, bool(rest))
+        for piece in rest:
+            yield piece
+
+    def _learn(self, answer: Answer, has_answered: bool) -> None:
+        if answer.thinking.started_thinking or (has_answered and self._starts_thinking is None):
+            self._starts_thinking = answer.thinking.started_thinking
+
+    def _holds_a_thought(self, answer: Answer) -> bool:
+        return bool(answer.held and (self._starts_thinking or reads_like_a_thought("".join(answer.held))))
+
+    async def _chunks(self, chat: Chat, answer: Answer, job: Job) -> AsyncGenerator[Json | None]:
+        """The chunks, and None when the start of a first reply has been held long enough."""
+        body = chat_body(chat)
+        prompt_tokens = estimated_tokens(json.dumps([*body.values()], ensure_ascii=False))
+        # The server's own count comes last, so a cancelled stream only ever has an estimate.
+        usage: Json = {"prompt_tokens": prompt_tokens, "tokens": 0, "estimated": True}
+        job.trace("usage", dict(usage))
+        body |= {"stream_options": {"include_usage": True}}
+        try:
+            async with self._streams.open(partial(self._send, body, stream=True)) as stream:
+                until = None
+                while not stream.has_ended:
+                    may_release = answer.held and not self._holds_a_thought(answer)
+                    until = (until or time.monotonic() + FIRST_REPLY_HOLD_S) if may_release else None
+                    chunk = await stream.next(until)
+                    usage = _counted(usage, chunk or {})
+                    if not stream.has_ended:
+                        yield chunk
+        except APIStatusError:
+            usage = {"prompt_tokens": 0, "tokens": 0, "estimated": False}  # refused, so not billed
+            raise
+        finally:
+            job.trace("usage", usage)
 
     async def complete(self, messages: Sequence[Message]) -> Completion:
         """A whole reply, with its tokens' probabilities if the server gives them."""
@@ -99,111 +166,30 @@ class OpenAIModel(LanguageModel):
                 return completion
 
     async def _completion(self, messages: Sequence[Message], with_probabilities: bool) -> Completion:
-        options = self._limit | ({"logprobs": True, "top_logprobs": 5} if with_probabilities else {})
-        reply = await self._service.client.chat.completions.create(
-            model=self._model, messages=_api_messages(messages), extra_body=options | self._extra_body
-        )
+        options = {"logprobs": True, "top_logprobs": 5} if with_probabilities else {}
+        reply = await self._send({"messages": api_messages(messages), **options}, stream=False)
         if not reply.choices:
             raise ValueError("no choices")
-        choice = reply.choices[0]
-        text = ThinkingFilter().spoken_part(whole := choice.message.content or "")
+        choice, thinking = reply.choices[0], ThinkingFilter()
+        whole = text_of(choice.message.content)
+        text = thinking.spoken_part(whole) + thinking.finish()
         tokens = choice.logprobs.content if choice.logprobs and text.strip() == whole.strip() else None
         read = reply.usage.prompt_tokens if reply.usage else sum(estimated_tokens(m.text) for m in messages)
         return Completion(text[:LONGEST_REPLY_CHARACTERS], tokens or [], read)
 
-    async def _chunks(self, chat: Chat, job: Job) -> AsyncGenerator[ChatCompletionChunk]:
-        options = self._limit | {"stream_options": {"include_usage": True}}
-        if chat.tools:
-            functions = (
-                {"name": t.name, "description": t.description, "parameters": t.schema} for t in chat.tools
+    async def _send(self, body: Json, *, stream: bool) -> Any:
+        async def post(whole: Json) -> Any:
+            return await self._service.client.chat.completions.create(
+                model=self._model, messages=[], stream=stream, extra_body=whole
             )
-            options["tools"] = [{"type": "function", "function": function} for function in functions]
-        messages = _api_messages(_recent(_with_facts(chat)))
-        prompt_tokens = estimated_tokens(json.dumps([messages, options.get("tools")], ensure_ascii=False))
-        # The server's own count comes last, so a cancelled stream only ever has an estimate.
-        usage: dict[str, Any] = {"prompt_tokens": prompt_tokens, "tokens": 0, "estimated": True}
-        job.trace("usage", dict(usage))
-        try:
-            async with asyncio.timeout(self._service.stall_s):
-                stream = await self._service.client.chat.completions.create(
-                    model=self._model, messages=messages, stream=True, extra_body=options | self._extra_body
-                )
-            async with stream:  # only leaving this block stops the server generating, and billing
-                async for chunk in without_stalls(stream, self._service.stall_s):
-                    usage = _counted(usage, chunk)
-                    yield chunk
-        except APIStatusError:
-            usage = {"prompt_tokens": 0, "tokens": 0, "estimated": False}  # refused, so not billed
-            raise
-        finally:
-            job.trace("usage", usage)
 
-    def _checked_call(self, name: str, arguments: str) -> ToolCall:
-        try:
-            parsed = json.loads(arguments or "{}", parse_constant=str)
-        except ValueError:
-            parsed = None
-        if not name or not isinstance(parsed, dict):
-            raise AgentError(
-                f"{self._model} called {name or 'a tool'} with broken arguments, so nothing was run."
-            )
-        return ToolCall(name, parsed)
+        return await self._options.send(body, post)
 
 
-def _counted(usage: dict[str, Any], chunk: ChatCompletionChunk) -> dict[str, Any]:
-    if (exact := chunk.usage) and exact.prompt_tokens:
-        return {
-            "prompt_tokens": exact.prompt_tokens,
-            "tokens": exact.completion_tokens or 0,
-            "estimated": False,
-        }
-    deltas = (
-        choice.delta.model_dump(exclude={"role"}, warnings=False)
-        for choice in chunk.choices or ()
-        if choice.delta
-    )
-    return usage | {"tokens": usage["tokens"] + sum(any(delta.values()) for delta in deltas)}
-
-
-def _with_facts(chat: Chat) -> Sequence[Message]:
-    """Adds the sheet to the prompt. A sheet with no `unknown` answer leaves other questions to the model."""
-    if not chat.sheet:
-        return chat.messages
-    facts = [
-        Persona.in_language(fact.answer, chat.language) for fact in chat.sheet.facts if not fact.courtesy
-    ]
-    prompt, *rest = chat.messages
-    lines = [prompt.text, _FACTS[chat.language], *facts] if facts else [prompt.text]
-    if chat.sheet.unknown:
-        lines.append(_NO_MORE[chat.language])
-    return [replace(prompt, text="\n".join(lines)), *rest]
-
-
-def _recent(messages: Sequence[Message]) -> list[Message]:
-    """The prompt and the latest whole turns. The examples are left out: only the small model needs them."""
-    prompt, *history = (message for message in messages if not message.example)
-    start, characters = len(history), 0
-    for index in reversed(range(len(history))):
-        characters += len(history[index].text)
-        if characters > HISTORY_CHARACTERS and start < len(history):
-            return [prompt, *history[start:]]
-        if history[index].role == "user":
-            start = index
-    return [prompt, *history]
-
-
-def _api_messages(messages: Sequence[Message]) -> list[Any]:
-    wire: list[Any] = []
-    for index, message in enumerate(messages):
-        if call := message.call:
-            function = {"name": call.name, "arguments": json.dumps(call.arguments, ensure_ascii=False)}
-            tool_call = {"id": f"call{index:05}", "type": "function", "function": function}
-            wire.append({"role": "assistant", "content": message.text, "tool_calls": [tool_call]})
-        elif message.role == "tool":
-            result = f"Failed: {message.text}" if message.failed else message.text
-            wire.append({"role": "tool", "tool_call_id": f"call{index - 1:05}", "content": result})
-        elif wire and wire[-1]["role"] == message.role == "user":  # some templates need roles to alternate
-            wire[-1]["content"] += f" {message.text}"
-        else:
-            wire.append({"role": message.role, "content": message.text})
-    return wire
+def _counted(usage: Json, chunk: Json) -> Json:
+    if (exact := chunk.get("usage")) and exact.get("prompt_tokens"):
+        tokens = exact.get("completion_tokens") or 0
+        return {"prompt_tokens": exact["prompt_tokens"], "tokens": tokens, "estimated": False}
+    deltas = (choice.get("delta") or {} for choice in chunk.get("choices") or ())
+    written = sum(any(value for name, value in delta.items() if name != "role") for delta in deltas)
+    return usage | {"tokens": usage["tokens"] + written}

@@ -1,5 +1,6 @@
 import asyncio
 import json
+from collections.abc import Callable
 from statistics import median
 from typing import Any
 
@@ -7,14 +8,16 @@ from django.conf import settings
 from django.core.management.base import CommandParser
 
 from agent.audio.files import read_audio
-from agent.engines.checkup import Timings, check_llm, check_recogniser, check_voice
-from agent.engines.selection import Selection, choose_hosted, destination
+from agent.engines.checkup import Timings, check_llm, check_recogniser, check_tools, check_voice
+from agent.engines.protocols import Chat, Job
+from agent.engines.selection import KINDS, Selection, choose_hosted, destination
+from agent.personas.assistant import PERSONA
 from agent.tasks import explain
 from agent.text.words import LANGUAGES
 from specdemo.engines import engine_pool
 from specdemo.management.base import AgentCommand, count_up_to
 
-NAMES = {"stt": "recogniser", "llm": "language model", "tts": "voice"}
+NAMES = {"stt": "recogniser", "llm": "language model", "tools": "tool calls", "tts": "voice"}
 RECORDINGS = ("question.wav", "usual.wav", "afterthought.wav", "pause.wav")
 Result = dict[str, Any]
 
@@ -33,27 +36,56 @@ class Command(AgentCommand):
     def handle(self, *args: Any, **options: Any) -> None:
         if options["hosted"]:
             choose_hosted()
-        passed = True
+        results = []
+
+        def report(result: Result) -> None:
+            results.append(result)
+            self.stdout.write(json.dumps(result) if options["json"] else _line(result))
+            self.stdout.flush()
+
         with asyncio.Runner() as loop:
-            for kind in NAMES:
-                result = loop.run(_check(kind, options["language"], options["repeat"]))
-                self.stdout.write(json.dumps(result) if options["json"] else _line(result))
-                self.stdout.flush()
-                passed &= result["ok"]
-        if not passed:
+            for kind in KINDS:
+                loop.run(_check(kind, options["language"], options["repeat"], report))
+        if not all(result["ok"] for result in results):
             raise SystemExit(1)
 
 
-async def _check(kind: str, language: str, repeat: int) -> Result:
+async def _check(kind: str, language: str, repeat: int, report: Callable[[Result], None]) -> None:
     timings: Timings = {}
     result: Result = {"check": kind, "ok": False, "model": None, "host": None}
     try:
         engine, spec = await engine_pool.engine(kind, Selection(language))
         result |= {"model": spec.model, "host": destination(spec)}
+        if is_chat_server := hasattr(engine, "advice_on_tools"):
+            await engine.prepare(Chat.of(PERSONA, language), Job())
+            await engine.wait_until_loaded()
+            await check_llm(engine, language, sample=-1)  # not timed, because a first reply can be slower
         seen = [await _try(kind, engine, language, timings, sample) for sample in range(repeat)]
     except Exception as error:
-        return result | {"message": explain(error, NAMES[kind]), "timings": timings}
-    return result | {"ok": True, "message": seen[0], "timings": timings}
+        report(result | {"message": explain(error, NAMES[kind]), "timings": timings})
+        return
+    report(result | {"ok": True, "message": seen[0], "timings": timings})
+    if is_chat_server:
+        report(result | {"check": "tools", "timings": {}} | await _tools(engine, language))
+
+
+async def _tools(llm: Any, language: str) -> Result:
+    """A model that makes no call can still talk, so that is only a warning."""
+    advice = llm.advice_on_tools()
+    try:
+        call = await check_tools(llm, language)
+    except Exception as error:
+        return {"ok": False, "message": f"{explain(error, NAMES['llm'])} {advice}"}
+    if not call:
+        return {"ok": True, "warning": True, "message": f"It was asked to book, and called no tool. {advice}"}
+    seen = f"called {call.name} with {json.dumps(call.arguments, ensure_ascii=False)}"
+    if call.extra.get("was_text"):
+        return {
+            "ok": True,
+            "warning": True,
+            "message": f"It {seen}, but as text, which is less sure. {advice}",
+        }
+    return {"ok": True, "message": seen}
 
 
 async def _try(kind: str, engine: Any, language: str, timings: Timings, sample: int) -> str:
@@ -67,6 +99,8 @@ def _line(result: Result) -> str:
     name = NAMES[result["check"]]
     if not result["ok"]:
         return f"FAILED  {name}: {result['message']}"
+    if result.get("warning"):
+        return f"WARNING {name}: {result['message']}"
     spreads = "".join(
         f"\n        {measure}: median {median(values):.0f}, from {min(values)} to {max(values)}"
         for measure, values in result["timings"].items()

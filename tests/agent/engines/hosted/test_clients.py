@@ -23,7 +23,6 @@ async def reply(llm, chat=HELLO):
 async def test_the_first_request_uses_a_connection_that_is_already_warm(service, hosted):
     llm = (await hosted()).llm
     await llm.prepare(HELLO, Job())
-    await llm._service._warming
     await reply(llm)
     assert [kind for kind, _ in service.keys] == ["models", "chat"]
     assert len(set(service.ports)) == 1

@@ -1,5 +1,6 @@
 """`demo --hosted`, `doctor` and the .env file, in real processes."""
 
+import json
 import os
 import re
 import subprocess
@@ -9,6 +10,7 @@ import pytest
 from specdemo.access.limits import Limits
 from specdemo.env_file import read_env_file
 from specdemo.testing.server import specdemo_command
+from specdemo.testing.stand_in import says
 from tests.calling import calling
 from tests.serving import ROOT, get, serve
 from tests.stand_ins import KEY, refuses
@@ -45,6 +47,18 @@ def test_doctor_times_the_local_engines_and_checks_exactness(service):
     assert status == 0 and [bool(re.match(r"ok .* in \d+ ms", line)) for line in lines] == [True] * 3
     assert "bit-exact on this processor" in lines[1]
     assert not service.keys  # a key and an address are set, but nothing hosted was chosen
+
+
+def test_doctor_gives_a_timing_for_each_sample_and_tries_a_tool(service):
+    service.chat = [says("It is Paris.", each_s=0.01)]
+    status, lines = doctor(service, "--hosted", "--json", "--repeat", "2")
+    results = {result["check"]: result for result in map(json.loads, lines)}
+    timings = {name: values for result in results.values() for name, values in result["timings"].items()}
+    assert {name: [type(value) for value in values] for name, values in timings.items()} == dict.fromkeys(
+        ("final_ms", "first_token_ms", "tokens_per_s", "tts_ms"), [int, int]
+    )
+    assert status == 0 and results["tools"]["warning"] and "--jinja" in results["tools"]["message"]
+    assert len({request["messages"][-1]["content"] for request in service.seen["chat"]}) == 4
 
 
 def test_doctor_says_what_is_wrong_and_tries_the_rest(service):

@@ -1,0 +1,101 @@
+"""Writes a chat as the API's messages, in an order that the strictest servers accept."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+from agent.engines.protocols import Chat
+from agent.personas.persona import Persona
+from agent.text.chat import Message, ToolCall
+
+HISTORY_CHARACTERS = 8000  # small enough for the default context of local servers
+NOTHING_SAID = "..."  # fills a turn that strict servers expect. They refuse an empty one
+_FACTS = {"en": "You know these facts:", "zh": "你知道这些事实："}
+_NO_MORE = {
+    "en": "If neither these nor a tool gives the answer, say that you do not know.",
+    "zh": "这些事实和工具都回答不了的问题，就说你不清楚。",
+}
+Json = dict[str, Any]
+
+
+def chat_body(chat: Chat) -> Json:
+    body: Json = {"messages": api_messages(_recent(_with_facts(chat)))}
+    if chat.tools:
+        functions = (
+            {"name": t.name, "description": t.description, "parameters": t.schema} for t in chat.tools
+        )
+        body["tools"] = [{"type": "function", "function": function} for function in functions]
+    return body
+
+
+def api_messages(messages: Sequence[Message]) -> list[Json]:
+    """One system message, with the notes in it. Then the user and the assistant take turns."""
+    turns: list[Json] = []
+    for index, message in enumerate(messages):
+        if message.call:
+            _add_call(turns, message.call, _call_id(index))
+        elif message.role == "tool":
+            result = f"Failed: {message.text}" if message.failed else message.text
+            turns.append({"role": "tool", "tool_call_id": _call_id(index - 1), "content": result})
+        elif message.role != "system":
+            _add_text(turns, message.role, message.text)
+    if turns and turns[0]["role"] != "user":
+        turns.insert(0, {"role": "user", "content": NOTHING_SAID})
+    prompt = "\n".join(message.text for message in messages if message.role == "system")
+    return [{"role": "system", "content": prompt}, *turns] if prompt else turns
+
+
+def _call_id(index: int) -> str:
+    return f"call{index:05}"  # Mistral takes exactly nine letters and digits
+
+
+def _add_text(turns: list[Json], role: str, text: str) -> None:
+    last = turns[-1]["role"] if turns else None
+    if last == role:  # the reply between them was never heard
+        turns[-1]["content"] += f" {text}"
+        return
+    if (last, role) == ("tool", "user"):  # the user spoke before the result was told
+        turns.append({"role": "assistant", "content": NOTHING_SAID})
+    turns.append({"role": role, "content": text or NOTHING_SAID})
+
+
+def _add_call(turns: list[Json], call: ToolCall, call_id: str) -> None:
+    """Each call has a message of its own, as Llama's templates demand, unless it must stay with another."""
+    function = {"name": call.name, "arguments": json.dumps(call.arguments, ensure_ascii=False)}
+    sent = {"id": call_id, "type": "function", "function": function, **call.extra.get("call", {})}
+    last = next((turn for turn in reversed(turns) if turn["role"] != "tool"), {})
+    if call.extra.get("joins_previous") and "tool_calls" in last:
+        last["tool_calls"].append(sent)
+        return
+    said = turns.pop()["content"] if turns and turns[-1]["role"] == "assistant" else ""
+    turns.append(
+        {"role": "assistant", "content": said, "tool_calls": [sent], **call.extra.get("message", {})}
+    )
+
+
+def _with_facts(chat: Chat) -> Sequence[Message]:
+    """Adds the sheet to the prompt. A sheet with no `unknown` answer leaves other questions to the model."""
+    if not chat.sheet:
+        return chat.messages
+    facts = [
+        Persona.in_language(fact.answer, chat.language) for fact in chat.sheet.facts if not fact.courtesy
+    ]
+    prompt, *rest = chat.messages
+    lines = [prompt.text, _FACTS[chat.language], *facts] if facts else [prompt.text]
+    if chat.sheet.unknown:
+        lines.append(_NO_MORE[chat.language])
+    return [replace(prompt, text="\n".join(lines)), *rest]
+
+
+def _recent(messages: Sequence[Message]) -> list[Message]:
+    """The prompt and the latest whole turns. The examples are left out: only the small model needs them."""
+    prompt, *history = (message for message in messages if not message.example)
+    start, characters = len(history), 0
+    for index in reversed(range(len(history))):
+        characters += len(history[index].text)
+        if characters > HISTORY_CHARACTERS and start < len(history):
+            return [prompt, *history[start:]]
+        if history[index].role == "user":
+            start = index
+    return [prompt, *history]
