@@ -34,7 +34,10 @@ WAITING = (
     *("tests/shipping/", "tests/agent/engines/hosted/", "tests/agent/models/test_store.py"),
     *("tests/specdemo/compare/", "tests/specdemo/watch/", "tests/lab/"),
     *(f"tests/browser/test_{name}.py" for name in ("bad_input", "classroom", "failed_save", "hosted")),
-    *(f"tests/browser/test_{name}.py" for name in ("lessons", "lessons_aloud", "mechanisms", "timeline")),
+    *(
+        f"tests/browser/test_{name}.py"
+        for name in ("lessons", "lessons_aloud", "mechanisms", "poll", "timeline")
+    ),
 )
 
 
