@@ -1,5 +1,6 @@
 """What `demo` and `runserver` do before they serve."""
 
+import os
 import sys
 import tempfile
 import time
@@ -18,6 +19,7 @@ from specdemo.personas import personas
 from specdemo.storage import for_operator
 
 OPEN_FILES = 8192
+SQLITE_PATH_BYTES = 504  # the most that it opens, except on Windows
 _A_DAY_S = 24 * 3600
 
 
@@ -28,11 +30,20 @@ def prepare(host: str) -> list[str]:
         raise AgentError("SPECDEMO_DEBUG would show this server's settings to visitors. Switch it off.")
     lines = [f"The passcode is {passcode.passcode()}"] if settings.PASSCODE_REQUIRED else []
     limits()
+    _check_database_path()
     _migrate()
     personas()  # logs any persona file that does not load
     _allow_many_connections()
     _use_cache_for_uploads()
     return lines
+
+
+def _check_database_path() -> None:
+    """SQLite would only say "unable to open database file". It follows links, so a short one cannot help."""
+    if connection.vendor == "sqlite" and sys.platform != "win32":
+        path = os.path.realpath(connection.settings_dict["NAME"])
+        if len(os.fsencode(path)) > SQLITE_PATH_BYTES:
+            raise AgentError(f"SQLite cannot open so long a path. Set SPECDEMO_HOME to a shorter one: {path}")
 
 
 def _migrate() -> None:

@@ -7,6 +7,7 @@ from typing import Self
 import numpy as np
 import piper
 import soxr
+from piper.phonemize_espeak import ESPEAK_DATA_DIR
 
 from agent.audio.pcm import SPEAKING_RATE, Samples
 from agent.engines.local.pronunciation import pronounce, time_words
@@ -14,7 +15,7 @@ from agent.engines.protocols import Job, Sound, Worker
 from agent.errors import AgentError
 from agent.models import defaults
 from agent.models.progress import OnProgress, Progress, ignore_progress
-from agent.models.speech import piper_voices
+from agent.models.speech import espeak_data, piper_voices
 from agent.models.speech.piper_voices import Vocoder
 
 DEFAULT_VOICE = defaults.VOICE
@@ -78,10 +79,11 @@ class PiperVoice:
         """`source` is a voice's name in rhasspy/piper-voices, a folder or an .onnx file. Blocks."""
         file = piper_voices.find_voice(source, on_progress)
         on_progress(Progress(source, "loading"))
+        data = espeak_data.usable_path(ESPEAK_DATA_DIR)
         try:
             config = piper_voices.read_config(file)
             session, vocoder = piper_voices.open_in_halves(file)
-            model = piper.PiperVoice(session, piper.PiperConfig.from_dict(config))
+            model = piper.PiperVoice(session, piper.PiperConfig.from_dict(config), espeak_data_dir=data)
             voice = cls(file.stem, model, _language_of(config), worker, vocoder)
         except Exception as error:  # ONNX Runtime's and protobuf's errors have no common base
             raise AgentError(
