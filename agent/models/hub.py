@@ -4,15 +4,20 @@ import errno
 import os
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import cache
 from pathlib import Path
 from typing import Any
 
+import httpx2
+import huggingface_hub
 from huggingface_hub import HfApi, constants, errors, get_hf_file_metadata, hf_hub_download, hf_hub_url
 
 from agent.errors import AgentError
 from agent.models.progress import OnProgress, Progress
+from agent.models.proxies import proxy_for
 
 LISTING_TIMEOUT_S = 30
+PUBLIC_HUB = "https://huggingface.co"
 
 
 def download(
@@ -22,10 +27,15 @@ def download(
 
     Files that an earlier attempt completed are kept. The caller must be the folder's only writer.
     """
-    endpoint = (os.environ.get("HF_ENDPOINT") or constants.ENDPOINT).rstrip("/")
+    endpoint = (os.environ.get("HF_ENDPOINT", "").strip() or PUBLIC_HUB).rstrip("/")
+    if not endpoint.lower().startswith(("http://", "https://")):
+        raise AgentError("HF_ENDPOINT must be an address that starts with http:// or https://.")
     for leftover in folder.rglob("*.incomplete"):
         leftover.unlink()
     with _explained(name, endpoint):
+        _use_own_transport()
+        if endpoint != PUBLIC_HUB or proxy_for(endpoint):
+            constants.HF_HUB_DISABLE_XET = True  # Xet has servers and an HTTP client of its own
         model = HfApi(endpoint).model_info(name, timeout=LISTING_TIMEOUT_S)
         files = choose([file.rfilename for file in model.siblings or ()])
         urls = [hf_hub_url(name, file, revision=model.sha, endpoint=endpoint) for file in files]
@@ -42,6 +52,26 @@ def download(
             )
             report(sum(sizes[: index + 1]))
     return files
+
+
+@cache
+def _use_own_transport() -> None:
+    """Only once, because it closes the client that another download may be using."""
+    huggingface_hub.set_client_factory(
+        lambda: httpx2.Client(transport=_Transport(), follow_redirects=True, timeout=None)
+    )
+
+
+class _Transport(httpx2.BaseTransport):
+    """Chooses the proxy for each request, since a hub redirects large files to other hosts."""
+
+    def __init__(self) -> None:
+        self._through = cache(lambda proxy: httpx2.HTTPTransport(proxy=proxy.url if proxy else None))
+
+    def handle_request(self, request: httpx2.Request) -> httpx2.Response:
+        if huggingface_hub.is_offline_mode():
+            raise errors.OfflineModeIsEnabled("HF_HUB_OFFLINE is set.")
+        return self._through(proxy_for(request.url)).handle_request(request)
 
 
 def _progress_bar(report: Callable[[int], None], start: int) -> Any:
@@ -78,8 +108,7 @@ def _explained(name: str, endpoint: str) -> Iterator[None]:
         raise
     except errors.GatedRepoError as error:
         raise AgentError(f"{name} is gated: accept its terms at {endpoint} and set HF_TOKEN.") from error
-    # Each version of the client lets a different HTTP library's errors through.
-    except Exception as error:
+    except Exception as error:  # the client's errors have no common base
         if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EACCES, errno.EROFS):
             raise
         status = error.response.status_code if isinstance(error, errors.HfHubHTTPError) else None
@@ -87,6 +116,11 @@ def _explained(name: str, endpoint: str) -> Iterator[None]:
             raise AgentError(
                 f"{endpoint} has no model {name} for you ({status}), and there is no such folder: "
                 "check the name, or set HF_TOKEN if the model is private."
+            ) from error
+        if isinstance(error, httpx2.TransportError) and (proxy := proxy_for(error.request.url)):
+            raise AgentError(
+                f"Could not download {name} from {endpoint} through the proxy at {proxy.host}. "
+                f"Check that proxy and {proxy.variable}, or add the server to NO_PROXY."
             ) from error
         raise AgentError(
             f"Could not download {name} from {endpoint} ({status or type(error).__name__}): check the "

@@ -6,6 +6,7 @@ import time
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 from email.utils import parsedate_to_datetime
+from http import HTTPStatus
 from urllib.parse import urlsplit
 
 import httpx2
@@ -15,6 +16,7 @@ from agent.engines.environment import OPENAI_HOST, address_of, host_of, variable
 from agent.engines.hosted.meter import count_request
 from agent.engines.hosted.stalls import stall_limit_s
 from agent.errors import AgentError, RateLimited
+from agent.models.proxies import proxy_for
 
 KEEP_ALIVE_S = 60
 WARM_FOR_S = 20
@@ -36,11 +38,16 @@ class Service:
         if not (key.isascii() and key.isprintable()):
             raise AgentError(f"{key_variable} has a character that no key has. Copy it again.")
         self.stall_s = stall_s
+        self._proxy = proxy_for(url)
+        transport = httpx2.AsyncHTTPTransport(
+            proxy=self._proxy.url if self._proxy else None,
+            limits=httpx2.Limits(keepalive_expiry=KEEP_ALIVE_S),
+        )
         self.client = openai.AsyncOpenAI(
             base_url=url,
             api_key=key or "none",  # the client needs one
             max_retries=0,  # the machine decides what is tried again
-            http_client=openai.DefaultAsyncHttpxClient(limits=httpx2.Limits(keepalive_expiry=KEEP_ALIVE_S)),
+            http_client=openai.DefaultAsyncHttpxClient(transport=transport),
         )
         self._secrets = [secret for secret in (key, urlsplit(url).password) if secret]
         self._url_variable, self._key_variable = url_variable, key_variable
@@ -89,6 +96,11 @@ class Service:
         )
 
     def _explain(self, error: Exception, model: str) -> str:
+        if (proxy := self._proxy) and _may_be_the_proxy(error):
+            return (
+                f"Could not reach {self.host} through the proxy at {proxy.host}. "
+                f"Check that proxy and {proxy.variable}, or add the server to NO_PROXY."
+            )
         match error:
             case openai.AuthenticationError():
                 return f"{self.host} refused the key (401). Check {self._key_variable}."
@@ -98,11 +110,11 @@ class Service:
                 return f"{self.host} failed ({status}).{self._detail(error)}"
             case openai.APIStatusError(status_code=status):
                 return f"{self.host} refused the request ({status}).{self._detail(error)}"
+            case TimeoutError() | openai.APITimeoutError() if proxy:
+                return f"{self.host} sent nothing for {self.stall_s:g} s through the proxy at {proxy.host}."
             case TimeoutError() | openai.APITimeoutError():
                 return f"{self.host} sent nothing for {self.stall_s:g} s."
-            case openai.APIConnectionError() if isinstance(
-                error.__cause__, httpx2.ConnectError | httpx2.ProxyError
-            ):
+            case openai.APIConnectionError() if isinstance(error.__cause__, httpx2.ConnectError):
                 return f"Could not connect to {self.host}. Check the network and {self._url_variable}."
             case openai.APIConnectionError() | httpx2.HTTPError():
                 return f"The answer from {self.host} was cut short."
@@ -115,6 +127,12 @@ class Service:
         for secret in self._secrets:
             said = said.replace(secret, "[key]")
         return f" It said: {' '.join(said.split())[:200]}" if said else ""
+
+
+def _may_be_the_proxy(error: Exception) -> bool:
+    if isinstance(error, openai.APIStatusError):
+        return error.status_code == HTTPStatus.PROXY_AUTHENTICATION_REQUIRED
+    return isinstance(error.__cause__, httpx2.ConnectError | httpx2.ProxyError)
 
 
 def _seconds_until(retry_after: str) -> float:

@@ -7,17 +7,23 @@ from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
+from urllib.parse import urlsplit
 
 import pytest
+from huggingface_hub import constants
 
 from agent.errors import AgentError
-from agent.models.progress import Progress
+from agent.models.progress import Progress, ignore_progress
+from agent.models.speech.piper_voices import find_voice
 from agent.models.store import cache_folder, converted, fetch, is_fetched
+from tests.proxy import proxy_to
+from tests.serving import free_port
 
 NAME, COMMIT = "someone/model", "c0ffee" + "0" * 34
 PATTERNS = ("config.json|optional.json", "*.bin")
 WANTED = {"config.json": b"{}", "shard-1.bin": b"1" * 3000, "shard-2.bin": b"2" * 5000}
-FILES = WANTED | {"README.md": b"Hello", "onnx/other.bin": b"3"}
+VOICE = "en/en_GB/ann/low/en_GB-ann-low.onnx"
+FILES = WANTED | {"README.md": b"Hello", "onnx/other.bin": b"3", VOICE: b"voice", f"{VOICE}.json": b"{}"}
 
 
 class Hub(ThreadingHTTPServer):
@@ -25,6 +31,7 @@ class Hub(ThreadingHTTPServer):
 
     def __init__(self) -> None:
         super().__init__(("127.0.0.1", 0), HubHandler)
+        self.name = NAME
         self.sent: list[str] = []
         self.failing: set[str] = set()
         self.cut_once: set[str] = set()
@@ -39,9 +46,10 @@ class HubHandler(BaseHTTPRequestHandler):
     server: Hub
 
     def do_GET(self) -> None:
-        file = self.path.removeprefix(f"/{NAME}/resolve/{COMMIT}/")
-        if self.path.partition("?")[0] == f"/api/models/{NAME}":
-            listing = {"id": NAME, "sha": COMMIT, "siblings": [{"rfilename": file} for file in FILES]}
+        name, path = self.server.name, urlsplit(self.path).path
+        file = path.removeprefix(f"/{name}/resolve/{COMMIT}/")
+        if path == f"/api/models/{name}":
+            listing = {"id": name, "sha": COMMIT, "siblings": [{"rfilename": file} for file in FILES]}
             self.answer(200, json.dumps(listing).encode())
         elif file not in FILES:
             self.answer(404)
@@ -63,6 +71,9 @@ class HubHandler(BaseHTTPRequestHandler):
         self.send_header("Content-Length", str(len(body)))
         self.send_header("ETag", hashlib.sha256(body).hexdigest())
         self.send_header("X-Repo-Commit", COMMIT)
+        # As a mirror passes them on from the public hub. A Xet download would ask for that route, and fail.
+        self.send_header("X-Xet-Hash", hashlib.sha256(body).hexdigest())
+        self.send_header("X-Xet-Refresh-Route", f"http://127.0.0.1:{self.server.server_port}/xet")
         self.end_headers()
         self.wfile.write(body[:stop_at])
 
@@ -75,6 +86,8 @@ def hub(tmp_path: Path, monkeypatch: pytest.MonkeyPatch) -> Iterator[Hub]:
     hub = Hub()
     monkeypatch.setenv("HF_ENDPOINT", f"http://127.0.0.1:{hub.server_port}")
     monkeypatch.setenv("SPECDEMO_CACHE", str(tmp_path / "cache"))
+    monkeypatch.setattr(constants, "HF_HUB_DISABLE_XET", False)
+    monkeypatch.setattr(constants, "HF_HUB_DISABLE_TELEMETRY", True)  # which would ask the public hub
     yield hub
     hub.stop()
 
@@ -104,6 +117,38 @@ def test_a_download_reports_its_bytes_and_prints_nothing(capfd: pytest.CaptureFi
     assert done == sorted(done) and (done[0], done[-1]) == (0, 8002)
     assert {(step.model, step.stage, step.total) for step in progress} == {(NAME, "downloading", 8002)}
     assert capfd.readouterr() == ("", "")
+
+
+def test_a_voice_comes_from_the_mirror_too(hub: Hub) -> None:
+    hub.name = "rhasspy/piper-voices"
+    assert find_voice("en_GB-ann-low", ignore_progress).read_bytes() == b"voice"
+
+
+def test_a_mirror_on_loopback_needs_no_proxy(monkeypatch: pytest.MonkeyPatch) -> None:
+    monkeypatch.setenv("http_proxy", f"socks://127.0.0.1:{free_port()}")
+    assert contents(fetch(NAME, PATTERNS)) == WANTED
+
+
+@pytest.mark.parametrize("scheme", ["socks", "http"])
+def test_a_far_mirror_uses_the_proxy_until_the_model_is_cached(
+    hub: Hub, monkeypatch: pytest.MonkeyPatch, scheme: str
+) -> None:
+    dead = f"127.0.0.1:{free_port()}"
+    monkeypatch.setenv("HF_ENDPOINT", "http://mirror.test")
+    monkeypatch.setenv("http_proxy", f"{scheme}://me:secret@{dead}")
+    with pytest.raises(AgentError, match=rf"through the proxy at {dead}\. .* HTTP_PROXY"):
+        fetch(NAME, PATTERNS)
+    with proxy_to(hub.server_port) as proxy:
+        monkeypatch.setenv("http_proxy", f"{scheme}://{proxy}")
+        fetch(NAME, PATTERNS)
+    assert contents(fetch(NAME, PATTERNS)) == WANTED
+
+
+def test_offline_mode_asks_the_hub_for_nothing(hub: Hub, monkeypatch: pytest.MonkeyPatch) -> None:
+    monkeypatch.setattr(constants, "HF_HUB_OFFLINE", True)
+    with pytest.raises(AgentError, match="Offline"):
+        fetch(NAME, PATTERNS)
+    assert not hub.sent
 
 
 def test_a_fetched_model_works_offline(hub: Hub) -> None:
