@@ -1,4 +1,8 @@
-"""The speaker's side of the runner: it paces a reply's audio and follows how much has been heard."""
+"""The speaker's side of the runner: it paces a reply's audio and follows how much has been heard.
+
+A reply has three positions. What was `sent` runs ahead of what the client's sound device has `taken`,
+which moves in real time. What was heard, the `position`, comes later still: by the device's latency.
+"""
 
 import asyncio
 from collections import deque
@@ -21,6 +25,7 @@ AHEAD_MS = 300
 TICK_MS = 20
 PIECE_MS = 60  # sending a frame at every tick would cost a full server too much processor time
 SILENT_CLIENT_MS = 1500  # after this long without a report, a client is assumed to play in real time
+ECHO_AHEAD_MS = 120  # covers the time until the next report
 _PER_MS = SPEAKING_RATE // 1000
 
 
@@ -52,8 +57,8 @@ class Player:
         self._levels: list[float] = []  # of its whole frames, as far as they were needed
         self._playhead = Playhead()
         self._waveform = Waveform(driver, "agent")
-        self._sent_ms = self._position_ms = self._drawn_ms = 0
-        self._moved_ms = driver.now_ms()  # when the position was last known
+        self._sent_ms = self._taken_ms = self._position_ms = self._drawn_ms = self._drawn_at_ms = 0
+        self._ticked_ms = self._moved_ms = driver.now_ms()  # when `taken` and the position were last known
         self._paused = self._stopped = False
         self._timer: asyncio.TimerHandle | None = None
 
@@ -70,6 +75,7 @@ class Player:
         if self._reports and round(position_ms) > self._position_ms:
             self._position_ms = min(round(position_ms), self._sent_ms)
             self._moved_ms = self._driver.now_ms()
+            self._expect_echo()
             self.advance()
 
     def stop(self) -> None:
@@ -88,21 +94,31 @@ class Player:
         self._take_sounds()
         if not self._paused:
             self._send_ahead()
-            # The echo model also gets what is about to play, because reports of the position lag.
-            soon = range(self._position_ms, self._position_ms + 120, FRAME_MS)
-            self._echo.play(self._moved_ms, [self._level_at(ms) for ms in soon])
+        if not self._reports:
+            self._expect_echo()
         for event in self._playhead.reach(self._position_ms, now_ms):
             self._driver.feed(event)
 
     def _move(self, now_ms: int) -> None:
+        passed_ms, self._ticked_ms = 0 if self._paused else now_ms - self._ticked_ms, now_ms
+        self._taken_ms = min(self._sent_ms, max(self._taken_ms + passed_ms, self._position_ms))
         if self._paused or self._position_ms == self._sent_ms:
             self._moved_ms = now_ms
         elif not self._reports or now_ms - self._moved_ms > SILENT_CLIENT_MS:
-            self._position_ms = min(self._sent_ms, self._position_ms + now_ms - self._moved_ms)
-            self._reports, self._moved_ms = False, now_ms
+            self._reports, self._position_ms, self._moved_ms = False, self._taken_ms, now_ms
         while self._drawn_ms + FRAME_MS <= self._position_ms:
-            self._waveform.add(now_ms - (self._position_ms - self._drawn_ms), self._level_at(self._drawn_ms))
+            at_ms = now_ms - (self._position_ms - self._drawn_ms)
+            # After a pause, a client reports early what its device has still to play.
+            self._drawn_at_ms = max(at_ms, self._drawn_at_ms + FRAME_MS) if self._paused else at_ms
+            self._waveform.add(self._drawn_at_ms, self._level_at(self._drawn_ms))
             self._drawn_ms += FRAME_MS
+
+    def _expect_echo(self) -> None:
+        """Includes all that the device has taken, because that plays on after a pause or a flush."""
+        if not self._paused:
+            until_ms = max(self._taken_ms, self._position_ms) + ECHO_AHEAD_MS
+            levels = [self._level_at(ms) for ms in range(self._position_ms, until_ms, FRAME_MS)]
+            self._echo.play(self._moved_ms, levels)
 
     def _level_at(self, ms: int) -> float:
         frame, size = ms // FRAME_MS, FRAME_MS * _PER_MS
@@ -111,7 +127,8 @@ class Player:
         return self._levels[frame] if frame < len(self._levels) else SILENCE_DB
 
     def _send_ahead(self) -> None:
-        until_ms = min(self._position_ms + AHEAD_MS, self._length_ms)
+        # Counted from what was heard, the device's latency would use up the lead, and it would stutter.
+        until_ms = min(self._taken_ms + AHEAD_MS, self._length_ms)
         if until_ms > self._sent_ms and until_ms >= min(self._sent_ms + PIECE_MS, self._length_ms):
             self._send(to_pcm(self._audio[self._sent_ms * _PER_MS : until_ms * _PER_MS]))
             self._sent_ms = until_ms
