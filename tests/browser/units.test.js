@@ -4,6 +4,7 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 
 import { PlaybackQueue } from "../../static/js/audio/playback-queue.js";
+import { PositionReports } from "../../static/js/audio/position-reports.js";
 import { Resampler } from "../../static/js/audio/resampler.js";
 import { askedOf, nearestOf, quotationOf } from "../../static/js/log/citations.js";
 import { fold } from "../../static/js/log/fold.js";
@@ -70,6 +71,71 @@ test("frames play back to back, and running dry plays nothing", () => {
   for (const samples of [3, 0, 2]) queue.add(halfScale(samples));
   assert.deepEqual(take(queue, 8), [0.5, 0.5, 0.5, 0.5, 0.5]);
   assert.equal(queue.played, 5);
+});
+
+for (const rate of [16_000, 44_100, 48_000, 96_000]) {
+  test(`a voice in frames of any length reaches a ${rate} Hz speaker with no clicks`, () => {
+    const tone = (/** @type {number} */ seconds) => 0.5 * Math.sin(2 * Math.PI * 997 * seconds);
+    const voice = Int16Array.from({ length: 24_000 }, (_unused, index) => 32_768 * tone(index / 24_000));
+    const queue = new PlaybackQueue();
+    for (let start = 0, length = 1; start < voice.length; start += length, length += 77)
+      queue.add(voice.slice(start, start + length).buffer);
+    const [resampler, block, output] = [
+      new Resampler(24_000, rate),
+      new Float32Array(64),
+      new Float32Array(rate),
+    ];
+    const read = () => (queue.fill(block.fill(0)), block);
+    for (let start = 0; start < rate; start += 128) resampler.pull(output.subarray(start, start + 128), read);
+    assert.ok(
+      output.every((sample, at) => at < 100 || at > rate - 100 || Math.abs(sample - tone(at / rate)) < 0.002),
+    );
+    assert.equal(queue.played, 24_000);
+  });
+}
+
+/** @param {import("node:test").TestContext} context */
+function reportsIn({ mock }) {
+  mock.timers.enable({ apis: ["setTimeout"] });
+  /** @type {number[]} */
+  const sent = [];
+  const reports = new PositionReports((_reply, positionMs) => sent.push(positionMs));
+  const play = (/** @type {number} */ positionMs, latencyMs = 300) => {
+    reports.add({ reply: 1, positionMs }, latencyMs);
+    mock.timers.tick(100);
+  };
+  return { reports, sent, play, timers: mock.timers };
+}
+
+test("a position is reported when it is heard, and never after a later one", (context) => {
+  const { sent, play, timers } = reportsIn(context);
+  for (const positionMs of [1, 100]) play(positionMs);
+  assert.deepEqual(sent, []);
+  play(200);
+  assert.deepEqual(sent, [1]);
+  play(300, 10); // a faster speaker is chosen
+  timers.tick(1000);
+  assert.deepEqual(sent, [1, 300]);
+});
+
+test("at a pause, what is still in the device counts as heard", (context) => {
+  const { reports, sent, play } = reportsIn(context);
+  for (const positionMs of [1, 100, 200]) play(positionMs);
+  reports.paused = 1;
+  play(208); // the fade
+  assert.deepEqual(sent, [1, 200, 208]);
+  reports.paused = null;
+  play(300);
+  assert.deepEqual(sent, [1, 200, 208]);
+});
+
+test("a pause does not shorten the gap", (context) => {
+  const { reports, sent, play, timers } = reportsIn(context);
+  for (const positionMs of [1, 100]) play(positionMs);
+  reports.paused = 1;
+  assert.deepEqual(sent, []);
+  timers.tick(100);
+  assert.deepEqual(sent, [1, 100]);
 });
 
 test("a reply can be ducked, paused, resumed and flushed", () => {

@@ -1,11 +1,11 @@
 // What the agent hears: the microphone, or a clip in its place. Both go through one worklet, in real time.
 
 export class Input {
-  // At the device's own rate, since some browsers refuse a microphone at any other.
-  #context = new AudioContext({ latencyHint: "interactive" });
-  #mixer = new GainNode(this.#context, { channelCount: 1, channelCountMode: "explicit" });
-  #microphoneGain = new GainNode(this.#context);
-  #gate = new GainNode(this.#context);
+  #device;
+  #context;
+  #mixer;
+  #microphoneGain;
+  #gate;
   /** @type {MediaStreamAudioSourceNode | null} */
   #microphone = null;
   /** @type {AudioBufferSourceNode | null} */
@@ -13,12 +13,20 @@ export class Input {
   #mutes = 0;
   #held = false;
 
+  /** @param {import("./device.js").Device} device */
+  constructor(device) {
+    this.#device = device;
+    this.#context = device.context;
+    this.#mixer = new GainNode(this.#context, { channelCount: 1, channelCountMode: "explicit" });
+    this.#microphoneGain = new GainNode(this.#context);
+    this.#gate = new GainNode(this.#context);
+  }
+
   /**
    * @param {(pcm: ArrayBuffer) => void} onFrame
    * @param {() => void} onSilent called when the frames stop
    */
-  async open(onFrame, onSilent) {
-    await this.#context.audioWorklet.addModule(new URL("capture-worklet.js", import.meta.url));
+  open(onFrame, onSilent) {
     const capture = new AudioWorkletNode(this.#context, "capture");
     // It outputs nothing, but some browsers run only the nodes that lead to the speaker.
     this.#microphoneGain
@@ -34,7 +42,6 @@ export class Input {
       else if (wasSounding) onSilent();
       wasSounding = sounding;
     };
-    await this.#context.resume();
   }
 
   get listening() {
@@ -93,18 +100,13 @@ export class Input {
     return new Promise((ended) => (clip.onended = () => ended(this.#clip === clip)));
   }
 
-  /** Silences the microphone until the returned function is called. */
+  /** Silences the microphone until the returned function is called, and what was playing has been heard. */
   mute() {
     const count = (/** @type {number} */ change) => {
       this.#mutes += change;
       this.#microphoneGain.gain.value = this.#mutes ? 0 : 1;
     };
     count(1);
-    return () => count(-1);
-  }
-
-  close() {
-    this.stopListening();
-    void this.#context.close();
+    return () => void setTimeout(() => count(-1), this.#device.latencyMs);
   }
 }

@@ -1,11 +1,14 @@
-// On the audio thread: plays the queue and reports the position.
+// On the audio thread: plays the queue at the device's rate, and reports the position.
 
 import { PlaybackQueue, SPEAKING_RATE } from "./playback-queue.js";
+import { Resampler } from "./resampler.js";
 
 const REPORT_EVERY = 0.04 * SPEAKING_RATE;
 
 class Playback extends AudioWorkletProcessor {
   #queue = new PlaybackQueue();
+  #resampler = new Resampler(SPEAKING_RATE, sampleRate);
+  #block = new Float32Array(64);
   #unreported = 0;
 
   constructor() {
@@ -21,17 +24,24 @@ class Playback extends AudioWorkletProcessor {
    * @param {Float32Array[][]} outputs
    */
   process(_inputs, [[output]]) {
-    const count = this.#queue.fill(output);
+    this.#resampler.pull(output, this.#read);
+    return true;
+  }
+
+  // Silence goes through the resampler too, so that it sees one unbroken stream and makes no clicks.
+  #read = () => {
+    const block = this.#block.fill(0);
+    const count = this.#queue.fill(block);
     const { reply, played } = this.#queue;
     this.#unreported += count;
     // The first sound ends the gap and the last one ends the reply, so both are reported at once.
-    const atEdge = played === count || count < output.length;
+    const atEdge = played === count || count < block.length;
     if (this.#unreported >= (atEdge ? 1 : REPORT_EVERY) && played) {
       this.port.postMessage({ reply, positionMs: Math.ceil((1000 * played) / SPEAKING_RATE) });
       this.#unreported = 0;
     }
-    return true;
-  }
+    return block;
+  };
 }
 
 registerProcessor("playback", Playback);

@@ -28,32 +28,58 @@ export class Resampler {
   }
 
   /**
-   * Allocates only while its buffer grows, because it runs on the audio thread.
+   * For a source that sets the pace, such as a microphone.
    * @param {Float32Array} samples
    * @param {(sample: number) => void} emit
    */
   push(samples, emit) {
+    this.#hold(samples);
+    while (this.#hasNext()) emit(this.#next());
+  }
+
+  /**
+   * For an output that sets the pace, such as a speaker.
+   * @param {Float32Array} output
+   * @param {() => Float32Array} read gives the next samples, and at least one
+   */
+  pull(output, read) {
+    for (let index = 0; index < output.length; index++) {
+      while (!this.#hasNext()) this.#hold(read());
+      output[index] = this.#next();
+    }
+  }
+
+  /**
+   * Allocates only while its buffer grows, because it runs on the audio thread.
+   * @param {Float32Array} samples
+   */
+  #hold(samples) {
+    const used = Math.floor(this.#position) - this.#reach;
+    this.#held.copyWithin(0, used, this.#heldLength);
+    this.#heldLength -= used;
+    this.#position -= used;
     if (this.#heldLength + samples.length > this.#held.length) {
       const larger = new Float32Array(2 * (this.#heldLength + samples.length));
       larger.set(this.#held);
       this.#held = larger;
     }
-    const held = this.#held;
-    held.set(samples, this.#heldLength);
+    this.#held.set(samples, this.#heldLength);
     this.#heldLength += samples.length;
+  }
 
-    for (; this.#position + this.#reach < this.#heldLength; this.#position += this.#step) {
-      const centre = Math.floor(this.#position);
-      const weights = this.#kernels[Math.floor((this.#position - centre) * PHASES)];
-      let sum = 0;
-      for (let tap = 0; tap < weights.length; tap++) sum += weights[tap] * held[centre - this.#reach + tap];
-      emit(sum);
-    }
+  #hasNext() {
+    return this.#position + this.#reach < this.#heldLength;
+  }
 
-    const used = Math.floor(this.#position) - this.#reach;
-    held.copyWithin(0, used, this.#heldLength);
-    this.#heldLength -= used;
-    this.#position -= used;
+  #next() {
+    const held = this.#held;
+    const centre = Math.floor(this.#position);
+    const first = centre - this.#reach;
+    const weights = this.#kernels[Math.floor((this.#position - centre) * PHASES)];
+    let sum = 0;
+    for (let tap = 0; tap < weights.length; tap++) sum += weights[tap] * held[first + tap];
+    this.#position += this.#step;
+    return sum;
   }
 }
 

@@ -1,32 +1,33 @@
-// Plays the agent's voice. It runs at the voice's sample rate, which the browser converts for the device.
+// Plays the agent's voice.
 
-import { SPEAKING_RATE } from "./playback-queue.js";
+import { PositionReports } from "./position-reports.js";
 
 export class Speaker {
-  #context = new AudioContext({ sampleRate: SPEAKING_RATE, latencyHint: "interactive" });
+  #device;
   /** @type {MessagePort | null} */
   #port = null;
+  /** @type {PositionReports | null} */
+  #reports = null;
+
+  /** @param {import("./device.js").Device} device */
+  constructor(device) {
+    this.#device = device;
+  }
 
   /**
    * @param {(reply: number, positionMs: number) => void} onPlayed
    * @param {(pcm: ArrayBuffer, latencyMs: number) => void} onFrame what it plays, in the microphone's format
    */
-  async open(onPlayed, onFrame) {
-    const context = this.#context;
-    await context.audioWorklet.addModule(new URL("playback-worklet.js", import.meta.url));
-    await context.audioWorklet.addModule(new URL("capture-worklet.js", import.meta.url));
+  open(onPlayed, onFrame) {
+    const { context } = this.#device;
     const node = new AudioWorkletNode(context, "playback", { numberOfInputs: 0, outputChannelCount: [1] });
     node.connect(context.destination);
     const capture = new AudioWorkletNode(context, "capture");
     node.connect(capture).connect(context.destination);
-    const latencyMs = () => 1000 * (context.baseLatency + (context.outputLatency || 0));
-    capture.port.onmessage = ({ data }) => onFrame(data, latencyMs());
+    capture.port.onmessage = ({ data }) => onFrame(data, this.#device.latencyMs);
+    const reports = (this.#reports = new PositionReports(onPlayed));
     this.#port = node.port;
-    this.#port.onmessage = ({ data }) => {
-      // Samples that have left the worklet have not yet left the speaker, and the gap ends only when they do.
-      setTimeout(() => onPlayed(data.reply, data.positionMs), latencyMs());
-    };
-    await context.resume();
+    this.#port.onmessage = ({ data }) => reports.add(data, this.#device.latencyMs);
   }
 
   /** @param {ArrayBuffer} pcm */
@@ -40,9 +41,11 @@ export class Speaker {
    */
   control(action, reply) {
     this.#port?.postMessage({ action, reply });
+    if (this.#reports) this.#reports.paused = action === "pause" ? reply : null;
   }
 
-  close() {
-    void this.#context.close();
+  /** Call it before sending anything that may end the reply. */
+  expectStop() {
+    this.#reports?.sendEarly();
   }
 }

@@ -1,5 +1,6 @@
 // One live conversation: the talk socket, with sound going in and coming out. See docs/protocol.md.
 
+import { Device } from "../audio/device.js";
 import { Input } from "../audio/input.js";
 import { Speaker } from "../audio/speaker.js";
 import { openSocket } from "../requests.js";
@@ -9,7 +10,12 @@ import { Recorder } from "./recorder.js";
  * @import { Entry } from "../log/model.js"
  * @typedef {{persona: string, language: string, engines: Record<string, string>, typed?: boolean}} AgentChoice
  * @typedef {AgentChoice & {settings: Record<string, string | number>, remembered?: string}} Choices
- * @typedef {{onEntry: (entry: Entry) => void, onHeld: () => void, onLost: (closeCode: number) => void}} Listener
+ *
+ * @typedef {object} Listener
+ * @property {(entry: Entry) => void} onEntry
+ * @property {(blocked: boolean) => void} onBlocked whether the sound is waiting for a click
+ * @property {() => void} onHeld
+ * @property {(closeCode: number) => void} onLost
  */
 
 const LONGEST_HOLD_MS = 5000;
@@ -27,18 +33,18 @@ export const sameAgent = (one, other) =>
   JSON.stringify(one.engines) === JSON.stringify(other.engines);
 
 export class Call {
-  input = new Input();
+  device = new Device((blocked) => this.#listener.onBlocked(blocked));
+  input = new Input(this.device);
   recorder = new Recorder();
   /** @type {"connecting" | "live" | "ended"} */
   state = "connecting";
-  #speaker = new Speaker();
+  #speaker = new Speaker(this.device);
   /** @type {WebSocket | null} */
   #socket = null;
   #clockOffsetMs = -Infinity;
   #listener;
 
   /**
-   * Create it after a click, or the browser will block its sound.
    * @param {Choices} choices
    * @param {Listener} listener
    */
@@ -78,6 +84,7 @@ export class Call {
    */
   async type(erase, text) {
     await this.connected;
+    this.#speaker.expectStop(); // a key ends a reply at once, with no pause first
     this.#control({ type: "typed", erase, text });
   }
 
@@ -96,8 +103,8 @@ export class Call {
     if (this.state === "ended") return;
     this.state = "ended";
     this.#socket?.close();
-    this.input.close();
-    this.#speaker.close();
+    this.input.stopListening();
+    this.device.close();
   }
 
   /**
@@ -115,20 +122,19 @@ export class Call {
   }
 
   async #connect() {
-    await Promise.all([
-      this.input.open(
-        (pcm) => {
-          if (this.state === "live") this.recorder.user.add(pcm, this.nowMs);
-          this.#send(pcm);
-        },
-        () => this.#control({ type: "microphone_off" }),
-      ),
-      this.#speaker.open(
-        (reply, position_ms) => this.#control({ type: "played", reply, position_ms }),
-        (pcm, latencyMs) => this.recorder.agent.add(pcm, this.nowMs + latencyMs),
-      ),
-    ]);
+    await this.device.open();
     if (this.state === "ended") return;
+    this.input.open(
+      (pcm) => {
+        if (this.state === "live") this.recorder.user.add(pcm, this.nowMs);
+        this.#send(pcm);
+      },
+      () => this.#control({ type: "microphone_off" }),
+    );
+    this.#speaker.open(
+      (reply, position_ms) => this.#control({ type: "played", reply, position_ms }),
+      (pcm, latencyMs) => this.recorder.agent.add(pcm, this.nowMs + latencyMs),
+    );
     const asked = this.choices;
     const socket = (this.#socket = openSocket("/ws/talk/", queryOf(asked)));
     await new Promise((settle) => {

@@ -7,6 +7,7 @@ import { dataAt, find } from "../dom.js";
 import { _ } from "../i18n.js";
 import { NOTICES } from "../log/wording.js";
 import { explainFailure, offerLessons, showNotice } from "../notice.js";
+import "../popover.js";
 import { Problem } from "../problem.js";
 import { watchSaving } from "../recordings/save.js";
 import { fetchBlob, sayAloud } from "../requests.js";
@@ -28,6 +29,9 @@ const LOST = _(
 );
 const SAMPLE_PAUSED = _(
   "This computer was slow to recognise the first words, so the sample was paused. That time does not count towards the wait.",
+);
+const BLOCKED = _(
+  "Click anywhere on the page to start the sound. If it does not start, check that a speaker is connected.",
 );
 const RECONNECTING = _("The connection to the server was lost. Reconnecting…");
 const RECONNECTED = _(
@@ -79,12 +83,21 @@ function disable(selector, disabled) {
   for (const button of document.querySelectorAll(selector)) button.toggleAttribute("disabled", disabled);
 }
 
+/** @param {boolean} blocked */
+function showBlocked(blocked) {
+  if (blocked) showNotice(BLOCKED);
+  else if (find(document, "#notice [role=alert]", HTMLElement).textContent === BLOCKED) showNotice("");
+}
+
 /**
  * The current call, or a new one if there is none with this persona, language, engines and input.
  * @param {boolean} [automatic] the user did not start it, so it is shown only once they speak
  */
 function currentCall(choices = checkedChoices(), automatic = false) {
-  if (call && sameAgent(call.choices, choices)) return call;
+  if (call && sameAgent(call.choices, choices)) {
+    showBlocked(call.device.blocked); // every action starts by clearing the notice
+    return call;
+  }
   if (!isSecureContext) throw new Problem(INSECURE);
   stop();
   const started = new Call(choices, {
@@ -104,6 +117,7 @@ function currentCall(choices = checkedChoices(), automatic = false) {
       if (started.choices.typed) typingBox.follow(entry);
       if (["ready", "turn_confirmed"].includes(entry.type)) showState();
     },
+    onBlocked: showBlocked,
     onHeld: () => showNotice(SAMPLE_PAUSED),
     onLost(closeCode) {
       const [wasLive, wasListening] = [started.state === "live", started.input.listening];
@@ -186,12 +200,6 @@ const predicting = (choices) => ({ ...choices, settings: { ...choices.settings, 
 /** @param {File} file */
 async function playFile(file) {
   const clip = await decodeClip(file);
-  // A drop does not count as a click, and until there has been one the browser keeps the page silent.
-  if (!navigator.userActivation.hasBeenActive) {
-    showNotice(_("Click anywhere on the page to play the file."));
-    await new Promise((clicked) => addEventListener("click", clicked, { once: true }));
-    showNotice("");
-  }
   await currentCall().play(clip);
 }
 

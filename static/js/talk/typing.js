@@ -6,6 +6,7 @@ import { find } from "../dom.js";
 
 const SLOWER = 4; // typing is slower than speech, so waits are this many times longer; the page says so
 const LONGEST_WAIT_MS = 10_000;
+const INPUT_METHOD_KEY = 229;
 
 /**
  * @param {Choices} choices
@@ -29,8 +30,10 @@ export class TypingBox {
     const send = (/** @type {Event} */ event) => withCall((call) => this.#send(call, event));
     this.#box.addEventListener("input", send);
     this.#box.addEventListener("compositionend", send);
-    this.#box.addEventListener("keydown", ({ key, isComposing }) => {
-      if (key === "Enter" && !isComposing && this.#sent.length) withCall((call) => call.stopTyping());
+    this.#box.addEventListener("keydown", ({ key, isComposing, keyCode }) => {
+      // Safari ends a composition before the Enter that confirms it. Only the key code tells that Enter apart.
+      const composing = isComposing || keyCode === INPUT_METHOD_KEY;
+      if (key === "Enter" && !composing && this.#sent.length) withCall((call) => call.stopTyping());
     });
   }
 
