@@ -1,5 +1,7 @@
 """The lessons in Chromium, from `demo --lessons-only` with an empty cache."""
 
+import json
+
 import pytest
 from django.core.management import call_command
 from playwright.sync_api import expect
@@ -132,8 +134,14 @@ def test_a_lesson_follows_a_state_and_explains_a_bad_one(page):
     expect(page.locator(".takeaways")).to_contain_text("The gap is 713 ms")
 
 
-def test_a_digit_picks_the_choice_that_reads_that_number(page):
-    page.goto("/lessons/the-cost/")
+def test_a_digit_picks_the_choice_that_reads_that_number(page, home):
+    choices = [{"say": "1", "right_if": "gap_ms > 0"}, {"say": "3"}, {"say": "4"}]
+    scenario = {"user": [{"at_ms": 0, "until_ms": 900, "text": "Tea."}], "replies": [{"say": "Yes."}]}
+    (home / "lessons").mkdir(exist_ok=True)
+    (home / "lessons" / "count.json").write_text(
+        json.dumps({**scenario, "lesson": {"question": "How many?", "choices": choices}})
+    )
+    page.goto("/lessons/count/")
     press(page, "3")
     expect(page.locator(".choices [aria-pressed=true]")).to_have_text("B 3")
 
