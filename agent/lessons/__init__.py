@@ -1,1 +1,1 @@
-"""Lessons: scenarios with captions, run on the real machine. docs/teaching.md has the format."""
+"""Lessons: scenarios with captions, run on the real machine. docs/writing-lessons.md has the format."""

@@ -185,7 +185,9 @@ def test_trying_it_live_opens_talk_with_the_lessons_agent_and_mode(client):
 
 
 def test_the_manuals_example_works():
-    example = re.search("```json\n(.*?)```", (ROOT / "docs/teaching.md").read_text(encoding="utf-8"), re.S)[1]
+    example = re.search(
+        "```json\n(.*?)```", (ROOT / "docs/writing-lessons.md").read_text(encoding="utf-8"), re.S
+    )[1]
     lesson = parse_lesson(json.loads(example), "en")
     assert [choice.right for choice in ask(lesson).choices] == [True, False]
     assert "500\xa0ms" in [piece.text for piece in show(lesson, {}).takeaways[0]]
