@@ -17,7 +17,8 @@ from agent.engines.own.names import Code
 from agent.engines.protocols import Worker
 from agent.errors import AgentError
 
-_files: dict[Path, ModuleType] = {}  # so that a file with several engines runs once
+# By path and content: a file with several engines runs once, and a corrected one runs again.
+_files: dict[tuple[Path, bytes], ModuleType] = {}
 _importing = threading.Lock()
 
 
@@ -32,7 +33,6 @@ def load(kind: str, code: Code, worker: Worker) -> Any:
             engine = _made_by(engine, worker)
         return checked(engine, code.title)
     except FAILURES as error:
-        _files.clear()  # Try again must read the corrected file
         cause = str(error) if isinstance(error, AgentError) else cause_of(error)
         raise AgentError(f"{code.title}, named in {code.variable}, does not load: {cause}") from error
 
@@ -53,7 +53,7 @@ def _run_file(named: str) -> ModuleType:
     file = Path(named).expanduser().resolve()
     if not file.is_file():
         raise AgentError("there is no such file. A relative path starts in the current folder.")
-    if file not in _files:
+    if (key := (file, file.read_bytes())) not in _files:
         _search_in(file.parent)
         # A name of its own, since the file may be called agent.py or like a library.
         name = f"specdemo_engine_{zlib.crc32(bytes(file))}"
@@ -61,8 +61,8 @@ def _run_file(named: str) -> ModuleType:
         assert spec and spec.loader
         module = sys.modules[name] = importlib.util.module_from_spec(spec)
         spec.loader.exec_module(module)
-        _files[file] = module
-    return _files[file]
+        _files[key] = module
+    return _files[key]
 
 
 def _search_in(folder: Path) -> None:

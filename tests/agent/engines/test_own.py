@@ -188,9 +188,10 @@ def test_a_windows_path_keeps_its_drive(monkeypatch, name):
 
 async def test_a_corrected_file_is_read_again(own):
     pool = EnginePool()
-    own("class V: pass", "tts", name=":V")
+    own(voice("return ''", "async def transcribe(self, speech, job)"), "tts", "stt", name=":V")
     with pytest.raises(AgentError):
         await use("tts", pool)
+    assert await use("stt", pool) == ""
     own(voice("yield Sound(np.ones(9))"), "tts", name=":V")
     pool.retry()
     assert len((await use("tts", pool))[0].samples) == 9
