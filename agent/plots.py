@@ -27,6 +27,7 @@ MARKERS = (
     "m-2-6h4v4h4v4h-4v4h-4v-4h-4v-4h4z",  # cross
     "m-6-5l12 10v-10l-12 10z",  # bow tie
 )
+RING = "m-11 0a11 11 0 1 0 22 0a11 11 0 1 0-22 0zm2.5 0a8.5 8.5 0 1 1 17 0a8.5 8.5 0 1 1-17 0z"
 NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 Box = tuple[float, float, float, float]  # left, top, right, bottom
@@ -44,6 +45,8 @@ class Series:
     points: Sequence[Point]
     line: bool = True
     markers: bool = True
+    ranges: Sequence[Sequence[Point]] = ()  # each is the two ends of an error bar, or empty
+    annotation: bool = False  # a limit or a choice: it has the text's colour, and rings for markers
 
 
 @dataclass(frozen=True)
@@ -68,11 +71,12 @@ def line_plot(
 ) -> str:
     """An SVG that takes the page's text colour. A `standalone` one is for a file, and is black on white."""
     points = [point for one in series for point in one.points]
-    if not all(math.isfinite(point.x) and math.isfinite(point.y) for point in points):
+    shown = [*points, *(end for one in series for ends in one.ranges for end in ends)]
+    if not all(math.isfinite(point.x) and math.isfinite(point.y) for point in shown):
         raise ValueError("A plot takes only finite numbers.")
     legend, top = _legend(series)
-    x = _Axis(_ticks([point.x for point in points] + [0] * x_from_zero), LEFT, RIGHT)
-    y = _Axis(_ticks([point.y for point in points] + [0]), top + PLOT_HEIGHT, top)
+    x = _Axis(_ticks([point.x for point in shown] + [0] * x_from_zero), LEFT, RIGHT)
+    y = _Axis(_ticks([point.y for point in shown] + [0]), top + PLOT_HEIGHT, top)
     height = top + PLOT_HEIGHT + 56
     ink = ' color="#171a21" font-family="sans-serif"' if standalone else ""
     parts = [
@@ -86,8 +90,21 @@ def line_plot(
     ]
     for index, one in enumerate(series):
         places = [(x.place(point.x), y.place(point.y)) for point in one.points]
+        parts += [_error_bar(_style(index, one)[0], ends, x, y) for ends in one.ranges if ends]
         parts.append(_marks(index, one, places, places))
     return "\n".join([*filter(None, parts), *_labels(points, x, y), "</svg>\n"])
+
+
+def side_by_side(*plots: str) -> str:
+    """Standalone plots from `line_plot`, as one file."""
+    heights = [int(re.findall(r'height="(\d+)"', plot)[0]) for plot in plots]
+    size = f'width="{WIDTH * len(plots)}" height="{max(heights)}"'
+    parts = "".join(
+        f'<g transform="translate({place * WIDTH} {max(heights) - height})">{plot}</g>'
+        for place, (plot, height) in enumerate(zip(plots, heights, strict=True))
+    )
+    box = f'viewBox="0 0 {WIDTH * len(plots)} {max(heights)}"'
+    return f'<svg xmlns="http://www.w3.org/2000/svg" {size} {box}><rect {size} fill="#fff"/>{parts}</svg>\n'
 
 
 def _ticks(values: list[float]) -> list[float]:
@@ -126,10 +143,24 @@ def _legend(series: Sequence[Series]) -> tuple[list[str], int]:
     return parts, row + ROW + 8
 
 
+def _style(index: int, series: Series) -> tuple[str, ...]:
+    """Its colour, dashes and marker."""
+    if series.annotation:
+        return "currentColor", "2 4", RING
+    return tuple(choices[index % len(choices)] for choices in (COLOURS, DASHES, MARKERS))
+
+
+def _error_bar(colour: str, ends: Sequence[Point], x: _Axis, y: _Axis) -> str:
+    (x0, y0), (x1, y1) = ((x.place(end.x), y.place(end.y)) for end in ends)
+    cap = "m-5 0h10" if x0 == x1 else "m0-5v10"
+    route = f"M{x0:g} {y0:g}L{x1:g} {y1:g}{cap}M{x0:g} {y0:g}{cap}"
+    return f'<path class="range" d="{route}" fill="none" stroke="{colour}" stroke-width="1.5"/>'
+
+
 def _marks(
     index: int, series: Series, line: list[tuple[float, float]], markers: list[tuple[float, float]]
 ) -> str:
-    colour, dash, marker = (choices[index % len(choices)] for choices in (COLOURS, DASHES, MARKERS))
+    colour, dash, marker = _style(index, series)
     drawn = ""
     if series.line and len(line) > 1:
         route = " ".join(f"{x:g},{y:g}" for x, y in line)

@@ -5,11 +5,15 @@ import itertools
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
 
 from agent.audio.files import read_channels
 from agent.audio.levels import decibels
 from agent.audio.pcm import Samples
 from agent.audio.voice_activity import FRAME_MS, FRAME_SAMPLES, Segment, VoiceActivity
+from agent.conversation.events import EndEstimated
 from agent.errors import AgentError
 from agent.text.words import has_words
 
@@ -21,6 +25,13 @@ SHORTEST_ANSWER_MS = 500  # anything shorter from the other speaker is only an "
 _NO_ECHO_DB = -200
 
 
+class Estimates(NamedTuple):
+    """What the models say about a pause."""
+
+    by_words: EndEstimated  # for `words` and `eager`
+    adaptive: EndEstimated
+
+
 @dataclass(frozen=True)
 class Said:
     """A stretch of the caller's sound. Its text is empty for noise."""
@@ -28,10 +39,13 @@ class Said:
     start_ms: int
     end_ms: int
     text: str
+    onset_ms: int = 0  # how much of it a wait still counts as silence, before the sound is noticed
+    estimates: Estimates | None = None  # that the turn ends after it
 
 
 Turn = tuple[Said, ...]  # it starts and ends with words
 Transcribe = Callable[[Samples], str]
+Estimate = Callable[[list[str], Samples], Estimates]  # takes the texts and the sound of a turn so far
 
 
 def recordings_in(folder: Path) -> list[Path]:
@@ -51,9 +65,15 @@ def recordings_in(folder: Path) -> list[Path]:
     return found
 
 
-def turns_in(path: Path, channel: int | None, turn_gap_ms: int, transcribe: Transcribe | None) -> list[Turn]:
+def turns_in(
+    path: Path,
+    channel: int | None,
+    turn_gap_ms: int,
+    transcribe: Transcribe | None,
+    estimate: Estimate | None = None,
+) -> list[Turn]:
     """`channel` counts from 1. Without `transcribe`, every sound that is like a voice counts as words."""
-    sides = [list(_stretches(samples)) for samples in read_channels(path)]
+    sides = [_stretches(samples) for samples in read_channels(path)]
     if channel and channel > len(sides):
         raise AgentError(f"{path} has no channel {channel}: it has {len(sides)}, counted from 1.")
     caller = sides.pop(channel - 1 if channel else max(range(len(sides)), key=lambda n: _length_ms(sides[n])))
@@ -63,14 +83,18 @@ def turns_in(path: Path, channel: int | None, turn_gap_ms: int, transcribe: Tran
     said = [
         Said(
             one.start_frame * FRAME_MS,
-            one.end_frame * FRAME_MS,
+            one.true_end_frame * FRAME_MS,
             transcribe(one.samples) if transcribe else "word",
+            max(0, noticed_frame - one.start_frame) * FRAME_MS,
         )
-        for one in caller
+        for one, noticed_frame in caller
     ]
     if not (turns := list(_turns(said, answers_ms, turn_gap_ms))):
         raise AgentError(f"{path} has no speech{f' on channel {channel}' if channel else ''}.")
-    return turns
+    if not estimate:
+        return turns
+    segments = {one.start_ms: segment for one, (segment, _) in zip(said, caller, strict=True)}
+    return [tuple(_estimated(turn, segments, estimate)) for turn in turns]
 
 
 def pauses_ms(turn: Turn) -> list[int]:
@@ -78,26 +102,38 @@ def pauses_ms(turn: Turn) -> list[int]:
     return [after.start_ms - before.end_ms for before, after in itertools.pairwise(words)]
 
 
-def _stretches(samples: Samples) -> Iterator[Segment]:
+class _Stretch(NamedTuple):
+    segment: Segment
+    noticed_frame: int  # where a running wait stopped
+
+
+def _stretches(samples: Samples) -> list[_Stretch]:
     """The segments of speech, cut as in a live conversation."""
-    activity = VoiceActivity()
+    activity, found = VoiceActivity(), []
     for frame in samples[: len(samples) // FRAME_SAMPLES * FRAME_SAMPLES].reshape(-1, FRAME_SAMPLES):
-        if (stretch := activity.hear(frame, decibels(frame), _NO_ECHO_DB)) and stretch.ended:
-            yield stretch
-    if activity.segment:
-        yield activity.segment
+        was_silent, judged = activity.segment is None, activity.frames_judged
+        if (segment := activity.hear(frame, decibels(frame), _NO_ECHO_DB)) and was_silent:
+            found.append(_Stretch(segment, judged))
+    return found
 
 
-def _length_ms(side: list[Segment]) -> int:
-    return FRAME_MS * sum(stretch.end_frame - stretch.start_frame for stretch in side)
+def _estimated(turn: Turn, segments: dict[int, Segment], estimate: Estimate) -> Iterator[Said]:
+    for count, said in enumerate(turn, 1):
+        spoken = [one for one in turn[:count] if one.text]
+        sound = np.concatenate([segments[one.start_ms].samples for one in spoken])
+        yield replace(said, estimates=estimate([one.text for one in spoken], sound))
 
 
-def _answers(other: list[Segment], caller: list[Segment]) -> Iterator[int]:
+def _length_ms(side: list[_Stretch]) -> int:
+    return FRAME_MS * sum(segment.end_frame - segment.start_frame for segment, _ in side)
+
+
+def _answers(other: list[_Stretch], caller: list[_Stretch]) -> Iterator[int]:
     """A moment in each of the caller's silences in which the other side spoke at some length."""
-    starts = [0, *(stretch.end_frame for stretch in caller)]
-    ends = [*(stretch.start_frame for stretch in caller), other[-1].end_frame if other else 0]
+    starts = [0, *(segment.true_end_frame for segment, _ in caller)]
+    ends = [*(segment.start_frame for segment, _ in caller), other[-1].segment.end_frame if other else 0]
     for start, end in zip(starts, ends, strict=True):
-        overlaps = (min(end, stretch.end_frame) - max(start, stretch.start_frame) for stretch in other)
+        overlaps = (min(end, segment.end_frame) - max(start, segment.start_frame) for segment, _ in other)
         if FRAME_MS * max(overlaps, default=0) >= SHORTEST_ANSWER_MS:
             yield start * FRAME_MS
 

@@ -1,22 +1,32 @@
-"""Tries every mode, wait and budget on every turn, and picks the best option for each wait."""
+"""Tries settings on every turn, and sums up each as an option."""
 
-from collections.abc import Sequence
+import bisect
+import itertools
+import math
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from statistics import fmean
 
 import numpy as np
 
 from agent.advice.calls import Turn
+from agent.advice.delays.samples import Sample, alike, drawn
+from agent.advice.intervals import Bootstrap, Interval, Values
 from agent.advice.trial import Pipeline, Trial, try_turn
 from agent.conversation.settings import CHOICES, Settings
 
 WORTH_SAVING_MS = 50
 NEARLY_BEST = 0.9  # of the best saving at a wait
+ENOUGH_TRIALS, MOST_DRAWS = 150, 10  # with few turns, each is tried with several draws of the delays
+SEARCHED_WAITS_MS = range(200, 3001, 50)
 
 
 @dataclass(frozen=True)
 class Option:
-    """Means are for a turn. `saved_` and `extra_` are against speculation off at the same wait."""
+    """Means are for a turn. `saved_` and `extra_` are against speculation off at the same wait.
+
+    The gaps leave out the turns that were talked over.
+    """
 
     mode: str
     wait_ms: int
@@ -32,31 +42,138 @@ class Option:
     cost_per_1000_turns: float | None
     extra_cost_per_1000_turns: float | None
     talk_overs: int  # turns in which the agent spoke before the caller had finished
-    advised: bool = False
+    advised: bool = False  # the best at its own wait and detector, whatever the talk-overs
+    turn_detection: str = "silence"
+    gap_mean_ms: int | None = None
+    gap_interval_ms: Interval | None = None
+    gap_mean_interval_ms: Interval | None = None
+    talk_over_share: float = 0
+    talk_over_interval: Interval | None = None
+
+
+class Study:
+    """The turns of some recordings, each with its delays. Every option is tried on the same ones."""
+
+    def __init__(
+        self,
+        recordings: Sequence[Sequence[Turn]],
+        pipeline: Pipeline,
+        language: str,
+        samples: Sequence[Sample] = (),
+        seed: int = 0,
+        draws: int | None = None,
+    ) -> None:
+        self.turns = sum(map(len, recordings))
+        self.draws = (draws or min(MOST_DRAWS, math.ceil(ENOUGH_TRIALS / self.turns))) if samples else 1
+        numbered = [(number, turn) for number, turns in enumerate(recordings) for turn in turns] * self.draws
+        # The last stretch decides the gap, so it has its own draws, which use every sample evenly.
+        kinds = itertools.product((False, True), repeat=2)
+        pipelines = {
+            (is_later, is_last): drawn(alike(samples, is_later), pipeline, 4 * seed + number)
+            for number, (is_later, is_last) in enumerate(kinds)
+        }
+        self._cases = [
+            (turn, [next(pipelines[said is not turn[0], said is turn[-1]]) for said in turn])
+            for _, turn in numbered
+        ]
+        self._bootstrap = Bootstrap([number for number, _ in numbered], seed)
+        self._language = language
+        self._done: dict[tuple[int, Settings], Trial] = {}
+
+    def options_at(self, settings: Settings, budgets: Sequence[int]) -> list[Option]:
+        """One option for each mode and budget, all with the wait and the detector of `settings`."""
+        options = [
+            self._option(replace(settings, mode=mode, max_drafts=budget))
+            for mode in CHOICES["mode"]
+            for budget in ([0] if mode == "off" else budgets)
+        ]
+        advised = _choose(options)
+        return [replace(option, advised=option is advised) for option in options]
+
+    def shortest_wait_ms(self, settings: Settings, most_talk_overs: float) -> int | None:
+        """The shortest that keeps the share of turns talked over within the limit."""
+
+        def is_enough(wait_ms: int) -> bool:
+            seen = 0
+            for trial in self._trials(replace(settings, wait_ms=wait_ms)):
+                seen += trial.talked_over
+                if round(seen / len(self._cases), 4) > most_talk_overs:
+                    return False
+            return True
+
+        place = bisect.bisect_left(SEARCHED_WAITS_MS, True, key=is_enough)
+        return SEARCHED_WAITS_MS[place] if place < len(SEARCHED_WAITS_MS) else None
+
+    def sooner_interval_ms(self, settings: Settings, option: Option, other: Option) -> Interval | None:
+        """Of the difference between two options' mean gaps."""
+        ours, theirs = (
+            self._bootstrap.means(_gaps_ms(list(self._trials(settings_of(one, settings)))))
+            for one in (option, other)
+        )
+        return self._bootstrap.interval(theirs - ours)
+
+    def _trials(self, settings: Settings) -> Iterator[Trial]:
+        for number, (turn, pipelines) in enumerate(self._cases):
+            # A turn has at most a draft for each stretch, so any larger budget runs the same.
+            tried = replace(
+                settings, max_drafts=min(settings.max_drafts, len(turn)) * (settings.mode != "off")
+            )
+            if (number, tried) not in self._done:
+                self._done[number, tried] = try_turn(turn, tried, pipelines, self._language)
+            yield self._done[number, tried]
+
+    def _option(self, settings: Settings) -> Option:
+        trials, off = list(self._trials(settings)), list(self._trials(replace(settings, mode="off")))
+        gaps_ms, bootstrap = _gaps_ms(trials), self._bootstrap
+        known_ms = gaps_ms[~np.isnan(gaps_ms)].tolist()
+        savings_ms = [
+            without.gap_ms - trial.gap_ms
+            for trial, without in zip(trials, off, strict=True)
+            if trial.gap_ms is not None and without.gap_ms is not None
+        ]
+        talked_over = np.array([trial.talked_over for trial in trials], float)
+        priced = trials[0].total["used_cost"] is not None
+        return Option(
+            mode=settings.mode,
+            wait_ms=settings.wait_ms,
+            max_drafts=settings.max_drafts,
+            turns=self.turns,
+            gap_ms=round(np.median(known_ms)) if known_ms else None,
+            gap_p90_ms=round(np.percentile(known_ms, 90)) if known_ms else None,
+            saved_ms=round(fmean(savings_ms or [0])),
+            requests=round(_spent(trials, "requests"), 3),
+            extra_requests=round(_spent(trials, "requests") - _spent(off, "requests"), 3),
+            wasted_tokens=round(fmean(trial.total["wasted_tokens"] for trial in trials), 2),
+            wasted_tts_characters=round(fmean(trial.total["wasted_tts_characters"] for trial in trials), 2),
+            cost_per_1000_turns=round(1000 * _spent(trials, "cost"), 6) if priced else None,
+            extra_cost_per_1000_turns=(
+                round(1000 * (_spent(trials, "cost") - _spent(off, "cost")), 6) if priced else None
+            ),
+            talk_overs=round(talked_over.sum() / self.draws),
+            turn_detection=settings.turn_detection,
+            gap_mean_ms=round(fmean(known_ms)) if known_ms else None,
+            gap_interval_ms=bootstrap.interval(bootstrap.medians(gaps_ms)),
+            gap_mean_interval_ms=bootstrap.interval(bootstrap.means(gaps_ms)),
+            talk_over_share=round(float(talked_over.mean()), 4),
+            talk_over_interval=bootstrap.share_interval(talked_over, self.turns),
+        )
 
 
 def options_at(
     settings: Settings, budgets: Sequence[int], turns: Sequence[Turn], pipeline: Pipeline, language: str
 ) -> list[Option]:
-    """One option for each mode and budget, all with the wait of `settings`."""
-    done: dict[tuple[int, Settings], Trial] = {}
+    """With constant delays, and each turn from a recording of its own."""
+    return Study([[turn] for turn in turns], pipeline, language).options_at(settings, budgets)
 
-    def trial(number: int, tried: Settings) -> Trial:
-        # A turn has at most a draft for each stretch, so any larger budget runs the same.
-        tried = replace(tried, max_drafts=min(tried.max_drafts, len(turns[number])))
-        if (number, tried) not in done:
-            done[number, tried] = try_turn(turns[number], tried, pipeline, language)
-        return done[number, tried]
 
-    grid = [
-        replace(settings, mode=mode, max_drafts=budget)
-        for mode in CHOICES["mode"]
-        for budget in ([0] if mode == "off" else budgets)
-    ]
-    trials = [[trial(number, tried) for number in range(len(turns))] for tried in grid]
-    options = [_summed_up(tried, results, trials[0]) for tried, results in zip(grid, trials, strict=True)]
-    advised = _choose(options)
-    return [replace(option, advised=option is advised) for option in options]
+def settings_of(option: Option, others: Settings) -> Settings:
+    names = ("mode", "wait_ms", "max_drafts", "turn_detection")
+    return replace(others, **{name: getattr(option, name) for name in names})
+
+
+def expense(option: Option) -> tuple[float, ...]:
+    """For sorting, the cheapest first."""
+    return option.cost_per_1000_turns or 0, option.requests, option.wasted_tts_characters
 
 
 def _choose(options: list[Option]) -> Option:
@@ -64,38 +181,11 @@ def _choose(options: list[Option]) -> Option:
     best_ms = max(option.saved_ms for option in options)
     if best_ms < WORTH_SAVING_MS:
         return options[0]
-    return min(
-        (option for option in options if option.saved_ms >= NEARLY_BEST * best_ms),
-        key=lambda option: (option.cost_per_1000_turns or 0, option.requests, option.wasted_tts_characters),
-    )
+    return min((option for option in options if option.saved_ms >= NEARLY_BEST * best_ms), key=expense)
 
 
-def _summed_up(settings: Settings, trials: list[Trial], off: list[Trial]) -> Option:
-    gaps_ms = [trial.gap_ms for trial in trials if trial.gap_ms is not None]
-    savings_ms = [
-        without.gap_ms - trial.gap_ms
-        for trial, without in zip(trials, off, strict=True)
-        if trial.gap_ms is not None and without.gap_ms is not None
-    ]
-    priced = trials[0].total["used_cost"] is not None
-    return Option(
-        mode=settings.mode,
-        wait_ms=settings.wait_ms,
-        max_drafts=settings.max_drafts,
-        turns=len(trials),
-        gap_ms=round(np.median(gaps_ms)) if gaps_ms else None,
-        gap_p90_ms=round(np.percentile(gaps_ms, 90)) if gaps_ms else None,
-        saved_ms=round(fmean(savings_ms or [0])),
-        requests=round(_spent(trials, "requests"), 3),
-        extra_requests=round(_spent(trials, "requests") - _spent(off, "requests"), 3),
-        wasted_tokens=round(fmean(trial.total["wasted_tokens"] for trial in trials), 2),
-        wasted_tts_characters=round(fmean(trial.total["wasted_tts_characters"] for trial in trials), 2),
-        cost_per_1000_turns=round(1000 * _spent(trials, "cost"), 6) if priced else None,
-        extra_cost_per_1000_turns=(
-            round(1000 * (_spent(trials, "cost") - _spent(off, "cost")), 6) if priced else None
-        ),
-        talk_overs=sum(trial.talked_over for trial in trials),
-    )
+def _gaps_ms(trials: list[Trial]) -> Values:
+    return np.array([None if trial.talked_over else trial.gap_ms for trial in trials], float)
 
 
 def _spent(trials: list[Trial], name: str) -> float:

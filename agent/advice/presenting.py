@@ -1,29 +1,31 @@
-"""The options as a table, as advice in words, and as plots."""
+"""The options as a table, and the recommendation in words."""
 
 from collections.abc import Callable, Iterator, Sequence
 from statistics import median
 
+import numpy as np
+
 from agent.advice.calls import Turn, pauses_ms
+from agent.advice.delays.samples import BOUNDS, Measured
+from agent.advice.intervals import Interval
 from agent.advice.options import WORTH_SAVING_MS, Option
-from agent.plots import Point, Series, line_plot
+from agent.advice.plotting import plots
+from agent.advice.recommendation import Recommendation, recommend
+
+__all__ = ["advice", "findings", "measurements", "plots", "table"]
 
 _COLUMNS: dict[str, Callable[[Option], object]] = {
+    "detector": lambda option: option.turn_detection,
     "wait": lambda option: option.wait_ms,
     "mode": lambda option: option.mode,
     "budget": lambda option: option.max_drafts or None,
     "gap p50": lambda option: option.gap_ms,
-    "gap p90": lambda option: option.gap_p90_ms,
+    "p90": lambda option: option.gap_p90_ms,
+    "mean": lambda option: option.gap_mean_ms,
     "saved": lambda option: option.saved_ms,
     "extra requests": lambda option: f"{option.extra_requests:+.2f}",
     "cost": lambda option: _money(option.cost_per_1000_turns),
-    "talk-overs": lambda option: f"{option.talk_overs} ({option.talk_overs / option.turns:.0%})",
-    "": lambda option: "advised" if option.advised else "",
-}
-_PLOTS: dict[str, tuple[str, str, Callable[[Option], float | None]]] = {
-    "saved": ("Time saved", "Mean for a turn (ms)", lambda option: option.saved_ms),
-    "requests": ("Extra LLM requests", "Mean for a turn", lambda option: option.extra_requests),
-    "cost": ("Cost", "For 1,000 turns", lambda option: option.cost_per_1000_turns),
-    "talk-overs": ("Talk-overs", "Share of turns (%)", lambda option: 100 * option.talk_overs / option.turns),
+    "talk-overs": lambda option: f"{option.talk_overs} ({_percent(option.talk_over_share)})",
 }
 
 
@@ -33,58 +35,80 @@ def findings(turns: Sequence[Turn], recordings: int) -> str:
     return f"Recordings: {recordings}. Turns: {len(turns)}. Pauses inside turns: {len(pauses)}{lengths}."
 
 
-def table(options: Sequence[Option]) -> Iterator[str]:
+def measurements(measured: Measured) -> Iterator[str]:
+    for name in BOUNDS:
+        if values := measured.values(name):
+            low, middle, high = np.percentile(values, [10, 50, 90])
+            yield f"Measured {name}: median {middle:.0f}, p10 {low:.0f}, p90 {high:.0f}, of {len(values)}."
+
+
+def table(options: Sequence[Option], recommended: Option | None = None) -> Iterator[str]:
+    header = [*_COLUMNS, ""]
     rows = [
         ["-" if (cell := read(option)) is None else str(cell) for read in _COLUMNS.values()]
+        + ["recommended" * (option is recommended)]
         for option in options
     ]
-    widths = [max(map(len, column)) for column in zip(_COLUMNS, *rows, strict=True)]
-    for row in (list(_COLUMNS), *rows):
+    widths = [max(map(len, column)) for column in zip(header, *rows, strict=True)]
+    for row in (header, *rows):
         yield "  ".join(cell.rjust(width) for cell, width in zip(row, widths, strict=True)).rstrip()
-    yield "Times are in ms. Saved and extra are means for a turn, against off. Cost is for 1,000 turns."
+    yield "Times are in ms. Gaps leave out the turns that were talked over. Cost is for 1,000 turns."
+    yield "Saved and extra are means for a turn, against off at the same wait."
 
 
-def advice(options: Sequence[Option]) -> Iterator[str]:
-    off = {option.wait_ms: option for option in options if option.mode == "off"}
-    for option in (option for option in options if option.advised):
-        opening = f"At a wait of {option.wait_ms} ms,"
-        if option.mode == "off":
-            yield f"{opening} leave it off: it saves under {WORTH_SAVING_MS} ms a turn."
-            continue
-        extra, usual = option.extra_cost_per_1000_turns, off[option.wait_ms]
-        cost = (
-            f", {extra / usual.cost_per_1000_turns:+.0%} cost" if extra and usual.cost_per_1000_turns else ""
+def advice(options: Sequence[Option], recommendation: Recommendation | None = None) -> Iterator[str]:
+    found = recommendation or recommend(options)
+    limit = f"at most {_percent(found.limit)} of turns talked over"
+    if found.too_few:
+        yield f"Too few data to rely on. Give at least {' and '.join(found.too_few)}."
+    if not (best := found.best):
+        nearest = min(options, key=lambda option: option.talk_over_share)
+        yield f"No recommendation: no row has {limit}. Try longer --waits, or a higher --max-talk-overs."
+        yield f"The fewest is {_percent(nearest.talk_over_share)}, with {_named(nearest)}."
+        return
+    yield f"Recommended, for {limit}: {_named(best)}."
+    yield f"  Gap: median {best.gap_ms} ms{_range(best.gap_interval_ms)}, {_figures(best)}"
+    if best.talk_over_interval and best.talk_over_interval[1] > found.limit:
+        yield "  Its true share of talk-overs may pass the limit. To be sure, lower the limit or add turns."
+    if rival := found.rival:
+        sooner_ms = (rival.gap_mean_ms or 0) - (best.gap_mean_ms or 0)
+        yield f"The quickest {'with' if best.mode == 'off' else 'without'} speculation: {_named(rival)}."
+        yield f"  Gap: median {rival.gap_ms} ms{_range(rival.gap_interval_ms)}, {_figures(rival)}"
+        yield _weighed(best, sooner_ms, found.sooner_interval_ms)
+    else:
+        yield f"No row {'with' if best.mode == 'off' else 'without'} speculation is within the limit."
+
+
+def _weighed(best: Option, sooner_ms: int, interval: Interval | None) -> str:
+    if best.mode == "off":
+        saved = f"{-sooner_ms} ms{_range(interval and (-interval[1], -interval[0]))}"
+        return (
+            f"Speculation would save {saved} a turn, and under {WORTH_SAVING_MS} ms is not worth the waste."
         )
-        yield (
-            f"{opening} use {option.mode} with a budget of {option.max_drafts}: {option.saved_ms} ms sooner, "
-            f"{option.extra_requests:+.2f} requests a turn{cost}; "
-            f"{option.talk_overs} turns talked over against {usual.talk_overs}."
-        )
+    doubt = " That may be chance." if interval and interval[0] <= 0 else ""
+    return f"Speculation saves {sooner_ms} ms{_range(interval)} a turn, within the same limit.{doubt}"
 
 
-def plots(options: Sequence[Option]) -> dict[str, str]:
-    """SVG files by name. Cost is left out if no price was given."""
-    drawn = {}
-    for name, (title, y_title, read) in _PLOTS.items():
-        lines: dict[tuple[str, int], list[Point]] = {}
-        for option in options:
-            if (value := read(option)) is not None:
-                lines.setdefault((option.mode, option.max_drafts), []).append(Point(option.wait_ms, value))
-        if lines:
-            series = list(_series(lines))
-            drawn[f"{name}.svg"] = line_plot(
-                series, title=f"{title} (simulated)", x_title="Wait (ms)", y_title=y_title, standalone=True
-            )
-    return drawn
+def _named(option: Option) -> str:
+    mode = "off" if option.mode == "off" else f"{option.mode} with a budget of {option.max_drafts}"
+    return f"{mode}, and a wait of {option.wait_ms} ms by {option.turn_detection}"
 
 
-def _series(lines: dict[tuple[str, int], list[Point]]) -> Iterator[Series]:
-    """Budgets that make no difference share a line, which would otherwise hide the others."""
-    budgets: dict[tuple[str, tuple[Point, ...]], list[str]] = {}
-    for (mode, budget), points in lines.items():
-        budgets.setdefault((mode, tuple(points)), []).append(str(budget))
-    for (mode, shared), names in budgets.items():
-        yield Series(mode if mode == "off" else f"{mode}, budget {' or '.join(names)}", shared)
+def _figures(option: Option) -> str:
+    cost = _money(option.cost_per_1000_turns)
+    return (
+        f"mean {option.gap_mean_ms} ms{_range(option.gap_mean_interval_ms)}. "
+        f"Talk-overs: {_percent(option.talk_over_share)}{_range(option.talk_over_interval, _percent)}. "
+        f"Requests a turn: {option.requests:.2f}.{f' Cost: {cost}.' if cost else ''}"
+    )
+
+
+def _range(interval: Interval | None, form: Callable[[float], str] = "{:.0f}".format) -> str:
+    return f" ({form(interval[0])} to {form(interval[1])})" if interval else ""
+
+
+def _percent(share: float) -> str:
+    return f"{round(100 * share, 1):g}%"
 
 
 def _money(amount: float | None) -> str | None:

@@ -26,6 +26,12 @@ def test_points_are_placed_in_proportion():
     assert y0 > y1 == (y0 + y2) / 2
 
 
+def test_an_error_bar_is_drawn_to_scale_and_widens_the_axis():
+    plot = draw(Series("off", [Point(0, 0), Point(500, 1)], ranges=[[Point(250, 1), Point(1000, 1)], []]))
+    (bar,) = (path.get("d") for path in plot.iter(f"{SVG}path") if path.get("class") == "range")
+    assert bar.startswith(f"M{LEFT + (RIGHT - LEFT) // 4} ") and f"L{RIGHT} " in bar
+
+
 def test_series_differ_in_more_than_colour():
     plot = draw(*(Series(name, [Point(0, 0), Point(1, 1)]) for name in "abc"))
     assert len({line.get("stroke-dasharray") for line in plot.iter(f"{SVG}polyline")}) == 3

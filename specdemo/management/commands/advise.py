@@ -1,18 +1,23 @@
 import asyncio
 import json
+import re
+from collections.abc import Iterator
 from dataclasses import asdict, replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from django.core.management.base import CommandParser
 
-from agent.advice import presenting
-from agent.advice.calls import Turn, recordings_in, turns_in
-from agent.advice.options import Option, options_at
+from agent.advice import frameworks, presenting
+from agent.advice.calls import Estimate, Transcribe, Turn, recordings_in, turns_in
+from agent.advice.delays.files import read_delays
+from agent.advice.delays.samples import BOUNDS, Measured
+from agent.advice.listening import Listening
+from agent.advice.options import Option, Study, settings_of
+from agent.advice.recommendation import USUAL_LIMIT, Recommendation, recommend, too_few
 from agent.advice.trial import Pipeline
-from agent.audio.pcm import Samples
-from agent.conversation.settings import PRICES, RANGES, Settings
-from agent.engines.protocols import Job, Priority, Speech
+from agent.conversation.settings import CHOICES, PRICES, RANGES, Settings
 from agent.engines.selection import Selection
 from agent.errors import AgentError
 from agent.text.words import LANGUAGES
@@ -29,6 +34,7 @@ PIPELINE = {
     "reply_tokens": (1, 300, "in a typical reply"),
     "chunk_tokens": (1, 40, "in a chunk that goes to the voice"),
     "max_speech_ms": (1, 600_000, "start no draft later than this in a turn"),
+    "playback_ms": (0, 5000, "from audio that may be played to its first sound"),
 }
 LIMITS = {
     **{name: (lowest, highest) for name, (lowest, highest, _) in PIPELINE.items()},
@@ -36,91 +42,130 @@ LIMITS = {
     "turn_gap_ms": (200, 600_000),
     "waits": RANGES["wait_ms"],
     "budgets": (1, RANGES["max_drafts"][1]),
+    "seed": (0, 999_999_999),
+    "draws": (1, 100),
 }
+WAITS_MS = (300, 500, 800, 1200)
+NEEDS = {"silence": None, "words": "transcribe", "eager": "end_model", "adaptive": "end_model"}
 
 
 class Command(AgentCommand):
-    help = "Should I turn speculation on? Simulates each mode, wait and budget on your recordings' pauses."
+    help = (
+        "Should I turn speculation on? Simulates your recordings with your delays, and recommends settings."
+    )
 
     def add_arguments(self, parser: CommandParser) -> None:
-        add = parser.add_argument
-        add("folder", type=Path)
+        parser.add_argument("folder", type=Path, help="recordings of your callers")
+        add = parser.add_argument_group("the recordings").add_argument
         add("--channel", help="the caller's side, counted from 1 (left)")
         add("--turn-gap-ms", default=3000, help="a silence that ends a turn (default: %(default)s)")
         add("--transcribe", action="store_true", help="use the recogniser, to tell words from noise")
+        add("--end-model", action="store_true", help="also ask the models whether each pause ends its turn")
         add("--language", choices=LANGUAGES, default="en")
-        add("--turn-detection", choices=("silence", "words"), default="silence")
+
+        add = parser.add_argument_group("what to try").add_argument
+        add("--max-talk-overs", metavar="PERCENT", help=f"of the turns (default: {100 * USUAL_LIMIT:g})")
+        add("--turn-detection", default="silence", metavar="NAME[,NAME]", help=f"{', '.join(NEEDS)}, or all")
         add("--max-wait-ms", default=Settings.max_wait_ms, help="after words that look unfinished")
-        add("--waits", nargs="+", default=[300, 500, 800, 1200], metavar="MS")
+        add("--waits", nargs="+", metavar="MS", help="(default: four, and the shortest within the limit)")
         add("--budgets", nargs="+", default=[1, 3, 6], metavar="DRAFTS")
+
+        add = parser.add_argument_group("your engines (a flag replaces what was measured)").add_argument
+        sources = "exported recordings, `replay --json`, `doctor --json` or CSV"
+        add("--delays", nargs="+", action="extend", type=Path, default=[], metavar="FILE", help=sources)
+        add("--unit", choices=("ms", "s"), help="of a CSV's times, where it states none")
+        add("--column", action="append", default=[], metavar="DELAY=HEADING", help="as in first_token=wait")
+        add("--seed", default=0, metavar="N", help="for drawing the delays and the intervals")
+        add("--draws", metavar="N", help="how often each turn is tried (default: more with fewer turns)")
         for name, (_, _, meaning) in PIPELINE.items():
-            add(_flag(name), default=getattr(Pipeline, name), metavar="N", help=f"{meaning} (%(default)s)")
+            add(_flag(name), metavar="N", help=f"{meaning} ({getattr(Pipeline, name)})")
         for name, unit in zip(PRICES, ("prompt tokens", "reply tokens", "voice characters"), strict=True):
             add(_flag(name), default=0, metavar="PRICE", help=f"for a million {unit}")
+
+        add = parser.add_argument_group("output").add_argument
         add("--plots", type=Path, default=Path("advice"), metavar="FOLDER", help="(default: %(default)s)")
         add("--json", action="store_true", help="print one JSON object a line")
 
     def handle(self, *args: Any, **options: Any) -> None:
         options |= {name: _whole(name, options[name]) for name in LIMITS}
-        pipeline = Pipeline(**{name: options[name] for name in PIPELINE})
-        settings = Settings().changed(
-            {name: options[name] for name in (*PRICES, "turn_detection", "max_wait_ms")}
-        )
-        if settings.turn_detection != "silence" and not options["transcribe"]:
-            raise AgentError(f"--turn-detection {settings.turn_detection} needs the words. Add --transcribe.")
+        options["transcribe"] |= options["end_model"]
+        limit, detectors = _limit(options["max_talk_overs"]), _detectors(options)
+        settings = Settings().changed({name: options[name] for name in (*PRICES, "max_wait_ms")})
+        given = {name: options[name] for name in PIPELINE if options[name] is not None}
+        pipeline, measured = Pipeline(**given), self._measured(options, set(given))
         files = recordings_in(options["folder"])
-        calls = self._read(files, options)
-        if not (turns := [turn for call in calls for turn in call]):
+        if not (calls := self._read(files, options)):
             raise SystemExit(1)  # every file has been named, with its fault
-        (self.stderr if options["json"] else self.stdout).write(presenting.findings(turns, len(calls)), str)
+        say = partial((self.stderr if options["json"] else self.stdout).write, style_func=str)
+        say(presenting.findings([turn for call in calls for turn in call], len(calls)))
+        say("\n".join([*presenting.measurements(measured), _assumptions(pipeline, measured)]))
 
+        study = Study(
+            calls, pipeline, options["language"], measured.samples, options["seed"], options["draws"]
+        )
+        lacking = tuple(too_few(len(calls), study.turns, limit, measured))
         tried: list[Option] = []
-        for wait_ms in options["waits"]:
-            self._progress(f"Simulating a {wait_ms} ms wait")
-            at_wait = replace(settings, wait_ms=wait_ms)
-            tried += options_at(at_wait, options["budgets"], turns, pipeline, options["language"])
+        for detector in detectors:
+            with_detector = replace(settings, turn_detection=detector, max_drafts=options["budgets"][-1])
+            waits_ms = options["waits"] or self._waits(study, with_detector, None if lacking else limit)
+            for wait_ms in waits_ms:
+                self._progress(f"Simulating a {wait_ms} ms wait by {detector}")
+                tried += study.options_at(replace(with_detector, wait_ms=wait_ms), options["budgets"])
         self._progress("")
-        self._print(tried, pipeline, options["json"])
-        self._plot(tried, options["plots"])
+        found = replace(recommend(tried, limit), too_few=lacking)
+        if found.best and found.rival:
+            found = replace(
+                found, sooner_interval_ms=study.sooner_interval_ms(settings, found.best, found.rival)
+            )
+
+        if options["json"]:
+            self.stdout.write("\n".join(_json_lines(tried, found, options["max_talk_overs"] is not None)))
+        else:
+            say("\n".join(["", *presenting.table(tried, found.best)]))
+        say("\n".join(["", *presenting.advice(tried, found), *_settings(found.best, settings, pipeline)]))
+        self._plot(presenting.plots(tried, found), options["plots"])
         if len(calls) < len(files):
             raise SystemExit(1)
 
+    def _measured(self, options: dict[str, Any], given: set[str]) -> Measured:
+        measured = read_delays(options["delays"], options["unit"], dict(map(_column, options["column"])))
+        for note in measured.notes:
+            self.stderr.write(note, str)
+        # These two flags set the time to the first chunk.
+        return measured.without(
+            given | ({"first_chunk_ms"} if given & {"tokens_per_s", "chunk_tokens"} else set())
+        )
+
     def _read(self, files: list[Path], options: dict[str, Any]) -> list[list[Turn]]:
         """A bad file is named, and the others are still used."""
-        language, calls = options["language"], []
+        calls = []
         with asyncio.Runner() as loop:
-            recogniser = options["transcribe"] and loop.run(engine_pool.engine("stt", Selection(language)))[0]
-
-            def transcribe(samples: Samples) -> str:
-                return str(loop.run(recogniser.transcribe(Speech(samples, language), Job(Priority.FINAL))))
-
-            to_text = transcribe if recogniser else None
+            transcribe, estimate = _listeners(Listening(loop, options["language"]), options)
             for number, file in enumerate(files, 1):
                 self._progress(f"Reading recording {number} of {len(files)}")
                 try:
-                    calls.append(turns_in(file, options["channel"], options["turn_gap_ms"], to_text))
+                    calls.append(
+                        turns_in(file, options["channel"], options["turn_gap_ms"], transcribe, estimate)
+                    )
                 except AgentError as error:
                     self.stderr.write(str(error))
         self._progress("")
         return calls
 
+    def _waits(self, study: Study, settings: Settings, limit: float | None) -> list[int]:
+        """Adds each mode's own best wait. With only four, chance would decide between the modes."""
+        waits_ms = set(WAITS_MS)
+        for mode in CHOICES["mode"]:
+            self._progress(f"Finding the wait for {mode} by {settings.turn_detection}")
+            if limit is not None and (wait_ms := study.shortest_wait_ms(replace(settings, mode=mode), limit)):
+                waits_ms.add(wait_ms)
+        return sorted(waits_ms)
+
     def _progress(self, line: str) -> None:
         if self.stderr.isatty():
-            self.stderr.write(line.ljust(40), str, ending="\r")
+            self.stderr.write(line.ljust(50), str, ending="\r")
 
-    def _print(self, tried: list[Option], pipeline: Pipeline, as_json: bool) -> None:
-        if as_json:
-            lines = [json.dumps({**asdict(option), "simulated": True}) for option in tried]
-        else:
-            given = [
-                f"{_flag(name)} {value}" for name, value in asdict(pipeline).items() if value is not None
-            ]
-            heading = f"Simulated, with {' '.join(given)}"
-            lines = [heading, "", *presenting.table(tried), "", *presenting.advice(tried)]
-        self.stdout.write("\n".join(lines))
-
-    def _plot(self, tried: list[Option], folder: Path) -> None:
-        plots = presenting.plots(tried)
+    def _plot(self, plots: dict[str, str], folder: Path) -> None:
         try:
             folder.mkdir(parents=True, exist_ok=True)
             for name, svg in plots.items():
@@ -130,6 +175,79 @@ class Command(AgentCommand):
                 f"Cannot write plots to {folder}: {error.strerror}. Try another --plots."
             ) from None
         self.stderr.write(f"Plots in {folder}: {', '.join(plots)}", str)
+
+
+def _listeners(listening: Listening, options: dict[str, Any]) -> tuple[Transcribe | None, Estimate | None]:
+    """Loads only the engines that were asked for."""
+    if not options["transcribe"]:
+        return None, None
+    selection = Selection(listening.language)
+    transcribe = partial(listening.transcribe, listening.loop.run(engine_pool.engine("stt", selection))[0])
+    if not options["end_model"]:
+        return transcribe, None
+    engines = listening.loop.run(engine_pool.engines(selection))
+    return transcribe, partial(listening.estimate, engines, listening.detector_of(engines))
+
+
+def _assumptions(pipeline: Pipeline, measured: Measured) -> str:
+    unmeasured = (name for name in PIPELINE if not measured.values(name))
+    flags = [
+        f"{_flag(name)} {value}" for name in unmeasured if (value := getattr(pipeline, name)) is not None
+    ]
+    return f"Simulated, with {' '.join(flags)}"
+
+
+def _json_lines(tried: list[Option], found: Recommendation, has_limit: bool) -> Iterator[str]:
+    for option in tried:
+        recommended = option is found.best
+        advised = recommended if has_limit else option.advised
+        marks = {"advised": advised, "recommended": recommended, "too_few": bool(found.too_few)}
+        yield json.dumps({**asdict(option), **marks, "simulated": True})
+
+
+def _settings(best: Option | None, others: Settings, pipeline: Pipeline) -> Iterator[str]:
+    if best:
+        settings = settings_of(best, others)
+        yield f"\nIn specdemo: {frameworks.for_specdemo(settings)}"
+        yield f"In LiveKit Agents {frameworks.LIVEKIT_VERSION}:"
+        yield from (f"  {line}" for line in frameworks.for_livekit(settings, pipeline.max_speech_ms))
+
+
+def _detectors(options: dict[str, Any]) -> list[str]:
+    possible = [name for name, flag in NEEDS.items() if not flag or options[flag]]
+    if options["turn_detection"] == "all":
+        return possible
+    names = [name.strip() for name in options["turn_detection"].split(",")]
+    for name in names:
+        if name not in NEEDS:
+            raise AgentError(f"--turn-detection takes {', '.join(NEEDS)} or all, not {name[:40]!r}.")
+        if name not in possible:
+            needed = "the words" if name == "words" else "the models' view of each pause"
+            raise AgentError(f"--turn-detection {name} needs {needed}. Add {_flag(str(NEEDS[name]))}.")
+    return [name for name in NEEDS if name in names]
+
+
+def _limit(given: Any) -> float:
+    if given is None:
+        return USUAL_LIMIT
+    text = str(given).strip()
+    if not re.fullmatch(r"(\d{1,3}(\.\d+)?|\.\d+) ?%?", text) or (percent := float(text.rstrip("%"))) > 100:
+        raise AgentError(f"--max-talk-overs must be a percentage from 0 to 100, not {text[:40]!r}.")
+    if 0 < percent < 1 and not text.endswith("%"):
+        raise AgentError(
+            f"--max-talk-overs {text} can be read in two ways. Write {text}% or {100 * percent:g}%."
+        )
+    return round(percent / 100, 6)
+
+
+def _column(pair: str) -> tuple[str, str]:
+    name, _, heading = pair.partition("=")
+    names = {known.removesuffix("_ms"): known for known in BOUNDS}
+    if not heading or not (known := names.get(name.replace("-", "_").removesuffix("_ms"))):
+        raise AgentError(
+            f"--column takes DELAY=HEADING, not {pair[:40]!r}. The delays are {', '.join(names)}."
+        )
+    return known, heading
 
 
 def _flag(name: str) -> str:

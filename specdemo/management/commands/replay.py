@@ -27,11 +27,15 @@ class Command(FileCommand):
         parser.add_argument("--persona", default="assistant")
         parser.add_argument("--language", choices=LANGUAGES, default="en")
         parser.add_argument("--set", action="append", default=[], metavar="NAME=VALUE", help="a setting")
+        parser.add_argument(
+            "--first-sound", action="store_true", help="stop at the last reply's first sound, as for `advise`"
+        )
 
     def handle(self, *args: Any, **options: Any) -> None:
         persona, language = persona_named(options["persona"]), options["language"]
         changes = dict(pair.partition("=")[::2] for pair in options["set"])
         settings = Settings(mode=options["mode"]).changed(changes)
+        whole_reply = not options["first_sound"]
         if persona.reads_documents:
             call_command("migrate", verbosity=0)
 
@@ -40,7 +44,8 @@ class Command(FileCommand):
             engines = await engines_for(persona, Selection(language), SHARED)
             # Otherwise the first file's gap would include reading the prompt.
             await prepare(engines.llm, Chat.of(persona, language), Job())
-            return {"file": str(file), **await replay(audio, engines, persona, settings, language)}
+            report = await replay(audio, engines, persona, settings, language, whole_reply=whole_reply)
+            return {"file": str(file), **report}
 
         with asyncio.Runner() as loop:
             self.each(options["files"], lambda file: loop.run(converse(file)), draw, options["json"])

@@ -122,10 +122,35 @@ def test_the_command_prints_and_plots_every_option(tmp_path):
     (tmp_path / "notes.txt").write_bytes(b"no recording")
     output, _, status = advise(tmp_path, "--waits", "1000", "500", "--budgets", "3", "--input-price", "1")
     assert status == 0 and "Turns: 2. Pauses inside turns: 1" in output and "Simulated" in output
-    assert "At a wait of 500 ms, use llm with a budget of 3: 200 ms sooner" in output
+    assert "Too few data to rely on. Give at least 30 turns (there are 2) and 5 recordings" in output
+    assert "Recommended, for at most 10% of turns talked over: llm-tts with a budget of 3, and a" in output
+    assert "Speculation saves 200 ms a turn" in output and '"min_delay": 1.0}' in output
     plots = {path.stem: ElementTree.parse(path) for path in (tmp_path / "plots").iterdir()}
-    assert set(plots) == {"saved", "requests", "cost", "talk-overs"}
+    assert set(plots) == {"advice", "saved", "requests", "cost", "talk-overs"}
     assert "llm, budget 3: (500; 200), (1,000; 567)" in plots["saved"].find("{*}desc").text
+
+
+def test_a_limit_leaves_one_advised_row_or_none(tmp_path):
+    record(tmp_path / "call.wav", [1, 3.5], seconds=6)
+    (tmp_path / "delays.csv").write_text("stt_ms,ttft_s,first chunk (ms)\n100,0.2,100\n")
+    given = (
+        "--json",
+        "--delays",
+        tmp_path / "delays.csv",
+        "--tts-ms",
+        "100",
+        "--budgets",
+        "3",
+        "--draws",
+        "1",
+    )
+    output, errors, _ = advise(tmp_path, *given, "--max-talk-overs", "0", "--waits", "200", "900")
+    (row,) = (row for row in map(json.loads, output.splitlines()) if row["advised"])
+    assert (row["mode"], row["wait_ms"], row["gap_ms"], row["talk_overs"]) == ("llm-tts", 900, 900, 0)
+    assert row["recommended"] and row["too_few"] and "mode=llm-tts wait_ms=900" in errors
+    output, errors, _ = advise(tmp_path, *given, "--max-talk-overs", "50%", "--waits", "200")
+    assert not any(json.loads(line)["advised"] for line in output.splitlines())
+    assert "No recommendation: no row has at most 50% of turns talked over" in errors
 
 
 def test_a_bad_recording_is_named_and_the_others_are_used(tmp_path):
@@ -142,11 +167,11 @@ def test_a_bad_recording_is_named_and_the_others_are_used(tmp_path):
 def test_with_the_recogniser_unfinished_words_get_the_long_wait(tmp_path):
     unfinished = asyncio.run(engine_pool.speak("I would like a table for two and a", Selection()))
     (tmp_path / "call.wav").write_bytes(wav_bytes(np.pad(unfinished, SPEAKING_RATE), SPEAKING_RATE))
-    options = ("--json", "--waits", "500", "--budgets", "3", "--transcribe", "--turn-detection")
-    by_silence, by_words = (
-        advise(tmp_path, *options, how)[0].splitlines()[0] for how in ("silence", "words")
-    )
-    assert json.loads(by_words)["gap_ms"] - json.loads(by_silence)["gap_ms"] == 1500 - 500
+    options = ("--json", "--waits", "500", "--budgets", "3", "--end-model", "--turn-detection", "all")
+    rows = map(json.loads, advise(tmp_path, *options)[0].splitlines())
+    gaps_ms = {row["turn_detection"]: row["gap_ms"] for row in rows if row["mode"] == "off"}
+    assert gaps_ms["words"] == gaps_ms["eager"] == gaps_ms["silence"] + 1500 - 500
+    assert gaps_ms["adaptive"] > gaps_ms["silence"]
 
 
 @pytest.mark.parametrize(
@@ -158,6 +183,10 @@ def test_with_the_recogniser_unfinished_words_get_the_long_wait(tmp_path):
         (("--tokens-per-s", "0"), "--tokens-per-s must be"),
         (("--input-price", "nan"), "input_price must be a number"),
         (("--turn-detection", "words"), "Add --transcribe"),
+        (("--turn-detection", "silence,eager", "--transcribe"), "Add --end-model"),
+        (("--max-talk-overs", "0.05"), "Write 0.05% or 5%"),
+        (("--max-talk-overs", "101"), "a percentage from 0 to 100"),
+        (("--column", "speed=tps"), "The delays are final, first_token"),
     ],
 )
 def test_bad_options_are_refused_with_the_reason(tmp_path, arguments, reason):

@@ -1,0 +1,1 @@
+"""Measured delays: read from recordings, `doctor` or a table, and drawn for each simulated request."""

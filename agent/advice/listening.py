@@ -1,0 +1,40 @@
+"""Asks the real engines about recorded speech: its words, and whether a pause ends the turn."""
+
+import asyncio
+from dataclasses import dataclass
+
+from agent.advice.calls import Estimates
+from agent.audio.pcm import Samples
+from agent.engines.protocols import Chat, EndDetector, Engines, Job, Priority, Recogniser, Speech, TurnSoFar
+from agent.live.end_estimate import estimate_end, gather_signs
+from agent.personas.assistant import PERSONA
+from agent.text.chat import Message
+from agent.text.cues import left_open
+from agent.text.words import join
+
+
+@dataclass(frozen=True)
+class Listening:
+    loop: asyncio.Runner
+    language: str
+
+    def transcribe(self, recogniser: Recogniser, samples: Samples) -> str:
+        return self.loop.run(recogniser.transcribe(Speech(samples, self.language), Job(Priority.FINAL)))
+
+    def detector_of(self, engines: Engines) -> EndDetector | None:
+        """The one that `adaptive` would use in a live conversation."""
+
+        async def load() -> EndDetector | None:
+            return await engines.load_detector() if engines.load_detector else None
+
+        return engines.end_detector or self.loop.run(load())
+
+    def estimate(
+        self, engines: Engines, detector: EndDetector | None, texts: list[str], samples: Samples
+    ) -> Estimates:
+        words = join(texts, self.language)
+        turn = TurnSoFar(Chat.of(PERSONA, self.language, (Message("user", left_open(words)),)), samples)
+        return Estimates(
+            self.loop.run(estimate_end(words, turn, engines, Job())),
+            self.loop.run(gather_signs(words, turn, engines, detector, Job())),
+        )
