@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from statistics import median, median_low
 from typing import Any
 
 from agent.conversation.ledger import Ledger
@@ -25,9 +26,25 @@ class Outcome:
     errors: list[str]
 
 
-def runs_for(settings: Settings, waits_ms: Sequence[int]) -> list[Settings]:
-    """At each wait `off` comes first, so the others have something to be measured against."""
-    return [replace(settings, wait_ms=ms, mode=mode) for ms in waits_ms for mode in CHOICES["mode"]]
+@dataclass(frozen=True)
+class Summary(Outcome):
+    """The repeats of one setting. The gap and the waste are medians, and the words are the first run's.
+
+    `saved_ms` is the difference of two medians. Of several runs, `talk_overs` counts those that had one.
+    """
+
+    runs: int
+    gap_range_ms: tuple[int, int] | None  # the shortest and the longest, if there are two or more
+    saved_range_ms: tuple[int, int] | None  # each run against `off` in the same repeat
+
+
+def runs_for(settings: Settings, waits_ms: Sequence[int], repeat: int = 1) -> list[Settings]:
+    """Every second repeat goes backwards, so that a machine that slows down favours no setting.
+
+    The first has `off` first at each wait, so that the others have something to be measured against.
+    """
+    runs = [replace(settings, wait_ms=ms, mode=mode) for ms in waits_ms for mode in CHOICES["mode"]]
+    return runs if repeat % 2 else runs[::-1]
 
 
 def outcome_of(report: dict[str, Any], settings: Settings, earlier: Sequence[Outcome]) -> Outcome:
@@ -50,6 +67,54 @@ def outcome_of(report: dict[str, Any], settings: Settings, earlier: Sequence[Out
         total=Ledger(report["events"]).total(),
         errors=report["errors"],
     )
+
+
+def summaries(outcomes: Sequence[Outcome]) -> list[Summary]:
+    """One for each mode and wait, in the order of their first runs."""
+    repeats: dict[tuple[str, int], list[Outcome]] = {}
+    for run in outcomes:
+        repeats.setdefault((run.mode, run.wait_ms), []).append(run)
+    return [
+        _summary(runs, [] if mode == "off" else repeats.get(("off", wait_ms), []))
+        for (mode, wait_ms), runs in repeats.items()
+    ]
+
+
+def _summary(runs: list[Outcome], off: list[Outcome]) -> Summary:
+    gap_ms, off_ms = _median_gap_ms(runs), _median_gap_ms(off)
+    savings_ms = [
+        without.gap_ms - run.gap_ms
+        for run, without in zip(runs, off, strict=False)
+        if run.gap_ms is not None and without.gap_ms is not None
+    ]
+    waste = {
+        name: median_low(run.total[name] for run in runs)
+        for name, amount in runs[0].total.items()
+        if name.startswith("wasted_") and amount is not None
+    }
+    first = replace(
+        runs[0],
+        gap_ms=gap_ms,
+        saved_ms=None if gap_ms is None or off_ms is None else off_ms - gap_ms,
+        talk_overs=sum(run.talk_overs > 0 for run in runs) if len(runs) > 1 else runs[0].talk_overs,
+        total=runs[0].total | waste,
+        errors=list(dict.fromkeys(error for run in runs for error in run.errors)),
+    )
+    return Summary(
+        **vars(first), runs=len(runs), gap_range_ms=_range(_gaps_ms(runs)), saved_range_ms=_range(savings_ms)
+    )
+
+
+def _gaps_ms(runs: list[Outcome]) -> list[int]:
+    return [run.gap_ms for run in runs if run.gap_ms is not None]
+
+
+def _median_gap_ms(runs: list[Outcome]) -> int | None:
+    return round(median(gaps_ms)) if (gaps_ms := _gaps_ms(runs)) else None
+
+
+def _range(values: list[int]) -> tuple[int, int] | None:
+    return (min(values), max(values)) if len(values) > 1 else None
 
 
 def speech_end_ms(report: dict[str, Any]) -> int | None:

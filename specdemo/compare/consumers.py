@@ -6,10 +6,11 @@ from dataclasses import asdict, dataclass
 from functools import partial
 from typing import Any
 
+from django.forms import Form
 from django.utils.translation import gettext as _
 
 from agent.audio.pcm import HEARING_RATE, Samples, from_pcm
-from agent.compare.comparison import Outcome, outcome_of, runs_for, verdict
+from agent.compare.comparison import Outcome, outcome_of, runs_for, summaries, verdict
 from agent.compare.fairness import start_afresh, warm_up
 from agent.conversation.settings import Settings
 from agent.engines.selection import Selection
@@ -18,7 +19,7 @@ from agent.live.replay import replay
 from agent.personas.persona import Persona
 from specdemo.access import capacity
 from specdemo.access.limits import limits
-from specdemo.compare.forms import SweepForm, problems_in
+from specdemo.compare.forms import RepeatsForm, SweepForm, problems_in
 from specdemo.compare.plots import sweep_plots
 from specdemo.documents.following import engines_for
 from specdemo.personas import persona_named
@@ -37,7 +38,7 @@ _one_at_a_time = asyncio.Lock()
 class Plan:
     persona: Persona
     selection: Selection
-    runs: list[Settings]
+    repeats: list[list[Settings]]  # the runs of each
     is_sweep: bool
 
 
@@ -74,35 +75,53 @@ class CompareConsumer(EngineSocket):
         engines = await engines_for(persona, plan.selection, visitor_from(self.scope["cookies"]))
         await warm_up(audio, engines, persona, language)
         outcomes: list[Outcome] = []
-        for number, settings in enumerate(plan.runs, 1):
-            self._send_json("run_started", number=number, of=len(plan.runs), settings=asdict(settings))
-            await start_afresh(engines.llm, persona.opening(language), language, settings.rag)
-            run = partial(replay, audio, engines, persona, settings, language)
-            if plan.is_sweep:
-                report = await run(whole_reply=False)
-            else:
-                report = await run(
-                    on_entry=lambda entry: self._send_json("event", event=entry), on_audio=self.send_soon
+        count = sum(map(len, plan.repeats))
+        for repeat, runs in enumerate(plan.repeats, 1):
+            earlier = len(outcomes)
+            for settings in runs:
+                self._send_json(
+                    "run_started",
+                    number=len(outcomes) + 1,
+                    of=count,
+                    repeat=repeat,
+                    settings=asdict(settings),
                 )
-            outcomes.append(outcome_of(report, settings, outcomes))
-            errors = [translated(error) for error in outcomes[-1].errors]
-            self._send_json("run_finished", outcome={**asdict(outcomes[-1]), "errors": errors})
+                await start_afresh(engines.llm, persona.opening(language), language, settings.rag)
+                run = partial(replay, audio, engines, persona, settings, language)
+                if plan.is_sweep or repeat > 1:
+                    report = await run(whole_reply=False)
+                else:
+                    report = await run(
+                        on_entry=lambda entry: self._send_json("event", event=entry), on_audio=self.send_soon
+                    )
+                outcomes.append(outcome_of(report, settings, outcomes[earlier:]))
+                so_far = [_as_json(summary) for summary in summaries(outcomes)]
+                self._send_json("run_finished", outcome=_as_json(outcomes[-1]), summaries=so_far)
         if plan.is_sweep:
-            self._send_json("finished", plots=sweep_plots(outcomes))
-        else:
-            self._send_json("finished", verdict=verdict(outcomes))
+            self._send_json("finished", plots=sweep_plots(summaries(outcomes)))
+        else:  # only the first repeat has whole replies
+            self._send_json("finished", verdict=verdict(outcomes[: len(plan.repeats[0])]))
+
+
+def _as_json(outcome: Outcome) -> dict[str, Any]:
+    return {**asdict(outcome), "errors": [translated(error) for error in outcome.errors]}
 
 
 def _plan_from(query: dict[str, str]) -> Plan:
     persona = persona_named(query.pop("persona", "assistant"))
     selection = Selection.taken_from(query)
     waits = query.pop("waits", None)
+    count = _cleaned(RepeatsForm({"repeats": query.pop("repeats", "1")}), "repeats")
     settings = Settings().changed(query)
-    if waits is None:
-        return Plan(persona, selection, runs_for(settings, [settings.wait_ms]), is_sweep=False)
-    if not (form := SweepForm({"waits": waits})).is_valid():
+    waits_ms = [settings.wait_ms] if waits is None else _cleaned(SweepForm({"waits": waits}), "waits")
+    repeats = [runs_for(settings, waits_ms, repeat) for repeat in range(1, count + 1)]
+    return Plan(persona, selection, repeats, is_sweep=waits is not None)
+
+
+def _cleaned(form: Form, name: str) -> Any:
+    if not form.is_valid():
         raise AgentError(problems_in(form))
-    return Plan(persona, selection, runs_for(settings, form.cleaned_data["waits"]), is_sweep=True)
+    return form.cleaned_data[name]
 
 
 def _audio_from(pcm: bytes) -> Samples:

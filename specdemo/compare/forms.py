@@ -2,11 +2,13 @@ import re
 from typing import Any
 
 from django import forms
+from django.utils.text import format_lazy
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
 DEFAULT_WAITS = "300 600 1000 1500"
 MOST_WAITS = 6
+MOST_REPEATS = 5  # other comparisons wait meanwhile, and hosted engines bill every run
 SHORTEST_WAIT_MS, LONGEST_WAIT_MS = 100, 4000
 
 
@@ -31,5 +33,17 @@ class SweepForm(forms.Form):
     waits = WaitsField(label=_("Waits to try (ms)"), initial=DEFAULT_WAITS, max_length=100)
 
 
-def problems_in(form: SweepForm) -> str:
+class RepeatsForm(forms.Form):
+    repeats = forms.TypedChoiceField(
+        label=_("Runs of each setting"),
+        choices=[(count, count) for count in range(1, MOST_REPEATS + 1)],
+        coerce=int,
+        error_messages=dict.fromkeys(
+            ("required", "invalid_choice"),
+            format_lazy(_("Give a whole number from 1 to {most}."), most=MOST_REPEATS),
+        ),
+    )
+
+
+def problems_in(form: forms.Form) -> str:
     return " ".join(f"{field.label}: {error}" for field in form for error in field.errors)

@@ -11,7 +11,7 @@ from agent.conversation.settings import CHOICES
 from agent.engines.selection import destination, drafter
 from agent.errors import AgentError
 from specdemo.compare.consumers import LONGEST_S
-from specdemo.compare.forms import SweepForm
+from specdemo.compare.forms import RepeatsForm, SweepForm
 from specdemo.engines import engine_pool
 from specdemo.talk.engine_status import readiness
 from specdemo.talk.forms import CHOICE_LABELS, TalkForm
@@ -26,6 +26,7 @@ def page(request: HttpRequest) -> HttpResponse:
     context = {
         "form": form,
         "sweep": SweepForm(),
+        "repeating": RepeatsForm(),
         "choices": json.dumps(form.socket_choices),
         "modes": {mode: CHOICE_LABELS[mode] for mode in CHOICES["mode"]},
         "longest_s": LONGEST_S,

@@ -7,8 +7,9 @@ import pytest
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
-from agent.audio.files import wav_bytes
-from tests.serving import ROOT
+from agent.audio.files import read_audio, wav_bytes
+from agent.audio.pcm import HEARING_RATE
+from tests.calling import QUESTION
 
 # Notes each sound that is started: how long from now, and for how long.
 SPY_ON_SOUND = """
@@ -51,14 +52,14 @@ def test_a_sample_is_compared_by_keyboard(page):
     page.add_init_script(SPY_ON_SOUND)
     page.goto("/compare/")
     page.get_by_role("radio", name="With a pause").press("ArrowRight")
-    page.locator("#id_wait_ms").fill("2000")  # so that the sample's pause is no end, however slow the machine
+    page.locator("#id_wait_ms").fill("1200")  # a wait counts samples, so the sample's 0.9 s pause is no end
     page.locator("#start:enabled").press("Enter")
     expect(page.get_by_role("status").first).to_contain_text("Run 1 of 3: Off")
     expect(page.locator("#stop")).to_be_focused()
     expect(page.locator("#verdict")).to_contain_text("The reply is the same in all three modes.")
 
     gaps = [number(text) for text in column(page, "gap")]
-    assert min(gaps) >= 2000
+    assert min(gaps) >= 1200
     assert [number(text) for text in column(page, "saved")[1:]] == [gaps[0] - gap for gap in gaps[1:]]
     for run, gap in zip(page.locator(".run").all(), gaps, strict=True):
         expect(run.locator("[data-lane=agent]")).to_contain_text(f"{gap:,} ms")
@@ -89,7 +90,8 @@ def test_a_sample_is_compared_by_keyboard(page):
 def test_the_last_turn_is_compared_and_swept_in_chinese(page, server):
     page.context.add_cookies([{"name": "django_language", "value": "zh-hans", "url": server}])
     page.emulate_media(color_scheme="dark")
-    wav = base64.b64encode((ROOT / "static/samples/question.wav").read_bytes()).decode()
+    words = read_audio(QUESTION)[int(0.2 * HEARING_RATE) : int(2.1 * HEARING_RATE)]  # without the silence
+    wav = base64.b64encode(wav_bytes(words, HEARING_RATE)).decode()
     turn = json.dumps({"wav": wav, "persona": "assistant", "language": "en", "text": ""})
     page.add_init_script(f"sessionStorage.setItem('turn-to-compare', {json.dumps(turn)})")
     page.goto("/compare/")
@@ -102,14 +104,18 @@ def test_the_last_turn_is_compared_and_swept_in_chinese(page, server):
     page.locator("#id_waits").fill("1,000")
     page.locator("#id_waits").press("Enter")
     expect(page.locator("#notice")).to_contain_text("100 到 4000")
+    page.locator("summary").click()
+    page.locator("#id_repeats").select_option("2")
     page.locator("#id_waits").fill("400")
     page.locator("#id_waits").press("Enter")
     expect(page.locator(".plots svg")).to_have_count(2)
-    assert column(page, "wait", "#sweep") == ["400 ms"] * 3
+    assert (column(page, "wait", "#sweep"), column(page, "runs", "#sweep")) == (["400 ms"] * 3, ["2"] * 3)
     description = page.locator(".plots desc").first.text_content()
-    for tokens, gap in zip(column(page, "tokens", "#sweep"), column(page, "gap", "#sweep"), strict=True):
-        assert f"400 ({tokens}; {gap.removesuffix(' ms')})" in description
-    page.locator("summary").click()
+    for tokens, gaps in zip(column(page, "tokens", "#sweep"), column(page, "gap", "#sweep"), strict=True):
+        gap, low, high = re.fullmatch(r"(\S+) ms\n(\S+) 至 (\S+)", gaps).groups()
+        assert number(gap) == pytest.approx((number(low) + number(high)) / 2, abs=0.5)
+        assert f"400 ({tokens}; {gap})" in description
+    expect(page.locator(".plots svg").last.locator("path.range")).to_have_count(3)
     assert_accessible(page)
 
     finished = page.locator("#sweep").inner_text()

@@ -12,7 +12,6 @@ import { AlignedRuns } from "./aligned-runs.js";
 import { takeHandedOverTurn } from "./utterance.js";
 
 /**
- * @import { Outcome } from "./figures.js"
  * @import { Message } from "./socket.js"
  *
  * @typedef {(utterance: AudioBuffer, signal: AbortSignal) => Promise<string | null>} Work
@@ -38,8 +37,7 @@ let lastStarter = startButton; // gets the keyboard's focus back from Stop
 async function compare(utterance, signal) {
   const settings = chosenSettings();
   const table = find(results, ".figures", HTMLElement);
-  /** @type {Outcome[]} */
-  const outcomes = [];
+  let words = "";
   /** @type {import("./run.js").Run | undefined} */
   let run;
 
@@ -54,7 +52,7 @@ async function compare(utterance, signal) {
     showProgress(message);
     if (message.type === "run_started") {
       if (message.number === 1) clearResults(); // not sooner, so that a refusal leaves the last results
-      run = timelines.runs.get(message.settings.mode);
+      run = message.repeat === 1 ? timelines.runs.get(message.settings.mode) : undefined;
       results.hidden = false;
       find(document, "#invitation", HTMLElement).hidden = true;
     }
@@ -63,14 +61,14 @@ async function compare(utterance, signal) {
     if (message.type === "run_finished") {
       run?.finish(utterance, message.outcome.speech_end_ms);
       run = undefined;
-      outcomes.push(message.outcome);
-      patch(table, figures(outcomes, { sweep: false }));
+      words = message.summaries[0].text;
+      patch(table, figures(message.summaries, { sweep: false }));
     }
   }
 
   const finished = await runOnServer(utterance, settings, onMessage, signal).finally(() => run?.reset());
   if (!finished) return null;
-  verdict.textContent = `${_("Heard: “%(words)s”", { words: outcomes[0].text })} ${VERDICTS[finished.verdict]}`;
+  verdict.textContent = `${_("Heard: “%(words)s”", { words })} ${VERDICTS[finished.verdict]}`;
   return "";
 }
 
@@ -78,16 +76,13 @@ async function compare(utterance, signal) {
 async function sweep(utterance, signal) {
   const [table, plots] = [find(sweepCard, ".figures", HTMLElement), find(sweepCard, ".plots", HTMLElement)];
   const waits = find(sweepCard, "input", HTMLInputElement).value;
-  /** @type {Outcome[]} */
-  const outcomes = [];
 
   /** @param {Message} message */
   function onMessage(message) {
     showProgress(message);
     if (message.type !== "run_finished") return;
     plots.replaceChildren(); // the last sweep stays until this one has a result
-    outcomes.push(message.outcome);
-    patch(table, figures(outcomes, { sweep: true }));
+    patch(table, figures(message.summaries, { sweep: true }));
     table.hidden = false;
   }
 

@@ -2,7 +2,7 @@ from dataclasses import replace
 
 import pytest
 
-from agent.compare.comparison import outcome_of, runs_for, verdict
+from agent.compare.comparison import outcome_of, runs_for, summaries, verdict
 from agent.compare.fairness import start_afresh
 from agent.conversation.settings import Settings
 from agent.engines.protocols import Chat, Job
@@ -27,6 +27,27 @@ def test_each_run_is_measured_against_off_at_its_own_wait():
     assert [run.saved_ms for run in outcomes] == [None, 400, 500, None, 400, 600]
     assert [run.talk_overs for run in outcomes] == [0, 1, 1, 0, 0, 0]
     assert [run.total["wasted_requests"] for run in outcomes[3:]] == [0, 1, 1]
+
+
+def test_every_second_repeat_goes_backwards():
+    first, second, third = (runs_for(Settings(), [300, 600], repeat) for repeat in (1, 2, 3))
+    assert first == third == second[::-1] and (second[0].mode, second[0].wait_ms) == ("llm-tts", 600)
+
+
+def test_repeats_give_the_median_and_the_spread():
+    off, llm, _ = outcomes_at(1000)
+    runs = [
+        *(replace(off, gap_ms=1600), replace(llm, gap_ms=1200)),
+        *(replace(llm, gap_ms=2000, talk_overs=2, reply=""), replace(off, gap_ms=1700)),
+        *(replace(off, gap_ms=1500), replace(llm, gap_ms=1250)),
+        replace(llm, gap_ms=None, errors=["The voice failed."]),
+    ]
+    without, drafted = summaries(runs)
+    assert (without.gap_ms, without.gap_range_ms, without.saved_ms) == (1600, (1500, 1700), None)
+    assert (drafted.gap_ms, drafted.gap_range_ms, drafted.runs) == (1250, (1200, 2000), 4)
+    assert (drafted.saved_ms, drafted.saved_range_ms) == (350, (-300, 400))
+    assert (drafted.talk_overs, drafted.reply, drafted.errors) == (1, llm.reply, ["The voice failed."])
+    assert summaries(runs[:2])[1].gap_range_ms is None
 
 
 @pytest.mark.parametrize(

@@ -25,9 +25,9 @@ async def comparing(server, query="", utterance=SPEECH):
 
 
 async def test_comparisons_take_turns_and_one_that_is_left_stops(server):
-    # Its eighteen runs would outlast the patience of `until`.
-    async with comparing(server, "waits=3500+3600+3700+3800+3900+4000") as first:
-        assert (await first.until("run_started"))["of"] == 18
+    # Its runs would outlast the patience of `until`.
+    async with comparing(server, "waits=3500+3600+3700+3800+3900+4000&repeats=2") as first:
+        assert (await first.until("run_started"))["of"] == 36
         async with comparing(server) as second:
             await second.until("queued")
             await first.socket.close()
@@ -42,6 +42,7 @@ async def test_comparisons_take_turns_and_one_that_is_left_stops(server):
         ("", bytes(32 * 32_000), "31 seconds or less"),
         ("persona=pirate", SPEECH, "persona must be one of"),
         ("wait_ms=soon", SPEECH, "wait_ms must be"),
+        ("repeats=6", SPEECH, "Runs of each setting: Give a whole number from 1 to 5."),
         ("waits=", SPEECH, "Waits to try"),
         ("waits=100+200+300+400+500+600+700", SPEECH, "1 to 6 whole numbers"),
         ("waits=0.5&interface=elvish", SPEECH, "1 to 6 whole numbers"),
