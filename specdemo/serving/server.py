@@ -5,6 +5,7 @@ import logging
 import math
 import os
 import threading
+from functools import partial
 from typing import Any
 
 from daphne.server import Server as Daphne
@@ -13,7 +14,8 @@ from twisted.internet.defer import Deferred
 
 from specdemo.access.limits import limits
 from specdemo.access.refusals import Closing
-from specdemo.serving.connections import BoundedChannel, BoundedSocket
+from specdemo.serving.admission import Admission, AdmittedChannel
+from specdemo.serving.connections import BoundedSocket
 
 GRACE_S = 8  # for requests that are under way at a stop. Docker kills after 10
 logger = logging.getLogger(__name__)
@@ -35,7 +37,7 @@ class BoundedServer(Daphne):  # type: ignore[misc]
 
     def _bound_connections(self) -> None:
         """Called after `run` has made its factories, and before it accepts a connection."""
-        self.http_factory.protocol = BoundedChannel
+        self.http_factory.protocol = partial(AdmittedChannel, Admission(limits().connections))
         self.ws_factory.protocol = BoundedSocket
         # A ping queues behind all that was sent before it, so a late pong means a client that is not reading.
         self.ws_factory.setProtocolOptions(
