@@ -5,6 +5,7 @@ import re
 
 from playwright.sync_api import expect
 
+from specdemo.testing.chromium import set_output_latency
 from tests.browser.chromium import SAMPLES
 
 # As on a busy laptop: what is sent in the first three seconds of audio reaches the server in a burst.
@@ -15,6 +16,25 @@ WebSocket.prototype.send = function (data) {
   late ??= new Promise((over) => setTimeout(over, 3000));
   late.then(() => send.call(this, data));
 };"""
+
+# As in Safari: a context runs only if it is resumed during a click.
+SOUND_NEEDS_A_CLICK = """
+window.AudioContext = class extends AudioContext {
+  #allowed = Promise.withResolvers();
+  constructor(options) {
+    super(options);
+    this.suspend();
+  }
+  resume() {
+    if (event?.type === "click") this.#allowed.resolve(super.resume());
+    return this.#allowed.promise;
+  }
+};"""
+DROP_A_QUESTION = """async () => {
+  const dataTransfer = new DataTransfer();
+  dataTransfer.items.add(new File([await (await fetch("/static/samples/question.wav")).blob()], "q.wav"));
+  document.body.dispatchEvent(new DragEvent("drop", { dataTransfer, bubbles: true, cancelable: true }));
+}"""
 
 
 class Traffic:
@@ -97,18 +117,21 @@ def test_a_pause_discards_a_draft_the_next_is_played_and_off_makes_none(page):
     expect(page.locator(".transcript .you")).to_have_count(2)
 
 
-def test_a_sample_needs_no_microphone_and_its_booking_appears(page):
+def test_a_sample_needs_no_microphone_its_booking_appears_and_a_slow_speaker_is_in_the_gap(page):
     page.add_init_script("navigator.mediaDevices.getUserMedia = () => { throw new Error('asked') }")
     traffic = Traffic(page)
     page.goto("/")
     expect(page.locator("#rows")).to_be_empty()
     button(page, "More").click()
+    set_output_latency(page, 300)
     button(page, "A booking").click()
 
     expect(page.locator("#rows")).to_contain_text("Booking")
     expect(page.locator("[data-lane=tool]")).to_contain_text("book_table")
     expect_replies_heard(page, 1)
     assert {"type": "microphone_off"} in traffic.controls
+    last_part = traffic.of_type("ledger")[-1]["turn"]["gap_parts"][-1]
+    assert last_part["stage"] == "playback" and last_part["ms"] >= 295
 
 
 def test_the_sample_with_a_pause_shows_a_discard_even_if_the_server_hears_it_late(page):
@@ -139,6 +162,37 @@ def test_a_chosen_file_is_heard_and_another_persona_starts_afresh(page):
     button(page, "Talk").click()
     expect(page.locator("#status")).to_have_text("Listening")
     assert "persona=cafe" in traffic.addresses[-1]
+
+
+def test_a_dropped_file_waits_for_the_click_that_allows_sound(page):
+    page.add_init_script(SOUND_NEEDS_A_CLICK)
+    traffic = Traffic(page)
+    page.goto("/")
+    expect(button(page, "Talk")).to_be_enabled()
+    page.evaluate(DROP_A_QUESTION)
+    expect(page.locator("#notice")).to_contain_text("Click anywhere")
+    assert not traffic.addresses
+    page.locator("h1").click()
+    expect(page.locator("#notice [role=alert]")).to_be_empty()
+    expect(page.locator(".transcript .you")).to_contain_text("What")
+
+
+def test_the_enter_that_confirms_an_input_method_does_not_end_the_turn(page):
+    traffic = Traffic(page)
+    page.goto("/")
+    box = page.locator("#typing")
+    box.fill("Hello")
+    expect(page.locator(".transcript .you")).to_contain_text("Hello")
+    box.dispatch_event("keydown", {"key": "Enter", "keyCode": 229})  # Safari's, after compositionend
+    box.press("!")
+    box.press("Enter")
+    while {"type": "microphone_off"} not in traffic.controls:
+        page.wait_for_timeout(20)
+    assert [control.get("text") for control in traffic.controls if control["type"] != "played"] == [
+        "Hello",
+        "!",
+        None,
+    ]
 
 
 def test_presets_move_the_sliders_and_choices_are_remembered(page):
