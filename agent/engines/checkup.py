@@ -8,7 +8,17 @@ import time
 from dataclasses import replace
 
 from agent.audio.pcm import SPEAKING_RATE, Samples
-from agent.engines.protocols import Chat, Job, LanguageModel, Recogniser, Speech, Voice, prepare
+from agent.engines.protocols import (
+    Chat,
+    EndDetector,
+    Job,
+    LanguageModel,
+    Recogniser,
+    Speech,
+    TurnSoFar,
+    Voice,
+    prepare,
+)
 from agent.errors import AgentError
 from agent.personas import restaurant
 from agent.personas.assistant import PERSONA
@@ -95,6 +105,15 @@ async def check_voice(voice: Voice, language: str, timings: Timings | None = Non
     _add(timings, tts_ms=sounds[0][1])
     seconds = sum(length for length, _ in sounds) / SPEAKING_RATE
     return f"first audio in {sounds[0][1]} ms, {seconds:.1f} s in all"
+
+
+async def check_detector(detector: EndDetector, question: Samples) -> str:
+    """`question` is a recording of the first English question, which is a finished turn."""
+    chat = Chat.of(PERSONA, "en", (Message("user", _question("en", 0)),))
+    started = time.perf_counter()
+    chance = await detector.estimate_end(TurnSoFar(chat, question), Job())
+    answer = "it cannot tell" if chance is None else f"{chance:.0%} that a whole question has ended"
+    return f"estimate in {_ms_since(started)} ms: {answer}"
 
 
 def _question(language: str, sample: int) -> str:

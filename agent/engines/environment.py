@@ -1,6 +1,9 @@
 """Reads the engines' settings and addresses from environment variables."""
 
+import json
 import os
+from contextlib import suppress
+from typing import Any
 from urllib.parse import urlsplit
 
 from agent.errors import AgentError
@@ -11,6 +14,13 @@ EDGE_HOST = "speech.platform.bing.com"
 
 def variable(name: str | None, default: str = "") -> str:
     return os.environ.get(name or "", "").strip() or default
+
+
+def json_object(name: str, example: str) -> dict[str, Any]:
+    with suppress(ValueError):
+        if isinstance(value := json.loads(variable(name, "{}")), dict):
+            return value
+    raise AgentError(f"{name} must be a JSON object, such as {example}.")
 
 
 def address_of(kind: str) -> tuple[str, str, str]:

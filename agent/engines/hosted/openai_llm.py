@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 from openai import APIStatusError, BadRequestError, PermissionDeniedError
 from openai.types.chat import ChatCompletionTokenLogprob
 
-from agent.engines.environment import variable
+from agent.engines.environment import json_object
 from agent.engines.hosted.chat.answer import Answer, text_of
 from agent.engines.hosted.chat.messages import HISTORY_CHARACTERS as HISTORY_CHARACTERS
 from agent.engines.hosted.chat.messages import Json, api_messages, chat_body
@@ -29,7 +29,7 @@ from agent.text.words import estimated_tokens
 
 LONGEST_REPLY_CHARACTERS = 2000  # some servers ignore the limit on tokens
 FIRST_REPLY_HOLD_S = 1.0  # it may turn out to be a thought. One that reads like a thought is held to its end
-GREETING = Message("user", "Hello.")
+GREETING = Message("user", "Say hello, in one word.")
 
 
 class Completion(NamedTuple):
@@ -39,14 +39,8 @@ class Completion(NamedTuple):
 
 
 def load(model: str, *_: object) -> "OpenAIModel":
-    return OpenAIModel(service_for("llm"), model, _extra_body())
-
-
-def _extra_body() -> dict[str, Any]:
-    with suppress(ValueError):
-        if isinstance(body := json.loads(variable("SPECDEMO_LLM_EXTRA_BODY", "{}")), dict):
-            return body
-    raise AgentError('SPECDEMO_LLM_EXTRA_BODY must be a JSON object, such as {"temperature": 0}.')
+    extra_body = json_object("SPECDEMO_LLM_EXTRA_BODY", '{"temperature": 0}')
+    return OpenAIModel(service_for("llm"), model, extra_body)
 
 
 class OpenAIModel(LanguageModel):

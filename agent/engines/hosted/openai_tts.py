@@ -11,7 +11,7 @@ import openai
 from agent.audio.pcm import Samples
 from agent.audio.streams import NotAudio, decode_stream
 from agent.audio.trimming import Trimmer
-from agent.engines.environment import variable
+from agent.engines.environment import json_object, variable
 from agent.engines.hosted.openai_service import Service, service_for
 from agent.engines.hosted.stalls import without_stalls
 from agent.engines.protocols import Job, Sound
@@ -26,14 +26,8 @@ def load(voice: str, *_: object) -> "OpenAIVoice":
     models = {"en": model, "zh": variable("SPECDEMO_TTS_MODEL_ZH", model)}
     if variable("SPECDEMO_OPENAI_VOICE_ZH", voice) != voice:
         del models["zh"]  # so the pool loads that voice for Chinese
-    return OpenAIVoice(service_for("tts"), voice, models, _extra_body())
-
-
-def _extra_body() -> dict[str, Any]:
-    with suppress(ValueError):
-        if isinstance(body := json.loads(variable("SPECDEMO_TTS_EXTRA_BODY", "{}")), dict):
-            return body
-    raise AgentError('SPECDEMO_TTS_EXTRA_BODY must be a JSON object, such as {"speed": 1.1}.')
+    extra_body = json_object("SPECDEMO_TTS_EXTRA_BODY", '{"speed": 1.1}')
+    return OpenAIVoice(service_for("tts"), voice, models, extra_body)
 
 
 class OpenAIVoice:

@@ -9,6 +9,11 @@ from specdemo.testing.stand_in import StandIn, says
 
 TRANSCRIPT_S, FIRST_TOKEN_S, VOICE_S = 0.15, 0.3, 0.15
 HOSTED = {"stt": "openai", "llm": "openai", "tts": "edge"}
+# With any of these, the load would reach a real service, or a stand-in would get a real key.
+_USERS_OWN = (
+    *(f"SPECDEMO_{kind.upper()}{part}" for kind in HOSTED for part in ("", "_BASE_URL", "_API_KEY")),
+    *("SPECDEMO_END_DETECTOR", "SPECDEMO_EDGE_PROXY", "OPENAI_API_KEY"),
+)
 
 
 @asynccontextmanager
@@ -18,8 +23,6 @@ async def serving_stand_ins(
     async with StandIn().listening() as service:
         service.chat = [says("It is Paris.", first_s=FIRST_TOKEN_S)]
         service.transcript_delay_s, service.speech_delay_s = TRANSCRIPT_S, VOICE_S
-        # The user's keys and proxies are for the real services.
-        variables |= {"OPENAI_BASE_URL": service.url, "SPECDEMO_STT_BASE_URL": service.url, "no_proxy": "*"}
-        variables |= dict.fromkeys(("OPENAI_API_KEY", "SPECDEMO_STT_API_KEY", "SPECDEMO_EDGE_PROXY"), "")
+        variables |= dict.fromkeys(_USERS_OWN, "") | {"OPENAI_BASE_URL": service.url}
         with serving(*options, edge_url=service.edge_url, log=log, **variables) as server:
             yield server

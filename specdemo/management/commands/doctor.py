@@ -8,16 +8,30 @@ from django.conf import settings
 from django.core.management.base import CommandParser
 
 from agent.audio.files import read_audio
-from agent.engines.checkup import Timings, check_llm, check_recogniser, check_tools, check_voice
+from agent.audio.pcm import Samples
+from agent.engines.checkup import (
+    Timings,
+    check_detector,
+    check_llm,
+    check_recogniser,
+    check_tools,
+    check_voice,
+)
 from agent.engines.protocols import Chat, Job
-from agent.engines.selection import KINDS, Selection, choose_hosted, destination
+from agent.engines.selection import DETECTOR, Selection, choose_hosted, destination, kinds_in_use
 from agent.personas.assistant import PERSONA
 from agent.tasks import explain
 from agent.text.words import LANGUAGES
 from specdemo.engines import engine_pool
 from specdemo.management.base import AgentCommand, count_up_to
 
-NAMES = {"stt": "recogniser", "llm": "language model", "tools": "tool calls", "tts": "voice"}
+NAMES = {
+    "stt": "recogniser",
+    "llm": "language model",
+    "tools": "tool calls",
+    "tts": "voice",
+    DETECTOR: DETECTOR,
+}
 RECORDINGS = ("question.wav", "usual.wav", "afterthought.wav", "pause.wav")
 Result = dict[str, Any]
 
@@ -44,7 +58,7 @@ class Command(AgentCommand):
             self.stdout.flush()
 
         with asyncio.Runner() as loop:
-            for kind in KINDS:
+            for kind in kinds_in_use():
                 loop.run(_check(kind, options["language"], options["repeat"], report))
         if not all(result["ok"] for result in results):
             raise SystemExit(1)
@@ -57,7 +71,7 @@ async def _check(kind: str, language: str, repeat: int, report: Callable[[Result
         engine, spec = await engine_pool.engine(kind, Selection(language))
         result |= {"model": spec.model, "host": destination(spec)}
         if is_chat_server := hasattr(engine, "advice_on_tools"):
-            await engine.prepare(Chat.of(PERSONA, language), Job())
+            await engine.prepare(Chat(PERSONA.opening(language)), Job())
             await engine.wait_until_loaded()
             await check_llm(engine, language, sample=-1)  # not timed, because a first reply can be slower
         seen = [await _try(kind, engine, language, timings, sample) for sample in range(repeat)]
@@ -75,7 +89,7 @@ async def _tools(llm: Any, language: str) -> Result:
     try:
         call = await check_tools(llm, language)
     except Exception as error:
-        return {"ok": False, "message": f"{explain(error, NAMES['llm'])} {advice}"}
+        return {"ok": False, "message": f"{explain(error, NAMES['llm']).rstrip('.')}. {advice}"}
     if not call:
         return {"ok": True, "warning": True, "message": f"It was asked to book, and called no tool. {advice}"}
     seen = f"called {call.name} with {json.dumps(call.arguments, ensure_ascii=False)}"
@@ -90,9 +104,14 @@ async def _tools(llm: Any, language: str) -> Result:
 
 async def _try(kind: str, engine: Any, language: str, timings: Timings, sample: int) -> str:
     if kind == "stt":
-        recording = read_audio(settings.BUNDLED / "static/samples" / RECORDINGS[sample % len(RECORDINGS)])
-        return await check_recogniser(engine, recording, timings, sample)
+        return await check_recogniser(engine, _recording(sample), timings, sample)
+    if kind == DETECTOR:
+        return await check_detector(engine, _recording(0))
     return await (check_llm if kind == "llm" else check_voice)(engine, language, timings, sample)
+
+
+def _recording(sample: int) -> Samples:
+    return read_audio(settings.BUNDLED / "static/samples" / RECORDINGS[sample % len(RECORDINGS)])
 
 
 def _line(result: Result) -> str:

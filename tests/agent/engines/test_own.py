@@ -64,10 +64,11 @@ def seen(tmp_path_factory):
 
 
 def test_the_commands_use_the_example(seen):
-    assert re.findall(r"^ok +(.*?\)):", seen["doctor"], re.M)[:3] == [
+    assert re.findall(r"^ok +(.*?\)):", seen["doctor"], re.M) == [
         "recogniser mine.py:Deaf (local)",
         "language model mine:Echo (echo.invalid)",
         "voice mine.py (local)",
+        "end detector mine.py:Counter (local)",
     ]
     assert "capital of France" in seen["transcribe"]
     report = json.loads(seen["replay"])

@@ -6,7 +6,7 @@ import secrets
 from contextlib import AsyncExitStack
 
 import pytest
-from asgiref.sync import sync_to_async
+from channels.db import database_sync_to_async
 from channels.testing import WebsocketCommunicator
 from django.core import serializers
 from django.utils import timezone
@@ -129,7 +129,7 @@ async def test_steering_needs_the_teachers_cookie_and_the_passcode(token, connec
     settings.PASSCODE_REQUIRED = True
     admitted = {"pass": passcode.pass_for(passcode.passcode())}
     key = (await (await connect(f"/ws/poll/{token}/")).until())["key"]
-    await sync_to_async(store.start)(colleague := voter())
+    await database_sync_to_async(store.start)(colleague := voter())
     for cookies in ({"visitor": TEACHER}, {"visitor": colleague, **admitted}, admitted):
         stranger = await connect("/ws/poll/", **cookies)
         await stranger.send_json_to({"type": "reveal", "poll": key})

@@ -282,7 +282,7 @@ async def test_a_slow_load_is_named_and_goes_on(service):
             "but as text, which is less sure. With vLLM, start it with --enable-",
         ),
         ("llamacpp", says("Sure."), "called no tool. With llama.cpp, start it with --jinja"),
-        ("library", checking(refusing("tools"), says("Hi.")), "'tools' With Ollama, choose a model"),
+        ("library", checking(refusing("tools"), says("Hi.")), "'tools'. With Ollama, choose a model"),
         ("unknown", says("Sure."), "--tool-call-parser. With llama.cpp"),
         ("unknown", checking(signed_calls, books(streams(NATIVE))), "FAILED  tool calls: 127.0.0.1"),
     ],

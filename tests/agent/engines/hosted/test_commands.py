@@ -54,9 +54,9 @@ def test_doctor_gives_a_timing_for_each_sample_and_tries_a_tool(service):
     status, lines = doctor(service, "--hosted", "--json", "--repeat", "2")
     results = {result["check"]: result for result in map(json.loads, lines)}
     timings = {name: values for result in results.values() for name, values in result["timings"].items()}
-    assert {name: [type(value) for value in values] for name, values in timings.items()} == dict.fromkeys(
-        ("final_ms", "first_token_ms", "tokens_per_s", "tts_ms"), [int, int]
-    )
+    assert {name: [type(value) for value in values] for name, values in timings.items()} == {
+        key: [int, int] for key in ("final_ms", "first_token_ms", "tokens_per_s", "tts_ms")
+    }
     assert status == 0 and results["tools"]["warning"] and "--jinja" in results["tools"]["message"]
     assert len({request["messages"][-1]["content"] for request in service.seen["chat"]}) == 4
 
