@@ -230,13 +230,15 @@ function drawCalls(pen, model) {
 function drawReplies(pen, model) {
   for (const reply of model.replies.values()) {
     const { id, gap, voice, pauses, end } = reply;
-    if (!gap || !pen.inView({ fromMs: gap.fromMs, toMs: end && end.atMs + UNHEARD_MS })) continue;
+    const start = gap ?? voice[0]; // a reply that was taken back has no gap, but it may have sounded
+    if (!start || !pen.inView({ fromMs: start.fromMs, toMs: end && end.atMs + UNHEARD_MS })) continue;
     drawGap(pen, reply);
     for (const span of voice) {
       pen.bar(`voice ${id} ${span.fromMs}`, span, "played");
       pen.waveform(`voice ${id} ${span.fromMs}`, span, model.levels.agent, "voice");
     }
-    if (gap.toMs === null) continue;
+    const firstSoundMs = gap ? gap.toMs : start.fromMs;
+    if (firstSoundMs === null) continue;
     const [heard, rest] = heardAndRest(reply);
     const cutMs = end && rest.trim() ? (voice[voice.length - 1].toMs ?? end.atMs) : Infinity;
     for (const pause of pauses.filter(({ fromMs }) => fromMs >= voice[0].fromMs && fromMs < cutMs)) {
@@ -250,10 +252,11 @@ function drawReplies(pen, model) {
         limit: pen.x(pause.toMs),
       });
     }
-    const spoken = { fromMs: gap.toMs, toMs: end && end.atMs };
+    const spoken = { fromMs: firstSoundMs, toMs: end && end.atMs };
     pen.caption(spoken, { key: `heard ${id}`, heads: [], text: heard, kind: "final" });
     if (cutMs < Infinity) {
-      const nextGapMs = model.turns[reply.turn.number]?.reply?.gap?.fromMs ?? Infinity;
+      const nextReply = (gap ? model.turns[reply.turn.number] : reply.turn)?.reply;
+      const nextGapMs = nextReply?.gap?.fromMs ?? Infinity;
       const key = `unheard ${id}`;
       const unheard = { fromMs: cutMs, toMs: Math.min(cutMs + UNHEARD_MS, nextGapMs) };
       pen.bar(key, unheard, "discarded");
