@@ -5,7 +5,9 @@
 Run it after changing any text, fill in the entries that it lists, and run it again.
 """
 
+import ast
 import os
+import re
 from collections.abc import Iterator
 from io import BytesIO
 from pathlib import Path
@@ -51,6 +53,8 @@ ENGLISH_ERRORS = (
     "agent/recordings/field_check.py",
 )
 KEYWORDS = dict.fromkeys(("_", "gettext", "gettext_lazy", "gettext_noop"))
+# Babel's own reader silently skips the texts after a template literal that is inside another.
+JAVASCRIPT_TEXT = re.compile(r"""\b_\(\s*("(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*')""")
 
 
 def catalogue_files() -> list[Path]:
@@ -59,12 +63,11 @@ def catalogue_files() -> list[Path]:
 
 def texts_in(file: Path) -> Iterator[str]:
     source = file.read_text(encoding="utf-8")
+    if file.suffix == ".js":
+        return map(ast.literal_eval, JAVASCRIPT_TEXT.findall(source))
     if file.suffix == ".html":  # becomes Python, apart from its indentation
         source = "\n".join(line.strip() for line in templatize(source).splitlines())
-    method = "javascript" if file.suffix == ".js" else "python"
-    options = {"jsx": False, "parse_template_string": True}
-    for _line, text, *_rest in extract(method, BytesIO(source.encode()), KEYWORDS, options=options):
-        yield str(text)
+    return (str(text) for _line, text, *_rest in extract("python", BytesIO(source.encode()), KEYWORDS))
 
 
 def texts_of(domain: str) -> Iterator[tuple[str, str]]:
