@@ -69,8 +69,13 @@ class StudentDrafter(Drafter):
         if self._open and (fault := self._fault_of(self._open)):
             self._find("held", self._student.line_of("check"), cause=fault)
         elif not self._open and turn.drafts < self._context.settings.max_drafts:
-            kind = "missed_again" if turn.drafts else "missed"
-            self._find(kind, self._student.line_of("start"), words=turn.words)
+            if turn.drafts:
+                kind, method = "missed_again", "start"
+            elif len(self._guesses) >= self._context.settings.max_drafts:  # earlier turns spent a budget
+                kind, method = "missed_new_turn", "keep"
+            else:
+                kind, method = "missed", "start"
+            self._find(kind, self._student.line_of(method), words=turn.words)
 
     def keep(self) -> Reply | None:
         self._keeping = True

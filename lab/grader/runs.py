@@ -11,7 +11,7 @@ from lab.grader.steps import STEP_OF, scenario_for
 from lab.grader.student import Student
 
 # These are often only the effect of another finding, so they are told last.
-LOST_TIME = ("held", "missed", "missed_again")
+LOST_TIME = ("held", "missed", "missed_again", "missed_new_turn")
 # Step 1 is about starting, so a wrong check does not fail it.
 ABOUT_THE_CHECK = ("needless", "needless_form")
 

@@ -96,7 +96,7 @@ def test_a_solution_of_another_shape_passes():
         (">= agent.max_drafts", ">= 99", 5, "over_budget"),
         (">= agent.max_drafts", "> agent.max_drafts", 5, "over_budget"),
         (">= agent.max_drafts", ">= agent.max_drafts - 1", 5, "missed_again"),
-        ("keep(self):\n        self.started = 0", "keep(self):\n        pass", 5, "missed"),
+        ("keep(self):\n        self.started = 0", "keep(self):\n        pass", 5, "missed_new_turn"),
     ],
 )  # fmt: skip
 def test_a_wrong_solution_first_fails_at_the_step_that_teaches_the_point(old, new, step, kind):
@@ -124,6 +124,7 @@ def test_a_wrong_solution_first_fails_at_the_step_that_teaches_the_point(old, ne
         ('"words_changed"', '"words changed"', '"words changed"', "'words changed' is not a reason"),
         ("self.draft.discard(reason)", "pass", "agent.new_draft()", "A second draft starts"),
         ("self.draft = None  # 2", "pass", "self.discard(", "already discarded"),
+        ("self.started = 0  # 5\n        draft", "draft", "def keep", "a new turn, so the budget is fresh"),
         ("return draft", "return None", "def keep", "a draft is still hidden"),
     ],
 )
