@@ -29,7 +29,7 @@ _COUNTED = {
     "tools_run": "tool_started",
 }
 _OF_LAST_TURN = ("gap_ms", "confirmed_ms", "asked_ms", "to_tts_ms", "words", "reply")
-_OF_FIRST_PAUSE = ("first_wait_ms", "first_sound_ms")
+_OF_FIRST_PAUSE = ("first_wait_ms", "first_sound_ms", "cut_in_ms")
 _OF_FIRST_REPLY = ("first_outcome", "first_reply", "remembered", "unheard")
 NAMES = (
     *(*SETTINGS, *_TOTALS, *_COUNTED, *_OF_LAST_TURN, *_OF_FIRST_PAUSE, *_OF_FIRST_REPLY),
@@ -38,7 +38,7 @@ NAMES = (
 COLUMNS = (  # the figures that a lesson's table can show
     *("asked_ms", "to_tts_ms", "saved_ms", "requests", "kept", "discarded", "wasted_requests"),
     *("wasted_tokens", "wasted_tts_characters", "wasted_cost", "tools_proposed", "tools_run"),
-    *("confirmed_ms", "first_wait_ms", "turns", "remembered", "unheard", "predictions"),
+    *("confirmed_ms", "first_wait_ms", "cut_in_ms", "turns", "remembered", "unheard", "predictions"),
     *("words", "reply", *techniques.COLUMNS),
 )
 LONGEST_SPEECH = 200  # characters
@@ -76,9 +76,12 @@ def _of_first_pause(entries: Sequence[Entry]) -> Figures:
     waits = [entry for entry in entries if entry["type"] == "wait_started"]
     from_ms = waits[0]["from_ms"]
     sounds = (entry["t_ms"] - from_ms for entry in entries if entry["type"] == "chunk_started")
+    starts = (entry["t_ms"] - from_ms for entry in entries if entry["type"] == "speech_started")
+    sound_ms, resumed_ms = next(sounds, None), next((ms for ms in starts if ms > 0), 0)
     return {
         "first_wait_ms": [wait["until_ms"] for wait in waits if wait["from_ms"] == from_ms][-1] - from_ms,
-        "first_sound_ms": next(sounds, None),
+        "first_sound_ms": sound_ms,
+        "cut_in_ms": 0 if sound_ms is None else max(0, resumed_ms - sound_ms),
     }
 
 

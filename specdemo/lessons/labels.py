@@ -46,6 +46,7 @@ NO_BUG = {
 COLUMNS = {
     "confirmed_ms": _("Wait at the end"),
     "first_wait_ms": _("Wait at the first pause"),
+    "cut_in_ms": _("Speaks into your pause"),
     "turns": _("Number of turns"),
     "remembered": _("The history keeps"),
     "unheard": _("Never heard"),
