@@ -39,7 +39,7 @@ def results(lesson: Lesson, showing: Showing) -> dict[str, Any]:
             "label": scene.case.label,
             "gap": _cell(scene, "gap_ms"),
             "bar": _bar(scene, longest_ms),
-            "cells": [_cell(scene, name) for name in lesson.table],
+            "cells": [(labels.COLUMNS[name], _cell(scene, name)) for name in lesson.table],
         }
         for scene in showing.scenes
     ]
