@@ -1,7 +1,7 @@
 """Runs the main job in Firefox or WebKit, with the real engines and real sound, and saves screenshots.
 
     python -m scripts.other_browsers firefox [--binary PATH] [--screenshots FOLDER]
-    xvfb-run python -m scripts.other_browsers webkit
+    xvfb-run dbus-run-session python -m scripts.other_browsers webkit
 
 It needs Linux, PulseAudio's programs, and geckodriver or WebKitWebDriver on the PATH. Playwright cannot drive
 the browsers that people install, so this speaks WebDriver. A private sound server stands in for the speaker
