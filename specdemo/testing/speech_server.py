@@ -13,6 +13,7 @@ import numpy as np
 from aiohttp import web
 
 from agent.audio.pcm import Samples
+from specdemo.testing.loopback import on_loopback
 from specdemo.testing.server import free_port
 
 LEAD_S, TONE_S, PITCH_HZ, LOUDNESS = 0.3, 1.0, 440, 0.3
@@ -40,13 +41,8 @@ class SpeechServer:
     async def listening(self) -> AsyncIterator["SpeechServer"]:
         application = web.Application()
         application.router.add_post("/v1/audio/speech", self._speak)
-        runner = web.AppRunner(application, handler_cancellation=True, shutdown_timeout=0.1)
-        await runner.setup()
-        await web.TCPSite(runner, "127.0.0.1", self.port).start()
-        try:
+        async with on_loopback(application, self.port):
             yield self
-        finally:
-            await runner.cleanup()
 
     async def _speak(self, request: web.Request) -> web.StreamResponse:
         self.requests.append(await request.json())

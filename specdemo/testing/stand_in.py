@@ -18,6 +18,7 @@ import av
 import numpy as np
 from aiohttp import web
 
+from specdemo.testing.loopback import on_loopback
 from specdemo.testing.server import free_port
 
 LEAD_MS, WORD_MS = 200, 250
@@ -46,13 +47,8 @@ class StandIn:
         application.router.add_post("/v1/chat/completions", self._chat)
         application.router.add_post("/v1/audio/transcriptions", self._transcribe)
         application.router.add_get("/edge", self._speak)
-        runner = web.AppRunner(application, handler_cancellation=True, shutdown_timeout=0.1)
-        await runner.setup()
-        await web.TCPSite(runner, "127.0.0.1", self.port).start()
-        try:
+        async with on_loopback(application, self.port):
             yield self
-        finally:
-            await runner.cleanup()
 
     def _next(self, kind: str, request: web.Request, body: Any) -> Any:
         self.seen[kind].append(body)
