@@ -67,6 +67,7 @@ def line_plot(
     x_title: str,
     y_title: str,
     x_from_zero: bool = True,
+    y_from_zero: bool = True,
     standalone: bool = False,
 ) -> str:
     """An SVG that takes the page's text colour. A `standalone` one is for a file, and is black on white."""
@@ -76,7 +77,7 @@ def line_plot(
         raise ValueError("A plot takes only finite numbers.")
     legend, top = _legend(series)
     x = _Axis(_ticks([point.x for point in shown] + [0] * x_from_zero), LEFT, RIGHT)
-    y = _Axis(_ticks([point.y for point in shown] + [0]), top + PLOT_HEIGHT, top)
+    y = _Axis(_ticks([point.y for point in shown] + [0] * y_from_zero), top + PLOT_HEIGHT, top)
     height = top + PLOT_HEIGHT + 56
     ink = ' color="#171a21" font-family="sans-serif"' if standalone else ""
     parts = [

@@ -55,8 +55,8 @@ def _trade_offs(options: Sequence[Option], recommendation: Recommendation) -> st
             point = Point(x(best), best.gap_mean_ms, str(best.wait_ms))
             yield Series("recommended", [point], line=False, ranges=ranges, annotation=True)
 
-    top_ms = max((option.gap_mean_ms or 0 for line in lines.values() for option in line), default=0)
-    limit = [Point(100 * recommendation.limit, ms) for ms in (0, top_ms)]
+    gaps_ms = sorted(option.gap_mean_ms or 0 for line in lines.values() for option in line)
+    limit = [Point(100 * recommendation.limit, ms) for ms in gaps_ms[:1] + gaps_ms[-1:]]
     interval = [100 * end for end in (best and best.talk_over_interval) or ()]
     return side_by_side(
         line_plot(
@@ -67,6 +67,7 @@ def _trade_offs(options: Sequence[Option], recommendation: Recommendation) -> st
             title="Gap against talk-overs (simulated; labels: wait in ms)",
             x_title="Turns talked over (%)",
             y_title="Mean gap (ms)",
+            y_from_zero=False,
             standalone=True,
         ),
         line_plot(
@@ -75,6 +76,7 @@ def _trade_offs(options: Sequence[Option], recommendation: Recommendation) -> st
             x_title="Cost of 1,000 turns" if priced else "LLM requests a turn",
             y_title="Mean gap (ms)",
             x_from_zero=False,
+            y_from_zero=False,
             standalone=True,
         ),
     )

@@ -80,6 +80,8 @@ def advice(options: Sequence[Option], recommendation: Recommendation | None = No
 
 
 def _weighed(best: Option, sooner_ms: int, interval: Interval | None) -> str:
+    if best.mode == "off" and sooner_ms >= 0:
+        return f"Within the same limit, speculation is no quicker: it adds {sooner_ms} ms{_range(interval)}."
     if best.mode == "off":
         saved = f"{-sooner_ms} ms{_range(interval and (-interval[1], -interval[0]))}"
         return (

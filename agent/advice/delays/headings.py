@@ -1,7 +1,7 @@
 """What the headings and labels of a table of timings mean."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 
 # The names of each delay, as words and without a unit. They include those of LiveKit's metrics.
 HEADINGS = {
@@ -37,6 +37,12 @@ def delays_in(header: list[str], named: Mapping[str, str]) -> list[tuple[int, st
         given.get(heading.casefold()) or known.get(text) for heading, text in zip(header, words, strict=True)
     )
     return [(place, name) for place, name in enumerate(names) if name]
+
+
+def unread_times(header: list[str], read: Collection[int]) -> list[str]:
+    """The other headings that look like a delay's. `llm_ms` could be the first token or the whole reply."""
+    others = (heading for place, heading in enumerate(header) if place not in read)
+    return [heading for heading in others if unit_ms(heading) or {*_split(heading)} & {"delay", "latency"}]
 
 
 def value_place(header: list[str]) -> int | None:

@@ -18,6 +18,7 @@ _DELIMITERS = ",;\t|"
 _LATEST_HEADER_ROW = 50
 _FASTEST_ENGINE_MS = 5
 _MISSING = re.compile(r"|[-–—]|-1([.,]0+)?|#?n/?a|nan|null|none|nil", re.I)  # LiveKit writes -1 for none
+_PLACEHOLDER = re.compile(r"0([.,]0*)?")  # Pipecat starts each call with a row of 0 for each service
 _NO_DATA = re.compile(
     r"# .*|((grand |sub)?totals?|sum|mean|average|avg|median|min(imum)?|max(imum)?|count|std(ev)?"
     r"|p50|p75|p90|p95|p99|合计|总计|平均值?) ?:?",
@@ -56,7 +57,8 @@ def read_table(text: str, unit: str | None, named: Mapping[str, str]) -> Measure
         else:
             cells += [cell for cell in found if not _MISSING.fullmatch(cell.text)]
     if not cells:
-        raise AgentError(f"the header on line {header_line} has no known delays under it.")
+        hint = " Summaries such as p50 are left out: give each measurement a row." if skipped else ""
+        raise AgentError(f"the header on line {header_line} has no known delays under it.{hint}")
     samples: dict[int, Sample] = {}
     mark = _decimal_mark(cells)
     for cell in cells:
@@ -72,6 +74,11 @@ def read_table(text: str, unit: str | None, named: Mapping[str, str]) -> Measure
         f"{cell.heading[:40]!r} as {cell.name}" for cell in sorted(firsts.values(), key=lambda c: c.place)
     )
     measured.notes.append(f"read {', '.join(read)}.")
+    if columns and (unread := headings.unread_times(header, columns.values())):
+        measured.notes.append(
+            f"did not read {', '.join(repr(heading[:40]) for heading in unread[:10])}. "
+            "If one is a delay, name it, as in --column first_token=HEADING."
+        )
     if skipped:
         lines = ", ".join(skipped[:10] + ["…"] * (len(skipped) > 10))
         measured.notes.append(f"left out summaries, comments or other measures, on lines {lines}.")
@@ -140,7 +147,7 @@ def _cells(line: int, row: list[str], header: list[str], columns: dict[str, int]
     found = [(place, name, headings.unit_ms(header[place])) for name, place in columns.items()]
     if not columns and (place := headings.value_place(header)) is not None:
         name, unit_ms = headings.delay_of(dict(zip(header, row, strict=True)), header[place])
-        found = [(place, name, unit_ms)] if name else []
+        found = [(place, name, unit_ms)] if name and not _PLACEHOLDER.fullmatch(row[place]) else []
     return [_Cell(line, place, header[place], row[place], name, unit_ms) for place, name, unit_ms in found]
 
 

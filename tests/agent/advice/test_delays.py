@@ -101,11 +101,16 @@ def test_tables_are_read_as_they_are_exported(read, table, options):
 
 def test_a_table_may_have_a_row_for_each_measurement(read):
     measured = read(
-        "processor,metric,value\nElevenLabsTTSService#0,ttfb,0.18\nOpenAILLMService#0,processing,2\nllm,ttfb,0.42\n",
+        "processor,metric,value\nElevenLabsTTSService#0,ttfb,0.18\nOpenAILLMService#0,processing,2\n"
+        "llm,ttfb,0.42\nOpenAILLMService#1,ttfb,0.0\n",
         "s",
     )
     assert measured.samples == [{"tts_ms": 180}, {"first_token_ms": 420}]
-    assert measured.notes[-1].endswith("other measures, on lines 3.")
+    assert measured.notes[-1].endswith("other measures, on lines 3, 5.")
+
+
+def test_a_column_of_times_that_is_not_read_is_named(read):
+    assert "did not read 'llm_ms'. " in read("turn,stt_ms,llm_ms\n1,200,900\n").notes[-1]
 
 
 @pytest.mark.parametrize(
@@ -121,6 +126,7 @@ def test_a_table_may_have_a_row_for_each_measurement(read):
         ("ttft_ms,llm_ttfb_ms\n420,430\n", "columns 1 and 2 are both first_token_ms"),
         ("what,ttfb\nstt,0.2\n", "no column has a heading.*--column"),
         ("ttft_ms\n", "no known delays under it"),
+        ("stat,ttft_ms\np50,420\n", "Summaries such as p50 are left out"),
         ("", "it is empty"),
         ('{"timings": {}}\n\n{"timings": {"tts_ms": [-1]}}', r"line 3: timings.tts_ms\[0\] must be a number"),
         ('{"timings": {"tts_ms": [1]}}\n{"timi', "line 2 is not valid JSON"),

@@ -7,6 +7,7 @@ from agent.advice import frameworks
 from agent.advice.calls import Estimates, Said
 from agent.advice.intervals import Bootstrap
 from agent.advice.options import Study
+from agent.advice.presenting import advice
 from agent.advice.recommendation import recommend
 from agent.advice.trial import Pipeline, try_turn
 from agent.conversation.events import EndEstimated
@@ -43,6 +44,21 @@ def test_with_uneven_delays_speculation_wins_by_hiding_them():
     assert (found.rival.mode, found.rival.wait_ms, found.rival.gap_mean_ms) == ("off", 750, 1250)
     low, high = study.sooner_interval_ms(SILENCE, found.best, found.rival)
     assert 0 < low < 300 < high < 600
+
+
+@pytest.mark.parametrize(
+    ("gaps_ms", "mode", "verdict"),
+    [
+        ((955, 923, 901), "llm-tts", "Speculation saves 54 ms"),
+        ((955, 900, 880), "llm", "Speculation saves 55 ms"),
+        ((955, 923, 920), "off", "Speculation would save 35 ms"),
+        ((955, 999, 996), "off", "speculation is no quicker: it adds 41 ms"),
+    ],
+)
+def test_speculation_is_advised_only_if_it_saves_enough(gaps_ms, mode, verdict):
+    options = options_of(Study([[HESITANT]], ENGINES, "en"), 1000)
+    options = [replace(option, gap_mean_ms=ms) for option, ms in zip(options, gaps_ms, strict=True)]
+    assert recommend(options).best.mode == mode and verdict in " ".join(advice(options))
 
 
 @pytest.mark.parametrize(("limit", "wait_ms"), [(0.25, 200), (0.24, 1000)])
