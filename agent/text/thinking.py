@@ -3,11 +3,16 @@
 import regex
 
 _MARK = regex.compile(
-    r"<(?<closes>/)?(?:think(?:ing)?|thoughts?|reasoning)>|\[(?<closes>/)?think\]", regex.IGNORECASE
+    r"<(?<closes>/)?(?:\w+:)?(?:think(?:ing)?|thoughts?|reasoning)>|\[(?<closes>/)?think\]"
+    # Gemma and gpt-oss think in a channel, which lasts until the next one.
+    r"|<\|channel\|?>(?:thought|analysis)"
+    r"|(?<closes><channel\|>|<\|channel\|>(?:final<\|message\|>|commentary(?:<\|message\|>| )))",
+    regex.IGNORECASE,
 )
 # How reasoning models begin, and how they speak of the person whom they answer.
 _LIKE_A_THOUGHT = regex.compile(
-    r"\buser\b|用户|^\W*(?:(?:okay|alright|hmm+|so|first|thinking|let me|let['’]s|(?:we|i) (?:need|should))\b"
+    r"\buser\b|\bthe (?:caller|customer|guest|student)\b|用户|顾客|客人|来电者|对方"
+    r"|^\W*(?:(?:okay|alright|hmm+|so|first|thinking|let me|let['’]s|(?:we|i) (?:need|should))\b"
     r"|好的?，|嗯|首先)",
     regex.IGNORECASE,
 )

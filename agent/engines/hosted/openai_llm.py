@@ -114,7 +114,7 @@ class OpenAIModel(LanguageModel):
             raise AgentError(
                 f"{self._model} used up its tokens thinking. Switch that off in SPECDEMO_LLM_EXTRA_BODY."
             )
-        self._learn(answer, bool(rest))
+        self._learn(answer, any(isinstance(piece, str) and piece.strip() for piece in rest))
         for piece in rest:
             yield piece
 

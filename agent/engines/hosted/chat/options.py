@@ -15,12 +15,12 @@ _EFFORT = "reasoning_effort"
 _EFFORT_WITH_TOOLS = "reasoning_effort, with tools"
 _THINKING_WITH_TOOLS = "any reasoning_effort but none, with tools"
 _THOUGHTS = "reasoning_content"  # in the messages
-# How servers' errors name each option. Ollama calls the effort "think".
+# How servers' errors name each option. Ollama and Gemini call the effort thinking.
 _NAMED_BY = {
     "max_tokens": "max_?tokens",
     "max_completion_tokens": "max_?completion_?tokens",
     "stream_options": "stream_?options|include_?usage",
-    _EFFORT: "reasoning[_. ]?effort|support thinking|think value",
+    _EFFORT: "reasoning[_. ]?effort|support thinking|think value|thinking mode",
     _THOUGHTS: _THOUGHTS,
 }
 

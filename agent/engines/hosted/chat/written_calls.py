@@ -15,18 +15,20 @@ import regex
 from agent.engines.hosted.chat.fragments import DECODER, RawCall, as_json
 from agent.engines.hosted.chat.messages import Json
 
-# These marks never appear in speech.
-_MARK = r"(?i:</?(?:tool|function)_?calls?>|\[tool_calls\]|<function=|<[|｜](?:python_|tool))"
+# These marks never appear in speech. Most are a tag or a bracket that is named after tools or functions.
+_MARK = (
+    r"(?i:</?(?:\w+:)?(?:tool|function)(?:s|_?(?:calls?|use|code))>|\[tool_\w+\]|<[|｜](?:python_|tool)"
+    r"|<function=|<invoke |\bfunctools\[|\bto=functions\.)"
+)
 _JSON_OR_FENCE = r"""(?:\[\s*)?\{\s*["']|```"""
 # What formats put between a tool's name and its arguments.
-_GLUE = r"(?:[>\s]|\[ARGS\]|\[CALL_ID\]\w+|:\d+|<[|｜][^>]*>|```json)*+"
-_KEYWORDS = r"\(\s*(?:\)|\w+\s*=)"
+_GLUE = r"""(?:"?>|\s|\[ARGS\]|\[CALL_ID\]\w+|:\d+|<[|｜][^>]*>|(?:```)?json)*+"""
 _PARAMETER = regex.compile(
-    r"\s*(?:<parameter=(?<name>\w+)>(?<value>.*?)</parameter>"
+    r"""\s*(?:<parameter(?:=| name=")(?<name>\w+)"?>(?<value>.*?)</parameter>"""
     r"|<arg_key>(?<name>\w+)</arg_key>\s*<arg_value>(?<value>.*?)</arg_value>)",
     regex.S,
 )
-_END_OF_PARAMETERS = regex.compile(r"\s*</(?:function|tool_call)>")
+_END_OF_PARAMETERS = regex.compile(r"\s*</(?:function|tool_call|invoke)>")
 _NAME_KEYS, _ARGUMENT_KEYS = ("name", "tool", "function"), ("arguments", "parameters", "args")
 
 
@@ -36,7 +38,7 @@ class WrittenCalls:
         self._schemas = schemas
         names = "|".join(map(regex.escape, schemas)) or "(?!)"
         self._name = rf"(?<name>(?<![A-Za-z0-9_])(?:{names}))"
-        bare = rf"\[?{self._name}(?:\{{|\[ARGS\]|{_KEYWORDS})"
+        bare = rf"\[?{self._name}(?:[{{(]|\[ARGS\])"
         self._sign = regex.compile(
             f"{_MARK}|{_JSON_OR_FENCE}|{bare}" if schemas else f"{_MARK}|{_JSON_OR_FENCE}"
         )
@@ -56,12 +58,14 @@ class WrittenCalls:
         """The held text if it is ordinary, or else its calls. One that cannot be read has no name."""
         held = self._text[self._spoken :]
         calls = list(self._calls_in(held)) if self.has_begun else []
-        if not calls and regex.search(_MARK, held):
-            calls = [RawCall()]
+        if regex.search(_MARK, held):
+            calls = calls or [RawCall()]
+        elif self._text[: self._spoken].strip():  # inside a reply, JSON that names no tool is an example
+            calls = [call for call in calls if call.name in self._schemas]
         return "" if calls else held, calls
 
     def _calls_in(self, text: str) -> Iterator[RawCall]:
-        start = regex.compile(rf"\{{|{self._name}(?:(?={_KEYWORDS})|{_GLUE}(?=\{{|</?(?:par|arg|fun|tool)))")
+        start = regex.compile(rf"\{{|{self._name}(?:(?=\()|{_GLUE}(?=\{{|</?(?:par|arg|fun|tool|inv)))")
         at = 0
         while found := start.search(text, at):
             if not (name := found["name"]):
@@ -108,6 +112,8 @@ def _keywords(text: str, at: int) -> tuple[str, int]:
     for bracket in regex.finditer(r"\)", text, pos=at):
         with suppress(SyntaxError, TypeError):
             if isinstance(call := ast.parse(f"f{text[at : bracket.end()]}", mode="eval").body, ast.Call):
+                if call.args:
+                    raise ValueError("a value has no name")
                 given = {keyword.arg: ast.literal_eval(keyword.value) for keyword in call.keywords}
                 return json.dumps(given), bracket.end()
     raise ValueError("no closing bracket")

@@ -38,6 +38,9 @@ def splits(text):
         "<think>Secret.</think>Yes. No.",
         "<Thinking>a < b, [x]</THINKING>Yes. No.",
         "[THINK]Secret.[/THINK]Yes. No.",
+        "<seed:think>Secret.</seed:think>Yes. No.",
+        "<|channel>thought\nSecret.<channel|>Yes. No.",
+        "<|channel|>analysis<|message|>Secret.<|end|><|start|>assistant<|channel|>final<|message|>Yes. No.",
         "Yes.<thought>Secret.</thought> No.<think>Never closed",
         f"<think>I could write <tool_call>{CALL_A}</tool_call></think>Yes.</think> No.",
     ],
@@ -59,6 +62,19 @@ def test_a_thought_with_only_its_closing_mark_is_dropped(mark):
         (f"[TOOL_CALLS] [{CALL_A}, {CALL_B}]", [BOOK_TWO, BOOK_FOUR]),
         (f"[TOOL_CALLS]book_table[ARGS]{A}[TOOL_CALLS]cancel_booking[ARGS]{{}}", [BOOK_TWO, CANCEL]),
         (f"book_table{A}", [BOOK_TWO]),
+        (f"<tools>{CALL_A}</tools>", [BOOK_TWO]),
+        (f"[TOOL_REQUEST]{CALL_A}[END_TOOL_REQUEST]", [BOOK_TWO]),
+        (f"functools[{CALL_A}]", [BOOK_TWO]),
+        (
+            '<minimax:tool_call><invoke name="book_table"><parameter name="people">4</parameter>\n'
+            '<parameter name="time">9 pm</parameter></invoke></minimax:tool_call>',
+            [BOOK_FOUR],
+        ),
+        (
+            "<|channel|>analysis<|message|>Secret.<|end|><|start|>assistant<|channel|>commentary "
+            f"to=functions.book_table <|constrain|>json<|message|>{A}<|call|>",
+            [BOOK_TWO],
+        ),
         (f"[{CALL_A}] It is booked.", [BOOK_TWO]),
         (f'{{"name": "book_table", "parameters": {A}}}; {{"name": "cancel_booking"}}', [BOOK_TWO, CANCEL]),
         (
@@ -96,6 +112,7 @@ def test_a_written_call_is_a_call_and_never_spoken(text, calls):
         (CALL_A + CALL_B[:-9], "broken arguments"),
         ("<function=book_table><parameter=people>2</parameter><parameter=ti", "broken arguments"),
         ("[book_table(people=open('x'))]", "broken arguments"),
+        ('book_table(4, time="9 pm")', "broken arguments"),
         ('{"name": "send_mail", "arguments": {}}', "fits none of its tools"),
         ("[TOOL_CALLS] rubbish", "fits none of its tools"),
     ],
@@ -110,6 +127,7 @@ def test_a_written_call_that_cannot_be_run_is_an_error(text, cause):
     [
         "If 1 < 2 [see above] then {x} is <b>, I think. a <",
         'Write {"name": "Ann", "age": 3} or [{"a": 1}] there.',
+        'It looks like {"name": "web", "parameters": {"port": 80}} in most tools.',
         "Use ```ls``` or `dir`. book_table is a tool, and I can book",
     ],
 )

@@ -116,6 +116,7 @@ HABITS = {
     "<thought>": thinking("<thought>", "</thought>"),
     "[THINK]": thinking("[THINK]", "[/THINK]"),
     "only the closing mark": thinking("", "</think>"),
+    "only the closing mark, after a call": books(streams(NATIVE), spells("Secret. More.</think>Booked.")),
     "<tool_call>": books(spells(f"<tool_call>\n{WRITTEN}\n</tool_call>")),
     "[TOOL_CALLS]": books(spells(f"[TOOL_CALLS][{WRITTEN}]")),
     "bare JSON": books(spells(WRITTEN.replace("arguments", "parameters"))),
