@@ -29,11 +29,10 @@ def recommend(options: Sequence[Option], limit: float = USUAL_LIMIT) -> Recommen
     within = [one for one in options if one.talk_over_share <= limit and one.gap_mean_ms is not None]
     if not (quickest := _quickest(within)):
         return Recommendation(limit, None, None)
-    near = [option for option in within if _gap_ms(option) < _gap_ms(quickest) + WORTH_SAVING_MS]
-    off = [option for option in near if option.mode == "off"]
     off_ms = min((_gap_ms(option) for option in within if option.mode == "off"), default=math.inf)
-    worthy = [option for option in near if off_ms - _gap_ms(option) >= WORTH_SAVING_MS]
-    best = min(off or worthy, key=lambda option: (*expense(option), _gap_ms(option), option.talk_over_share))
+    near = [option for option in within if _gap_ms(option) < _gap_ms(quickest) + WORTH_SAVING_MS]
+    worthy = [one for one in near if one.mode == "off" or off_ms - _gap_ms(one) >= WORTH_SAVING_MS]
+    best = min(worthy, key=lambda option: (*expense(option), _gap_ms(option), option.talk_over_share))
     rivals = (option for option in within if (option.mode == "off") != (best.mode == "off"))
     return Recommendation(limit, best, _quickest(rivals))
 

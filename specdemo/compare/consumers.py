@@ -13,6 +13,7 @@ from agent.audio.pcm import HEARING_RATE, Samples, from_pcm
 from agent.compare.comparison import Outcome, outcome_of, runs_for, summaries, verdict
 from agent.compare.fairness import start_afresh, warm_up
 from agent.conversation.settings import Settings
+from agent.engines.protocols import Engines
 from agent.engines.selection import Selection
 from agent.errors import AgentError
 from agent.live.replay import replay
@@ -86,14 +87,8 @@ class CompareConsumer(EngineSocket):
                     repeat=repeat,
                     settings=asdict(settings),
                 )
-                await start_afresh(engines.llm, persona.opening(language), language, settings.rag)
-                run = partial(replay, audio, engines, persona, settings, language)
-                if plan.is_sweep or repeat > 1:
-                    report = await run(whole_reply=False)
-                else:
-                    report = await run(
-                        on_entry=lambda entry: self._send_json("event", event=entry), on_audio=self.send_soon
-                    )
+                is_shown = repeat == 1 and not plan.is_sweep
+                report = await self._run(audio, engines, plan, settings, is_shown=is_shown)
                 outcomes.append(outcome_of(report, settings, outcomes[earlier:]))
                 so_far = [_as_json(summary) for summary in summaries(outcomes)]
                 self._send_json("run_finished", outcome=_as_json(outcomes[-1]), summaries=so_far)
@@ -101,6 +96,19 @@ class CompareConsumer(EngineSocket):
             self._send_json("finished", plots=sweep_plots(summaries(outcomes)))
         else:  # only the first repeat has whole replies
             self._send_json("finished", verdict=verdict(outcomes[: len(plan.repeats[0])]))
+
+    async def _run(
+        self, audio: Samples, engines: Engines, plan: Plan, settings: Settings, *, is_shown: bool
+    ) -> dict[str, Any]:
+        """A run that is not shown stops at its reply's first sound."""
+        persona, language = plan.persona, plan.selection.language
+        await start_afresh(engines.llm, persona.opening(language), language, settings.rag)
+        run = partial(replay, audio, engines, persona, settings, language)
+        if not is_shown:
+            return await run(whole_reply=False)
+        return await run(
+            on_entry=lambda entry: self._send_json("event", event=entry), on_audio=self.send_soon
+        )
 
 
 def _as_json(outcome: Outcome) -> dict[str, Any]:

@@ -4,14 +4,14 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from pathlib import Path
 
+from agent.engines.selection import KINDS
 from specdemo.testing.server import Server, serving
 from specdemo.testing.stand_in import StandIn, says
 
 TRANSCRIPT_S, FIRST_TOKEN_S, VOICE_S = 0.15, 0.3, 0.15
-HOSTED = {"stt": "openai", "llm": "openai", "tts": "edge"}
 # With any of these, the load would reach a real service, or a stand-in would get a real key.
 _USERS_OWN = (
-    *(f"SPECDEMO_{kind.upper()}{part}" for kind in HOSTED for part in ("", "_BASE_URL", "_API_KEY")),
+    *(f"SPECDEMO_{kind.upper()}{part}" for kind in KINDS for part in ("", "_BASE_URL", "_API_KEY")),
     *("SPECDEMO_END_DETECTOR", "SPECDEMO_EDGE_PROXY", "OPENAI_API_KEY"),
 )
 

@@ -9,8 +9,9 @@ from typing import Any
 import aiohttp
 
 from agent.audio.pcm import to_pcm
+from agent.engines.selection import HOSTED
 from specdemo.bench.caller import FRAME, place_call
-from specdemo.bench.load.hosted import HOSTED, serving_stand_ins
+from specdemo.bench.load.hosted import serving_stand_ins
 from specdemo.bench.load.visitor import Visitor, audience, visiting
 from specdemo.bench.manifest import Clip, joined
 from specdemo.testing.server import Server, serving
