@@ -60,7 +60,7 @@ class Naive:
 async def test_the_three_scores_agree(generative):
     rag = generative
     drafter, verifier = Naive(defaults.DRAFTER, BUILT_IN), Naive(defaults.LANGUAGE_MODEL)
-    for question, _, rank in CASES[:2]:
+    for question, _, rank in CASES:
         subsets = [[Passage("", "", NOTES[rank]), Passage("", "", NOTES[other])] for other in (1, 3)]
         drafts = await rag.drafter.drafts(question, subsets, ENGLISH, Job(), lookahead=True)
         for subset, draft in zip(
