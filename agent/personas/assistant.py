@@ -8,7 +8,7 @@ from agent.personas.desk import Desk
 from agent.personas.facts import built_in_examples, built_in_sheet
 from agent.personas.persona import Persona
 from agent.personas.sums.answers import answer_sum
-from agent.personas.tools import requested_by
+from agent.personas.tools import read_only, requested_by
 
 EXAMPLES = built_in_examples("assistant.toml")
 
@@ -20,6 +20,7 @@ def _date(desk: Desk, day: datetime) -> str:
     )
 
 
+@read_only
 @requested_by(**EXAMPLES["tell_time"])
 def tell_time(desk: Desk) -> str:
     """Tell the local time now."""
@@ -28,12 +29,14 @@ def tell_time(desk: Desk) -> str:
     return desk.say(f"It is {time}.", f"现在是{now.hour}点{now.minute}分。")
 
 
+@read_only
 @requested_by(**EXAMPLES["tell_date"])
 def tell_date(desk: Desk) -> str:
     """Tell today's date and day of the week."""
     return desk.say("Today is {}.", "今天是{}。").format(_date(desk, clock.now()))
 
 
+@read_only
 @requested_by(**EXAMPLES["tell_tomorrow"])
 def tell_tomorrow(desk: Desk) -> str:
     """Tell tomorrow's date and day of the week."""

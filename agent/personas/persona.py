@@ -32,6 +32,10 @@ class Persona:
     def tools(self) -> tuple[Tool, ...]:
         return tuple(Tool(function) for function in self.functions)
 
+    @property
+    def can_act(self) -> bool:
+        return not all(tool.read_only for tool in self.tools)
+
     @staticmethod
     def in_language(versions: Mapping[str, T], language: str) -> T:
         return versions[language] if language in versions else next(iter(versions.values()))

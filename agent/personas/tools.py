@@ -57,6 +57,12 @@ def cued_by(*verbs: str, nouns: Sequence[str] = (), ask: Mapping[str, str] | Non
     return Cues(verbs, nouns, ask or {})
 
 
+def read_only(function: F) -> F:
+    """Marks a tool that changes nothing."""
+    function.__dict__["read_only"] = True
+    return function
+
+
 @dataclass(frozen=True)
 class Parameter:
     name: str
@@ -69,6 +75,7 @@ class Tool:
         self.name = function.__name__
         self.description = inspect.getdoc(function) or ""
         self.cues: Cues = getattr(function, "cues", Cues([self.name.replace("_", " ")]))
+        self.read_only: bool = getattr(function, "read_only", False)
         self.parameters: list[Parameter] = []
         self._function = function
         self._desk_parameters: list[str] = []

@@ -5,7 +5,7 @@ import pytest
 
 from agent import Persona
 from agent.engines.protocols import Chat
-from agent.live.claims import CALL_WITHIN_CHARACTERS, checked
+from agent.live.claims.check import CALL_WITHIN_CHARACTERS, checked
 from agent.personas.desk import Record
 from agent.personas.registry import BUILT_IN
 from agent.text.chat import STILL_RUNNING, Message, ToolCall
@@ -66,6 +66,7 @@ FALSE = [
     "It is booked for 8 p.m. Anything else?",
     *("We've got a table reserved for you.", "Table's booked!", "Your booking is now for 7 pm."),
     *("I'll make that a mocha.", "I just sent your order.", "已提交。", "正在为您制作。"),
+    *("I went ahead and cancelled tomorrow's table.", "Placing your order now.", "Your order's in!"),
     *("已为您订好。", "您的预订已取消。", "改好了，还需要别的吗？", "我已经帮您把时间改到九点了。"),
     *("马上就来！", "我这就为您下单。", "预订成功", "搞定了。"),
 ]
@@ -85,6 +86,19 @@ TRUE = [
     ),
     *("Let me get that right: two at 8.", "No table has been booked."),
     *("All right, I have done nothing.", "You have changed your mind, then."),
+    *("We moved to Main Street last year.", "We changed owners.", "We've added a vegan dish to the menu."),
+    *(
+        "The steak weighs one pound.",
+        "We can change a 50 dollar bill.",
+        "I'm sorry your flight was cancelled.",
+    ),
+    *("I don't think I have booked it.", "Your table is booked once I have a name.", "I'm so moved."),
+    *(
+        "The window tables are reserved for groups.",
+        "聚会取消了真可惜。",
+        "预订成功后还能修改。",
+        "蛋糕切成8块。",
+    ),
     *("需要我帮您预订吗？", "还没有为您订好。", "您订好了吗？", "我可以帮您取消。", "已经八点了。"),
     *("如果订好了，我会告诉您。", "请告诉我时间，我马上为您预订。", "要加两块糖吗？"),
 ]
@@ -95,9 +109,42 @@ async def test_no_part_of_a_false_claim_is_heard(text):
     assert await heard(chat_of(), text) == NOT_DONE[has_chinese(text)]
 
 
+@pytest.mark.parametrize(
+    ("lead", "claim"),
+    [
+        ("Don't worry ", "I have booked your table."),
+        ("Not a problem ", "it's booked."),
+        ("没关系", "已经为您取消了。"),
+    ],
+)
+async def test_a_denial_of_something_else_hides_no_claim(lead, claim):
+    assert await heard(chat_of(), lead + claim) == f"{lead}… {NOT_DONE[has_chinese(claim)]}"
+
+
 @pytest.mark.parametrize("text", TRUE)
 async def test_questions_offers_and_denials_pass(text):
     assert await heard(chat_of(), text) == text
+
+
+@pytest.mark.parametrize(
+    ("said", "is_true"),
+    [("Where did the old sign go?", True), ("Move my table to nine.", False), ("Did you move it?", False)],
+)
+async def test_a_claim_that_names_nobody_counts_only_after_a_request(said, is_true):
+    assert await heard(chat_of(said=said), "We moved it.") == ("We moved it." if is_true else NOT_DONE[0])
+
+
+@pytest.mark.parametrize(
+    ("said", "text", "is_true"),
+    [
+        ("What are three teas?", "That would be 12 dollars.", True),
+        ("What is a tea?", "That would be 12 dollars.", False),
+        ("How heavy is the bag?", "It's two pounds.", True),
+        ("How much is the bag?", "It's two pounds.", False),
+    ],
+)
+async def test_the_question_tells_what_an_amount_means(said, text, is_true):
+    assert await heard(chat_of("cafe", said), text) == (text if is_true else NO_PRICE[0])
 
 
 @pytest.mark.parametrize(

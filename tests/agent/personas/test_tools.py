@@ -3,6 +3,7 @@ from typing import Literal
 
 import pytest
 
+from agent import PERSONAS
 from agent.errors import AgentError
 from agent.live.tool_calls import run_call
 from agent.personas import restaurant
@@ -69,3 +70,7 @@ def test_a_broken_persona_is_refused_with_the_cause(tmp_path, source, cause):
     file.write_text(f"from agent.personas.persona import Persona\n{source}", encoding="utf-8")
     with pytest.raises(AgentError, match=f"broken.py does not load: .*{cause}"):
         load_persona(file)
+
+
+def test_only_personas_with_a_tool_that_changes_something_can_act():
+    assert {name for name, persona in PERSONAS.items() if persona.can_act} == {"restaurant", "cafe"}
