@@ -40,11 +40,7 @@ class Answer:
         for fragment in delta.get("tool_calls") or ():
             self._fragments.add(fragment)
         self._reasoning += text_of(delta.get("reasoning_content"))
-        text = self.thinking.spoken_part(text_of(delta.get("content")))
-        if self.thinking.started_thinking:
-            self.held.clear()
-        if text:
-            self.held.append(text)
+        self._hold(self.thinking.spoken_part(text_of(delta.get("content"))))
         thinks_apart = self._reasoning or delta.get("reasoning")
         return self.release() if not self._is_holding or self.thinking.has_seen_mark or thinks_apart else []
 
@@ -55,7 +51,7 @@ class Answer:
 
     def finish(self) -> list[str | ToolCall]:
         """The rest of the speech, and then the calls. If one of those is broken, none is given."""
-        self.held.append(self.thinking.finish())
+        self._hold(self.thinking.finish())
         tokens = self.release()
         ordinary, written = self._written.finish()
         offered = [call for call in written if call.name in self._schemas]
@@ -64,6 +60,12 @@ class Answer:
         # A server that parses a call may also leave it in the text.
         calls = self._calls(self._fragments.calls, {}) or self._calls(offered, {"was_text": True})
         return [*tokens, *([ordinary] if ordinary else []), *calls]
+
+    def _hold(self, text: str) -> None:
+        if self.thinking.started_thinking:
+            self.held.clear()
+        if text:
+            self.held.append(text)
 
     def _calls(self, raw: list[RawCall], extra: Json) -> list[ToolCall]:
         """Gemini and DeepSeek refuse a history without what they sent with a reply's first call."""

@@ -49,6 +49,23 @@ def test_marked_thoughts_are_dropped(text, holding):
     assert all(read(deltas, holding) == ("Yes. No.", []) for deltas in splits(text))
 
 
+@pytest.mark.parametrize("holding", [False, True])
+@pytest.mark.parametrize("thought", ["", "<think>They ask what `</think>` is.</think>"])
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Some models write <think> before they reason. It is hidden.",
+        "They wrap it in `<think>...</think>`, and then answer.",
+        "<think> is a tag, and </think> closes it.",
+        "Yes. [THINK] marks do the same.",
+        "It ends with </think>.",
+        "模型会用<think>标签，并以</think>结束。",
+    ],
+)
+def test_a_mark_that_is_only_mentioned_cuts_nothing(thought, text, holding):
+    assert all(read(deltas, holding) == (text, []) for deltas in splits(thought + text))
+
+
 @pytest.mark.parametrize("mark", ["</think>", "[/THINK]"])
 def test_a_thought_with_only_its_closing_mark_is_dropped(mark):
     assert all(read(deltas, True) == ("Yes.", []) for deltas in splits(f"Secret {CALL_A}.{mark}Yes."))
