@@ -16,6 +16,7 @@ _DONE = object()
 _REACTION_S = 0.005  # a result often leads to more urgent work, so the thread waits this long for it
 _LONG_READ_REST_S = 0.4  # after a pass of a long read, interims go before the next one for this long
 _DRAFTS = (Priority.DRAFT, Priority.DRAFT_VOICE)
+_HIDDEN = (*_DRAFTS, Priority.PREDICTION)
 
 
 @dataclass(eq=False)
@@ -26,6 +27,7 @@ class _Work:
     queued_as: Priority
     cancelled: bool = False
     delay_logged: bool = False
+    is_queued: bool = False  # it is hidden work, and other work has the thread
     reacted: threading.Event = field(default_factory=threading.Event)
 
 
@@ -37,6 +39,7 @@ class Scheduler:
 
     def __init__(self) -> None:
         self._waiting: list[_Work] = []
+        self._running: _Work | None = None
         self._long_read_due = 0.0
         self._changed = threading.Condition()
         self._in_a_pass = threading.Lock()
@@ -59,6 +62,7 @@ class Scheduler:
         work = _Work(steps, job, deliver, job.priority)
         with self._changed:
             self._waiting.append(work)
+            self._log_queueing()
             self._changed.notify()
         try:
             while (result := await results.get()) is not _DONE:
@@ -75,7 +79,8 @@ class Scheduler:
             with self._changed:
                 self._changed.wait_for(lambda: self._waiting)
                 self._requeue_changed()
-                work = min(self._waiting, key=self._rank)
+                work = self._running = min(self._waiting, key=self._rank)
+                self._log_queueing()
                 self._log_delayed_drafts(work)
             reads_long = work.job.unread
             with self._in_a_pass:
@@ -85,6 +90,7 @@ class Scheduler:
             if not has_more:
                 with self._changed:
                     self._waiting.remove(work)
+                    self._running = None
 
     def _rank(self, work: _Work) -> tuple[int, ...]:
         """The lowest goes first. Of equally urgent long reads, that is the one with the least left."""
@@ -103,6 +109,18 @@ class Scheduler:
         for work in self._waiting:
             work.queued_as = work.job.priority
 
+    def _log_queueing(self) -> None:
+        """Logs when hidden work stands still and when it goes on, because that time is no saving."""
+        if not (running := self._running):
+            return
+        for work in self._waiting:
+            # A draft's text and voice take turns, as they would with no speculation.
+            is_same_draft = work.job.owner is running.job.owner and running.job.priority in _HIDDEN
+            is_queued = work.job.priority in _HIDDEN and not is_same_draft
+            if is_queued != work.is_queued:
+                work.is_queued = is_queued
+                _trace(work, "queued" if is_queued else "resumed")
+
     def _log_delayed_drafts(self, first: _Work) -> None:
         """Logs, once for each request, that a draft waits for another conversation's confirmed work."""
         if first.cancelled or first.job.priority > Priority.CONFIRMED:
@@ -114,8 +132,7 @@ class Scheduler:
                 and not work.delay_logged
             ):
                 work.delay_logged = True
-                with contextlib.suppress(RuntimeError):  # its loop may have closed
-                    work.job.trace("gave_way", {})
+                _trace(work, "gave_way")
 
     @staticmethod
     def _step(work: _Work) -> bool:
@@ -133,3 +150,8 @@ class Scheduler:
             work.deliver(result)
             work.reacted.wait(_REACTION_S)
         return result is not _DONE
+
+
+def _trace(work: _Work, kind: str) -> None:
+    with contextlib.suppress(RuntimeError):  # its loop may have closed
+        work.job.trace(kind, {})

@@ -45,7 +45,12 @@ class _Account:
         if self.drafted_ms is None or self.confirmed_ms is None or self.never_heard:
             return 0
         until_ms = self.confirmed_ms if self.ready_ms is None else min(self.confirmed_ms, self.ready_ms)
-        return max(0, until_ms - self.drafted_ms - self.held_ms)
+        return max(0, until_ms - self.drafted_ms - self._queued_ms(until_ms) - self.held_ms)
+
+    def _queued_ms(self, until_ms: int) -> int:
+        """A draft waits for its newest request: first for the text, and then for the voice."""
+        ends = [*(min(request.start_ms, until_ms) for request in self.requests[1:]), until_ms]
+        return sum(request.queued_ms(end_ms) for request, end_ms in zip(self.requests, ends, strict=False))
 
     def drop(self) -> None:
         """The turn went on. Any sound that this reply made was no answer, so it is waste and ends no gap."""
@@ -75,6 +80,11 @@ class _Request:
     usage: dict[str, Any] = field(default_factory=dict)  # what it was billed for
     lost: bool = False  # it failed, or another request's failure made it useless
     acted: bool = False  # its call was run, or its audio was heard
+    queueing_ms: list[int] = field(default_factory=list)  # when it was queued and resumed, by turns
+
+    def queued_ms(self, until_ms: int) -> int:
+        times = [*(ms for ms in self.queueing_ms if ms < until_ms), until_ms]
+        return sum(resumed - queued for queued, resumed in zip(times[::2], times[1::2], strict=False))
 
     @property
     def wasted(self) -> bool:
@@ -123,6 +133,10 @@ class Ledger:
                 request.usage["tokens"] += 1
             case "trace" if entry["kind"] == "usage":
                 self._requests[entry["request"]].usage.update(entry["details"])
+            case "trace" if entry["kind"] in ("queued", "resumed"):
+                times = self._requests[entry["request"]].queueing_ms
+                if len(times) % 2 == (entry["kind"] == "resumed"):  # a request can have several steps waiting
+                    times.append(entry["t_ms"])
             case "llm_ended" | "tts_ended" if entry["outcome"] == "failed":
                 self._fail(self._requests[entry["request"]])
             case "tts_ready":

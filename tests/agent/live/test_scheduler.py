@@ -73,7 +73,21 @@ async def test_a_draft_that_waits_for_someone_elses_confirmed_work_says_so_once(
     await asyncio.sleep(0)
     go_on.set()
     await all_done
-    assert told == [("other", "gave_way")]
+    assert [name for name, kind in told if kind == "gave_way"] == ["other"]
+
+
+async def test_hidden_work_logs_when_it_stands_in_the_queue():
+    scheduler, told, go_on = Scheduler(), [], threading.Event()
+    interim = Job(Priority.INTERIM)
+    predicted = Job(Priority.PREDICTION, lambda kind, _: told.append(kind), owner=interim.owner)
+    all_done = asyncio.gather(
+        drain(scheduler, (go_on.wait() for _ in range(3)), interim),
+        drain(scheduler, (told.append("pass") for _ in range(2)), predicted),
+    )
+    await asyncio.sleep(0)
+    go_on.set()
+    await all_done
+    assert told == ["queued", "resumed", "pass", "pass"]
 
 
 async def test_a_kept_draft_does_not_overtake_a_reply_that_was_confirmed_before_it():
