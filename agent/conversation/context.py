@@ -15,6 +15,7 @@ Revision = dict[str, object]
 class Context:
     settings: Settings
     history: History
+    can_act: bool  # some tool changes something, as booking a table does
     tools: tuple[str, ...] = ()
     documents_revision: int = 0
 
@@ -37,6 +38,7 @@ class Context:
                 out.log(log.NoteAdded(text=change.text))
             case events.ToolsChanged():
                 self.tools = change.tools
+                self.can_act |= bool(change.tools)
                 out.log(log.ToolsChanged(tools=list(change.tools)))
             case events.DocumentsChanged():
                 self.documents_revision += 1

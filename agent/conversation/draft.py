@@ -8,7 +8,7 @@ from agent.conversation.outbox import Outbox
 from agent.conversation.replies.reply import Reply
 from agent.conversation.turn import Turn
 from agent.text.chat import Message
-from agent.text.words import same_words
+from agent.text.words import same_text, same_words
 
 
 @dataclass(frozen=True)
@@ -17,10 +17,12 @@ class Guess:
 
     words: str
     revision: Revision
+    can_act: bool = False  # then every comma counts: "No, cancel it" is not "No cancel it"
 
     def fault(self, words: str, revision: Revision) -> str | None:
         """The check: why a draft made from this guess is the wrong reply now, or None if it is right."""
-        if not same_words(self.words, words):
+        same = same_text if self.can_act else same_words
+        if not same(self.words, words):
             return "words_changed"
         return next((f"{name}_changed" for name in revision if revision[name] != self.revision[name]), None)
 
@@ -35,7 +37,7 @@ class Drafter:
     def start(self, turn: Turn) -> None:
         turn.drafts += 1
         words = turn.expected_words
-        self.guess = Guess(words, self._context.revision)
+        self.guess = Guess(words, self._context.revision, self._context.can_act)
         self.draft = Reply(self._out)
         prediction = turn.forecast.described()
         self._out.log(

@@ -16,8 +16,10 @@ from agent.conversation.settings import Settings
 
 
 class Driver(ABC):
-    def __init__(self, settings: Settings, language: str, on_entry: Callable[[Entry], None]) -> None:
-        self.machine = Conversation(settings, language)
+    def __init__(
+        self, settings: Settings, language: str, on_entry: Callable[[Entry], None], *, can_act: bool = True
+    ) -> None:
+        self.machine = Conversation(settings, language, can_act=can_act)
         self.language = language
         self._on_entry = on_entry
         self._ledger = Ledger()

@@ -29,9 +29,10 @@ from agent.text.questions import answers
 
 
 class Conversation:
-    def __init__(self, settings: Settings, language: str = "en") -> None:
+    def __init__(self, settings: Settings, language: str = "en", *, can_act: bool = True) -> None:
+        """Without `can_act`, the check lets case and punctuation differ, so more drafts are kept."""
         self.history = History()
-        self.context = Context(settings, self.history)
+        self.context = Context(settings, self.history, can_act)
         self._language = language
         self._out = Outbox()
         self._tools = Tools(self._out, self.history)

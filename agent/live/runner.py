@@ -51,7 +51,7 @@ class Runner(Driver):
         playback_reports: bool = False,
         memory: Memory | None = None,
     ) -> None:
-        super().__init__(settings, language, on_entry)
+        super().__init__(settings, language, on_entry, can_act=persona.can_act)
         self._engines = engines
         self._detector, self._load_detector = engines.end_detector, engines.load_detector
         self._persona = persona

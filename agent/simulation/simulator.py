@@ -34,7 +34,8 @@ def simulate(scenario: Scenario, mode: str | None = None) -> dict[str, Any]:
 class Simulator(Driver):
     def __init__(self, scenario: Scenario) -> None:
         self.entries: list[Entry] = []
-        super().__init__(scenario.settings, scenario.language, self.entries.append)
+        can_act = any(reply.tool for reply in scenario.replies)
+        super().__init__(scenario.settings, scenario.language, self.entries.append, can_act=can_act)
         self._scenario = scenario
         self._timing = scenario.timing
         self._now_ms = 0

@@ -25,6 +25,7 @@ _TOKEN = re.compile(
     """,
     re.VERBOSE,
 )
+_CLOSING_STOP = re.compile(r"(?<!\.)[.。]$")
 _SPOKEN_WORD = re.compile(rf"[{HAN}][^\w\s]*|[^\s{HAN}]+")
 
 
@@ -56,6 +57,11 @@ def comparable(text: str) -> tuple[str, ...]:
 
 def same_words(one: str, other: str) -> bool:
     return comparable(one) == comparable(other)
+
+
+def same_text(one: str, other: str) -> bool:
+    """Letter for letter, apart from a closing full stop."""
+    return _CLOSING_STOP.sub("", one) == _CLOSING_STOP.sub("", other)
 
 
 def has_words(text: str) -> bool:

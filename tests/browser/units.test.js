@@ -180,6 +180,10 @@ test("a diff marks words, not case or punctuation", () => {
   assert.equal(marked("", ""), "");
 });
 
+test("a diff marks punctuation when nothing else differs", () => {
+  assert.equal(marked("No, cancel it", "No cancel it"), "[-No, ][+No ]cancel it");
+});
+
 /**
  * A second of speech every ten.
  * @param {string[]} texts

@@ -27,7 +27,10 @@ export const plain = (word) =>
  */
 export function diffWords(before, after) {
   const [old, now] = [before, after].map(wordsIn);
-  const [oldPlain, nowPlain] = [old.map(plain), now.map(plain)];
+  // Case and punctuation are marked only if nothing else differs: a comma alone can discard a draft.
+  const form =
+    old.map(plain).join() === now.map(plain).join() ? (/** @type {string} */ w) => w.trim() : plain;
+  const [oldPlain, nowPlain] = [old.map(form), now.map(form)];
 
   // shared[i][j]: the length of the longest common subsequence of old[i:] and now[j:]
   const shared = Array.from({ length: old.length + 1 }, () => new Uint16Array(now.length + 1));

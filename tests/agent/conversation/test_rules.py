@@ -4,6 +4,7 @@ import pytest
 
 from agent.conversation import events
 from agent.conversation.commands import EndPlayback, EstimateEnd, Generate, Play, ReadAhead, Synthesise
+from agent.conversation.ledger import Ledger
 from agent.conversation.machine import Conversation
 from agent.conversation.outbox import Record
 from agent.conversation.settings import Settings
@@ -21,6 +22,39 @@ def test_the_ledgers_saving_is_the_difference_from_off(mode, first_token_ms):
     timing = {"first_token_ms": first_token_ms, "final_ms": 100}
     off, on = (converse(ASK, timing=timing, settings={"mode": m})["turns"][0] for m in ("off", mode))
     assert on["saved_ms"] == off["gap_ms"] - on["gap_ms"] > 0
+
+
+@pytest.mark.parametrize(
+    ("queueing_ms", "saved_ms"), [([1500], 0), ([1500, 1800], 200), ([1600, 1700, 1900, 2050], 300)]
+)
+def test_time_in_a_queue_is_no_saving(queueing_ms, saved_ms):
+    report = converse(ASK, timing={"first_token_ms": 900})  # drafted at 1,500 and confirmed at 2,000
+    trace = {"type": "trace", "request": of(report, "llm_requested")[0]["request"]}
+    traces = [trace | {"t_ms": ms, "kind": ("queued", "resumed")[n % 2]} for n, ms in enumerate(queueing_ms)]
+    entries = sorted(report["events"] + traces, key=lambda entry: entry["t_ms"])
+    assert Ledger(entries).total()["saved_ms"] == saved_ms
+
+
+@pytest.mark.parametrize(
+    ("interim", "final", "discards"),
+    [
+        ("A latte, no, sugar", "A latte no sugar", ["words_changed"]),
+        ("No, cancel it", "No cancel it", ["words_changed"]),
+        ("Cancel it.", "Cancel it?", ["words_changed"]),
+        ("For may", "For May", ["words_changed"]),
+        ("不，要糖", "不要糖", ["words_changed"]),
+        ("A latte, no sugar", "A latte, no sugar.", []),
+    ],
+)
+def test_an_agent_that_can_act_keeps_a_draft_only_for_the_very_same_text(interim, final, discards):
+    speech = said(0, 1500, final, interims=[{"at_ms": 1400, "text": interim}])
+    replies = [
+        {"when": words, "say": "Done.", "tool": {"name": "order", "arguments": {"said": words}}}
+        for words in sorted([interim, final.rstrip(".")], key=lambda words: words != interim)
+    ]
+    report = converse(speech, replies=replies, settings={"draft_on": "interim"})
+    assert report["discards"] == discards
+    assert [run["arguments"] for run in report["tools_run"]] == [{"said": final.rstrip(".")}]
 
 
 def test_the_ledger_counts_a_discarded_draft_as_waste():
