@@ -1,7 +1,9 @@
 """Downloading files from a Hugging Face hub, with progress in bytes and errors that say what to do."""
 
 import errno
+import hashlib
 import os
+import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import cache
@@ -52,6 +54,14 @@ def download(
             )
             report(sum(sizes[: index + 1]))
     return files
+
+
+def is_as_published(folder: Path, file: str) -> bool:
+    """Whether a file has the SHA-256 that the hub's client noted beside it. Only large files have one."""
+    note = folder / ".cache" / "huggingface" / "download" / f"{file}.metadata"
+    published = note.is_file() and re.search(rb"\b[0-9a-f]{64}\b", note.read_bytes())
+    with (folder / file).open("rb") as stream:
+        return not published or hashlib.file_digest(stream, "sha256").hexdigest() == published[0].decode()
 
 
 @cache

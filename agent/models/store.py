@@ -1,5 +1,8 @@
 """Where models live on disk. Each is downloaded once and converted once, and then works offline.
 
+Its files are compared with their checksums at each load, and made again if they differ. A model with
+a damaged part often loads without an error, and then gives nonsense.
+
 A *source* is a hub name or a folder. *Patterns* are globs over its files, and each must match at least one.
 "a|b" takes the files that match either, so it is also the way to ask for a file that may be absent.
 """
@@ -10,10 +13,12 @@ import json
 import os
 import re
 import shutil
-from collections.abc import Callable, Iterator, Sequence
+import zlib
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from fnmatch import fnmatchcase
 from pathlib import Path
+from typing import Any
 
 from filelock import FileLock
 from platformdirs import user_cache_path
@@ -23,6 +28,7 @@ from agent.models import hub
 from agent.models.progress import OnProgress, Progress, ignore_progress
 
 _HUB_NAME = re.compile(r"\w[\w.-]*(/\w[\w.-]*)?", re.ASCII)
+_CHECKSUMS = ".checksums.json"
 
 
 def cache_folder() -> Path:
@@ -35,27 +41,35 @@ def fetch(source: str, patterns: Sequence[str], on_progress: OnProgress = ignore
         _select(source, _files_in(folder), patterns)
         return folder
     folder = _download_folder(source)
-    if not is_fetched(source, patterns):
-        with _writing(folder, source):
-            if not is_fetched(source, patterns):
-                files = hub.download(
-                    source, lambda listing: _select(source, listing, patterns), folder, on_progress
-                )
-                _completion_marker(source, patterns).write_text(json.dumps(files), encoding="utf-8")
+    marker = _completion_marker(source, patterns)
+    if (files := _read_json(marker)) and not _damaged(folder, files):
+        return folder
+
+    def choose(listing: list[str]) -> list[str]:
+        """Called once the hub has answered, so a file is removed only when it can be replaced."""
+        files = _select(source, listing, patterns)
+        for file in _damaged(folder, files):
+            (folder / file).unlink(missing_ok=True)
+        return files
+
+    with _writing(folder, source):
+        if not (files := _read_json(marker)) or _damaged(folder, files):
+            files = hub.download(source, choose, folder, on_progress)
+            _record_checksums(folder, files)
+            marker.write_text(json.dumps(files), encoding="utf-8")
     return folder
 
 
 def is_fetched(source: str, patterns: Sequence[str]) -> bool:
-    """Whether `fetch` would succeed without the network."""
+    """Whether `fetch` would succeed without the network, unless a file is damaged. It reads none."""
     try:
         if folder := _own_folder(source):
             files = _select(source, _files_in(folder), patterns)
         else:
-            folder = _download_folder(source)
-            files = json.loads(_completion_marker(source, patterns).read_text(encoding="utf-8"))
-    except (AgentError, OSError, ValueError):
+            folder, files = _download_folder(source), _read_json(_completion_marker(source, patterns))
+    except (AgentError, OSError):
         return False
-    return all((folder / file).is_file() for file in files)
+    return bool(files) and all((folder / file).is_file() for file in files)
 
 
 def converted(
@@ -74,22 +88,65 @@ def converted(
     target = (
         cache_folder() / "converted" / name / _slug(recipe) / (_fingerprint(own, patterns) if own else "hub")
     )
-    if target.is_dir():
+    if _is_whole(target):
         return target
     with _writing(target.parent, source):
-        if not target.is_dir():  # another process may have converted it while we waited
+        if not _is_whole(target):  # another process may have converted it while we waited
             downloaded = fetch(source, patterns, on_progress)
             on_progress(Progress(source, "converting"))
-            for outdated_or_interrupted in target.parent.iterdir():
-                shutil.rmtree(outdated_or_interrupted, ignore_errors=True)
+            for unusable in target.parent.iterdir():
+                shutil.rmtree(unusable, ignore_errors=True)
             unfinished = target.with_name("unfinished")
             unfinished.mkdir()
             try:
                 convert(downloaded, unfinished)
+                _record_checksums(unfinished, _files_in(unfinished))
                 unfinished.rename(target)
             finally:
                 shutil.rmtree(unfinished, ignore_errors=True)
     return target
+
+
+def _is_whole(conversion: Path) -> bool:
+    checksums = _read_json(conversion / _CHECKSUMS)
+    return checksums is not None and not _damaged(conversion, checksums)
+
+
+def _damaged(folder: Path, files: Iterable[str]) -> list[str]:
+    """Missing ones too. A file that has no checksum of ours is compared with the hub's."""
+    checksums = _read_json(folder / _CHECKSUMS) or {}
+
+    def is_sound(file: str) -> bool:
+        try:
+            if file in checksums:
+                return bool(_checksum(folder / file) == checksums[file])
+            return hub.is_as_published(folder, file)
+        except OSError:
+            return False
+
+    return [file for file in files if not is_sound(file)]
+
+
+def _record_checksums(folder: Path, files: Iterable[str]) -> None:
+    checksums = (_read_json(folder / _CHECKSUMS) or {}) | {file: _checksum(folder / file) for file in files}
+    (folder / _CHECKSUMS).write_text(json.dumps(checksums), encoding="utf-8")
+
+
+def _checksum(file: Path) -> int:
+    """A CRC finds accidental damage as well as a cryptographic hash does, in less time."""
+    checksum = 0
+    with file.open("rb") as stream:
+        while block := stream.read(1 << 20):
+            checksum = zlib.crc32(block, checksum)
+    return checksum
+
+
+def _read_json(file: Path) -> Any:
+    """None if it is missing or damaged."""
+    try:
+        return json.loads(file.read_bytes())
+    except (OSError, ValueError):
+        return None
 
 
 def _own_folder(source: str) -> Path | None:

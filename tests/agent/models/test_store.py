@@ -1,6 +1,7 @@
 import errno
 import hashlib
 import json
+import os
 import shutil
 import threading
 from collections.abc import Iterator
@@ -253,3 +254,62 @@ def test_simultaneous_starts_convert_once() -> None:
             pool.map(lambda _: converted(NAME, "count-v1", PATTERNS, lambda _, to: runs.append(to)), range(4))
         )
     assert len(folders) == len(runs) == 1
+
+
+def truncate(file: Path) -> None:
+    os.truncate(file, file.stat().st_size // 2)
+
+
+def zero_a_part(file: Path) -> None:
+    """As a failing disk does, it leaves the size and the date."""
+    before = file.stat()
+    with file.open("r+b") as stream:
+        stream.seek(before.st_size // 2)
+        stream.write(b"\0")
+    os.utime(file, ns=(before.st_atime_ns, before.st_mtime_ns))
+
+
+def copy_all(source: Path, target: Path) -> None:
+    for name in WANTED:
+        shutil.copy(source / name, target)
+
+
+DAMAGE = pytest.mark.parametrize("damage", [truncate, zero_a_part, Path.unlink])
+
+
+@DAMAGE
+def test_a_damaged_conversion_is_made_again_without_the_hub(hub: Hub, damage) -> None:
+    folder = converted(NAME, "copy-v1", PATTERNS, copy_all)
+    hub.stop()
+    for file in list(folder.iterdir()):
+        damage(file)
+        assert contents(converted(NAME, "copy-v1", PATTERNS, copy_all)) == WANTED
+
+
+@DAMAGE
+def test_only_the_damaged_file_is_downloaded_again_for_a_conversion(hub: Hub, damage) -> None:
+    for folder in (converted(NAME, "copy-v1", PATTERNS, copy_all), fetch(NAME, PATTERNS)):
+        damage(folder / "shard-1.bin")
+    hub.sent.clear()
+    assert contents(converted(NAME, "copy-v1", PATTERNS, copy_all)) == WANTED
+    assert hub.sent == ["shard-1.bin"]
+
+
+@DAMAGE
+@pytest.mark.parametrize("file", [VOICE, f"{VOICE}.json"])
+def test_a_damaged_voice_is_downloaded_again(hub: Hub, damage, file: str) -> None:
+    hub.name = "rhasspy/piper-voices"
+    path = find_voice("en_GB-ann-low", ignore_progress).with_name(Path(file).name)
+    damage(path)
+    find_voice("en_GB-ann-low", ignore_progress)
+    assert path.read_bytes() == FILES[file]
+
+
+def test_a_download_without_our_checksums_is_checked_against_the_hubs(hub: Hub) -> None:
+    folder = fetch(NAME, PATTERNS)
+    (folder / ".checksums.json").unlink(missing_ok=True)
+    zero_a_part(folder / "shard-2.bin")
+    assert contents(fetch(NAME, PATTERNS)) == WANTED
+    (folder / ".checksums.json").unlink()
+    hub.stop()
+    assert fetch(NAME, PATTERNS) == folder
