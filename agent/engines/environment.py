@@ -33,7 +33,14 @@ def address_of(kind: str) -> tuple[str, str, str]:
     # OPENAI_BASE_URL usually names the chat server, so this key may be for it and not for OpenAI.
     if kind == "llm" and not variable(url) and variable("OPENAI_BASE_URL"):
         raise AgentError(f"{key} does not go with OPENAI_BASE_URL. Put its server's address in {url}.")
-    return variable(url, f"https://{OPENAI_HOST}/v1"), url, key
+    address = variable(url, f"https://{OPENAI_HOST}/v1")
+    # OpenAI's speech API is closing, so it is used only when it is named for the voice itself.
+    if kind == "tts" and not variable(own[0]) and host_of(address, url) == OPENAI_HOST:
+        raise AgentError(
+            "Set SPECDEMO_TTS_BASE_URL to a server with /v1/audio/speech, or choose another voice. "
+            "OpenAI's own has a closing date of 2027-01-06."
+        )
+    return address, url, key
 
 
 def host_of(url: str, variable: str) -> str:

@@ -18,7 +18,7 @@ from agent.audio.pcm import SPEAKING_RATE
 from agent.audio.trimming import Trimmer
 from agent.engines.environment import EDGE_HOST, host_of, variable
 from agent.engines.hosted.meter import count_request
-from agent.engines.hosted.stalls import stall_limit_s, without_stalls
+from agent.engines.hosted.stalls import Silence, stall_limit_s, without_stalls
 from agent.engines.protocols import Job, Sound
 from agent.errors import AgentError
 from agent.models.proxies import proxy_for
@@ -69,6 +69,7 @@ class EdgeVoice:
         self._name = name
         self._proxy, self._proxy_variable = proxy, proxy_variable
         self._stall_s = stall_s
+        self._silence = Silence()
         self._failed_text = ""
 
     async def speak(self, text: str, language: str, job: Job) -> AsyncGenerator[Sound]:
@@ -81,13 +82,15 @@ class EdgeVoice:
             try:
                 async with aclosing(self._sounds(text, stall_s)) as sounds:
                     async for sound in sounds:
+                        self._silence.end()
                         if new := splice.new_part_of(sound):
                             yield new
                 return
             except _FAULTS as fault:
+                silent_s = self._silence.extend(stall_s) if isinstance(fault, TimeoutError) else 0
                 if is_last or (asked_again and not splice.given):
                     self._failed_text = text
-                    raise AgentError(self._explain(fault, stall_s)) from None
+                    raise AgentError(self._explain(fault, silent_s)) from None
                 splice.start_again()
 
     async def _sounds(self, text: str, stall_s: float) -> AsyncGenerator[Sound]:
@@ -108,12 +111,12 @@ class EdgeVoice:
             raise NoAudioReceived
         yield Sound(np.concatenate([last, trimmer.pause_after(text)]), timing.take(trimmer.skipped_ms))
 
-    def _explain(self, fault: BaseException, stall_s: float) -> str:
+    def _explain(self, fault: BaseException, silent_s: float) -> str:
         match fault:
             case _Halfway():
                 return f"The audio from {EDGE_HOST} stopped halfway."
             case TimeoutError():
-                return f"{EDGE_HOST} sent nothing for {stall_s:g} s."
+                return f"{EDGE_HOST} sent nothing for {silent_s:g} s."
             case NoAudioReceived():
                 return f"{EDGE_HOST} gave no audio. Check that {self._name} speaks this language."
             case aiohttp.ClientHttpProxyError(status=status):

@@ -1,6 +1,7 @@
 """An OpenAI-compatible server: keeps a connection to it open, and explains its failures."""
 
 import asyncio
+import json
 import math
 import time
 from collections.abc import AsyncIterator
@@ -14,7 +15,7 @@ import openai
 
 from agent.engines.environment import OPENAI_HOST, address_of, host_of, variable
 from agent.engines.hosted.meter import count_request
-from agent.engines.hosted.stalls import stall_limit_s
+from agent.engines.hosted.stalls import Silence, stall_limit_s
 from agent.errors import AgentError, RateLimited
 from agent.models.proxies import proxy_for
 
@@ -37,7 +38,7 @@ class Service:
             raise AgentError(f"Set {key_variable}, or point {url_variable} at a server that needs no key.")
         if not (key.isascii() and key.isprintable()):
             raise AgentError(f"{key_variable} has a character that no key has. Copy it again.")
-        self.stall_s = stall_s
+        self.stall_s, self.silence = stall_s, Silence()
         self._proxy = proxy_for(url)
         transport = httpx2.AsyncHTTPTransport(
             proxy=self._proxy.url if self._proxy else None,
@@ -73,13 +74,12 @@ class Service:
         count_request()
         try:
             yield
+            self.silence.end()
         except asyncio.CancelledError:
             self._warm_until = 0  # its connection is closed with it
             raise
         except openai.RateLimitError as error:
-            wait_s = _seconds_until(error.response.headers.get("retry-after", "1"))
-            self._refusing_until = time.monotonic() + wait_s
-            raise self._rate_limited(wait_s, self._detail(error)) from None
+            raise self._refusal(error) from None
         except (
             openai.OpenAIError,
             httpx2.HTTPError,
@@ -89,6 +89,17 @@ class Service:
             TypeError,
         ) as error:
             raise AgentError(self._explain(error, model)) from None  # the cause may quote the key
+
+    def _refusal(self, error: openai.RateLimitError) -> AgentError:
+        detail = self._detail(error)
+        if "insufficient_quota" in (error.type, error.code):  # which no wait clears
+            return AgentError(f"The account at {self.host} has no credit (429). Add some there.{detail}")
+        retry_after = error.response.headers.get("retry-after")
+        wait_s = _seconds_until(retry_after or "1")
+        self._refusing_until = time.monotonic() + wait_s
+        if retry_after:
+            return self._rate_limited(wait_s, detail)
+        return RateLimited(f"{self.host} is limiting requests (429).{detail}", wait_s)
 
     def _rate_limited(self, wait_s: float, detail: str) -> RateLimited:
         return RateLimited(
@@ -105,15 +116,19 @@ class Service:
             case openai.AuthenticationError():
                 return f"{self.host} refused the key (401). Check {self._key_variable}."
             case openai.NotFoundError():
-                return f"{self.host} has no model {model!r} (404). Check its name and {self._url_variable}."
+                return (
+                    f"{self.host} has no model {model!r} (404). "
+                    f"Check its name and {self._url_variable}.{self._detail(error)}"
+                )
             case openai.APIStatusError(status_code=status) if status >= 500:
                 return f"{self.host} failed ({status}).{self._detail(error)}"
             case openai.APIStatusError(status_code=status):
                 return f"{self.host} refused the request ({status}).{self._detail(error)}"
-            case TimeoutError() | openai.APITimeoutError() if proxy:
-                return f"{self.host} sent nothing for {self.stall_s:g} s through the proxy at {proxy.host}."
             case TimeoutError() | openai.APITimeoutError():
-                return f"{self.host} sent nothing for {self.stall_s:g} s."
+                silent_s = self.silence.extend(self.stall_s)
+                if proxy:
+                    return f"{self.host} sent nothing for {silent_s:g} s through the proxy at {proxy.host}."
+                return f"{self.host} sent nothing for {silent_s:g} s."
             case openai.APIConnectionError() if isinstance(error.__cause__, httpx2.ConnectError):
                 return f"Could not connect to {self.host}. Check the network and {self._url_variable}."
             case openai.APIConnectionError() | httpx2.HTTPError():
@@ -123,10 +138,22 @@ class Service:
         return f"{self.host} does not answer like an OpenAI-compatible server. Check {self._url_variable}."
 
     def _detail(self, error: openai.APIError) -> str:
-        said = str((error.body.get("message") if isinstance(error.body, dict) else error.body) or "")
+        said = _message_in(error.body)
         for secret in self._secrets:
             said = said.replace(secret, "[key]")
         return f" It said: {' '.join(said.split())[:200]}" if said else ""
+
+
+def _message_in(body: object) -> str:
+    """Servers put it under `error`, `detail` or `message`, or under one of these inside another."""
+    if isinstance(body, str):
+        with suppress(ValueError, RecursionError):
+            body = json.loads(body)
+    if isinstance(body, list) and body:  # Gemini sends a list of one error
+        body = body[0]
+    while isinstance(body, dict) and (key := next(filter(body.get, ("message", "detail", "error")), None)):
+        body = body[key]
+    return str(body or "")
 
 
 def _may_be_the_proxy(error: Exception) -> bool:

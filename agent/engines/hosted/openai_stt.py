@@ -1,6 +1,7 @@
 """A recogniser behind the transcription API: a request for each pause, and no interims."""
 
 import asyncio
+import math
 from difflib import SequenceMatcher
 from typing import Any
 
@@ -17,6 +18,8 @@ from agent.text.words import comparable, join, simplified
 _PIECE_SECONDS = 60  # of a long recording: small enough to upload and answer within the stall limit
 _SHORTEST_SAMPLES = HEARING_RATE // 5  # the API refuses very short audio
 _LEAST_LIKENESS = 0.35  # of the letters: "mocha" and "marker" are alike, "window" and "you" are not
+_GIVE_PROBABILITIES = ("gpt-transcribe", "gpt-4o-transcribe", "gpt-4o-mini-transcribe")
+_SURE = math.log(0.5)  # a token that is likelier than all the others together
 
 
 def load(model: str, *_: object) -> "OpenAIRecogniser":
@@ -46,22 +49,26 @@ class OpenAIRecogniser(Recogniser):
         wav = wav_bytes(np.pad(samples, (0, max(0, _SHORTEST_SAMPLES - len(samples)))), HEARING_RATE)
         # A vocabulary turns unclear sounds into its own words, so it is used only for clear speech.
         vocabulary = speech.vocabulary if voicing is Voicing.CLEAR else ()
-        text = await self._request(wav, speech.language, vocabulary)
-        if vocabulary and _may_be_the_hint(text, speech):
-            unhinted = await self._request(wav, speech.language, ())
+        text, is_sure = await self._request(wav, speech.language, vocabulary)
+        if vocabulary and not is_sure and _may_be_the_hint(text, speech):
+            unhinted, _ = await self._request(wav, speech.language, ())
             text = text if _sound_alike(text, unhinted, speech.last_interim) else unhinted
         return believable_words(text, voicing)
 
-    async def _request(self, wav: bytes, language: str, vocabulary: tuple[str, ...]) -> str:
-        takes_a_list = self._model.startswith("gpt-transcribe")
-        hints: dict[str, Any] = {"languages": [language]} if takes_a_list else {"language": language}
+    async def _request(self, wav: bytes, language: str, vocabulary: tuple[str, ...]) -> tuple[str, bool]:
+        """The transcript, and whether the server was sure of every token. Only some models tell."""
+        takes_lists = self._model.startswith("gpt-transcribe")
+        hints: dict[str, Any] = {"languages": [language]} if takes_lists else {"language": language}
         if vocabulary:
-            hints["prompt"] = ", ".join(vocabulary)
+            hints |= {"keywords": list(vocabulary)} if takes_lists else {"prompt": ", ".join(vocabulary)}
+            if self._model.startswith(_GIVE_PROBABILITIES) and "diarize" not in self._model:
+                hints["include"] = ["logprobs"]
         async with self._service.request(self._model), asyncio.timeout(self._service.stall_s):
             result = await self._service.client.audio.transcriptions.create(
                 model=self._model, file=("speech.wav", wav, "audio/wav"), **hints
             )
-            return str(result.text)
+            scores = [token.logprob for token in result.logprobs or () if token.logprob is not None]
+            return str(result.text), min(scores, default=-math.inf) > _SURE
 
 
 def _new_words(text: str, earlier: str) -> tuple[str, ...]:
@@ -71,7 +78,7 @@ def _new_words(text: str, earlier: str) -> tuple[str, ...]:
 
 
 def _may_be_the_hint(text: str, speech: Speech) -> bool:
-    """The API cannot score a transcript. So one made only of the hint's words is asked for again."""
+    """A recogniser can repeat its hint for an unclear sound."""
     words = _new_words(text, speech.last_interim)
     return bool(words) and len(hinted_words(words, speech.vocabulary)) == len(words)
 

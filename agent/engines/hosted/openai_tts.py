@@ -1,9 +1,8 @@
 """A voice behind the speech API, /v1/audio/speech. Its audio plays while the rest is being made."""
 
 import asyncio
-import json
 from collections.abc import AsyncGenerator
-from contextlib import AsyncExitStack, aclosing, suppress
+from contextlib import AsyncExitStack, aclosing
 from typing import Any
 
 import openai
@@ -47,6 +46,7 @@ class OpenAIVoice:
         try:
             async with self._service.request(model), aclosing(self._audio(text, model)) as pieces:
                 async for piece in pieces:
+                    self._service.silence.end()
                     if len(samples := trimmer.add(piece)):
                         yield Sound(samples)
         except NotAudio:
@@ -67,21 +67,8 @@ class OpenAIVoice:
                 pieces = without_stalls(response.iter_bytes(), self._service.stall_s)
                 async for samples in decode_stream(pieces, response.headers.get("content-type", "")):
                     yield samples
-            except openai.APIStatusError as error:
-                error.body = _message_in(error.body)
-                raise
             except NotAudio as error:
                 if not error.text:
                     raise
-                said = _message_in(error.text)  # an error, although its status was 200
-                raise openai.APIStatusError("", response=response.http_response, body=said) from None
-
-
-def _message_in(body: object) -> str:
-    """Servers put it under `error`, `detail` or `message`, or under one of these inside another."""
-    if isinstance(body, str):
-        with suppress(ValueError, RecursionError):
-            body = json.loads(body)
-    while isinstance(body, dict) and (key := next(filter(body.get, ("message", "detail", "error")), None)):
-        body = body[key]
-    return str(body or "")
+                # The text is an error, although its status was 200.
+                raise openai.APIStatusError("", response=response.http_response, body=error.text) from None

@@ -82,9 +82,16 @@ class PiperVoice:
         data = espeak_data.usable_path(ESPEAK_DATA_DIR)
         try:
             config = piper_voices.read_config(file)
+            if config.get("phoneme_type") == "pinyin":  # Piper would download g2pW by itself, unchecked
+                raise AgentError(
+                    f"The voice {file.stem} needs the pinyin model g2pW, which is not supported. "
+                    "Choose another Piper voice, such as zh_CN-huayan-medium."
+                )
             session, vocoder = piper_voices.open_in_halves(file)
             model = piper.PiperVoice(session, piper.PiperConfig.from_dict(config), espeak_data_dir=data)
             voice = cls(file.stem, model, _language_of(config), worker, vocoder)
+        except AgentError:
+            raise
         except Exception as error:  # ONNX Runtime's and protobuf's errors have no common base
             raise AgentError(
                 f"{file} is not a working Piper voice with {file.name}.json beside it "

@@ -8,8 +8,11 @@ from typing import Any
 from agent.engines.protocols import Chat
 from agent.personas.persona import Persona
 from agent.text.chat import Message, ToolCall
+from agent.text.words import estimated_tokens
 
-HISTORY_CHARACTERS = 8000  # small enough for the default context of local servers
+# Ollama's default context is 4,096 tokens. This leaves room for the prompt, the tools and the reply.
+HISTORY_TOKENS = 1500
+_TOKENS_AROUND_A_MESSAGE = 5  # the chat template's
 NOTHING_SAID = "..."  # fills a turn that strict servers expect. They refuse an empty one
 _FACTS = {"en": "You know these facts:", "zh": "你知道这些事实："}
 _NO_MORE = {
@@ -91,11 +94,16 @@ def _with_facts(chat: Chat) -> Sequence[Message]:
 def _recent(messages: Sequence[Message]) -> list[Message]:
     """The prompt and the latest whole turns. The examples are left out: only the small model needs them."""
     prompt, *history = (message for message in messages if not message.example)
-    start, characters = len(history), 0
+    start, tokens = len(history), 0
     for index in reversed(range(len(history))):
-        characters += len(history[index].text)
-        if characters > HISTORY_CHARACTERS and start < len(history):
+        tokens += _tokens_in(history[index])
+        if tokens > HISTORY_TOKENS and start < len(history):
             return [prompt, *history[start:]]
         if history[index].role == "user":
             start = index
     return [prompt, *history]
+
+
+def _tokens_in(message: Message) -> int:
+    call = message.call and json.dumps([message.call.name, message.call.arguments], ensure_ascii=False)
+    return estimated_tokens(call or message.text) + _TOKENS_AROUND_A_MESSAGE

@@ -1,5 +1,6 @@
 """The servers that people run themselves, and how each is made to parse tool calls."""
 
+import re
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -29,5 +30,13 @@ async def identify(service: Service) -> Server | None:
         listed = await service.client.get(
             "/models", cast_to=httpx2.Response, options={"timeout": service.stall_s}
         )
-        return next(SERVERS[owner] for m in listed.json()["data"] if (owner := m["owned_by"]) in SERVERS)
+        models = listed.json()["data"]
+        if models and all(map(_is_named_as_by_ollama, models)):
+            return SERVERS["library"]
+        return next(SERVERS[owner] for m in models if (owner := m["owned_by"]) in SERVERS)
     return None
+
+
+def _is_named_as_by_ollama(model: dict[str, str]) -> bool:
+    """A model from outside Ollama's library is [host/]namespace/name:tag, and that namespace is its owner."""
+    return bool(re.fullmatch(rf"(.+/)?{re.escape(model['owned_by'])}/[^/]+:[^/]+", model["id"]))

@@ -29,12 +29,12 @@ Opener = Callable[[], Awaitable[AsyncStream[ChatCompletionChunk]]]
 class Stream:
     """A task of its own reads the chunks, so that the request can outlive its reader."""
 
-    def __init__(self, opener: Opener, stall_s: float) -> None:
+    def __init__(self, opener: Opener, service: Service) -> None:
         self.opened = asyncio.Event()  # the headers have come, or a failure has
         self.answered_at: float | None = None
         self.is_wanted, self.has_ended = True, False
         self._chunks: asyncio.Queue[Json | Exception | None] = asyncio.Queue()
-        self.task = asyncio.create_task(self._read(opener, stall_s))
+        self.task = asyncio.create_task(self._read(opener, service))
 
     async def next(self, until: float | None = None) -> Json | None:
         """None at the end, or if no chunk comes before the monotonic time `until`."""
@@ -48,15 +48,16 @@ class Stream:
         self.has_ended = chunk is None
         return chunk
 
-    async def _read(self, opener: Opener, stall_s: float) -> None:
+    async def _read(self, opener: Opener, service: Service) -> None:
         try:
             async with asyncio.timeout(LONGEST_LOAD_S):
                 stream = await opener()
             self.opened.set()
             async with stream:  # only leaving this block stops the server generating, and billing
                 count = itertools.count()
-                async for chunk in without_stalls(stream, stall_s):
+                async for chunk in without_stalls(stream, service.stall_s):
                     self.answered_at = time.monotonic()
+                    service.silence.end()
                     if not self.is_wanted or next(count) == MOST_CHUNKS:
                         break
                     self._chunks.put_nowait(chunk.to_dict(warnings=False))
@@ -83,7 +84,7 @@ class Streams:
     async def open(self, opener: Opener) -> AsyncIterator[Stream]:
         self._note_answer(self._first)
         may_load = time.monotonic() > self._loaded_until
-        stream = Stream(opener, self._service.stall_s)
+        stream = Stream(opener, self._service)
         if may_load and (not self._first or self._first.task.done()):
             self._first = stream
         try:
@@ -109,6 +110,7 @@ class Streams:
         except TimeoutError:
             if not may_load:
                 raise
+            host, silent_s = self._service.host, self._service.silence.extend(wait_s)
             raise AgentError(
-                f"{self._service.host} sent nothing for {wait_s:g} s. It may still be loading {self._model}."
+                f"{host} sent nothing for {silent_s:g} s. It may still be loading {self._model}."
             ) from None

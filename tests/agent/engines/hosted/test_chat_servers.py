@@ -227,9 +227,18 @@ async def test_only_a_first_reply_is_held_and_for_long_only_if_it_reads_like_a_t
     assert await first_piece(ordinary) == "Okay,"
 
 
-@pytest.mark.parametrize(("owner", "greetings"), [("vllm", 1), ("a paid service", 0)])
-async def test_only_a_server_of_ones_own_is_greeted_and_only_once(service, owner, greetings):
-    service.listed, service.chat = [{"id": "model", "owned_by": owner}], [says("Hi.")]
+@pytest.mark.parametrize(
+    ("owners", "greetings"),
+    [
+        ({"model": "vllm"}, 1),
+        ({"hf.co/someone/Model-GGUF:Q4_K_M": "someone", "another/model:latest": "another"}, 1),
+        ({"model": "a paid service"}, 0),
+        ({"maker/model:free": "maker", "maker/model": "maker"}, 0),
+    ],
+)
+async def test_only_a_server_of_ones_own_is_greeted_and_only_once(service, owners, greetings):
+    service.listed = [{"id": model, "owned_by": owner} for model, owner in owners.items()]
+    service.chat = [says("Hi.")]
     llm, private = client(service), Chat((HELLO.messages[0], Message("user", "Private words")))
     await asyncio.gather(llm.prepare(private, Job()), llm.prepare(private, Job()))
     assert len(service.seen["chat"]) == greetings and "Private" not in str(service.seen["chat"])

@@ -1,13 +1,18 @@
 import asyncio
+import json
 
 import numpy as np
 import pytest
+from aiohttp import web
 
 from agent.audio.files import read_audio
+from agent.engines.hosted.chat.options import MAX_TOKENS
 from agent.engines.protocols import Chat, Job, Speech
 from agent.engines.selection import Selection, configured, destination
 from agent.errors import AgentError
+from agent.personas.registry import BUILT_IN
 from agent.text.chat import Message
+from agent.text.words import estimated_tokens
 from specdemo.testing.stand_in import WORD_MS, says
 from tests.calling import QUESTION
 from tests.serving import free_port
@@ -49,7 +54,7 @@ async def test_a_long_conversation_sends_the_prompt_and_its_latest_whole_turns(s
     await reply((await hosted()).llm, Chat((HELLO.messages[0], *turns, HELLO.messages[1])))
     sent = service.seen["chat"][0]["messages"]
     assert [message["role"] for message in sent[:2]] == ["system", "user"] and sent[-1]["content"] == "Hello."
-    assert 20 < len(sent) < 30
+    assert 15 < len(sent) < 25
 
 
 @pytest.mark.parametrize(
@@ -64,7 +69,72 @@ async def test_a_transcript_of_only_the_hint_is_checked_without_it(service, host
     service.transcripts = list(answers)
     speech = Speech(read_audio(QUESTION), vocabulary=("mocha", "window"))
     assert await (await hosted()).recogniser.transcribe(speech, Job()) == believed
-    assert ["prompt" in form for form in service.seen["transcripts"]] == [True, False][: len(answers)]
+    assert ["keywords[]" in form for form in service.seen["transcripts"]] == [True, False][: len(answers)]
+
+
+@pytest.mark.parametrize(("logprob", "believed", "requests"), [(-0.05, "Mocha.", 1), (-2, "Hmm.", 2)])
+async def test_a_transcript_that_the_server_is_sure_of_is_not_paid_for_twice(
+    service, hosted, logprob, believed, requests
+):
+    async def scores(request):
+        asked = service.seen["transcripts"][-1].get("include[]") == "logprobs"
+        tokens = [{"token": "Mo", "logprob": logprob}, {"token": "cha.", "logprob": 0}]
+        return web.json_response({"text": "Mocha.", "logprobs": tokens if asked else None})
+
+    service.transcripts = [scores, "Hmm."]
+    speech = Speech(read_audio(QUESTION), vocabulary=("mocha", "window"))
+    assert await (await hosted()).recogniser.transcribe(speech, Job()) == believed
+    assert len(service.seen["transcripts"]) == requests
+
+
+async def test_another_transcription_model_gets_only_the_usual_options(service, hosted, monkeypatch):
+    monkeypatch.setenv("SPECDEMO_OPENAI_STT_MODEL", "whisper-large")
+    await (await hosted()).recogniser.transcribe(Speech(read_audio(QUESTION), vocabulary=("tea",)), Job())
+    assert set(service.seen["transcripts"][0]) == {"file", "model", "language", "prompt"}
+
+
+@pytest.mark.parametrize(("language", "line"), [("en", "A table for two. "), ("zh", "我想订一张桌子。")])
+async def test_a_long_history_fits_ollamas_default_context(service, hosted, language, line):
+    llm = (await hosted()).llm
+    turns = tuple(Message(role, line * 3) for role in ("user", "assistant") * 400)[:-1]
+    for persona in BUILT_IN.values():
+        await reply(llm, Chat.of(persona, language, turns))
+        sent = service.seen["chat"][-1]
+        read = [*(message["content"] for message in sent["messages"]), json.dumps(sent.get("tools"))]
+        assert sum(estimated_tokens(text) + 5 for text in read) + MAX_TOKENS <= 4096
+
+
+@pytest.mark.parametrize(
+    ("status", "body", "message"),
+    [
+        (429, {"error": {"type": "insufficient_quota", "message": "Pay."}}, r"no credit .* It said: Pay\.$"),
+        (429, {"error": {"code": "insufficient_quota"}}, r"has no credit \(429\)\. Add some there"),
+        (429, {"error": {"message": "Top up."}}, r"limiting requests \(429\)\. It said: Top up\.$"),
+        (404, {"error": {"message": "Pull it first."}}, r"\(404\).* It said: Pull it first\.$"),
+        (404, {"detail": "No such route."}, r"\(404\).* It said: No such route\.$"),
+        (400, [{"error": {"message": "Not in your region."}}], r"It said: Not in your region\.$"),
+    ],
+)
+async def test_a_refusal_keeps_the_servers_reason_and_invents_no_wait(service, hosted, status, body, message):
+    async def refuses(request):
+        return web.json_response(body, status=status)
+
+    service.chat = service.transcripts = [refuses]
+    engines = await hosted()
+    with pytest.raises(AgentError, match=message):
+        await reply(engines.llm)
+    with pytest.raises(AgentError, match=message):
+        await engines.recogniser.transcribe(Speech(read_audio(QUESTION)), Job())
+
+
+@pytest.mark.parametrize("shared", ["", "https://api.openai.com/v1"])
+def test_the_speech_api_that_is_closing_is_used_only_if_named_for_the_voice(monkeypatch, shared):
+    monkeypatch.setenv("OPENAI_BASE_URL", shared)
+    voice = configured("tts", Selection(tts="openai"))
+    with pytest.raises(AgentError, match="Set SPECDEMO_TTS_BASE_URL"):
+        destination(voice)
+    monkeypatch.setenv("SPECDEMO_TTS_BASE_URL", "https://api.openai.com/v1")
+    assert destination(voice) == "api.openai.com"
 
 
 async def test_transcription_can_have_its_own_server_which_never_gets_the_chat_key(
@@ -80,7 +150,7 @@ async def test_transcription_can_have_its_own_server_which_never_gets_the_chat_k
         )
         assert await recogniser.transcribe(Speech(np.zeros(800, np.float32)), Job()) == ""
     (form,) = other.seen["transcripts"]
-    assert (form["languages[]"], form["prompt"], form["file"][:4]) == ("zh", "灯", b"RIFF")
+    assert (form["languages[]"], form["keywords[]"], form["file"][:4]) == ("zh", "灯", b"RIFF")
     assert KEY not in str(other.keys) and not service.keys
 
 

@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import re
 
 import pytest
 
@@ -53,7 +54,7 @@ async def test_discarding_a_draft_closes_its_stream_and_its_cost_is_an_estimate(
         (refuses(401), "refused the key"),
         (refuses(404), "has no model 'gpt-5.4-mini'"),
         (refuses(500), "failed (500). It said: Not for you, Bearer [key]"),
-        (streams(ending="stall"), "sent nothing for 1 s"),
+        (streams(ending="stall"), "sent nothing for 2"),
         (says("Half a", ending="drop"), "cut short"),
         (says("Half a", ending="nothing"), "cut short"),
         (streams(), "empty reply"),
@@ -74,6 +75,26 @@ async def test_a_failing_model_is_tried_once_more_then_named_and_the_next_turn_w
     assert cause in error["message"]
     assert len(service.seen["chat"]) == 3 and not room.of("tool_started")
     assert KEY not in json.dumps(room.entries) + caplog.text
+
+
+async def never_answers(request):
+    await asyncio.sleep(600)
+
+
+@pytest.mark.parametrize(
+    ("chat", "kind"),
+    [(never_answers, "llm"), (streams(ending="stall"), "llm"), (says("Yes."), "tts")],
+    ids=["no headers", "no chunks", "no audio"],
+)
+async def test_a_silence_is_reported_as_long_as_it_was(service, hosted, monkeypatch, chat, kind):
+    monkeypatch.setenv("SPECDEMO_STALL_S", "0.3")
+    service.chat, service.speech_delay_s = [chat], 600
+    async with Room(await hosted(), mode="off", wait_ms=100) as room:
+        await turn(room)
+    (error,) = room.of("error")
+    waited_s = (error["t_ms"] - room.of(f"{kind}_requested")[0]["t_ms"]) / 1000
+    said_s = float(re.search(r"sent nothing for (\S+) s", error["message"])[1])
+    assert said_s == pytest.approx(waited_s, rel=0.25)
 
 
 async def test_a_draft_is_never_retried(service, hosted):

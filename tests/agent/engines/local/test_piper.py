@@ -125,3 +125,14 @@ def test_a_voice_counts_as_downloaded_only_in_its_cache(tmp_path, monkeypatch):
     assert is_downloaded(DEFAULT_VOICE)
     monkeypatch.setenv("SPECDEMO_CACHE", str(tmp_path))
     assert not is_downloaded(DEFAULT_VOICE)
+
+
+@pytest.mark.slow
+def test_a_pinyin_voice_is_refused_before_piper_downloads_for_it(tmp_path, monkeypatch):
+    english = find_voice(DEFAULT_VOICE, ignore_progress)
+    shutil.copyfile(english, tmp_path / "stand-in.onnx")
+    config = read_config(english) | {"language": {"code": "zh_CN"}, "phoneme_type": "pinyin"}
+    (tmp_path / "stand-in.onnx.json").write_text(json.dumps(config), encoding="utf-8")
+    monkeypatch.setattr(piper.PiperVoice, "phonemize", lambda *_: pytest.fail("It would download g2pW"))
+    with pytest.raises(AgentError, match="needs the pinyin model g2pW"):
+        PiperVoice.load(str(tmp_path), Scheduler())
