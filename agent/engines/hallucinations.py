@@ -9,6 +9,7 @@ hinted words are accepted only if they are not very unlikely without the hint.
 
 import re
 from collections.abc import Iterable, Sequence
+from difflib import SequenceMatcher
 from enum import Enum, auto
 
 import numpy as np
@@ -26,6 +27,7 @@ _FRAMES_IN_A_SYLLABLE = 8
 # In nats, over a few tokens in a row. Spoken menu words were up to 6 below the likeliest tokens without
 # the hint, and a repeated hint was 12 or more below.
 _MAX_SHORTFALL, _SHORTFALL_TOKENS = 7, 3
+_WORDS_IN_A_QUOTATION = 3  # or Chinese characters
 
 # Whisper learnt from subtitles, and gives these a high probability whenever it hears no words.
 _COMMON_INVENTIONS = {"you", "thankyou", "thanksforwatching", "imsorry", "谢谢观看", "謝謝觀看"}
@@ -73,6 +75,12 @@ def hinted_words(words: Iterable[str], vocabulary: Sequence[str]) -> list[str]:
     """Those of the `comparable` words that a hint of this vocabulary has."""
     hint = set(comparable(", ".join(vocabulary)))
     return [word for word in words if word in hint]
+
+
+def quotes(text: str, prompt: str) -> bool:
+    """Whether Whisper wrote out a part of its prompt."""
+    shared = SequenceMatcher(None, comparable(text), comparable(prompt), autojunk=False).find_longest_match()
+    return shared.size >= _WORDS_IN_A_QUOTATION
 
 
 def believable_tokens(decoded: Decoded, voicing: Voicing) -> Sequence[int]:

@@ -15,14 +15,15 @@ from agent.engines.hallucinations import (
     hinted_words,
     is_confident,
     is_supported,
+    quotes,
     voicing_of,
 )
-from agent.engines.protocols import Job, Recogniser, Speech, Worker
+from agent.engines.protocols import Job, Priority, Recogniser, Speech, Worker
 from agent.models import defaults, store
 from agent.models.onnx.sessions import cancellable_run
 from agent.models.onnx.whisper_conversion import CHECKPOINT_FILES, RECIPE, convert
 from agent.models.progress import OnProgress, Progress, ignore_progress
-from agent.models.speech.whisper import Encoded, Whisper
+from agent.models.speech.whisper import WINDOW_SECONDS, Decoded, Encoded, Whisper
 from agent.text.words import comparable, has_words, simplified
 
 DEFAULT_MODEL = defaults.RECOGNISER
@@ -57,42 +58,55 @@ class WhisperRecogniser(Recogniser):
 
     async def transcribe(self, speech: Speech, job: Job) -> str:
         with cancellable_run() as run:
-            pieces = [text async for text in self._worker.run(self._steps(speech, run), job) if text]
+            pieces = [text async for text in self._worker.run(self._steps(speech, job, run), job) if text]
         text = _space_in(speech.language).join(pieces)
         return simplified(text) if speech.language == "zh" else text
 
-    def _steps(self, speech: Speech, run: RunOptions) -> Generator[str | None]:
+    def _steps(self, speech: Speech, job: Job, run: RunOptions) -> Generator[str | None]:
         """Yields the text of each piece, and None between passes."""
         guess = self._model.tokens_of(
             speech.last_interim and _space_in(speech.language) + speech.last_interim
         )
         fits = len(speech.samples) <= self.max_uncut_seconds * HEARING_RATE
         for samples in [speech.samples] if fits else split_at_quiet_points(speech.samples, _PIECE_SECONDS):
-            text = yield from self._transcribe_piece(samples, speech, guess, run)
+            text = yield from self._transcribe_piece(samples, speech, guess, job, run)
             yield text
             guess = []
 
     def _transcribe_piece(
-        self, samples: Samples, speech: Speech, guess: list[int], run: RunOptions
+        self, samples: Samples, speech: Speech, guess: list[int], job: Job, run: RunOptions
     ) -> Generator[None, None, str]:
         opening = _OPENINGS.get(speech.language, "")
         plain = self._model.prompt(speech.language, opening)
         biased = self._model.prompt(speech.language, opening + _listed(speech.vocabulary))
         if (voicing := voicing_of(samples)) is Voicing.ABSENT:
             return ""
+        is_clear = voicing is Voicing.CLEAR
         audio = self._model.encode_briefly(samples, run)
         max_tokens = round(_MAX_TOKENS_PER_SECOND * (len(samples) / HEARING_RATE + 1))
 
         # A vocabulary turns unclear sounds into its own words, so it is used only for clear speech.
-        if biased != plain and voicing is Voicing.CLEAR:
+        if biased != plain and is_clear:
             decoded = yield from self._model.decode(audio, biased, max_tokens, guess)
-            if is_confident(decoded):
+            if is_confident(decoded) and (words := self._words(decoded, voicing, opening)):
                 if (yield from self._is_supported(audio, plain, decoded.tokens, speech.vocabulary)):
-                    return believable_words(self._model.text_of(decoded.tokens), voicing)
+                    return words
                 voicing = Voicing.MUFFLED  # only an unclear sound brings the hint back
             guess = decoded.tokens
         decoded = yield from self._model.decode(audio, plain, max_tokens, guess)
-        return believable_words(self._model.text_of(believable_tokens(decoded, voicing)), voicing)
+        words = self._words(decoded, voicing, opening)
+        if (words and is_confident(decoded)) or not is_clear or job.priority is Priority.INTERIM:
+            return words
+
+        # The short window and the prompt can each make Whisper ignore a clear voice. So try without them.
+        yield
+        audio, bare = self._model.encode(samples, WINDOW_SECONDS, run), self._model.prompt(speech.language)
+        decoded = yield from self._model.decode(audio, bare, max_tokens, decoded.tokens)
+        return self._words(decoded, voicing) or words
+
+    def _words(self, decoded: Decoded, voicing: Voicing, opening: str = "") -> str:
+        text = self._model.text_of(believable_tokens(decoded, voicing))
+        return "" if quotes(text, opening) else believable_words(text, voicing)
 
     def _is_supported(
         self, audio: Encoded, plain: list[int], tokens: list[int], vocabulary: tuple[str, ...]
