@@ -24,6 +24,7 @@ class Driver(ABC):
         self._on_entry = on_entry
         self._ledger = Ledger()
         self._seq = 0
+        self._stretches = 0
         self._inbox: deque[Event] = deque()
 
     @property
@@ -38,6 +39,11 @@ class Driver(ABC):
 
     @abstractmethod
     def obey(self, command: Command) -> None: ...
+
+    def new_stretch(self) -> int:
+        """Its id. The microphone and the keyboard count together, so that a conversation can have both."""
+        self._stretches += 1
+        return self._stretches
 
     def announce(self, **details: Any) -> None:
         ready = log.Ready(format=FORMAT_VERSION, settings=self.settings, language=self.language)

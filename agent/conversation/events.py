@@ -5,13 +5,14 @@ from dataclasses import dataclass
 from agent.conversation.settings import Settings
 from agent.text.chat import ToolCall
 
-# From the microphone. A stretch is speech between two pauses; `at_ms` is dated back to the true moment.
+# From the user. A stretch is speech or typing between two pauses; `at_ms` is dated back to the true moment.
 
 
 @dataclass(frozen=True)
 class SpeechStarted:
     stretch: int
     at_ms: int
+    typed: bool = False
 
 
 @dataclass(frozen=True)
@@ -40,6 +41,11 @@ class Corrected:
 
     stretch: int
     text: str
+
+
+@dataclass(frozen=True)
+class TurnEnded:
+    """The user says that their typed turn is complete, so there is nothing to wait for."""
 
 
 @dataclass(frozen=True)
@@ -158,4 +164,4 @@ Hearing = SpeechStarted | SpeechEnded | Transcript | TranscriptFailed | Correcte
 Playing = ChunkStarted | WordPlayed | ChunkFinished
 Result = Token | CallProposed | AudioReady | RequestFinished | RequestFailed | Playing
 Change = SettingsChanged | NoteAdded | ToolsChanged | DocumentsChanged
-Event = Hearing | EndEstimated | Predicted | Result | Change | ToolFinished | AlarmRang | Closed
+Event = Hearing | TurnEnded | EndEstimated | Predicted | Result | Change | ToolFinished | AlarmRang | Closed

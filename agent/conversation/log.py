@@ -117,6 +117,7 @@ class Levels(Body):
 class SpeechStarted(Body):
     stretch: Whole
     at_ms: Ms
+    typed: Unchecked[bool | None] = None
 
 
 class SpeechEnded(Body):

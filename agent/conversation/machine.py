@@ -33,7 +33,6 @@ class Conversation:
         """Without `can_act`, the check lets case and punctuation differ, so more drafts are kept."""
         self.history = History()
         self.context = Context(settings, self.history, can_act)
-        self._language = language
         self._out = Outbox()
         self._tools = Tools(self._out, self.history)
         self._drafter = Drafter(self._out, self.context)
@@ -70,6 +69,8 @@ class Conversation:
             # Only words take a confirmed turn back, so without them it stays as it was confirmed.
             for turn in self._unanswered_turns() if self.turn.words else [self.turn]:
                 turn.revise(revised)
+        elif isinstance(event, events.TurnEnded):  # the wait may have passed just before
+            (self._answered_turn if self.reply else self.turn).end()
         elif isinstance(event, events.EndEstimated):
             self.turn.wait.receive(event)
         elif isinstance(event, events.Predicted):
@@ -110,7 +111,7 @@ class Conversation:
 
     def _confirm(self) -> None:
         turn = self._answered_turn = self.turn
-        self.turn = Turn(self._out, turn.number + 1, self._language)
+        self.turn = turn.next()
         self.history.add(Message("user", turn.words))
         if not self._drafter.guess:
             self._policy.explain_pause(turn)
@@ -149,7 +150,9 @@ class Conversation:
 
     def _may_go_on(self, reply: Reply) -> bool:
         """Whether the user's new words would continue the turn that `reply` answers."""
-        settings = self.context.settings
+        if self._answered_turn.ended:
+            return False
+        settings = self._answered_turn.settings_for_wait(self.context.settings)
         if settings.turn_detection != "adaptive" or reply.ran_tool or not reply.closes_turn:
             return not reply.closes_turn
         if is_murmur(self.turn.words) or answers(reply.speaker.sounded, self.turn.words):

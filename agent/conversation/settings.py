@@ -14,9 +14,11 @@ CHOICES = {
     "lookahead": ("on", "off"),
     "rag": ("speculative", "standard"),
 }
+LONGEST_WAIT_MS = 10_000
 RANGES = {
-    "wait_ms": (0, 10_000),
-    "max_wait_ms": (0, 10_000),
+    "wait_ms": (0, LONGEST_WAIT_MS),
+    "max_wait_ms": (0, LONGEST_WAIT_MS),
+    "typed_wait_factor": (1, 10),
     "max_drafts": (0, 100),
     "llm_delay_ms": (0, 5_000),
     "min_confidence": (0, 100),
@@ -41,10 +43,17 @@ class Settings:
     tts_price: float = 0
     rag: str = "speculative"
     min_confidence: int = 40  # in per cent: a less likely prediction gets no draft
+    typed_wait_factor: int = 1  # typing is slower than speech, so the waits after it can be longer
 
     def changed(self, changes: Mapping[str, object]) -> Self:
         """A copy with values from outside, which are checked. Numbers may come as text."""
         return replace(self, **{name: _checked(name, value) for name, value in changes.items()})
+
+    def after_typing(self) -> Self:
+        wait_ms, max_wait_ms = (
+            min(self.typed_wait_factor * ms, LONGEST_WAIT_MS) for ms in (self.wait_ms, self.max_wait_ms)
+        )
+        return replace(self, wait_ms=wait_ms, max_wait_ms=max_wait_ms)
 
 
 def _checked(name: str, value: object) -> Any:

@@ -1,5 +1,8 @@
 """What the user has said so far, and whether they have finished."""
 
+from dataclasses import replace
+from math import inf
+
 from agent.conversation import log
 from agent.conversation.commands import AbandonTranscript, ReadAhead
 from agent.conversation.events import (
@@ -31,6 +34,8 @@ class Turn:
         self.drafts = 0
         self.lost_words = False  # the recogniser failed on a stretch before it gave any words
         self.transcript_was_late = False  # the wait passed before it came
+        self.ended = False  # by the user, so that no wait applies and no later words continue it
+        self._for_next_turn: list[Stretch] = []
         self.forecast = Forecast(out, number)
         self._out = out
         self._language = language
@@ -53,15 +58,40 @@ class Turn:
     @property
     def speech_end_ms(self) -> int | None:
         """The end of the last sound that had words, or may yet have."""
-        ends = [stretch.end_ms for stretch in self.stretches if stretch.text or not stretch.final]
-        return ends[-1] if ends else None
+        return last.end_ms if (last := self._last_to_end) else None
+
+    @property
+    def _last_to_end(self) -> Stretch | None:
+        """Speech and typing can overlap, so it need not be the last to start."""
+        latest_first = [stretch for stretch in reversed(self.stretches) if stretch.text or not stretch.final]
+        return max(latest_first, key=lambda s: inf if s.end_ms is None else s.end_ms, default=None)
+
+    def settings_for_wait(self, settings: Settings) -> Settings:
+        last = self._last_to_end
+        if self.ended:
+            waited_ms = max(0, self._out.now.ms - (self.speech_end_ms or 0))
+            return replace(settings, turn_detection="silence", wait_ms=waited_ms)
+        return settings.after_typing() if last and last.typed else settings
+
+    def end(self) -> None:
+        """Sound that has no transcript yet, such as that of the keys, must not hold a typed turn up."""
+        if any(stretch.typed and stretch.final and stretch.text for stretch in self.stretches):
+            self.ended = True
+            self._for_next_turn = [s for s in self.stretches if not s.final or s.end_ms is None]
+            self.stretches = [s for s in self.stretches if s not in self._for_next_turn]
+
+    def next(self) -> "Turn":
+        turn = Turn(self._out, self.number + 1, self._language)
+        turn.stretches, self._for_next_turn = self._for_next_turn, []
+        return turn
 
     def hear(self, event: Hearing, over: Speaker | None) -> None:
         stretch = next((stretch for stretch in self.stretches if stretch.id == event.stretch), None)
         match event:
             case SpeechStarted() if not stretch:
-                self.stretches.append(Stretch(event.stretch, event.at_ms, over))
-                self._out.log(log.SpeechStarted(stretch=event.stretch, at_ms=event.at_ms))
+                self.stretches.append(Stretch(event.stretch, event.at_ms, over, typed=event.typed))
+                typed = event.typed or None
+                self._out.log(log.SpeechStarted(stretch=event.stretch, at_ms=event.at_ms, typed=typed))
                 self._out.send(ReadAhead())
             case SpeechEnded() if stretch and stretch.end_ms is None:
                 stretch.end_ms = event.at_ms
@@ -102,10 +132,10 @@ class Turn:
 
     def is_over(self, settings: Settings, last_line: str = "") -> bool:
         words = self.words if self.transcribed else None
-        passed = self.wait.has_passed(self.speech_end_ms, words, settings, last_line)
+        passed = self.wait.has_passed(self.speech_end_ms, words, self.settings_for_wait(settings), last_line)
         if not self.transcribed:
             self.transcript_was_late = passed
-        return passed and self.transcribed
+        return self.ended or (passed and self.transcribed)
 
     def _deadline_ms(self, stretch: Stretch) -> int:
         """The earlier stretches count too, since the recogniser may hear them again."""

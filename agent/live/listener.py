@@ -39,8 +39,8 @@ class Listener:
         self._waveform = Waveform(driver, "user")
         self._unread = b""
         self._lags_ms: deque[int] = deque(maxlen=50)
-        self._offset_ms = 0  # the time of frame 0, as of the last start or end of speech
-        self._stretches = 0
+        self._offset_ms = 0  # the time of frame 0
+        self._stretch = 0  # the id of the latest
         self._ended: dict[int, Segment] = {}  # the open turn's earlier stretches
         self._cuts = 0  # of the latest stretch, when its transcriber started
         self._turn_audio = TurnAudio(driver.machine, getattr(recogniser, "context_seconds", 0))
@@ -67,6 +67,10 @@ class Listener:
         self._lags_ms.append(self._driver.now_ms() - (self._activity.frames_heard + count) * FRAME_MS)
         if not self.microphone_on:
             self.microphone_on, self._offset_ms = True, self._lags_ms[-1]
+        elif self._driver.machine.turn.speech_end_ms is None and not self._activity.segment:
+            self._offset_ms = min(
+                self._lags_ms
+            )  # the next wait may follow typing, which is timed by the clock
         for frame in from_pcm(data[: count * _FRAME_BYTES]).reshape(count, FRAME_SAMPLES):
             self._hear_frame(frame)
             self._on_frame()
@@ -86,7 +90,7 @@ class Listener:
         return self._offset_ms + frame * FRAME_MS
 
     def _synced_time(self, frame: int) -> int:
-        # The frame that the network delayed least gives the most exact time. The offset moves only here,
+        # The frame that the network delayed least gives the most exact time. The offset moves only
         # between waits, so that every wait is counted in samples.
         self._offset_ms = min(self._lags_ms, default=self._offset_ms)
         return max(0, self._time_of(frame))
@@ -101,13 +105,13 @@ class Listener:
         if was_silent:
             if hasattr(self._recogniser, "prepare"):
                 self._recogniser.prepare()
-            self._stretches += 1
+            self._stretch = self._driver.new_stretch()
             self._start_transcriber(stretch)
-            self._driver.feed(events.SpeechStarted(self._stretches, self._synced_time(stretch.start_frame)))
+            self._driver.feed(events.SpeechStarted(self._stretch, self._synced_time(stretch.start_frame)))
             return
         # A streaming recogniser cannot take back audio that it has heard.
         if self._drop_other_voices() or stretch.cuts != self._cuts:
-            self.tasks.cancel(self._stretches)
+            self.tasks.cancel(self._stretch)
             self._start_transcriber(stretch)
         if stretch.ended:
             self._end(stretch)
@@ -132,11 +136,11 @@ class Listener:
             stretch.samples, self._driver.language, vocabulary=self._vocabulary, last_line="".join(said[-1:])
         )
         self._transcriber = Transcriber(
-            self._driver, self._recogniser, self.tasks, self._stretches, speech, self._turn_audio
+            self._driver, self._recogniser, self.tasks, self._stretch, speech, self._turn_audio
         )
         self._cuts = stretch.cuts
 
     def _end(self, stretch: Segment) -> None:
-        self._driver.feed(events.SpeechEnded(self._stretches, self._synced_time(stretch.true_end_frame)))
+        self._driver.feed(events.SpeechEnded(self._stretch, self._synced_time(stretch.true_end_frame)))
         self._transcriber.finish(stretch)
-        self._ended[self._stretches] = stretch
+        self._ended[self._stretch] = stretch

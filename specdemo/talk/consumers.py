@@ -60,7 +60,6 @@ logger = logging.getLogger(__name__)
 
 class TalkConsumer(EngineSocket):
     _runner: Runner | None = None
-    _typist: Typist | None = None
     _over = False
 
     async def serve(self) -> None:
@@ -69,7 +68,7 @@ class TalkConsumer(EngineSocket):
         persona = persona_named(query.pop("persona", "assistant"))
         selection = Selection.taken_from(query)
         playback_reports = query.pop("playback_reports", "off") == "on"
-        typed = validated(_Input, {"input": query.pop("input", "spoken")}).input == "typed"
+        typed = self._keys_only = validated(_Input, {"input": query.pop("input", "spoken")}).input == "typed"
         remembered = query.pop("remembered", None)
         settings, visitor = Settings().changed(query), visitor_from(self.scope["cookies"])
         self._memory = DatabaseMemory(visitor)
@@ -90,7 +89,7 @@ class TalkConsumer(EngineSocket):
                 on_entry=self._send_entry,
                 on_audio=self.send_soon,
             )
-            self._typist = Typist(runner) if typed else None
+            self._typist = Typist(runner)
             logger.info(
                 "Started: %s, %s, %s", persona.name, selection.language, ", ".join(engines.names.values())
             )
@@ -107,8 +106,8 @@ class TalkConsumer(EngineSocket):
             return
         try:
             if text_data is not None:
-                _control(self._runner, self._typist, text_data)
-            elif self._typist:
+                self._control(self._runner, _json_object(text_data))
+            elif self._keys_only:
                 raise AgentError("A typed conversation takes no audio. Connect without input=typed.")
             elif bytes_data and len(bytes_data) % 2:
                 raise AgentError("An audio frame had an odd number of bytes. Send 16-bit mono PCM at 16 kHz.")
@@ -123,6 +122,30 @@ class TalkConsumer(EngineSocket):
         else:
             self.send_soon(json.dumps({"type": "error", "seq": 0, "t_ms": 0, "message": translated(message)}))
 
+    def _control(self, runner: Runner, control: dict[str, Any]) -> None:
+        match control.pop("type", None):
+            case "settings":
+                runner.feed(SettingsChanged(runner.settings.changed(control)))
+            case "played":
+                played = validated(_Played, control)
+                runner.played(played.reply, played.position_ms)
+            case "typed":
+                typed = validated(_Typed, control)
+                self._typist.type(typed.erase, typed.text)
+            case "end_turn":
+                self._typist.end_turn()
+            case "microphone_off" if self._keys_only:
+                self._typist.pause()
+            case "microphone_off":
+                runner.microphone_off()
+            case "microphone_paused":
+                runner.microphone_paused()
+            case _:
+                raise AgentError(
+                    "A control's type must be settings, played, typed, end_turn, microphone_off "
+                    "or microphone_paused."
+                )
+
     def _send_entry(self, entry: Entry) -> None:
         if entry["type"] == "error":
             entry = {**entry, "message": translated(entry["message"])}
@@ -136,8 +159,7 @@ class TalkConsumer(EngineSocket):
     async def _end(self, runner: Runner) -> None:
         self._over = True
         self.tasks.cancel("broadcast")
-        if self._typist:
-            self._typist.close()
+        self._typist.close()
         await asyncio.gather(runner.close(), self._broadcast.finish())
         figures = (self._counts[kind] for kind in ("turn_confirmed", "draft_started", "error"))
         logger.info("Ended after %.0f s: %d turns, %d drafts, %d errors", runner.now_ms() / 1000, *figures)
@@ -163,29 +185,8 @@ async def _follow_documents(runner: Runner, engines: Engines, visitor: str, lang
         runner.emit(log.Error(message=str(error)))
 
 
-def _control(runner: Runner, typist: Typist | None, text: str) -> None:
+def _json_object(text: str) -> dict[str, Any]:
     try:
-        control = validated(_JSON_OBJECT, json.loads(text))
+        return validated(_JSON_OBJECT, json.loads(text))
     except (ValueError, RecursionError):
         raise AgentError('A text frame must be JSON, such as {"type": "settings", "mode": "off"}.') from None
-    match control.pop("type", None):
-        case "settings":
-            runner.feed(SettingsChanged(runner.settings.changed(control)))
-        case "played":
-            played = validated(_Played, control)
-            runner.played(played.reply, played.position_ms)
-        case "typed" if typist:
-            typed = validated(_Typed, control)
-            typist.type(typed.erase, typed.text)
-        case "typed":
-            raise AgentError("A spoken conversation takes no typing. Connect with input=typed.")
-        case "microphone_off" if typist:
-            typist.pause()
-        case "microphone_off":
-            runner.microphone_off()
-        case "microphone_paused":
-            runner.microphone_paused()
-        case _:
-            raise AgentError(
-                "A control's type must be settings, played, typed, microphone_off or microphone_paused."
-            )

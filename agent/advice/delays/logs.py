@@ -13,15 +13,19 @@ def samples_in(entries: Sequence[Entry]) -> list[Sample]:
     owners: dict[int, int] = {}  # the reply of each request
     ends_ms: dict[int, int] = {}  # by stretch
     finals_ms: dict[int, int] = {}  # by the end of the speech
+    typed_stretches: set[int] = set()
     spoken: set[int] = set()  # the stretches of the open turn
     answered: set[int] = set()  # those of the last confirmed turn
     stretches: dict[int, int] = {}  # their number, by reply
     for entry in entries:
         match entry["type"]:
+            case "speech_started" if entry.get("typed"):
+                typed_stretches.add(entry["stretch"])
             case "speech_ended":
                 ends_ms[entry["stretch"]] = entry["at_ms"]
             case "transcript" if entry["final"] and entry["stretch"] in ends_ms:
-                finals_ms.setdefault(ends_ms[entry["stretch"]], entry["t_ms"])
+                if entry["stretch"] not in typed_stretches:  # their finals are no recogniser's
+                    finals_ms.setdefault(ends_ms[entry["stretch"]], entry["t_ms"])
                 spoken |= {entry["stretch"]} if entry["text"] else set()
             case "turn_continued":
                 spoken |= answered
@@ -36,7 +40,7 @@ def samples_in(entries: Sequence[Entry]) -> list[Sample]:
             case "draft_ready" | "tool_proposed" | "playback" | "chunk_started":
                 steps[entry["reply"]].append(entry)
     engines = entries[0].get("engines")
-    typed = isinstance(engines, dict) and "stt" not in engines
+    typed = isinstance(engines, dict) and "stt" not in engines  # older logs mark no stretch as typed
     samples = {reply: _sample(steps[reply], {} if typed else finals_ms) for reply in stretches}
     return [sample | {AFTER_PAUSE: int(stretches[reply] > 1)} for reply, sample in samples.items() if sample]
 

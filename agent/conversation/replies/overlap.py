@@ -22,12 +22,13 @@ class Stretch:
     text: str = ""
     final: bool = False
     revised: bool = False  # its words were changed by a later stretch, which may have taken them all
+    typed: bool = False
 
 
 def aside_in(text: str, stretch: Stretch, final: bool) -> str | None:
     """Why these words do not interrupt the reply, or None if they do."""
     speaker = stretch.over
-    if not speaker or not speaker.started:
+    if stretch.typed or not speaker or not speaker.started:
         return None
     if is_murmur(text) and not speaker.at_closing_question:
         return "murmur"

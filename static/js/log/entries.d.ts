@@ -13,6 +13,7 @@ export type Settings = {
   tts_price: number;
   rag: string;
   min_confidence: number;
+  typed_wait_factor: number;
 };
 export type Header = {
   type: string;
@@ -150,6 +151,7 @@ export type Bodies = {
   speech_started: {
     stretch: number;
     at_ms: number;
+    typed?: boolean;
   };
   speech_ended: {
     stretch: number;

@@ -39,6 +39,12 @@ def test_a_log_gives_each_stage_without_the_time_spent_waiting(mode):
     assert samples_in(report["events"]) == [{**stages, "tokens_per_s": 20, "after_pause": 1}]
 
 
+def test_a_typed_turn_says_nothing_about_the_recogniser():
+    events = converse(said(0, 900, "Hi"))["events"]
+    (sample,) = samples_in([{**e, "typed": True} if e["type"] == "speech_started" else e for e in events])
+    assert "final_ms" not in sample
+
+
 def test_a_turn_with_a_tool_or_a_second_try_is_left_out():
     booking = [{"say": "Done.", "tool": {"name": "book"}}]
     for report in (

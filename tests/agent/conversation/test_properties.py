@@ -27,6 +27,7 @@ SETTINGS = [
     Settings(draft_on="interim", max_drafts=2),
     Settings(draft_on="prediction"),
     Settings(wait_ms=0),
+    Settings(typed_wait_factor=4),
 ]
 
 
@@ -131,6 +132,13 @@ class World(Driver):
                 self.speaking = False
                 if name == "say":
                     self.feed(events.Transcript(self.stretches, one(WORDS), final=True))
+            case "type":  # also while the user speaks
+                stretch = 1000 + self.new_stretch()
+                self.feed(events.SpeechStarted(stretch, self.ms, typed=True))
+                self.feed(events.SpeechEnded(stretch, self.ms))
+                self.feed(events.Transcript(stretch, one(WORDS), final=True))
+            case "enter":
+                self.feed(events.TurnEnded())
             case "interim" | "final":
                 self.feed(events.Transcript(self.stretches - pick % 2, one(WORDS), final=name == "final"))
             case "correct":
@@ -215,6 +223,7 @@ MOVE_FOR = {
     events.Transcript: "final",
     events.TranscriptFailed: "deaf",
     events.Corrected: "correct",
+    events.TurnEnded: "enter",
     events.EndEstimated: "estimate",
     events.Predicted: "predict",
     events.Token: "write",
@@ -234,6 +243,9 @@ PHRASES = [
     *sorted(set(MOVE_FOR.values()) - {"close"}),  # every run ends with that
     "interim",
     "limit",
+    "type",
+    "type enter",
+    "speak interim type enter call answer voice play",
     "speak interim predict answer voice say time play",
     "speak interim predict call say time",
     "say estimate time",

@@ -11,6 +11,7 @@ from agent.conversation.settings import Settings
 from agent.engines.protocols import Chat, Job, Speech
 from agent.live.dictation import transcribe_live
 from agent.live.replay import replay
+from agent.live.typist import Typist
 from agent.personas.registry import BUILT_IN
 from agent.prediction.memory import ShortMemory
 from agent.text.chat import Message
@@ -38,6 +39,19 @@ async def test_a_draft_makes_no_sound_and_a_stalled_network_is_no_pause(engines)
     assert not room.of("turn_confirmed") and not room.audio
     room.runner.hear(bytes(32_000))
     assert room.of("draft_kept") and room.audio
+    await room.runner.close()
+
+
+async def test_a_burst_of_audio_does_not_shorten_the_wait_after_typing(engines):
+    room = Room(engines, wait_ms=3000, turn_detection="silence")
+    for _ in range(400):
+        room.runner.hear(bytes(640))
+    typist = Typist(room.runner)
+    typist.type(0, "Hello")
+    typist.pause()
+    assert not room.of("turn_confirmed")
+    room.runner.hear(bytes(32 * 3500))
+    assert room.of("turn_confirmed")
     await room.runner.close()
 
 

@@ -26,6 +26,20 @@ async def test_a_question_is_answered_and_audio_travels_only_inside_the_reply(se
     assert numbers == list(range(len(numbers)))
 
 
+async def test_speech_and_typing_share_a_conversation(server):
+    async with calling(server, "wait_ms=10000") as call:
+        await call.until("ready")
+        await call.say()
+        while not (await call.until("transcript"))["final"]:
+            pass
+        await call.control(type="typed", erase=0, text="In one word.")
+        await call.control(type="end_turn")
+        turn = await call.until("turn_confirmed")
+    assert re.fullmatch(r"What is .* France\W* In one word\.", turn["text"])
+    assert [entry.get("typed") for entry in call.of("speech_started")] == [None, True]
+    assert not call.of("error")
+
+
 async def test_what_was_heard_follows_the_clients_reports(server):
     async with calling(server, "playback_reports=on") as call:
         await call.until("ready")
