@@ -5,7 +5,7 @@ export default [
   { ignores: [".venv/", "build/"] },
   js.configs.recommended,
   {
-    languageOptions: { globals: { ...globals.browser, ...globals.audioWorklet } },
+    languageOptions: { globals: { ...globals.browser, ...globals.audioWorklet, htmx: "readonly" } },
     rules: {
       eqeqeq: ["error", "always", { null: "ignore" }],
       "no-eval": "error",

@@ -36,7 +36,7 @@ WAITING = (
     *(f"tests/browser/test_{name}.py" for name in ("bad_input", "classroom", "failed_save", "hosted")),
     *(
         f"tests/browser/test_{name}.py"
-        for name in ("lessons", "lessons_aloud", "mechanisms", "poll", "timeline")
+        for name in ("lessons", "lessons_aloud", "mechanisms", "poll", "showing", "timeline")
     ),
 )
 

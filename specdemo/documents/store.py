@@ -5,7 +5,7 @@ import logging
 import threading
 from collections.abc import Sequence
 from functools import cache, lru_cache
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 from typing import TYPE_CHECKING
 from uuid import UUID
 
@@ -33,14 +33,18 @@ logger = logging.getLogger(__name__)
 _reading_folder = threading.Lock()
 
 
-def keep(visitor: str, passages: Sequence[Passage]) -> None:
-    """Stores a document. It replaces the visitor's one of the same name, unless nothing has changed."""
+def keep(visitor: str, passages: Sequence[Passage]) -> str:
+    """Stores a document, unless it is there already, and returns its name.
+
+    If the name is taken, a visitor's document gets a number. The server's own replaces the old one.
+    """
     name, digest = passages[0].source, hashlib.sha256(repr(passages).encode()).hexdigest()
     with explaining_storage_failures(), exclusively("storing"), transaction.atomic():
         own = Document.objects.filter(visitor=visitor)
-        if own.filter(digest=digest).exists():
-            return
-        own.filter(name=name).delete()
+        if same := own.filter(digest=digest).first():
+            return same.name
+        if visitor == SHARED:
+            own.filter(name=name).delete()
         total = len(passages) + own.aggregate(all=Sum("total", default=0))["all"]
         if visitor != SHARED and (own.count() >= MOST_DOCUMENTS or total > MOST_PASSAGES):
             raise AgentError(
@@ -49,10 +53,18 @@ def keep(visitor: str, passages: Sequence[Passage]) -> None:
             )
         if visitor != SHARED:
             check_room(visitor, len(passages) * PASSAGE_BYTES)
+        name = _free_name(name, set(own.values_list("name", flat=True)))
         document = Document.objects.create(visitor=visitor, name=name, digest=digest, total=len(passages))
         StoredPassage.objects.bulk_create(
             StoredPassage(document=document, title=passage.title, text=passage.text) for passage in passages
         )
+    return name
+
+
+def _free_name(name: str, taken: set[str]) -> str:
+    file = PurePosixPath(name)
+    numbered = (f"{file.stem} ({number}){file.suffix}" for number in range(2, len(taken) + 2))
+    return next(each for each in (name, *numbered) if each not in taken)
 
 
 def collection_of(visitor: str) -> list[Document]:

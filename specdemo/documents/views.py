@@ -6,6 +6,7 @@ from uuid import UUID
 
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
+from django.utils.translation import gettext as _
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST, require_safe
 
@@ -30,14 +31,17 @@ def listing(request: HttpRequest) -> HttpResponse:
 @require_POST
 @queued_upload
 def upload(request: HttpRequest) -> HttpResponse:
-    """A refused file does not stop the others. Text that could not be read is reported with the refusals."""
+    """A refused file does not stop the others. New names and unreadable text are reported too."""
     refusals: list[str] = []
     for file in () if engine_pool.lessons_only else request.FILES.getlist("files"):
         try:
             holes: list[str] = []
-            store.keep(
-                visitor_of(request), read_document(file.name or "", cast(BinaryIO, file), holes.append)
-            )
+            passages = read_document(file.name or "", cast(BinaryIO, file), holes.append)
+            if (name := store.keep(visitor_of(request), passages)) != passages[0].source:
+                refusals.append(
+                    _("You already had a different %(name)s, so this one is kept as %(new)s.")
+                    % {"name": passages[0].source, "new": name}
+                )
             refusals += map(translated, holes)
         except AgentError as error:
             refusals.append(translated(error))

@@ -163,7 +163,7 @@ class TalkForm(forms.Form):
         ]
 
     @classmethod
-    def remembered(cls, request: HttpRequest, **changes: str) -> Self:
+    def remembered(cls, request: HttpRequest, **changes: object) -> Self:
         """A valid form with the visitor's last choices. One that is no longer valid gets its default."""
         first_visit = {
             **asdict(Settings()),

@@ -50,17 +50,22 @@ def page(request: HttpRequest) -> HttpResponse:
 
 @require_POST
 def check_settings(request: HttpRequest) -> HttpResponse:
-    """Answers with the updated controls. If a value is refused, the last valid ones stay in use."""
+    """Answers with the updated controls. A field that is refused keeps its last value; the others change."""
     preset = PRESETS.get(request.POST.get("preset", ""))
-    form = TalkForm({**request.POST.dict(), **(preset.values if preset else {})})
-    if not form.is_valid():
-        errors = [f"{field.label}: {error}" for field in form for error in field.errors]
-        return render(
-            request, "talk/controls.html", {**_controls(TalkForm.remembered(request)), "errors": errors}
-        )
+    sent = TalkForm({**request.POST.dict(), **(preset.values if preset else {})})
+    sent.is_valid()
+    form = TalkForm.remembered(request, **sent.cleaned_data)
+    refusal = _("%(name)s: %(error)s It is still %(value)s.")
+    errors = [
+        refusal % {"name": field.label, "error": error, "value": form.cleaned_data[field.name]}
+        for field in sent
+        for error in field.errors
+    ]
     # The page has the documents panel if it sent that panel's switch. An upload may be under way in it.
     library = {"library_changed": form.reads_documents != ("rag" in request.POST)}
-    response = render(request, "talk/checked.html", {**_controls(form), **readiness(form), **library})
+    response = render(
+        request, "talk/checked.html", {**_controls(form), **readiness(form), **library, "errors": errors}
+    )
     form.remember(response)
     return trigger_client_event(response, "choices-checked", after="swap")
 

@@ -14,6 +14,11 @@ export function showNotice(message) {
   find(notice, "a", HTMLElement).hidden = true;
 }
 
+/** @param {string} message it is hidden, unless another has taken its place */
+export function withdrawNotice(message) {
+  if (find(notice, "[role=alert]", HTMLElement).textContent === message) showNotice("");
+}
+
 /** Adds a link to the lessons, for a visitor who cannot talk now. */
 export function offerLessons() {
   find(notice, "a", HTMLElement).hidden = false;
@@ -25,13 +30,18 @@ export async function explainFailure(action) {
   try {
     await action();
   } catch (error) {
-    const detail = error instanceof Error ? error.message : String(error);
-    showNotice(
-      error instanceof Problem
-        ? detail
-        : _("Something went wrong: %(detail)s Reload the page and try again.", { detail }),
-    );
+    showFailure(error);
   }
+}
+
+/** @param {unknown} error */
+export function showFailure(error) {
+  const detail = error instanceof Error ? error.message : String(error);
+  showNotice(
+    error instanceof Problem
+      ? detail
+      : _("Something went wrong: %(detail)s Reload the page and try again.", { detail }),
+  );
 }
 
 find(notice, "button", HTMLButtonElement).addEventListener("click", () => showNotice(""));

@@ -78,7 +78,9 @@ def test_the_switch_and_a_removal_reach_a_conversation_that_is_under_way(library
     expect(page.locator(".passage.cited span")).to_have_text(EXAM)
 
     page.locator("#document-files").set_input_files(file("other.txt", b"Owls hunt at night."))
+    expect(page.locator("#documents li span")).to_have_count(2)
     page.get_by_role("button", name=f"Remove {NAME}").click()
+    button(page, "Delete permanently").click()
     expect(page.locator("#documents li span")).to_have_text(["other.txt"])
     typing.fill("And how long does it last?")
     expect(page.locator(".transcript .agent").last).to_contain_text("could not find that")

@@ -14,7 +14,7 @@ from agent.audio.pcm import HEARING_RATE
 from agent.recordings.file import read_recording
 from tests.browser.accessibility import serious_faults
 from tests.browser.logs import show, wrong_guess
-from tests.browser.test_talking import button, expect_replies_heard
+from tests.browser.test_talking import button, double_click, expect_replies_heard
 from tests.recordings import VERSION_1
 
 MARKUP = '=1+1 <img src=x onerror="alert(1)"> & </text>'
@@ -102,9 +102,27 @@ def test_a_recording_is_renamed_and_deleted(page):
     page.get_by_role("textbox", name="Name").fill("第一课")
     page.keyboard.press("Enter")
     expect(page.get_by_role("link", name="第一课")).to_be_visible()
+    double_click(button(page, "Delete"))
+    expect(page.get_by_role("link", name="第一课")).to_be_visible()
+    page.keyboard.press("Escape")
     button(page, "Delete").click()
-    button(page, "Delete permanently").click()
+    double_click(button(page, "Delete permanently"))
     expect(page.get_by_text("No recordings yet")).to_be_visible()
+    expect(page.locator(".problem")).to_have_count(0)
+
+
+def test_a_replays_keys_work_after_going_to_a_turn(page):
+    import_file(page, VERSION_1.read_bytes())
+    turns, position = page.get_by_label("Go to a turn"), page.locator(".player output")
+    turns.focus()
+    turns.select_option(index=1)
+    page.keyboard.press("Home")
+    expect(position).to_have_text("0 ms")
+    page.keyboard.press("ArrowRight")
+    expect(position).not_to_have_text("0 ms")
+    expect(button(page, "Play")).to_be_visible()
+    page.keyboard.press("Space")
+    expect(button(page, "Pause")).to_be_visible()
 
 
 def test_a_newer_recording_is_refused_with_the_reason(page):

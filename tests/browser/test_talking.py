@@ -17,6 +17,15 @@ WebSocket.prototype.send = function (data) {
   late.then(() => send.call(this, data));
 };"""
 
+# The page learns that the server is ready only after the microphone has said its first words.
+SLOW_TO_CONNECT = """
+window.WebSocket = class extends WebSocket {
+  set onmessage(receive) {
+    const late = new Promise((over) => setTimeout(over, 5500));
+    super.onmessage = (message) => late.then(() => receive(message));
+  }
+};"""
+
 # As in Safari: a context runs only if it is resumed during a click.
 SOUND_NEEDS_A_CLICK = """
 window.AudioContext = class extends AudioContext {
@@ -67,6 +76,14 @@ class Traffic:
 
 def button(page, name):
     return page.get_by_role("button", name=name, exact=True)
+
+
+def double_click(control):
+    """As a hand does it: the page has time to change under the pointer between the clicks."""
+    control.click()
+    control.page.wait_for_timeout(150)
+    control.page.mouse.down(click_count=2)
+    control.page.mouse.up(click_count=2)
 
 
 def expect_checked(page, text):
@@ -131,7 +148,14 @@ def test_a_sample_needs_no_microphone_its_booking_appears_and_a_slow_speaker_is_
     expect_replies_heard(page, 1)
     assert {"type": "microphone_off"} in traffic.controls
     last_part = traffic.of_type("ledger")[-1]["turn"]["gap_parts"][-1]
-    assert last_part["stage"] == "playback" and last_part["ms"] >= 295
+    assert last_part["stage"] == "playback"
+    assert last_part["ms"] >= 295
+
+    expect(page.get_by_label("Agent", exact=True)).to_have_value("restaurant")
+    page.locator("#typing").fill("Cancel my booking.")
+    page.keyboard.press("Enter")
+    expect(page.locator("#rows")).to_contain_text("cancelled")
+    assert len(traffic.addresses) == 1
 
 
 def test_the_sample_with_a_pause_shows_a_discard_even_if_the_server_hears_it_late(page):
@@ -158,9 +182,9 @@ def test_a_chosen_file_is_heard_and_another_persona_starts_afresh(page):
 
     page.get_by_label("Agent", exact=True).select_option("cafe")
     expect(page.locator("#try-saying")).to_contain_text("latte")
-    expect(page.locator(".transcript .you")).to_have_count(0)
     button(page, "Talk").click()
     expect(page.locator("#status")).to_have_text("Listening")
+    expect(page.locator(".transcript")).not_to_contain_text("France")
     assert "persona=cafe" in traffic.addresses[-1]
 
 
@@ -186,13 +210,45 @@ def test_the_enter_that_confirms_an_input_method_does_not_end_the_turn(page):
     box.dispatch_event("keydown", {"key": "Enter", "keyCode": 229})  # Safari's, after compositionend
     box.press("!")
     box.press("Enter")
-    while {"type": "microphone_off"} not in traffic.controls:
+    while {"type": "end_turn"} not in traffic.controls:
         page.wait_for_timeout(20)
     assert [control.get("text") for control in traffic.controls if control["type"] != "played"] == [
         "Hello",
         "!",
         None,
     ]
+
+
+def test_speech_and_typing_mix_and_enter_ends_each_message(page):
+    traffic = Traffic(page)
+    page.goto("/")
+    choose_a_long_wait(page)
+    page.get_by_label("Agent", exact=True).select_option("cafe")
+    page.get_by_label("Add LLM delay").fill("500")  # so that the second message comes before the first reply
+    expect_checked(page, '"llm_delay_ms": 500')
+    box, said = page.locator("#typing"), page.locator(".transcript .you span")
+    for message in ("A large latte.", "A small tea."):
+        box.press_sequentially(message)
+        box.press("Enter")
+        assert box.input_value() == ""
+    expect(said).to_have_text(["A large latte.", "A small tea."])
+    expect(page.locator("#rows li")).to_have_count(2)
+
+    button(page, "Talk").click()
+    expect(said.last).to_contain_text("table")
+    box.press("x")
+    expect(said.last).to_contain_text(re.compile("table.* x"))
+    expect(said.first).to_have_text("A large latte.")
+    expect(page.locator("#status")).to_have_text("Listening")
+    assert len(traffic.addresses) == 1
+
+
+def test_words_spoken_while_connecting_are_heard(page):
+    page.add_init_script(SLOW_TO_CONNECT)
+    page.goto("/")
+    button(page, "Talk").click()
+    expect(page.locator("#status")).to_have_text("Connecting…")
+    expect(page.locator(".transcript .you").first).to_contain_text("table for")
 
 
 def test_presets_move_the_sliders_and_choices_are_remembered(page):

@@ -1,6 +1,8 @@
 // The sound device of a call. The microphone and the speaker share one context, at the device's own rate:
 // Firefox cancels the echo of no other context, and has refused a microphone at any other rate.
 
+import { setAudioSession } from "./session.js";
+
 const WORKLETS = ["capture-worklet.js", "playback-worklet.js"];
 const GESTURES = ["click", "keydown"];
 const START_MS = 700; // a context that has not started by then is probably blocked
@@ -20,18 +22,19 @@ export class Device {
    */
   constructor(onBlocked) {
     this.#onBlocked = onBlocked;
+    setAudioSession("playback");
     const { signal } = this.#closed;
     const resume = () => this.context.resume().catch(() => {}); // it fails if the context is closed first
+    void resume();
     for (const gesture of GESTURES) addEventListener(gesture, resume, { signal, capture: true });
     this.context.addEventListener("statechange", () => this.#watchState(), { signal });
     this.#watchState();
   }
 
-  /** Settles once the sound runs. */
-  async open() {
-    const load = (/** @type {string} */ name) =>
-      this.context.audioWorklet.addModule(new URL(name, import.meta.url));
-    await Promise.all([this.context.resume(), ...WORKLETS.map(load)]);
+  async loadWorklets() {
+    await Promise.all(
+      WORKLETS.map((name) => this.context.audioWorklet.addModule(new URL(name, import.meta.url))),
+    );
   }
 
   /** From a worklet to the ear. It changes when the user changes the speaker. Safari before 18.4 knows only a part. */

@@ -1,5 +1,7 @@
 // What the agent hears: the microphone, or a clip in its place. Both go through one worklet, in real time.
 
+import { setAudioSession } from "./session.js";
+
 export class Input {
   #device;
   #context;
@@ -53,17 +55,25 @@ export class Input {
     this.#gate.gain.value = Number(open);
   }
 
-  /** @param {MediaStream} mediaStream */
-  listen(mediaStream) {
-    this.stopListening();
+  /**
+   * @param {MediaStream} mediaStream
+   * @param {() => void} onUnplugged
+   */
+  listen(mediaStream, onUnplugged) {
+    mediaStream.getAudioTracks()[0].addEventListener("ended", () => {
+      this.stopListening();
+      onUnplugged();
+    });
     this.#microphone = new MediaStreamAudioSourceNode(this.#context, { mediaStream });
     this.#microphone.connect(this.#microphoneGain);
   }
 
   stopListening() {
-    for (const track of this.#microphone?.mediaStream.getTracks() ?? []) track.stop();
-    this.#microphone?.disconnect();
+    if (!this.#microphone) return;
+    for (const track of this.#microphone.mediaStream.getTracks()) track.stop();
+    this.#microphone.disconnect();
     this.#microphone = null;
+    setAudioSession("playback");
   }
 
   /**

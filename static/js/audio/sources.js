@@ -2,16 +2,19 @@
 
 import { _ } from "../i18n.js";
 import { Problem } from "../problem.js";
+import { setAudioSession } from "./session.js";
 
 const LARGEST_MEGABYTES = 50;
 const LONGEST_MINUTES = 5;
 const SILENCE = 0.001;
 
 export async function openMicrophone() {
+  setAudioSession("auto");
   try {
     const audio = { channelCount: 1, echoCancellation: true, noiseSuppression: true, autoGainControl: true };
     return await navigator.mediaDevices.getUserMedia({ audio });
   } catch (error) {
+    setAudioSession("playback");
     throw new Problem(microphoneAdvice(error instanceof Error ? error.name : ""), { cause: error });
   }
 }

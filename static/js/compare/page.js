@@ -1,6 +1,7 @@
 // The Compare page: starts and stops the runs, and shows their timelines, tables and plots.
 
 import { find, patch } from "../dom.js";
+import "../double-click.js";
 import { _, milliseconds } from "../i18n.js";
 import { MODES } from "../log/wording.js";
 import { explainFailure } from "../notice.js";

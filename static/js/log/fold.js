@@ -45,8 +45,9 @@ const STEPS = {
     }
   },
 
-  speech_started(model, { stretch: id, at_ms }) {
-    const stretch = { id, fromMs: at_ms, toMs: null, text: "", final: false, aside: null, transcripts: [] };
+  speech_started(model, { stretch: id, at_ms, typed }) {
+    const words = { text: "", final: false, aside: null, transcripts: [] };
+    const stretch = { id, fromMs: at_ms, toMs: null, typed: typed === true, ...words };
     model.stretches.set(id, stretch);
     model.turns[model.turns.length - 1].stretches.push(stretch);
     close(model.waits.at(-1), at_ms);

@@ -18,6 +18,7 @@
  * @property {number} id
  * @property {number} fromMs
  * @property {number | null} toMs
+ * @property {boolean} typed
  * @property {string} text
  * @property {boolean} final
  * @property {string | null} aside

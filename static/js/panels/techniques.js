@@ -23,6 +23,17 @@ export class TechniquePanels {
     const replies = [...model.replies.values()];
     this.lookahead.show(picked ?? replies.findLast(({ passes }) => passes.length));
     this.rag.show(cited ?? picked ?? replies.findLast(({ findings }) => findings));
-    this.fusion.show([...model.stretches.values()].findLast(({ beam }) => beam?.text)?.beam);
+    this.fusion.show(
+      (picked ? heardBefore(picked) : [...model.stretches.values()]).findLast(({ beam }) => beam?.text)?.beam,
+    );
   }
+}
+
+/**
+ * The stretches whose words a draft was made from.
+ * @param {Reply} reply
+ */
+function heardBefore({ turn, draft }) {
+  const startMs = draft?.fromMs ?? Infinity;
+  return turn.stretches.filter(({ transcripts }) => transcripts.some(({ atMs }) => atMs <= startMs));
 }

@@ -1,6 +1,7 @@
 // The list of recordings: templates/recordings/list.html.
 
 import { find } from "../dom.js";
+import "../double-click.js";
 import { _ } from "../i18n.js";
 import { explainFailure } from "../notice.js";
 import { Problem } from "../problem.js";

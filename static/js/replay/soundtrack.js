@@ -1,5 +1,7 @@
 // Plays sounds at their times in a log.
 
+import { setAudioSession } from "../audio/session.js";
+
 /** @typedef {{atMs: number, buffer: AudioBuffer, untilMs?: number}} Cue `untilMs` cuts it short */
 
 export class Soundtrack {
@@ -14,6 +16,7 @@ export class Soundtrack {
   play(fromMs) {
     this.stop();
     if (!this.cues.length) return;
+    setAudioSession("playback");
     const context = (this.#context ??= new AudioContext()); // created late, since it needs a click first
     void context.resume();
     const now = context.currentTime; // read once, or it would move between the cues

@@ -1,43 +1,55 @@
 // One live conversation: the talk socket, with sound going in and coming out. See docs/protocol.md.
 
+import { Backlog } from "../audio/backlog.js";
 import { Device } from "../audio/device.js";
 import { Input } from "../audio/input.js";
+import { openMicrophone } from "../audio/sources.js";
 import { Speaker } from "../audio/speaker.js";
 import { openSocket } from "../requests.js";
 import { Recorder } from "./recorder.js";
 
 /**
  * @import { Entry } from "../log/model.js"
- * @typedef {{persona: string, language: string, engines: Record<string, string>, typed?: boolean}} AgentChoice
+ * @typedef {{persona: string, language: string, engines: Record<string, string>}} AgentChoice
  * @typedef {AgentChoice & {settings: Record<string, string | number>, remembered?: string}} Choices
  *
  * @typedef {object} Listener
  * @property {(entry: Entry) => void} onEntry
  * @property {(blocked: boolean) => void} onBlocked whether the sound is waiting for a click
  * @property {() => void} onHeld
+ * @property {() => void} onWordsLost connecting took so long that the speech could not be held
+ * @property {() => void} onUnplugged
+ * @property {() => void} onChange of its state, or of whether it is listening
  * @property {(closeCode: number) => void} onLost
  */
 
 const LONGEST_HOLD_MS = 5000;
+const TYPED_WAIT_FACTOR = 4; // the typing box's help says so
 
 /**
- * Settings can change in mid-conversation. The persona, the language, the engines, the input and the memory cannot.
+ * Settings can change in mid-conversation. The persona, the language and the engines cannot.
  * @param {Choices} one
  * @param {Choices} other
  */
 export const sameAgent = (one, other) =>
   one.persona === other.persona &&
   one.language === other.language &&
-  one.typed === other.typed &&
-  one.remembered === other.remembered &&
   JSON.stringify(one.engines) === JSON.stringify(other.engines);
 
 export class Call {
   device = new Device((blocked) => this.#listener.onBlocked(blocked));
   input = new Input(this.device);
   recorder = new Recorder();
-  /** @type {"connecting" | "live" | "ended"} */
-  state = "connecting";
+  /** @type {"new" | "connecting" | "live" | "ended"} it connects when it first has something to send */
+  state = "new";
+  /** Whether the user has spoken or typed in it, and not only played samples and files. */
+  hasOwnWords = false;
+  #backlog = new Backlog();
+  #opened;
+  /** @type {Promise<void> | null} */
+  #connecting = null;
+  #asksForMicrophone = false;
+  #lastAnswer = Promise.resolve();
   #speaker = new Speaker(this.device);
   /** @type {WebSocket | null} */
   #socket = null;
@@ -51,12 +63,11 @@ export class Call {
   constructor(choices, listener) {
     this.choices = choices;
     this.#listener = listener;
-    /** Settles when the call is live, or when it ends before that. */
-    this.connected = this.#connect().catch((error) => {
-      if (this.state === "ended") return; // closing the audio rejects whatever it was loading
-      this.end();
-      throw error;
-    });
+    this.#opened = this.#endOnFailure(this.#openAudio());
+  }
+
+  get ended() {
+    return this.state === "ended";
   }
 
   /** The present, on the log's clock. */
@@ -64,12 +75,29 @@ export class Call {
     return Math.max(0, performance.now() + this.#clockOffsetMs);
   }
 
+  /** The microphone opens only once its frames can be held, and the socket only once it is allowed. */
+  async listen() {
+    if (this.#asksForMicrophone || this.input.listening) return;
+    this.#asksForMicrophone = true;
+    try {
+      await this.#opened;
+      if (!this.ended) this.input.listen(await openMicrophone(), this.#listener.onUnplugged);
+    } finally {
+      this.#asksForMicrophone = false;
+    }
+    if (this.ended) return this.input.stopListening();
+    this.hasOwnWords = true;
+    const connected = this.#connected();
+    this.#listener.onChange();
+    await connected;
+  }
+
   /**
    * @param {AudioBuffer} clip
    * @param {number} [pauseS] a moment in a pause, at which the clip stops until its words so far are recognised
    */
   async play(clip, pauseS) {
-    await this.connected;
+    await this.#connected();
     if (this.state !== "live") return;
     const from = this.recorder.entries.length;
     void this.input.play(
@@ -83,24 +111,30 @@ export class Call {
    * @param {string} text
    */
   async type(erase, text) {
-    await this.connected;
+    this.hasOwnWords = true;
+    await Promise.all([this.#connected(), this.#lastAnswer]);
     this.#speaker.expectStop(); // a key ends a reply at once, with no pause first
     this.#control({ type: "typed", erase, text });
   }
 
-  async stopTyping() {
-    await this.connected;
-    this.#control({ type: "microphone_off" });
+  /** @param {boolean} hasWords if so, later keys wait for its reply to start, or they would cancel its tools */
+  endTurn(hasWords) {
+    const sent = Promise.all([this.#connected(), this.#lastAnswer]).then(() =>
+      this.#control({ type: "end_turn" }),
+    );
+    this.#lastAnswer = sent.then(() => (hasWords ? this.#waitForReply() : undefined)).catch(() => {});
+    return sent;
   }
 
   /** @param {Choices["settings"]} settings */
   change(settings) {
+    if (JSON.stringify(settings) === JSON.stringify(this.choices.settings)) return; // or a draft would be lost
     this.choices = { ...this.choices, settings };
     this.#control({ type: "settings", ...settings });
   }
 
   end() {
-    if (this.state === "ended") return;
+    if (this.ended) return;
     this.state = "ended";
     this.#socket?.close();
     this.input.stopListening();
@@ -117,16 +151,45 @@ export class Call {
     if (hasCome()) return;
     this.#control({ type: "microphone_paused" });
     this.#listener.onHeld();
-    const untilMs = this.nowMs + LONGEST_HOLD_MS;
-    while (!hasCome() && this.nowMs < untilMs) await new Promise((later) => setTimeout(later, 20));
+    await this.#holdUntil(hasCome);
   }
 
-  async #connect() {
-    await this.device.open();
-    if (this.state === "ended") return;
+  /** Waits until the reply to the next turn starts, or ends without a sound. */
+  #waitForReply() {
+    const from = this.recorder.entries.length;
+    return this.#holdUntil(() => {
+      const since = this.recorder.entries.slice(from);
+      const reply = since.find((entry) => entry.type === "turn_confirmed")?.reply;
+      return since.some(
+        (entry) =>
+          (entry.type === "chunk_started" || entry.type === "reply_finished") && entry.reply === reply,
+      );
+    });
+  }
+
+  /** @param {() => boolean} hasCome */
+  async #holdUntil(hasCome) {
+    const untilMs = this.nowMs + LONGEST_HOLD_MS;
+    while (!hasCome() && !this.ended && this.nowMs < untilMs)
+      await new Promise((later) => setTimeout(later, 20));
+  }
+
+  /** @param {Promise<void>} step */
+  #endOnFailure(step) {
+    return step.catch((error) => {
+      if (this.ended) return; // closing the audio rejects whatever it was loading
+      this.end();
+      throw error;
+    });
+  }
+
+  async #openAudio() {
+    await this.device.loadWorklets();
+    if (this.ended) return;
     this.input.open(
       (pcm) => {
-        if (this.state === "live") this.recorder.user.add(pcm, this.nowMs);
+        if (this.state !== "live") return this.#backlog.add(pcm);
+        this.recorder.user.add(pcm, this.nowMs);
         this.#send(pcm);
       },
       () => this.#control({ type: "microphone_off" }),
@@ -135,6 +198,19 @@ export class Call {
       (reply, position_ms) => this.#control({ type: "played", reply, position_ms }),
       (pcm, latencyMs) => this.recorder.agent.add(pcm, this.nowMs + latencyMs),
     );
+  }
+
+  /** Settles when the call is live, or when it ends before that. */
+  #connected() {
+    return (this.#connecting ??= this.#endOnFailure(this.#connect()));
+  }
+
+  async #connect() {
+    if (this.ended) return;
+    this.state = "connecting";
+    this.#listener.onChange();
+    await Promise.all([this.#opened, this.device.context.resume()]);
+    if (this.ended) return;
     const asked = this.choices;
     const socket = (this.#socket = openSocket("/ws/talk/", queryOf(asked)));
     await new Promise((settle) => {
@@ -143,12 +219,14 @@ export class Call {
         if (this.state === "live") settle(null);
       };
       socket.onclose = ({ code }) => {
-        if (this.state !== "ended") this.#listener.onLost(code);
+        if (!this.ended) this.#listener.onLost(code);
         this.end();
         settle(null);
       };
     });
     if (this.choices !== asked) this.#control({ type: "settings", ...this.choices.settings });
+    for (const pcm of this.#backlog.take()) this.#send(pcm);
+    if (this.#backlog.overflowed && !this.ended) this.#listener.onWordsLost();
   }
 
   /** @param {ArrayBuffer | string} data */
@@ -160,7 +238,7 @@ export class Call {
     if (entry.type === "playback") this.#speaker.control(entry.action, entry.reply);
     // The least delayed event gives the best estimate of the server's clock.
     this.#clockOffsetMs = Math.max(this.#clockOffsetMs, entry.t_ms - performance.now());
-    this.recorder.entries.push(entry);
+    this.recorder.add(entry);
     this.#listener.onEntry(entry);
   }
 
@@ -176,7 +254,7 @@ export class Call {
 }
 
 /** @param {Choices} choices */
-function queryOf({ persona, language, engines, settings, typed, remembered }) {
+function queryOf({ persona, language, engines, settings, remembered }) {
   const page = { playback_reports: "on", interface: document.documentElement.lang };
   const memory = remembered ? { remembered } : {};
   return {
@@ -185,7 +263,7 @@ function queryOf({ persona, language, engines, settings, typed, remembered }) {
     ...memory,
     persona,
     language,
-    input: typed ? "typed" : "spoken",
+    typed_wait_factor: TYPED_WAIT_FACTOR,
     ...page,
   };
 }

@@ -1,22 +1,52 @@
-// The settings form. The server checks it through htmx, and only what it has checked reaches the socket.
+// The settings form. What it shows is what runs, at once: the server is told only so that it remembers the
+// choices, and says which models they need.
 
 import { find, showSliderValue } from "../dom.js";
 
 /** @import { Choices } from "./call.js" */
 
-/** @returns {Choices} */
-export function checkedChoices() {
-  return JSON.parse(find(document, "#checked", HTMLElement).dataset.choices ?? "");
+const ENGINE_FIELDS = ["stt", "llm", "tts", "voice"];
+const form = find(document, "#controls", HTMLFormElement);
+const fieldNamed = (/** @type {string} */ name) =>
+  /** @type {HTMLInputElement | null} */ (form.elements.namedItem(name));
+
+/** @returns {Choices} the form's. A setting that is not valid keeps the last value that the server accepted */
+export function shownChoices() {
+  const { settings } = JSON.parse(find(document, "#checked", HTMLElement).dataset.choices ?? "");
+  const valueOf = (/** @type {string} */ name) => fieldNamed(name)?.value ?? "";
+  for (const [name, accepted] of Object.entries(settings)) {
+    const field = fieldNamed(name);
+    if (!field || field.validity?.valid === false) continue;
+    settings[name] = typeof accepted === "number" ? Number(field.value) : field.value;
+  }
+  const engines = Object.fromEntries(ENGINE_FIELDS.filter(valueOf).map((name) => [name, valueOf(name)]));
+  return { persona: valueOf("persona"), language: valueOf("language"), engines, settings };
+}
+
+/** Sends the form again, as a change that was made while the server was away has not reached it. */
+export function resendControls() {
+  form.dispatchEvent(new Event("change", { bubbles: true }));
+}
+
+/** @param {string} persona as if the user had chosen it */
+export function choosePersona(persona) {
+  const select = find(form, "[name=persona]", HTMLSelectElement);
+  if (select.value === persona) return;
+  select.value = persona;
+  resendControls();
 }
 
 /** @param {(choices: Choices, before: Choices) => void} onChange */
 export function watchControls(onChange) {
-  let choices = checkedChoices();
-  document.body.addEventListener("choices-checked", () => {
-    const before = choices;
-    choices = checkedChoices();
-    onChange(choices, before);
-  });
+  let choices = shownChoices();
+  for (const type of ["change", "choices-checked"]) {
+    // A preset changes the fields through the server's answer.
+    document.body.addEventListener(type, () => {
+      const before = choices;
+      choices = shownChoices();
+      if (JSON.stringify(choices) !== JSON.stringify(before)) onChange(choices, before);
+    });
+  }
   const more = find(document, "#more", HTMLElement);
   const moreButton = find(document, "#more-button", HTMLElement);
   moreButton.addEventListener("click", () => {

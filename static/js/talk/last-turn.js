@@ -8,7 +8,7 @@ const LONGEST_MS = 30_000;
 
 /** @param {import("../log/model.js").Model} model */
 export function lastTurn(model) {
-  const turn = model.turns.findLast(({ text }) => text);
+  const turn = model.turns.findLast(({ text, stretches }) => text && !stretches.some(({ typed }) => typed));
   const stretches = turn?.stretches.filter(hasWords) ?? [];
   const [fromMs, toMs] = [stretches[0]?.fromMs, stretches.at(-1)?.toMs];
   if (!turn || !toMs || toMs - fromMs > LONGEST_MS) return null;

@@ -1,24 +1,25 @@
 // The Talk page: connects its buttons to a call, and the call to the view.
 
-import { decodeClip, openMicrophone, pauseIn } from "../audio/sources.js";
+import { decodeClip, pauseIn } from "../audio/sources.js";
 import { ConversationView } from "../conversation-view.js";
 import { CLOSE_CODES, isRefusal } from "../close-codes.js";
 import { dataAt, find } from "../dom.js";
+import "../double-click.js";
 import { _ } from "../i18n.js";
-import { NOTICES } from "../log/wording.js";
-import { explainFailure, offerLessons, showNotice } from "../notice.js";
+import { explainFailure, offerLessons, showNotice, withdrawNotice } from "../notice.js";
 import "../popover.js";
 import { Problem } from "../problem.js";
-import { watchSaving } from "../recordings/save.js";
 import { fetchBlob, sayAloud } from "../requests.js";
 import { Call, sameAgent } from "./call.js";
-import { checkedChoices, watchControls } from "./controls.js";
+import { choosePersona, resendControls, shownChoices, watchControls } from "./controls.js";
+import { Conversations } from "./conversations.js";
 import { watchDocuments } from "./documents.js";
 import { watchForFiles } from "./files.js";
 import { compareTurn, lastTurn } from "./last-turn.js";
 import { watchPresenter, watchPushToTalk } from "./presenter.js";
 import { serverReturns } from "./reconnect.js";
-import { TypingBox, forTyping } from "./typing.js";
+import { Remarks } from "./remarks.js";
+import { TypingBox } from "./typing.js";
 
 const TICK_MS = 1000 / 25; // fewer frames than the screen could show, because the models share this processor
 const INSECURE = _(
@@ -30,6 +31,7 @@ const LOST = _(
 const SAMPLE_PAUSED = _(
   "This computer was slow to recognise the first words, so the sample was paused. That time does not count towards the wait.",
 );
+const WORDS_LOST = _("Connecting took too long to keep what you said meanwhile. Please say it again.");
 const BLOCKED = _(
   "Click anywhere on the page to start the sound. If it does not start, check that a speaker is connected.",
 );
@@ -45,12 +47,11 @@ const status = find(document, "#status", HTMLElement);
 const view = new ConversationView(find(document, ".board", HTMLElement), (text, language) =>
   attempt(() => hear(text, language)),
 );
-const typingBox = new TypingBox((use) => attempt(() => use(currentCall(forTyping(checkedChoices())))));
+const conversations = new Conversations(view, showState);
+const typingBox = new TypingBox((use) => attempt(() => use(currentCall())));
 
 /** @type {Call | null} */
 let call = null;
-/** @type {Call | null} the call that is shown, which may have ended */
-let shown = null;
 /** @type {AbortController | null} */
 let reconnection = null;
 let microphoneOpen = true;
@@ -67,9 +68,9 @@ function showState() {
   disable("button.starts", !("ready" in models));
   disable("[data-sample]", "loading" in models); // they are in English, so they need no other language's models
   talkButton.hidden = listening;
-  stopButton.hidden = !call && !reconnection;
-  find(document, "#afterwards", HTMLElement).hidden = !shown;
-  compareButton.disabled = Boolean(shown?.choices.typed) || !lastTurn(view.model);
+  stopButton.hidden = (!call || call.ended || call.state === "new") && !reconnection;
+  find(document, "#afterwards", HTMLElement).hidden = !conversations.shown;
+  compareButton.disabled = !lastTurn(view.model);
   if (focused === talkButton && listening) stopButton.focus();
   if (focused === stopButton && stopButton.hidden) talkButton.focus();
   status.textContent = call?.state === "connecting" ? _("Connecting…") : listening ? _("Listening") : "";
@@ -84,63 +85,67 @@ function disable(selector, disabled) {
 }
 
 /** @param {boolean} blocked */
-function showBlocked(blocked) {
-  if (blocked) showNotice(BLOCKED);
-  else if (find(document, "#notice [role=alert]", HTMLElement).textContent === BLOCKED) showNotice("");
-}
+const showBlocked = (blocked) => (blocked ? showNotice(BLOCKED) : withdrawNotice(BLOCKED));
 
 /**
- * The current call, or a new one if there is none with this persona, language, engines and input.
+ * The current call, or a new one if there is none with this persona, language and engines.
  * @param {boolean} [automatic] the user did not start it, so it is shown only once they speak
  */
-function currentCall(choices = checkedChoices(), automatic = false) {
-  if (call && sameAgent(call.choices, choices)) {
+function currentCall(choices = shownChoices(), automatic = false) {
+  const { remembered } = choices;
+  if (call && !call.ended && sameAgent(call.choices, choices) && (!remembered || call.choices.remembered)) {
     showBlocked(call.device.blocked); // every action starts by clearing the notice
+    call.change(choices.settings); // a sample may have had its own
     return call;
   }
   if (!isSecureContext) throw new Problem(INSECURE);
   stop();
+  const remarks = new Remarks();
   const started = new Call(choices, {
     onEntry(entry) {
-      if (entry.type === (automatic ? "speech_started" : "ready") && shown !== started) {
-        shown = started;
-        view.reset();
-        for (const earlier of started.recorder.entries.slice(0, -1)) view.add(earlier);
-        if (automatic) showNotice("");
-      }
+      conversations.add(started, entry, automatic);
+      if (conversations.shown === started) withdrawNotice(RECONNECTED);
       if (entry.type === "tool_finished") document.body.dispatchEvent(new Event("tool-finished"));
       if (entry.type === "reply_finished" && started.choices.settings.draft_on === "prediction")
         document.body.dispatchEvent(new Event("sentence-said"));
-      if (entry.type === "error") showNotice(_("The agent reports: %(message)s", { message: entry.message }));
-      if (entry.type === "notice") showNotice(NOTICES[entry.kind](entry.ms));
-      if (shown === started) view.add(entry);
-      if (started.choices.typed) typingBox.follow(entry);
+      // A sample may have settings of its own, which last for its turn.
+      if (entry.type === "reply_finished" && entry.outcome !== "dropped")
+        started.change(shownChoices().settings);
+      remarks.follow(entry);
+      typingBox.follow(entry);
       if (["ready", "turn_confirmed"].includes(entry.type)) showState();
     },
+    onChange: showState,
     onBlocked: showBlocked,
-    onHeld: () => showNotice(SAMPLE_PAUSED),
+    onHeld: () => remarks.show(SAMPLE_PAUSED),
+    onWordsLost: () => remarks.show(WORDS_LOST),
+    onUnplugged() {
+      showNotice(_("The microphone was disconnected. Plug it in and press Talk again."));
+      showState();
+    },
     onLost(closeCode) {
       const [wasLive, wasListening] = [started.state === "live", started.input.listening];
       stop();
       if (closeCode === CLOSE_CODES.full) offerLessons();
       if (isRefusal(closeCode)) return; // its `error` event has given the reason
-      if (wasLive) void attempt(() => reconnect(started.choices, wasListening));
+      if (wasLive) void attempt(() => reconnect(wasListening));
       else showNotice(LOST);
     },
   });
   call = started;
   started.input.gate = microphoneOpen;
-  showState();
-  ticker = setInterval(() => {
-    if (started.state === "live" && shown === started) view.draw({ nowMs: started.nowMs, running: true });
-    if (started.state === "ended") stop();
-  }, TICK_MS);
+  ticker = setInterval(() => (started.ended ? stop() : drawCall(true)), TICK_MS);
   return started;
+}
+
+/** @param {boolean} running */
+function drawCall(running) {
+  if (call?.state === "live" && conversations.shown === call) view.draw({ nowMs: call.nowMs, running });
 }
 
 /** Ends the call and leaves its conversation on the page. */
 function stop() {
-  if (call?.state === "live" && shown === call) view.draw({ nowMs: call.nowMs, running: false });
+  drawCall(false);
   reconnection?.abort();
   reconnection = null;
   clearInterval(ticker);
@@ -150,11 +155,8 @@ function stop() {
   showState();
 }
 
-/**
- * @param {import("./call.js").Choices} choices
- * @param {boolean} wasListening if not, the next sample or keystroke starts a call
- */
-async function reconnect(choices, wasListening) {
+/** @param {boolean} wasListening if not, the next sample or keystroke starts a call */
+async function reconnect(wasListening) {
   const { signal } = (reconnection = new AbortController());
   showNotice(RECONNECTING);
   showState();
@@ -163,39 +165,31 @@ async function reconnect(choices, wasListening) {
   if (signal.aborted) return;
   stop();
   if (!isBack) throw new Problem(LOST);
-  if (wasListening) await talk(choices, true);
-  if (!wasListening || call) showNotice(RECONNECTED);
+  resendControls();
+  if (wasListening) await talk(true);
+  if (!wasListening || (call && call !== conversations.shown)) showNotice(RECONNECTED);
 }
 
-async function talk(choices = checkedChoices(), automatic = false) {
-  if (!isSecureContext) throw new Problem(INSECURE);
-  // The microphone is requested first, so that a refusal leaves the last conversation on the page.
-  const stream = await openMicrophone();
-  const current = currentCall(choices, automatic);
-  current.input.listen(stream);
-  stream.getAudioTracks()[0].addEventListener("ended", () => {
-    current.input.stopListening();
-    showNotice(_("The microphone was disconnected. Plug it in and press Talk again."));
-    showState();
-  });
-  await current.connected;
+async function talk(automatic = false) {
+  const current = currentCall(shownChoices(), automatic);
+  await current.listen().finally(() => current.state === "new" && current.end());
 }
 
 /**
  * @param {string} url
- * @param {string} persona the one that the sample's words are meant for
+ * @param {string} persona the one that the sample's words are meant for. It stays chosen afterwards
  * @param {string | null} remembered what the sample's speaker has said before
  */
 async function playSample(url, persona, remembered) {
-  const choices = { ...checkedChoices(), persona, language: "en" };
-  const current = currentCall(remembered ? { ...predicting(choices), remembered } : choices);
+  if (shownChoices().persona !== persona) stop(); // or the change would open the microphone again
+  choosePersona(persona);
+  const choices = { ...shownChoices(), language: "en" };
+  const settings = { ...choices.settings, draft_on: "prediction" };
+  const current = currentCall(remembered ? { ...choices, settings, remembered } : choices);
   const clip = await decodeClip(await fetchBlob(url));
   // A sample's pause is there to show a draft, which cannot start until the words before it are recognised.
   await current.play(clip, pauseIn(clip));
 }
-
-/** @param {import("./call.js").Choices} choices */
-const predicting = (choices) => ({ ...choices, settings: { ...choices.settings, draft_on: "prediction" } });
 
 /** @param {File} file */
 async function playFile(file) {
@@ -220,10 +214,9 @@ document.addEventListener("click", (event) => {
   if (url && persona) void attempt(() => playSample(url, persona, dataAt(event, "remembered")));
 });
 compareButton.addEventListener("click", () => {
-  const [from, turn] = [shown, lastTurn(view.model)];
+  const [from, turn] = [conversations.shown, lastTurn(view.model)];
   if (from && turn) void attempt(() => compareTurn(from, turn));
 });
-watchSaving(() => shown?.recorder ?? null);
 watchPresenter(() => (talkButton.hidden ? stopButton : talkButton).click());
 watchPushToTalk((open) => {
   microphoneOpen = open;
@@ -232,15 +225,12 @@ watchPushToTalk((open) => {
 watchDocuments();
 watchForFiles((file) => attempt(() => playFile(file)));
 watchControls((choices, before) => {
-  const own = call?.choices.remembered ? predicting(choices) : choices;
-  const { settings } = call?.choices.typed ? forTyping(own) : own;
-  if (sameAgent(choices, before)) return call?.change(settings);
+  if (sameAgent(choices, before)) return call?.change(choices.settings);
+  if (!call) return; // a reconnection goes on, with the new choices
   // Another language may first need its models.
-  const keepListening = call?.input.listening && choices.language === before.language;
-  shown = null;
+  const keepListening = call.input.listening && choices.language === before.language;
   stop();
-  view.reset();
-  if (keepListening) void attempt(talk);
+  if (keepListening) void attempt(() => talk(true));
 });
 document.body.addEventListener("htmx:afterSettle", showState);
 

@@ -25,6 +25,8 @@ function isShortcut({ target, ctrlKey, metaKey, altKey }) {
 /** @param {() => void} toggleTalk */
 export function watchPresenter(toggleTalk) {
   button.addEventListener("click", () => present(!isPresenting()));
+  // The browser takes the Esc that leaves full screen, so the page never sees that key.
+  document.addEventListener("fullscreenchange", () => document.fullscreenElement || present(false));
   addEventListener("keydown", (event) => {
     if (!isPresenting() || !isShortcut(event) || event.repeat) return;
     const modes = /** @type {NodeListOf<HTMLInputElement>} */ (document.querySelectorAll("[name=mode]"));

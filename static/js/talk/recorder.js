@@ -46,6 +46,19 @@ export class Recorder {
   entries = [];
   user = new Track();
   agent = new Track();
+  /** @type {Map<number, string>} by stretch */
+  #words = new Map();
+
+  /** What the user has said, a stretch at a time. */
+  get words() {
+    return [...this.#words.values()].filter(Boolean);
+  }
+
+  /** @param {import("../log/model.js").Entry} entry */
+  add(entry) {
+    this.entries.push(entry);
+    if (entry.type === "transcript") this.#words.set(entry.stretch, entry.aside ? "" : entry.text.trim());
+  }
 
   /** A mono WAV file of part of the log's time, or all of it. */
   sound({ fromMs = 0, toMs = this.entries.at(-1)?.t_ms ?? 0, agent = true } = {}) {

@@ -1,66 +1,75 @@
-// Typing in place of talking. The box holds the open turn, and every keystroke goes to the agent.
+// Typing, alone or between spoken words. The box holds the open turn's typed text, and every key goes to the agent.
 
 import { find } from "../dom.js";
 
-/** @import { Call, Choices } from "./call.js" */
+/** @import { Call } from "./call.js" */
 
-const SLOWER = 4; // typing is slower than speech, so waits are this many times longer; the page says so
-const LONGEST_WAIT_MS = 10_000;
 const INPUT_METHOD_KEY = 229;
-
-/**
- * @param {Choices} choices
- * @returns {Choices}
- */
-export function forTyping(choices) {
-  const slower = (/** @type {string} */ name) =>
-    Math.min(SLOWER * Number(choices.settings[name]), LONGEST_WAIT_MS);
-  const settings = { ...choices.settings, wait_ms: slower("wait_ms"), max_wait_ms: slower("max_wait_ms") };
-  return { ...choices, settings, typed: true };
-}
 
 export class TypingBox {
   #box = find(document, "#typing", HTMLInputElement);
   /** @type {string[]} the characters sent to the agent */
   #sent = [];
-  #settled = 0; // how many had been sent at the last pause
+  /** @type {Map<number, string>} the open turn's typed stretches, as the agent has them */
+  #stretches = new Map();
+  /** The wait has emptied the box, but Enter can still keep the next message from continuing that turn. */
+  #justConfirmed = false;
 
-  /** @param {(use: (call: Call) => Promise<void>) => void} withCall */
+  /** @param {(use: (call: Call) => Promise<void>) => void} withCall starts a call if there is none */
   constructor(withCall) {
-    const send = (/** @type {Event} */ event) => withCall((call) => this.#send(call, event));
+    const send = (/** @type {Event} */ event) =>
+      withCall((call) =>
+        // While an input method is composing (pinyin, for example), report activity but no text.
+        event instanceof InputEvent && event.isComposing ? call.type(0, "") : this.#send(call),
+      );
     this.#box.addEventListener("input", send);
     this.#box.addEventListener("compositionend", send);
     this.#box.addEventListener("keydown", ({ key, isComposing, keyCode }) => {
       // Safari ends a composition before the Enter that confirms it. Only the key code tells that Enter apart.
       const composing = isComposing || keyCode === INPUT_METHOD_KEY;
-      if (key === "Enter" && !composing && this.#sent.length) withCall((call) => call.stopTyping());
+      if (key === "Enter" && !composing && (this.#box.value || this.#justConfirmed))
+        withCall((call) => this.#enter(call));
     });
   }
 
   /** The call has ended. What is in the box goes to the next one, at the next key. */
   forget() {
-    [this.#sent, this.#settled] = [[], 0];
+    [this.#sent, this.#justConfirmed] = [[], false];
+    this.#stretches.clear();
   }
 
   /** @param {import("../log/model.js").Entry} entry */
   follow(entry) {
-    if (entry.type === "transcript" && entry.final) this.#settled = this.#sent.length;
-    if (entry.type !== "turn_confirmed" || !this.#settled) return;
-    this.#box.value = [...this.#box.value].slice(this.#settled).join("");
-    [this.#sent, this.#settled] = [this.#sent.slice(this.#settled), 0];
+    if (entry.type === "speech_started" && entry.typed) this.#stretches.set(entry.stretch, "");
+    if (entry.type === "transcript" && this.#stretches.has(entry.stretch))
+      this.#stretches.set(entry.stretch, entry.text);
+    if (entry.type !== "turn_confirmed") return;
+    const confirmed = [...this.#stretches.values()].join("");
+    this.#stretches.clear();
+    if (!confirmed || !this.#box.value.startsWith(confirmed)) return; // Enter has taken it out already
+    this.#box.value = this.#box.value.slice(confirmed.length);
+    [this.#sent, this.#justConfirmed] = [this.#sent.slice([...confirmed].length), true];
   }
 
-  /**
-   * @param {Call} call
-   * @param {Event} event
-   */
-  #send(call, event) {
-    // While an input method is composing (pinyin, for example), report activity but no text.
-    if (event instanceof InputEvent && event.isComposing) return call.type(0, "");
+  /** @param {Call} call */
+  async #send(call) {
     const [before, after] = [this.#sent, [...this.#box.value]];
     let same = 0;
     while (same < after.length && before[same] === after[same]) same++;
     this.#sent = after;
-    return call.type(before.length - same, after.slice(same).join(""));
+    await call.type(before.length - same, after.slice(same).join(""));
+  }
+
+  /** @param {Call} call */
+  async #enter(call) {
+    const message = this.#box.value;
+    const sending = this.#sent.join("") === message ? null : this.#send(call);
+    this.#box.value = "";
+    this.forget();
+    try {
+      await Promise.all([sending, call.endTurn(/[\p{L}\p{N}]/u.test(message))]);
+    } finally {
+      if (call.ended) this.#box.value = `${message} ${this.#box.value}`.trim(); // it never arrived
+    }
   }
 }

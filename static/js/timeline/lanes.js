@@ -38,7 +38,7 @@ function drawSpeech(pen, model) {
   for (const stretch of model.stretches.values()) {
     if (!pen.inView(stretch)) continue;
     const aside = stretch.aside ?? (stretch.final && !hasWords(stretch) ? "noise" : null);
-    const speech = model.levels.user.length ? "speech" : "speech plain";
+    const speech = model.levels.user.length && !stretch.typed ? "speech" : "speech plain";
     pen.bar(`speech ${stretch.id}`, stretch, aside ? "aside" : speech);
     const turn = turnEndedBy.get(stretch);
     pen.caption(stretch, {

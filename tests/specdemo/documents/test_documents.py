@@ -33,10 +33,22 @@ def test_uploads_belong_to_the_browser_that_sent_them(shared):
     assert "mine.txt" not in owner.post(removal).text and not StoredPassage.objects.exists()
 
 
-def test_a_file_replaces_its_namesake_unless_it_is_refused(shared, monkeypatch):
+def test_a_different_file_of_the_same_name_is_kept_too_and_the_user_is_told(shared):
+    client = Client()
+    assert "already had" not in upload(client, notes=NOTES[0]) + upload(client, notes=NOTES[0])
+    assert "this one is kept as notes (2).txt" in upload(client, notes=NOTES[1])
+    assert "this one is kept as notes (3).txt" in upload(client, notes=NOTES[2])
+    upload(client, notes=NOTES[1])
+    assert [(row.passage.source, row.text) for row in StoredPassage.objects.all()] == [
+        ("notes.txt", NOTES[0]),
+        ("notes (2).txt", NOTES[1]),
+        ("notes (3).txt", NOTES[2]),
+    ]
+
+
+def test_a_refused_file_changes_nothing(shared, monkeypatch):
     client = Client()
     monkeypatch.setattr(store, "MOST_PASSAGES", 3)
-    upload(client, notes=NOTES[0])
     upload(client, notes=NOTES[1])
     assert "notes.txt: one browser can keep" in upload(client, notes="\n\n".join(NOTES))
     assert "notes.txt: it is empty" in upload(client, notes="")

@@ -80,14 +80,14 @@ def test_a_cookie_and_a_form_of_the_last_release_keep_their_choices(client):
 
 
 @pytest.mark.parametrize(
-    "bad", [{"wait_ms": -1}, {"wait_ms": "soon"}, {"mode": "<b>"}, {"persona": "nobody"}]
+    "bad", [{"wait_ms": -1}, {"wait_ms": "soon"}, {"mode": "<b>"}, {"persona": "nobody"}, {"input_price": -1}]
 )
-def test_a_bad_setting_is_named_and_the_last_good_ones_stay(client, bad):
+def test_a_bad_setting_is_named_and_keeps_its_value_while_the_others_change(client, bad):
     client.post("/settings/", FORM)
-    response = client.post("/settings/", {**FORM, **bad})
-    assert 'class="problem"' in response.text and "<b>" not in response.text
-    assert "HX-Trigger-After-Swap" not in response.headers
-    assert choices(response)["settings"] == CHOSEN
+    response = client.post("/settings/", {**FORM, **bad, "max_drafts": 9})
+    assert f"It is still {FORM[next(iter(bad))]}." in response.text
+    assert "<b>" not in response.text
+    assert choices(client.get("/"))["settings"] == {**CHOSEN, "max_drafts": 9}
 
 
 def test_a_stale_cookie_loses_only_what_no_longer_holds(client):
