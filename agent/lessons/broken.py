@@ -28,8 +28,8 @@ class PlaysEarly(Conversation):
 class SkipsTheCheck(Conversation):
     """The first draft is kept, whatever has changed since."""
 
-    def __init__(self, settings: Settings, language: str) -> None:
-        super().__init__(settings, language)
+    def __init__(self, settings: Settings, language: str, *, can_act: bool) -> None:
+        super().__init__(settings, language, can_act=can_act)
         self._drafter = _TrustingDrafter(self._out, self.context)
 
 
@@ -42,8 +42,8 @@ class _TrustingDrafter(Drafter):
 class RunsToolsEarly(Conversation):
     """A draft's calls run as soon as they are proposed."""
 
-    def __init__(self, settings: Settings, language: str) -> None:
-        super().__init__(settings, language)
+    def __init__(self, settings: Settings, language: str, *, can_act: bool) -> None:
+        super().__init__(settings, language, can_act=can_act)
         # A call entered in the real history would make its own draft fail the check.
         self._early_tools = Tools(self._out, History())
 
@@ -72,7 +72,10 @@ BROKEN: dict[str, type[Conversation]] = {
 
 
 class EarlySoundLedger(Ledger):
-    """A gap belongs to a confirmed turn, so a sound that came earlier is counted at confirmation."""
+    """A gap belongs to a confirmed turn, so a sound that came earlier is counted at confirmation.
+
+    A sound from before the end of the speech leaves no silence, so its gap is zero.
+    """
 
     def __init__(self) -> None:
         super().__init__()
@@ -84,4 +87,5 @@ class EarlySoundLedger(Ledger):
             return
         super().add(entry)
         if entry["type"] == "turn_confirmed" and entry["reply"] in self._early:
-            super().add(self._early[entry["reply"]])
+            sound = self._early[entry["reply"]]
+            super().add({**sound, "at_ms": max(sound["at_ms"], entry["end_ms"])})

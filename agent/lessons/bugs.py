@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from agent.conversation.log import Entry
 from agent.lessons.captions import call_text, moments_in
-from agent.text.words import same_words
+from agent.text.words import same_text, same_words
 
 _CHANGES = {"note_added": "history", "tools_changed": "tools", "settings_changed": "settings"}
 
@@ -29,9 +29,12 @@ def _bugs_of_draft(start: Entry, later: Sequence[Entry]) -> Iterator[Entry]:
         for run in _runs_of_draft(own, later):
             yield {"type": "wrong_tool_ran", "t_ms": discard["t_ms"], "tool": call_text(run)}
     elif confirmed := first.get("turn_confirmed"):
+        if (sound := first.get("chunk_started")) and sound["t_ms"] < confirmed["end_ms"]:
+            yield {"type": "talked_over", "t_ms": sound["t_ms"], "text": first["tts_requested"]["text"]}
         meanwhile = later[: confirmed["seq"] - start["seq"]]
         changed = [_CHANGES[entry["type"]] for entry in meanwhile if entry["type"] in _CHANGES]
-        if not same_words(start["text"], confirmed["text"]):
+        calls = _runs_of_draft(own, later)
+        if not (same_text if calls else same_words)(start["text"], confirmed["text"]):
             changed.insert(0, "words")
         if changed:
             yield {
@@ -42,7 +45,7 @@ def _bugs_of_draft(start: Entry, later: Sequence[Entry]) -> Iterator[Entry]:
                 "words": confirmed["text"],
                 "text": first["reply_finished"]["text"],
                 "heard": first["reply_finished"]["heard"],
-                "tool": ", ".join(map(call_text, _runs_of_draft(own, later))),
+                "tool": ", ".join(map(call_text, calls)),
             }
 
 
@@ -60,10 +63,8 @@ def _runs_of_draft(own: Sequence[Entry], later: Sequence[Entry]) -> list[Entry]:
 def why_no_bug(broken: str, logs: Sequence[Sequence[Entry]]) -> str:
     """Why these runs of a broken machine show none of its bugs."""
     drafts: defaultdict[tuple[int, int], set[str]] = defaultdict(set)  # the moments of each draft
-    talked_over = False
     for run, entries in enumerate(logs):
         for moment in moments_in(entries):
-            talked_over |= moment["type"] == "first_sound" and moment["hidden"] and moment["speaking"]
             if moment["draft"]:
                 drafts[run, moment["draft"]].add(moment["type"])
     discarded = [draft for draft in drafts.values() if "draft_discarded" in draft]
@@ -73,8 +74,6 @@ def why_no_bug(broken: str, logs: Sequence[Sequence[Entry]]) -> str:
         return "nothing_changed" if len(discarded) < len(drafts) else "none_kept"
     if broken == "tools-early" and not any("tool_proposed" in draft for draft in drafts.values()):
         return "no_call"
-    if talked_over:
-        return "talked_over"
     if not discarded:
         return "all_kept"
     if broken == "tools-early":

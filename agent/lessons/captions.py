@@ -23,7 +23,7 @@ MOMENTS = (
     *("tool_started", "tool_finished", "tool_discarded", "first_sound", "reply_finished", "error"),
     *("wait_started", "draft_skipped", "playback", "tool_shared"),
     "trace",  # an engine's inner workings, see techniques.py
-    *("wrong_draft_played", "stale_draft_kept", "wrong_tool_ran"),  # see bugs.py
+    *("wrong_draft_played", "talked_over", "stale_draft_kept", "wrong_tool_ran"),  # see bugs.py
 )
 EVENT_FIELDS = (
     *("number", "t_ms", "since_speech_ms", "text", "words", "reason", "hidden", "final", "outcome"),

@@ -2,11 +2,10 @@
 
 from collections import deque
 from dataclasses import dataclass
-from functools import partial
 from typing import Any
 
 from agent.conversation import commands, events
-from agent.conversation.log import Entry
+from agent.conversation.log import Entry, Trace
 from agent.errors import AgentError
 from agent.lessons.broken import BROKEN, EarlySoundLedger
 from agent.simulation.scenario import Scenario
@@ -64,15 +63,27 @@ class _Caller(Simulator):
         self.joined_ms = joined_ms
         self._model = model
         if broken:
-            self.machine = BROKEN[broken](scenario.settings, scenario.language)
+            can_act = self.machine.context.can_act
+            self.machine = BROKEN[broken](scenario.settings, scenario.language, can_act=can_act)
             self._ledger = EarlySoundLedger()
 
     def obey(self, command: commands.Command) -> None:
         if not isinstance(command, commands.Generate) or self._model.ask(self, command):
             super().obey(command)
+        else:
+            self._trace_queue(command, "queued")
 
     def serve_at(self, shared_ms: int, command: commands.Generate) -> None:
-        self._at(shared_ms - self.joined_ms, RESULT, partial(self._generate, command))
+        def serve() -> None:
+            self._trace_queue(command, "resumed")
+            self._generate(command)
+
+        self._at(shared_ms - self.joined_ms, RESULT, serve)
+
+    def _trace_queue(self, command: commands.Generate, kind: str) -> None:
+        """As the real scheduler does, so that the ledger counts no time in the queue as a saving."""
+        if command.hidden:
+            self.emit(Trace(request=command.request, kind=kind, details={}))
 
     def log(self, kind: str, /, **fields: Any) -> None:
         if len(self.entries) >= MOST_EVENTS:

@@ -28,7 +28,7 @@ _COUNTED = {
     "tools_proposed": "tool_proposed",
     "tools_run": "tool_started",
 }
-_OF_LAST_TURN = ("gap_ms", "confirmed_ms", "asked_ms", "to_tts_ms", "words", "reply")
+_OF_LAST_TURN = ("gap_ms", "confirmed_ms", "asked_ms", "to_tts_ms", "words", "reply", "talked_over")
 _OF_FIRST_PAUSE = ("first_wait_ms", "first_sound_ms", "cut_in_ms")
 _OF_FIRST_REPLY = ("first_outcome", "first_reply", "remembered", "unheard")
 NAMES = (
@@ -110,6 +110,7 @@ def _of_turn(entries: Sequence[Entry], confirmed: Entry) -> Figures:
         "to_tts_ms": since_speech("tts_requested"),
         "words": confirmed["text"],
         "reply": first["reply_finished"]["text"],
+        "talked_over": (since_speech("chunk_started") or 0) < 0,
     }
 
 

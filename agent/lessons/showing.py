@@ -44,7 +44,7 @@ class Scene:
 @dataclass(frozen=True)
 class Showing:
     scenes: list[Scene]
-    takeaways: list[Line]
+    takeaways: list[Line]  # with a broken safeguard and no bug, those that the break leaves unchanged
     no_bug: str | None = None  # why a broken safeguard shows no bug, see `why_no_bug`
 
     @property
@@ -63,7 +63,7 @@ def ask(lesson: Lesson) -> Quiz:
 
 
 def show(lesson: Lesson, moves: Mapping[str, int], broken: str | None = None) -> Showing:
-    """A lesson's own texts describe the real machine, so a broken one gets only the plain narration."""
+    """A lesson's own captions describe the real machine, so a broken one gets only the plain narration."""
     runs = {case.name: case.run(moves, broken) for case in lesson.cases}
     values = _values(lesson, runs)
     scenes = []
@@ -79,7 +79,13 @@ def show(lesson: Lesson, moves: Mapping[str, int], broken: str | None = None) ->
         return Showing(scenes, lines_that_hold(lesson.takeaways, values))
     if any(step.is_bug for scene in scenes for step in scene.steps):
         return Showing(scenes, [])
-    return Showing(scenes, [], why_no_bug(broken, [run.entries for run in runs.values()]))
+    # With no bug the result can still be wrong, as after a very long pause. Only the takeaways know that.
+    intact = {case.name: case.run(moves) for case in lesson.cases}
+    true_when_intact = lines_that_hold(lesson.takeaways, _values(lesson, intact))
+    takeaways = [line for line in lines_that_hold(lesson.takeaways, values) if line in true_when_intact]
+    if any(run.figures["turns"] != intact[name].figures["turns"] for name, run in runs.items()):
+        return Showing(scenes, takeaways, "other_turns")
+    return Showing(scenes, takeaways, why_no_bug(broken, [run.entries for run in runs.values()]))
 
 
 def sweep(lesson: Lesson, plot: Plot, moves: Mapping[str, int]) -> dict[str, list[tuple[float, float]]]:

@@ -77,6 +77,8 @@ def _cell(scene: Scene, name: str) -> str:
     value = scene.run.figures[name]
     if value is None and name == "gap_ms":
         return _("No reply heard")
+    if name == "gap_ms" and scene.run.figures["talked_over"]:
+        return _("Talks over you")
     if value == "":
         return _("(nothing)")
     return shown(value) + ("\N{NO-BREAK SPACE}ms" if name.endswith("_ms") and value is not None else "")

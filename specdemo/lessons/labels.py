@@ -24,23 +24,24 @@ SAFEGUARDS = {
     "tools-early": _("Run tools early"),
 }
 NO_BUG = {
-    "no_draft": _("Nothing went wrong, because no draft was made. The safeguards only concern drafts."),
-    "all_kept": _("Nothing went wrong, because every draft was kept. That is how such bugs survive testing."),
+    "no_draft": _("No bug came of it, because no draft was made. The safeguards only concern drafts."),
+    "all_kept": _("No bug came of it, because every draft was kept. That is how such bugs survive testing."),
     "nothing_changed": _(
-        "Nothing went wrong, because nothing changed between a draft’s start and its confirmation. "
+        "No bug came of it, because every draft would have passed the check. "
         "That is how such bugs survive testing."
     ),
-    "none_kept": _("Nothing went wrong, because no draft lasted until confirmation."),
-    "no_call": _("Nothing went wrong, because no draft proposed a tool call."),
-    "talked_over": _(
-        "No wrong draft was heard, but the agent started to speak while you were still speaking."
+    "none_kept": _("No bug came of it, because no draft lasted until confirmation."),
+    "no_call": _("No bug came of it, because no draft proposed a tool call."),
+    "other_turns": _(
+        "No discarded draft was heard, but the conversation changed: the agent answered sooner, "
+        "so your words fell into other turns than with every safeguard on."
     ),
-    "only_calls": _("Nothing went wrong, because the wrong draft was a tool call, with nothing to play."),
+    "only_calls": _("No bug came of it, because the wrong draft was a tool call, with nothing to play."),
     "discarded_without_audio": _(
-        "Nothing went wrong, but only by luck: the drafts that were discarded had no audio to play yet."
+        "No bug came of it, but only by luck: the drafts that were discarded had no audio to play yet."
     ),
     "discarded_without_call": _(
-        "Nothing went wrong, but only by luck: the drafts that were discarded had not proposed a call yet."
+        "No bug came of it, but only by luck: the drafts that were discarded had not proposed a call yet."
     ),
 }
 COLUMNS = {

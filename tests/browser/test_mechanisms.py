@@ -28,6 +28,10 @@ def test_each_mechanism_is_stepped_through_in_view(page):
     expect(page.locator(".passage.cited mark strong")).to_have_text("the Great Hall")
     expect(page.locator(".rag")).to_be_in_viewport(ratio=1)
 
+    page.goto("/lessons/speculative-rag/?slide=drafted&rag_drafts=5")
+    expect(page.locator(".rag summary")).to_contain_text("Drafts with an answer: 4 of 5.")
+    expect(page.locator(".rag .lost q strong")).to_have_text(["Room 12", "Room 12"])
+
     step_to(page, "delayed-fusion/?slide=rescore", 3)
     expect(page.locator(".fusion tr.pruned.right del")).to_have_text("book a tab")
     expect(page.locator(".fusion")).to_be_in_viewport(ratio=1)

@@ -6,6 +6,7 @@ import { test } from "node:test";
 import { PlaybackQueue } from "../../static/js/audio/playback-queue.js";
 import { PositionReports } from "../../static/js/audio/position-reports.js";
 import { Resampler } from "../../static/js/audio/resampler.js";
+import { withEarlySound } from "../../static/js/lessons/early-sound.js";
 import { askedOf, nearestOf, quotationOf } from "../../static/js/log/citations.js";
 import { fold } from "../../static/js/log/fold.js";
 import { withEnding } from "../../static/js/log/prediction.js";
@@ -286,7 +287,24 @@ test("a gap's parts are shown only if they are known stages that add up to it", 
 
 /** @param {object[]} bodies */
 const folded = (...bodies) =>
-  fold(/** @type {Entry[]} */ (bodies.map((body, seq) => ({ ...body, seq, t_ms: seq }))));
+  fold(/** @type {Entry[]} */ (bodies.map((body, seq) => ({ t_ms: seq, ...body, seq }))));
+
+test("a draft that plays early has a gap only if the user had stopped", () => {
+  const drafted = [
+    { type: "speech_started", stretch: 1, at_ms: 0 },
+    { type: "draft_started", reply: 1, turn: 1, text: "A latte" },
+    { type: "tts_requested", reply: 1, request: 2, text: "Yes." },
+  ];
+  const ended = { type: "speech_ended", stretch: 1, at_ms: 1000 };
+  const confirmed = { type: "turn_confirmed", turn: 1, reply: 1, text: "A latte", end_ms: 1000, t_ms: 1500 };
+  /** @param {number} at_ms */
+  const sound = (at_ms) => ({ type: "chunk_started", reply: 1, request: 2, at_ms });
+  /** @param {object[]} rest */
+  const gapAfter = (...rest) => withEarlySound(folded(...drafted, ...rest)).replies.get(1)?.gap;
+  assert.equal(gapAfter(sound(550)), null);
+  assert.equal(gapAfter(sound(550), ended, confirmed), null);
+  assert.deepEqual(gapAfter(ended, sound(1200), confirmed), { fromMs: 1000, toMs: 1200 });
+});
 
 /**
  * A lane's bars, points and labels as text. One pixel is one millisecond.

@@ -3,7 +3,7 @@
 /** @import { Model, Reply } from "../log/model.js" */
 
 /**
- * The timeline draws a voice only after a gap, and a gap opens at confirmation. This adds the missing gap.
+ * A gap opens at confirmation, so an earlier voice lacks one. This adds it, unless the voice talks over the user.
  * @param {Model} model
  * @returns {Model}
  */
@@ -21,9 +21,11 @@ function withGap(model, reply) {
   const { draft, voice, confirmedMs, turn } = reply;
   if (!draft || !voice.length || voice[0].fromMs > (confirmedMs ?? Infinity)) return reply;
   const soundMs = voice[0].fromMs;
-  const ends = [...model.stretches.values()].map(({ toMs }) => toMs ?? Infinity);
-  const gap = { fromMs: ends.findLast((ms) => ms <= soundMs) ?? soundMs, toMs: soundMs };
-  if (!draft.discard) return { ...reply, gap };
+  const lastSpeech = [...model.stretches.values()].findLast(({ fromMs }) => fromMs <= soundMs);
+  const speechEndMs = reply.gap?.fromMs ?? lastSpeech?.toMs ?? Infinity;
+  const gap = speechEndMs <= soundMs ? { fromMs: speechEndMs, toMs: soundMs } : null;
+  // With no gap, the timeline takes the turn's reply for a later one.
+  if (!draft.discard) return { ...reply, gap, turn: gap ? turn : { ...turn, reply: null } };
   // The turn's figures are those of the reply that came after it.
   const cut = voice.map((span) => ({ ...span, toMs: span.toMs ?? draft.toMs }));
   return { ...reply, gap, voice: cut, turn: { ...turn, figures: null } };

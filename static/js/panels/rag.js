@@ -4,7 +4,7 @@ import { dataAt, find, h, patch } from "../dom.js";
 import { _ } from "../i18n.js";
 import { askedOf, nearestOf, quotationOf, sourceOf } from "../log/citations.js";
 import { WORDS } from "../log/wording.js";
-import { SCORES, chance, clusterClass, scoreTable } from "./mechanisms/scores.js";
+import { SCORES, agrees, chance, clusterClass, scoreTable } from "./mechanisms/scores.js";
 
 /** @import { Findings, Reply } from "../log/model.js" */
 
@@ -81,18 +81,19 @@ export class RagPanel {
 function summaryOf(reply, found) {
   const { method, passages, subsets, drafts, winner } = found;
   const nearest = nearestOf(found);
-  const counts = { passages: passages.length, drafts: subsets.length };
+  const answers = drafts.filter(({ answer }) => answer).length;
+  const counts = { passages: passages.length, drafts: subsets.length, answers };
   if (reply.draft?.discard) return _("Discarded with its hidden draft.");
   if (nearest !== null)
     return _("No passage answers the question. Nearest: %(source)s", { source: sourceOf(passages[nearest]) });
   if (!passages.length) return _("No passage is relevant to the question.");
   if (method === "standard") return _("The large model reads all %(passages)s passages itself.", counts);
   if (!subsets.length) return _("Passages found: %(passages)s.", counts);
-  if (!drafts.length) return _("The small model is drafting %(drafts)s answers at once…", counts);
-  if (!drafts.some(({ answer }) => answer)) return _("No draft found an answer in its passages.");
+  if (!drafts.length) return _("The small model is writing one draft for each subset…");
+  if (!answers) return _("No draft found an answer in its passages.");
   return winner === null
     ? _("The large model is scoring the drafts, without their passages…")
-    : _("The small model drafted %(drafts)s answers. The highest product of the scores wins.", counts);
+    : _("Drafts with an answer: %(answers)s of %(drafts)s. The highest product of the scores wins.", counts);
 }
 
 /**
@@ -106,7 +107,6 @@ function draftCard(reply, found, place) {
   const dropped = reply.draft?.discard || (reply.end && !reply.voice.length) || nearestOf(found) !== null;
   const lost = dropped || (draft && !draft.answer) || (winner !== null && winner !== place);
   const state = lost ? "discarded" : winner === place && reply.voice.length ? "played" : "hidden";
-  const agrees = winner !== null && winner !== place && draft?.answer === drafts.at(winner)?.answer;
   const links = subsets[place].map((rank) =>
     h(
       "button",
@@ -120,7 +120,7 @@ function draftCard(reply, found, place) {
     h("p", { class: "from" }, h("strong", {}, WORDS[state]), h("small", {}, _("from passages")), ...links),
     draft?.answer && rationale(found, place),
     draft && h("p", { class: "says" }, draft.answer || _("These passages do not contain the answer.")),
-    agrees && h("small", {}, _("The same answer as the winner’s")),
+    agrees(found, place) && h("small", {}, _("The same answer as the winner’s")),
     draft?.answer && scoreList(draft.scores),
   );
 }

@@ -75,12 +75,7 @@ def test_a_stale_draft_that_is_kept_names_the_call_that_ran():
         ("wrong-guess", {"first_token_ms": 1500}, "play-early", "discarded_without_audio"),
         ("tools-wait", {}, "play-early", "only_calls"),
         ("tools-wait", {"first_token_ms": 1500, "pause_ms": 50}, "tools-early", "discarded_without_call"),
-        (
-            "predicting-the-ending",
-            {"min_confidence": 80, "first_token_ms": 0, "tts_ms": 0},
-            "play-early",
-            "talked_over",
-        ),
+        ("wrong-guess", {"pause_ms": 700}, "play-early", "other_turns"),
         ("wrong-guess", {}, "play-early", None),
     ],
 )
@@ -91,6 +86,38 @@ def test_a_broken_safeguard_with_no_bug_gives_the_reason_for_that_run(name, move
 def test_the_page_gives_that_reason(client):
     page = client.get("/lessons/wrong-guess/run/?broken=tools-early", headers={"host": "localhost"}).text
     assert "because no draft proposed a tool call" in page
+
+
+@pytest.mark.parametrize(
+    ("address", "said"),
+    [
+        ("tools-wait/run/?broken=tools-early&pause_ms=1000", "Both tables are booked"),
+        ("speculative-rag/run/?broken=skip-check&rag_drafts=1", "is wrong"),
+        ("delayed-fusion/run/?broken=play-early&lm_weight_percent=100", "This weight is too high"),
+    ],
+)
+def test_a_result_that_is_wrong_with_no_bug_is_still_explained(client, address, said):
+    page = client.get(f"/lessons/{address}", headers={"host": "localhost"}).text
+    assert said in page
+    assert "Nothing went wrong" not in page
+
+
+def test_a_takeaway_that_the_break_changes_is_left_out():
+    takeaways = show(LESSONS["tools-wait"], {"pause_ms": 1000}, "tools-early").takeaways
+    assert [line[0].text.split()[0] for line in takeaways] == ["Calls", "Both"]  # and not the saving
+
+
+def test_a_right_draft_that_talks_over_the_user_is_a_bug_with_no_negative_gap(client):
+    run = LESSONS["predicting-the-ending"].cases[1].run({}, "play-early")
+    assert [bug["type"] for bug in bugs_in(run.entries)] == ["talked_over"]
+    assert events(run, "ledger")[-1]["turn"]["gap_ms"] == 0
+    page = client.get("/lessons/predicting-the-ending/run/?broken=play-early", headers={"host": "localhost"})
+    assert "<b>Talks over you</b>" in page.text
+
+
+def test_a_broken_machine_checks_punctuation_as_the_intact_one_does():
+    spelling = LESSONS["the-check"].cases[0]
+    assert spelling.run({}, "tools-early").figures["discarded"] == 0
 
 
 @pytest.mark.parametrize("name", [name for name, lesson in LESSONS.items() if lesson.breaks])

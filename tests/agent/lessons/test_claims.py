@@ -150,8 +150,8 @@ def test_a_fixed_wait_cuts_in_or_answers_late_and_the_adaptive_one_does_neither(
     [
         (750, "dropped", ""),
         (1000, "interrupted", ""),
-        (2500, "interrupted", "It has dark chocolate and"),
-        (5250, "played", "It has dark chocolate and fresh cherries. It also contains nuts."),
+        (2500, "interrupted", "It has rich dark chocolate and"),
+        (5250, "played", "It has rich dark chocolate and some fresh cherries. It also contains some nuts."),
     ],
 )
 def test_the_history_keeps_what_was_played_before_you_broke_in(break_in_ms, outcome, kept):
@@ -183,6 +183,64 @@ def test_more_confidence_wastes_less_and_saves_less(runs, confidence, gap_ms, wa
     assert (right["gap_ms"], wrong["gap_ms"], plain["gap_ms"]) == (gap_ms, 800, 800)
     assert (right["wasted_requests"], wrong["wasted_requests"]) == wasted
     assert right["reply"] == plain["reply"] != wrong["reply"] and long_right["gap_ms"] == long_plain["gap_ms"]
+
+
+@pytest.mark.parametrize(
+    ("name", "moves", "said", "unsaid"),
+    [
+        ("wrong-guess", {"pause_ms": 750}, "made it quick enough to be heard", "The wrong guess cost you no"),
+        ("wrong-guess", {"pause_ms": 500}, "while the turn is still open", "before the wait is over"),
+        ("voice-early", {"first_token_ms": 800}, "the wrong draft reached TTS", "TTS has no time to start"),
+        ("the-cost", {"wait_ms": 0, "callers": 1}, "a final transcript gets no draft", "no time for a draft"),
+        ("tools-wait", {"pause_ms": 900}, "drafting made the extra booking", "as they are with speculation"),
+        ("tools-wait", {"pause_ms": 1100}, "as they are with speculation off", "drafting made"),
+        ("when-it-pays", {"wait_ms": 0, "max_drafts": 0}, "no draft is wasted", "wastes nothing"),
+        (
+            "end-of-turn",
+            {"wait_ms": 900, "max_wait_ms": 0},
+            "within its longest wait (900 ms)",
+            "within the long wait",
+        ),
+        ("being-interrupted", {"break_in_ms": 250}, "before there is any reply", "reply is a question"),
+        (
+            "predicting-the-ending",
+            {"min_confidence": 100, "first_token_ms": 1500},
+            "too slow even for this wait",
+            "It was ready",
+        ),
+    ],
+)
+def test_what_is_said_fits_an_unusual_run(name, moves, said, unsaid):
+    story = all_said(show(LISTINGS[name].lesson("en"), moves))
+    assert said in story
+    assert unsaid not in story
+
+
+@pytest.mark.parametrize(
+    ("name", "moves"),
+    [
+        ("tools-wait", {"wait_ms": 0, "first_token_ms": 0, "tts_ms": 0, "pause_ms": 1200}),
+        *(("lookahead", {"guess_length": 7, "repeat_percent": percent}) for percent in (0, 25, 50)),
+        ("end-of-turn", {"max_wait_ms": 900}),
+        ("being-interrupted", {"break_in_ms": 1000, "wait_ms": 0}),
+        ("being-interrupted", {"break_in_ms": 4500, "wait_ms": 700}),
+    ],
+)
+def test_a_run_ends_the_same_way_in_both_languages(name, moves):
+    """In a class, each phone follows the teacher's sliders in its own language."""
+
+    def outcomes(language):
+        runs = [case.run(moves).figures for case in LISTINGS[name].lesson(language).cases]
+        same = ("gap_ms", "turns", "confirmations", "first_outcome", "first_wait_ms", "accepted")
+        return [(bool(run["remembered"]), *(run[figure] for figure in same)) for run in runs]
+
+    assert outcomes("en") == outcomes("zh")
+
+
+def test_a_crowd_that_drafts_make_slower_is_shown_no_saving():
+    off, on = (case.run({}).figures for case in LISTINGS["the-cost"].lesson("en").cases[-2:])
+    assert on["gap_ms"] > off["gap_ms"]
+    assert on["saved_ms"] == 0
 
 
 @pytest.mark.parametrize(("name", "answer"), RIGHT_CHOICES.items())

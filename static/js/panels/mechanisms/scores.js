@@ -28,6 +28,14 @@ export function clusterClass({ clusters }, rank) {
   return cluster < 0 ? "rank" : `rank cluster-${cluster % 2}`;
 }
 
+/**
+ * Whether a draft that did not win has the winner's answer.
+ * @param {Findings} found
+ * @param {number} place
+ */
+export const agrees = ({ drafts, winner }, place) =>
+  winner !== null && winner !== place && drafts[place].answer === drafts[winner].answer;
+
 /** @param {Findings} found */
 export function scoreTable(found) {
   if (!found.subsets.length) return [];
@@ -62,7 +70,7 @@ function row(found, place) {
   const won = found.winner === place;
   return h(
     "tr",
-    { class: found.winner === null ? null : won ? "won" : "lost" },
+    { class: found.winner === null || agrees(found, place) ? null : won ? "won" : "lost" },
     h("td", {}, ...links),
     h("td", {}, says),
     ...scores.map((score, column) => h("td", { class: COLUMNS[column] }, chance(score))),
