@@ -14,7 +14,7 @@ from specdemo.management.base import count_up_to
 from specdemo.management.progress import tracked
 
 PARTS = (
-    *("watchers", "hosted", "local", "paste", "recordings", "phones", "poll"),
+    *("watchers", "hosted", "local", "paste", "recordings", "saves", "phones", "poll"),
     *("drops", "long", "redis", "kill", "sockets", "readers"),
 )
 CLIPS_A_ROUND = 6
@@ -29,7 +29,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--calls", type=count_up_to(100), default=7, help="alone, and beside a heavy visitor")
     parser.add_argument("--phones", type=count_up_to(200), default=80)
     parser.add_argument("--voters", type=count_up_to(200), default=100, help="in the class poll")
-    parser.add_argument("--baseline", type=Path, help="another checkout, for paste, recordings and phones")
+    parser.add_argument("--baseline", type=Path, help="another checkout, for the parts that compare")
     parser.add_argument("--seed", type=int, default=0, help="of the fuzzing")
 
 
@@ -38,6 +38,7 @@ def run(options: dict[str, Any]) -> list[dict[str, Any]]:
         raise AgentError("bench load needs Linux, for its memory caps.")
     from specdemo.bench.load import crowds, fuzzed_readers, fuzzed_sockets, leaks, neighbours, outages, phones
     from specdemo.bench.load.poll import poll
+    from specdemo.bench.load.saves import saves_beside_uploads
 
     if (baseline := options["baseline"]) and not (baseline / "specdemo" / "cli.py").is_file():
         raise AgentError(f"--baseline must be a checkout of specdemo, and {baseline} has no specdemo/cli.py.")
@@ -60,6 +61,7 @@ def run(options: dict[str, Any]) -> list[dict[str, Any]]:
         "local": lambda: crowds.local_talkers(clips, seconds=45),
         "paste": lambda: beside(neighbours.keep_pasting),
         "recordings": lambda: beside(neighbours.moving_recordings()),
+        "saves": lambda: compared(saves_beside_uploads),
         "phones": lambda: compared(partial(phones.phones, options["phones"])),
         "poll": lambda: poll(options["voters"]),
         "drops": lambda: leaks.drops(question, 500),

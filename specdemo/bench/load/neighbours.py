@@ -25,7 +25,7 @@ from specdemo.testing.server import Server, serving
 RECORDING_BYTES = 39_000_000
 Neighbour = Callable[[Server, Counter[str]], Coroutine[Any, Any, NoReturn]]  # counts its finished rounds
 _LEVELS = {"source": "user", "step_ms": 20, "levels": [12, 34, 56, 78] * 10}
-_WORDS = "the river town market winter garden letter we they walked found before after old small and to of"
+WORDS = "the river town market winter garden letter we they walked found before after old small and to of"
 
 
 async def beside(neighbour: Neighbour, question: Clip, calls: int, checkout: str = "") -> dict[str, Any]:
@@ -69,7 +69,7 @@ async def keep_pasting(server: Server, done: Counter[str]) -> NoReturn:
     ):
         await socket.receive()
         while True:
-            text = " ".join(rng.choices(_WORDS.split(), k=LONGEST_TURN))[:LONGEST_TURN]
+            text = " ".join(rng.choices(WORDS.split(), k=LONGEST_TURN))[:LONGEST_TURN]
             await socket.send_json({"type": "typed", "erase": 0, "text": text})
             await socket.send_json({"type": "microphone_off"})
             done.update(rounds=1, pastes_answered=int(await _is_answered(socket)))
