@@ -34,7 +34,10 @@ def reserve(kind: str, limit: int, when_full: str) -> Iterator[None]:
 
 
 def queued(kind: str) -> Callable[[View], View]:
-    """Runs only a few heavy views of `kind` at once, because many would slow the conversations down."""
+    """Runs only a few heavy views at once, because many would slow the conversations down.
+
+    Each call makes a queue of its own. Queues of one `kind` share only the limit on how many may wait.
+    """
     running = threading.Semaphore(HEAVY_AT_ONCE)
 
     def decorate(view: View) -> View:

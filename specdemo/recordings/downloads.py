@@ -15,7 +15,7 @@ from agent.recordings.stored import to_csv, to_file
 from specdemo.access.capacity import queued
 from specdemo.models import Recording
 from specdemo.recordings.store import owned
-from specdemo.recordings.worker import in_worker
+from specdemo.recordings.workers import imports_and_exports
 
 _LONGEST_STEM = 50  # characters, of up to four bytes each
 _queued_conversion = queued("conversions")  # one at a time, since each holds its log in memory
@@ -41,7 +41,7 @@ def sound(request: HttpRequest, key: UUID) -> HttpResponse:
 @_queued_conversion
 def export(request: HttpRequest, key: UUID) -> HttpResponse:
     recording = owned(request, key)
-    file = in_worker(
+    file = imports_and_exports.run(
         to_file, recording.name, recording.recorded, bytes(recording.log), bytes(recording.sound)
     )
     return _attachment(file, "application/json", file_stem(recording) + SUFFIX)
@@ -52,7 +52,7 @@ def export(request: HttpRequest, key: UUID) -> HttpResponse:
 @_queued_conversion
 def turns(request: HttpRequest, key: UUID) -> HttpResponse:
     recording = owned(request, key)
-    table = in_worker(to_csv, bytes(recording.log))
+    table = imports_and_exports.run(to_csv, bytes(recording.log))
     return _attachment(table, "text/csv; charset=utf-8", f"{file_stem(recording)}.csv")
 
 

@@ -9,28 +9,30 @@ from agent.errors import AgentError
 from agent.recordings.file import LARGEST_FILE_BYTES
 from agent.recordings.sound import LARGEST_UPLOAD_BYTES
 from agent.recordings.stored import StoredRecording, from_conversation, from_file
-from specdemo.access.capacity import queued_upload
+from specdemo.access.capacity import queued
+from specdemo.recordings import workers
 from specdemo.recordings.store import keep
-from specdemo.recordings.worker import in_worker
 from specdemo.serving.error_language import translated
 
 
 @require_POST
-@queued_upload
+@queued("uploads")
 def save(request: HttpRequest) -> HttpResponse:
     try:
         log = _upload(request, "events", LARGEST_FILE_BYTES)
         sound = _upload(request, "sound", LARGEST_UPLOAD_BYTES) if "sound" in request.FILES else None
-        return _kept(request, in_worker(from_conversation, log, sound, timezone.now(), _("Conversation")))
+        stored = workers.saves.run(from_conversation, log, sound, timezone.now(), _("Conversation"))
+        return _kept(request, stored)
     except AgentError as error:
         return _refusal(_("The conversation was not saved. %(reason)s") % {"reason": translated(error)})
 
 
 @require_POST
-@queued_upload
+@queued("uploads")
 def import_file(request: HttpRequest) -> HttpResponse:
     try:
-        return _kept(request, in_worker(from_file, _upload(request, "file", LARGEST_FILE_BYTES)))
+        file = _upload(request, "file", LARGEST_FILE_BYTES)
+        return _kept(request, workers.imports_and_exports.run(from_file, file))
     except AgentError as error:
         return _refusal(_("The file was not imported. %(reason)s") % {"reason": translated(error)})
 
