@@ -1,6 +1,7 @@
 """The poll's two sockets: the teacher's, and a phone's. docs/protocol.md has their frames."""
 
 import json
+import time
 from collections import Counter
 from collections.abc import Callable
 from functools import cached_property
@@ -22,6 +23,8 @@ from specdemo.poll.voters import pseudonym, voter_from
 from specdemo.serving.sockets import Socket
 from specdemo.storage import explaining_storage_failures
 from specdemo.visitors import visitor_from
+from specdemo.watch.models import token_of
+from specdemo.watch.relay import REPEAT_EVERY_S
 
 MESSAGES_A_SECOND, MESSAGES_IN_A_BURST = 10, 30  # each is a write to the database
 T = TypeVar("T")
@@ -56,18 +59,20 @@ class PollSocket(Socket):
         await self.send_frame(json.dumps({"type": "error", "message": message}))
 
     async def follow(self, token: str) -> None:
-        sent = ""
+        sent, due_at = "", 0.0
         with room_of(token) as self._room:
             async for snapshot in self._room.snapshots():
                 if snapshot.revoked:
                     raise _ended()
-                if (frame := json.dumps(self.frame(snapshot))) != sent:
-                    await self.send_frame(sent := frame)
+                if (frame := json.dumps(self.frame(snapshot))) != sent or time.monotonic() > due_at:
+                    sent, due_at = frame, time.monotonic() + REPEAT_EVERY_S
+                    await self.send_frame(frame)
 
     def frame(self, snapshot: store.Snapshot) -> dict[str, Any]:
         presentation, poll = snapshot.presentation, snapshot.poll
         return {
             "type": "state",
+            "on": bool(presentation),
             "lesson": presentation.lesson if presentation else "",
             "query": presentation.query if presentation else "",
             "at_ms": presentation.at_ms if presentation else 0,
@@ -119,7 +124,7 @@ class TeacherConsumer(PollSocket):
 
     async def serve(self) -> None:
         with capacity.reserve("teachers", limits().watchers, _("The room is full.")):
-            if not (token := await _in_database(store.token_of, self._visitor)):
+            if not (token := await _in_database(token_of, self._visitor)):
                 raise _ended()
             await self.follow(token)
 
@@ -139,6 +144,7 @@ class TeacherConsumer(PollSocket):
 _COMMANDS: dict[str, Callable[..., None]] = {
     "show": store.show,
     "reveal": store.reveal,
+    "reopen": store.reopen,
     "again": store.ask_again,
 }
 

@@ -37,6 +37,7 @@ FROM_THE_TEACHER: Vocabulary = {
         "right": lambda value: value is None or _CHOICE(value),
     },
     "reveal": {"poll": _KEY},
+    "reopen": {"poll": _KEY},
     "again": {"poll": _KEY},
 }
 

@@ -37,10 +37,6 @@ def end(visitor: str) -> None:
     Presentation.objects.filter(link__visitor=visitor).delete()
 
 
-def token_of(visitor: str) -> str | None:
-    return Link.objects.filter(visitor=visitor).values_list("token", flat=True).first()
-
-
 def show_talk(visitor: str) -> None:
     if (presentations := Presentation.objects.filter(link__visitor=visitor)).exists():
         presentations.update(lesson="", query="", at_ms=0)
@@ -71,6 +67,11 @@ def show(visitor: str, lesson: str, query: str, at_ms: int, choices: int, right:
 
 def reveal(visitor: str, poll: str) -> None:
     _teachers_poll(visitor, poll).update(state=Poll.State.REVEALED)
+
+
+def reopen(visitor: str, poll: str) -> None:
+    """The votes stay, and are hidden again if they were revealed."""
+    _teachers_poll(visitor, poll).update(state=Poll.State.OPEN)
 
 
 @transaction.atomic

@@ -12,3 +12,7 @@ class Link(models.Model):
 
     visitor = models.CharField(max_length=32, unique=True)
     token = models.CharField(max_length=32, unique=True, default=new_token)
+
+
+def token_of(visitor: str) -> str | None:
+    return Link.objects.filter(visitor=visitor).values_list("token", flat=True).first()

@@ -14,7 +14,7 @@ from typing import Any
 from channels.db import database_sync_to_async
 from django.db import Error as DatabaseError
 
-from specdemo.watch.broadcast import Batch, Subscription, watchers_of
+from specdemo.watch.broadcast import KEPT_FOR_S, Batch, Subscription, watchers_of
 from specdemo.watch.channel import process_channel
 from specdemo.watch.models import Link
 from specdemo.watch.packed_log import PackedLog
@@ -23,8 +23,10 @@ RENEW_EVERY_S = 1
 CHECK_LINK_EVERY_S = 5  # in case the revocation was lost
 ASK_AGAIN_AFTER_S = 1
 SILENT_TALKER_S = 3
+REPEAT_EVERY_S = 3  # a frame with no news, by which a page knows that its connection is alive
 CATCH_UP_PAUSE_S = 0.002  # after each block, so that many late watchers do not slow the talker down
 REVOCATION = {"revoked": True}
+_NO_CONVERSATION = json.dumps({"entries": [], "now_ms": 0, "live": False})
 
 logger = logging.getLogger(__name__)
 
@@ -40,6 +42,10 @@ class _Copy:
     def live(self) -> bool:
         return self.last["live"] and time.monotonic() - self.heard_at < SILENT_TALKER_S
 
+    @property
+    def expired(self) -> bool:
+        return not self.last["live"] and time.time() - self.last["since"] > KEPT_FOR_S
+
     def frame(self, lines: list[str]) -> str:
         entries = ",".join(filter(None, lines))
         return f'{{"entries":[{entries}],"now_ms":{self.last["now_ms"]},"live":{json.dumps(self.live)}}}'
@@ -52,15 +58,16 @@ class Relay:
         self._token = token
         self._copy: _Copy | None = None
         self._changed = asyncio.Event()
+        self._woken_at = time.monotonic()
         self._lines_missing = asyncio.Event()
         self._catching_up = asyncio.Lock()
         self.task = asyncio.create_task(self._run(), context=contextvars.Context())
         self.task.add_done_callback(lambda _: self._wake())
 
     async def frames(self) -> AsyncIterator[str]:
-        """The frames for one watcher, from the start of the current conversation."""
+        """The frames for one watcher, from the start of the newest conversation."""
         copy = self._copy
-        sent = len(copy.log) if copy and not copy.last["live"] else 0
+        sent = len(copy.log) if copy and copy.expired else 0
         while not self.task.done():
             changed = self._changed
             if copy is not self._copy and (not copy or sent == len(copy.log)):
@@ -71,6 +78,8 @@ class Relay:
                 yield copy.frame(lines)
             if copy is self._copy and (not copy or sent == len(copy.log)):
                 await changed.wait()
+                if not self._copy and not self.task.done():
+                    yield _NO_CONVERSATION
             else:
                 async with self._catching_up:
                     await asyncio.sleep(CATCH_UP_PAUSE_S)
@@ -102,7 +111,7 @@ class Relay:
         while True:
             await process_channel.join(watchers_of(visitor))
             await asyncio.sleep(RENEW_EVERY_S)
-            if self._copy and self._copy.last["live"] and not self._copy.live:
+            if time.monotonic() - self._woken_at > REPEAT_EVERY_S:
                 self._wake()
 
     async def _ask_for_missing_lines(self) -> None:
@@ -116,15 +125,19 @@ class Relay:
             self.revoked = True
             self.task.cancel()
         elif not self.revoked and (copy := self._copy_for(message)):
+            is_news = copy.last["live"] or message["lines"]
             self._add(copy, message)
-            self._wake()
+            if is_news:
+                self._wake()
 
     def _copy_for(self, batch: Batch) -> _Copy | None:
-        """The copy that `batch` belongs to. Only the presenter's newest live conversation has one."""
+        """The copy that `batch` belongs to. Only the newest conversation has one; a live one comes first."""
         copy = self._copy
         if copy and copy.last["conversation"] == batch["conversation"]:
             return copy
-        if not batch["live"] or (copy and copy.live and batch["started"] < copy.last["started"]):
+        if not batch["live"] and batch["token"] != self._token:
+            return None
+        if copy and (batch["live"], batch["since"]) < (copy.live, copy.last["since"]):
             return None
         self._copy = _Copy(batch)
         return self._copy
@@ -141,7 +154,7 @@ class Relay:
 
     def _wake(self) -> None:
         self._changed.set()
-        self._changed = asyncio.Event()
+        self._changed, self._woken_at = asyncio.Event(), time.monotonic()
 
 
 _relays: dict[str, Relay] = {}

@@ -83,9 +83,18 @@ def test_a_second_browser_follows_catches_up_and_is_shut_out(page, browser):
         expect(watcher.locator(".draft.played").last).to_be_visible()
         assert len(sockets) == 2
 
+        words = watcher.locator(".transcript .content").text_content()
+        page.reload()  # which ends the conversation
+        expect(watcher.locator("#connection")).to_contain_text("Waiting")
+        watcher.reload()
+        expect(watcher.locator(".transcript .content")).to_have_text(words)
+
         button(page, "Sharing").click()
+        button(page, "Revoke the link").dblclick()  # Playwright answers the question with Cancel
+        assert page.request.get(link).ok
+        page.on("dialog", lambda question: question.accept())
         button(page, "Revoke the link").click()
-        expect(watcher.get_by_role("alert")).to_contain_text("revoked")
+        expect(watcher.locator("#revoked:visible")).to_contain_text("revoked")
 
 
 @pytest.mark.parametrize("language", ["en", "zh-hans"])

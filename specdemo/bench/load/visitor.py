@@ -72,6 +72,7 @@ class Watcher:
             for entry in _entries(text):
                 conversations += [[]] if entry["type"] == "ready" or not conversations else []
                 conversations[-1].append((came, entry))
+        del conversations[: -len(calls)]  # a watcher first gets the conversation that ended before it came
         if len(conversations) != len(calls):
             return None
         times = []

@@ -1,5 +1,6 @@
 // A lesson as a series of slides: the prediction, a run of each case, and the result.
 // It announces its state with a "lesson-state" event on the document, and takes one from "lesson-follow".
+// "lesson-step" and "lesson-seek" do the same for its place in a run.
 
 import { dataAt, find } from "../dom.js";
 import { _ } from "../i18n.js";
@@ -166,6 +167,12 @@ document.addEventListener("lesson-follow", (event) => {
   const { query } = /** @type {CustomEvent<{query: string}>} */ (event).detail;
   if (query !== queryOf({ slide: slides[slide], ...controls.changes })) void open(query);
   else openings++; // an earlier state may still be loading
+});
+runView.onMove = (/** @type {string} */ step, /** @type {number} */ atMs) => {
+  document.dispatchEvent(new CustomEvent("lesson-step", { detail: { step, atMs } }));
+};
+document.addEventListener("lesson-seek", (event) => {
+  if (isRun(slide)) runView.seek(controls.runs, slide - 1, /** @type {CustomEvent} */ (event).detail);
 });
 
 const address = new URLSearchParams(location.search);

@@ -5,6 +5,7 @@ import { TechniquePanels } from "../panels/techniques.js";
 import { Player } from "../replay/player.js";
 import { Timeline } from "../timeline/timeline.js";
 import { withEarlySound } from "./early-sound.js";
+import { stepOf, timeOf } from "./steps.js";
 import { Voice } from "./voice.js";
 
 /**
@@ -15,8 +16,11 @@ import { Voice } from "./voice.js";
 
 const MARGIN = 0.02; // of the window, at each end
 const LONGEST_WINDOW_MS = 12_000; // a longer run scrolls, as a conversation does
+const WHOLE = "whole"; // the step after a slider has moved: the run's end, with the caption that matters most
 
 export class RunView {
+  /** @type {((step: string, atMs: number) => void) | null} */
+  onMove = null;
   /** @type {Step[]} */
   #steps = [];
   #root;
@@ -55,7 +59,7 @@ export class RunView {
     this.#steps = steps;
     this.#fit(runs);
     this.#player.load(entries, atMs);
-    this.#player.cursor.stopsMs = [...steps.map((step) => step.atMs), this.#player.cursor.endMs];
+    this.#player.cursor.stopsMs = this.#stopsMs;
     this.#voice.prepare(entries, JSON.parse(this.#root.dataset.said ?? "")[index]);
   }
 
@@ -68,6 +72,22 @@ export class RunView {
     const { steps } = runs[index];
     this.show(runs, index, Infinity);
     this.#showCaption(steps.find(({ isBug }) => isBug) ?? this.#stepAt(firstSoundMs(runs[index])));
+    this.onMove?.(WHOLE, this.#player.cursor.nowMs);
+  }
+
+  /**
+   * Goes where `onMove` said that another copy of the lesson was.
+   * @param {LessonRun[]} runs
+   * @param {number} index
+   * @param {{step: string | null, atMs: number}} place the time counts only if there is no step
+   */
+  seek(runs, index, { step, atMs }) {
+    if (step === WHOLE) this.showAgain(runs, index);
+    else this.#player.seek(step ? timeOf(Number(step) || 0, this.#stopsMs) : atMs);
+  }
+
+  get #stopsMs() {
+    return [...this.#steps.map((step) => step.atMs), this.#player.cursor.endMs];
   }
 
   pause() {
@@ -92,6 +112,7 @@ export class RunView {
     this.#showCaption(this.#stepAt(moment.nowMs));
     find(this.#root, "#onward", HTMLElement).hidden = moment.running;
     this.#voice.follow(moment.nowMs);
+    this.onMove?.(String(stepOf(moment.nowMs, this.#stopsMs)), moment.nowMs);
   }
 
   /** @param {number} ms */

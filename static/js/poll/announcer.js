@@ -5,7 +5,6 @@ import { slideIn } from "./tally.js";
 
 const SLIDER_RESTS_MS = 400; // every position that is sent makes each phone load a run
 const MOMENT_EVERY_MS = 250;
-const THE_END_MS = 10 ** 9; // a run can be longer in the phone's language
 
 export class Announcer {
   lesson = find(document, "#predict", HTMLElement).dataset.lesson;
@@ -14,6 +13,7 @@ export class Announcer {
   #query = null;
   /** @type {ReturnType<typeof setTimeout> | undefined} */
   #sliderTimer;
+  #place = { step: "0", atMs: 0 };
   #isMomentDue = false;
   #send;
 
@@ -34,15 +34,15 @@ export class Announcer {
       if (slideIn(query) === this.slide) this.#sliderTimer = setTimeout(settle, SLIDER_RESTS_MS);
       else settle();
     });
-    const clock = find(document, "#watch .player output", HTMLElement);
-    new MutationObserver(() => {
+    document.addEventListener("lesson-step", (event) => {
+      this.#place = /** @type {CustomEvent<{step: string, atMs: number}>} */ (event).detail;
       if (this.#isMomentDue) return;
       this.#isMomentDue = true;
       setTimeout(() => {
         this.#isMomentDue = false;
         this.announce();
       }, MOMENT_EVERY_MS);
-    }).observe(clock, { childList: true });
+    });
     // With several tabs open, the phones follow the one that the teacher is using.
     addEventListener("focus", () => this.announce());
     document.addEventListener("visibilitychange", () => this.announce());
@@ -54,13 +54,14 @@ export class Announcer {
 
   announce() {
     if (this.#query === null || document.hidden) return;
-    const { valueAsNumber, max } = find(document, "#watch .player input", HTMLInputElement);
+    const query = new URLSearchParams(this.#query);
+    if (this.slide !== "predict" && this.slide !== "result") query.set("step", this.#place.step);
     const right = this.choices.findIndex((choice) => choice.hasAttribute("data-right"));
     this.#send({
       type: "show",
       lesson: this.lesson,
-      query: this.#query,
-      at_ms: valueAsNumber && valueAsNumber === Number(max) ? THE_END_MS : Math.round(valueAsNumber),
+      query: String(query),
+      at_ms: Math.round(this.#place.atMs),
       choices: this.choices.length,
       right: right < 0 ? null : right,
     });

@@ -7,7 +7,7 @@ import { slideIn } from "./tally.js";
 const RETRY_MS = 3000;
 
 export class FollowedLesson {
-  /** @type {State | null} */
+  /** @type {{lesson: string, query: string, step: string | null, atMs: number} | null} */
   #wanted = null;
   /** @type {HTMLIFrameElement | null} */
   #frame = null;
@@ -25,13 +25,14 @@ export class FollowedLesson {
   }
 
   /** @param {State} state */
-  show(state) {
-    if (state.lesson !== this.#wanted?.lesson) this.#unload();
-    this.#wanted = state;
+  show({ lesson, query, at_ms }) {
+    const address = new URLSearchParams(query);
+    const step = address.get("step");
+    address.delete("step");
+    if (lesson !== this.#wanted?.lesson) this.#unload();
+    this.#wanted = { lesson, query: String(address), step, atMs: at_ms };
     // The lesson's page has the answer in it, so it is not loaded while the class votes.
-    this.#root.hidden = !state.lesson || slideIn(state.query) === "predict";
-    if (this.#root.hidden) return;
-    if (!this.#frame) this.#load(state.lesson);
+    this.#root.hidden = !lesson || slideIn(query) === "predict";
     this.#follow();
   }
 
@@ -63,16 +64,16 @@ export class FollowedLesson {
   }
 
   #follow() {
-    if (!this.#page || !this.#wanted || this.#root.hidden) return;
-    const { query, at_ms } = this.#wanted;
+    if (!this.#wanted || this.#root.hidden) return;
+    const { lesson, query, step, atMs } = this.#wanted;
+    if (!this.#frame) this.#load(lesson);
+    if (!this.#page) return;
     if (query !== this.#sentQuery) {
       this.#sentQuery = query;
       this.#page.dispatchEvent(new CustomEvent("lesson-follow", { detail: { query } }));
     }
-    const position = /** @type {HTMLInputElement} */ (this.#page.querySelector("#watch .player input"));
-    if (query === this.#shownQuery && position.valueAsNumber !== Math.min(at_ms, Number(position.max))) {
-      position.valueAsNumber = at_ms;
-      position.dispatchEvent(new Event("input"));
+    if (query === this.#shownQuery) {
+      this.#page.dispatchEvent(new CustomEvent("lesson-seek", { detail: { step, atMs } }));
     }
   }
 
@@ -80,6 +81,6 @@ export class FollowedLesson {
   #retry() {
     if (!this.#wanted || this.#wanted.query === this.#shownQuery) return;
     this.#sentQuery = null;
-    this.show(this.#wanted);
+    this.#follow();
   }
 }

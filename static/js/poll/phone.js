@@ -15,37 +15,38 @@ const RETRY_MS = 2000;
 const part = (selector) => find(document, selector, HTMLElement);
 
 const followed = new FollowedLesson(part("#followed"));
-const [ballot, problem, heading] = [part("#ballot > div"), part("#vote-problem"), part("h1")];
+const [ballot, heading] = [part("#ballot > div"), part("h1")];
 const usualHeading = heading.textContent;
 /** @type {State} */
-let state = { type: "state", lesson: "", query: "", at_ms: 0, poll: null };
+let state = { type: "state", on: false, lesson: "", query: "", at_ms: 0, poll: null };
 /** @type {{type: "vote", poll: string, choice: number} | null} a vote that the server has not confirmed */
 let unconfirmed = null;
 let lateIn = ""; // the key of a poll that closed before this phone's vote arrived
-let lostStatus = "";
+let [lostStatus, voteProblem, ballotProblem] = ["", "", ""];
 
 const send = stayConnected(location.pathname.replace("/watch/", "/ws/poll/"), {
-  onOpen() {
-    if (unconfirmed) send(unconfirmed);
-  },
   onFrame(/** @type {Frame} */ frame) {
-    if (frame.type === "state") return receive(frame);
-    problem.textContent = unconfirmed ? frame.message : "";
-    unconfirmed = null;
+    if (frame.type === "state") receive(frame);
+    else voteProblem = frame.message;
   },
   onLost(status) {
     lostStatus = status;
     draw();
   },
-  onEnd: () => receive({ ...state, lesson: "", poll: null }),
+  onEnd: () => receive({ ...state, on: false, lesson: "", poll: null }),
 });
 
 /** @param {State} next */
 function receive(next) {
   const [{ poll }, isAnotherLesson] = [next, next.lesson !== state.lesson];
+  if (next.on !== state.on) part("#poll-ended").hidden = next.on;
   [state, lostStatus] = [next, ""];
+  if (poll?.state === "open") lateIn = "";
   if (poll?.key !== unconfirmed?.poll || poll?.mine === unconfirmed?.choice) unconfirmed = null;
   else if (poll && poll.state !== "open") [unconfirmed, lateIn] = [null, poll.key];
+  if (unconfirmed)
+    send(unconfirmed); // it may have been lost or refused, and it cannot count twice
+  else voteProblem = "";
   if (isAnotherLesson) {
     ballot.replaceChildren();
     void loadBallot(next.lesson);
@@ -62,12 +63,13 @@ async function loadBallot(lesson) {
     if (lesson !== state.lesson) return;
     // A template has escaped the lesson's texts.
     ballot.replaceChildren(...new DOMParser().parseFromString(html, "text/html").body.childNodes);
-    problem.textContent = "";
-    draw();
+    ballotProblem = "";
   } catch (error) {
-    problem.textContent = /** @type {Error} */ (error).message;
+    if (lesson !== state.lesson) return;
+    ballotProblem = /** @type {Error} */ (error).message;
     setTimeout(() => void loadBallot(lesson), RETRY_MS * (1 + Math.random()));
   }
+  draw();
 }
 
 function draw() {
@@ -83,8 +85,17 @@ function draw() {
   });
   showTally(choices, poll);
   const letter = choices[poll?.mine ?? -1]?.querySelector("kbd")?.textContent ?? "";
-  const status = lostStatus || (poll && choices.length ? statusOf(poll, letter) : "");
-  if (part("#vote-status").textContent !== status) part("#vote-status").textContent = status;
+  say("#vote-status", lostStatus || (poll && choices.length ? statusOf(poll, letter) : ""));
+  say("#vote-problem", ballotProblem || (unconfirmed ? voteProblem : ""));
+}
+
+/**
+ * A screen reader would read the same text again each time it is set.
+ * @param {string} selector
+ * @param {string} text
+ */
+function say(selector, text) {
+  if (part(selector).textContent !== text) part(selector).textContent = text;
 }
 
 /**
@@ -107,9 +118,6 @@ ballot.addEventListener("click", (event) => {
   if (choice === null || state.poll?.state !== "open") return;
   const vote = { type: /** @type {const} */ ("vote"), poll: state.poll.key, choice: Number(choice) };
   if (vote.choice === (unconfirmed?.choice ?? state.poll.mine)) return;
-  // Going back to the counted vote may bring no new frame, so there is nothing to wait for.
-  unconfirmed = vote.choice === state.poll.mine ? null : vote;
-  problem.textContent = "";
-  send(vote);
+  send((unconfirmed = vote));
   draw();
 });

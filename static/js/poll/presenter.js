@@ -1,5 +1,6 @@
 // The teacher's side of the class poll, on a lesson's page: templates/poll/presenter.html.
 
+import "../double-click.js";
 import { find, h, patch } from "../dom.js";
 import { _ } from "../i18n.js";
 import { showNotice } from "../notice.js";
@@ -39,9 +40,14 @@ function connect() {
       lostStatus = status;
       draw();
     },
-    onEnd() {
-      [send, poll, lostStatus] = [null, null, ""];
-      document.cookie = `${IS_ON}=; path=/; max-age=0`;
+    onEnd(needsPasscode) {
+      if (needsPasscode) {
+        lostStatus = _("The votes are kept, but the passcode is needed again. Press Class poll to enter it.");
+      } else {
+        lostStatus = poll || lostStatus ? _("The poll has ended.") : "";
+        document.cookie = `${IS_ON}=; path=/; max-age=0`;
+      }
+      [send, poll] = [null, null];
       showNotice("");
       dialog.close();
       draw();
@@ -57,17 +63,20 @@ function draw() {
       ? _("Voting is open. Votes: %(count)s", { count })
       : _("Voting has closed. Votes: %(count)s", { count });
   part("#poll").classList.toggle("on", Boolean(send));
-  part("#poll-count").textContent = lostStatus || (poll && (onQuestion || onResult) ? voted : "");
+  patch(part("#poll-count"), [lostStatus || (poll && (onQuestion || onResult) ? voted : "")].filter(Boolean));
   const canAct = poll && !lostStatus;
   part("#poll-reveal").hidden = !canAct || poll?.state === "revealed" || !(onQuestion || (onResult && count));
-  part("#poll-again").hidden = !canAct || poll?.state === "open" || !onQuestion;
+  part("#poll-reopen").hidden = part("#poll-again").hidden = !canAct || poll?.state === "open" || !onQuestion;
   showTally(announcer.choices, poll && { ...poll, right: null });
   resultBars.hidden = !poll?.counts;
   showTally(resultBars.children, poll);
 }
 
-/** @param {"reveal" | "again"} type */
+/** @param {"reveal" | "reopen" | "again"} type */
 function command(type) {
+  if (type === "again" && poll?.voted && !confirm(_("Delete the votes on this question, and ask it again?")))
+    return;
+  showNotice("");
   send?.({ type, poll: poll?.key });
   part(announcer.slide === "result" ? "#verdict" : "#question").focus(); // the button is about to go
 }
@@ -78,11 +87,13 @@ function command(type) {
  */
 function takeKey(event) {
   const isForward = FORWARD.includes(event.key);
+  if (event.defaultPrevented) return; // it was a step out of a run, and one key does one thing
   if (!send || !isPageKey(event) || !(isForward || BACK.includes(event.key))) return;
   const onQuestion = announcer.slide === "predict";
   let action;
   if (dialog.open) action = () => dialog.close();
   else if (isForward && poll?.voted && !part("#poll-reveal").hidden) action = () => command("reveal");
+  else if (!isForward && !part("#poll-reopen").hidden) action = () => command("reopen");
   else if (onQuestion && !isForward) action = () => part("#poll-open").click();
   else if (onQuestion && find(document, "#slides [data-name=result]", HTMLButtonElement).disabled) {
     action = () => part("[data-choice=none]").click();
@@ -102,6 +113,7 @@ function setUp() {
     }),
   );
   part("#poll-reveal").addEventListener("click", () => command("reveal"));
+  part("#poll-reopen").addEventListener("click", () => command("reopen"));
   part("#poll-again").addEventListener("click", () => command("again"));
   part("#invitation").addEventListener("htmx:afterSwap", () => {
     document.cookie = `${IS_ON}=1; path=/; max-age=${24 * 3600}; samesite=lax`;

@@ -11,7 +11,7 @@ import { _, percent } from "../i18n.js";
  * @property {number | null} right
  * @property {number | null} [mine] sent to a phone
  * @property {number} [voted] sent to the teacher
- * @typedef {{type: "state", lesson: string, query: string, at_ms: number, poll: Poll | null}} State
+ * @typedef {{type: "state", on: boolean, lesson: string, query: string, at_ms: number, poll: Poll | null}} State
  * @typedef {State | {type: "error", message: string}} Frame
  */
 

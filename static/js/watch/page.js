@@ -12,13 +12,15 @@ const connection = find(document, "#connection", HTMLElement);
 let live = false;
 let clockOffsetMs = 0;
 
+const drawAtRest = () => view.draw({ nowMs: view.model.lastMs, running: false });
+
 /**
  * @param {string} status
  * @param {boolean} [isLive]
  */
 function show(status, isLive = false) {
   if (connection.textContent !== status) connection.textContent = status;
-  if (live && !isLive) view.draw({ nowMs: view.model.lastMs, running: false });
+  if (live && !isLive) drawAtRest();
   live = isLive;
 }
 
@@ -31,6 +33,7 @@ function receive(frame) {
     view.add(entry);
   }
   show(frame.live ? _("Live") : _("Waiting for the presenter…"), frame.live);
+  if (!live && frame.entries.length) drawAtRest();
 }
 
 setInterval(() => live && view.draw({ nowMs: performance.now() + clockOffsetMs, running: true }), TICK_MS);

@@ -53,6 +53,7 @@ async def connect(monkeypatch):
 
     async with AsyncExitStack() as stack:
         yield connect
+    await Link.objects.acount()  # queues behind a room's last read, which would lock the tables' flush
 
 
 @pytest.fixture
@@ -93,7 +94,7 @@ async def test_nobody_sees_the_counts_before_the_reveal_or_the_answer_before_the
 @pytest.mark.parametrize(
     ("message", "cause"),
     [
-        *(({"type": kind, **SHOW}, "types: vote") for kind in ("reveal", "again", "show", [])),
+        *(({"type": kind, **SHOW}, "types: vote") for kind in ("reveal", "reopen", "again", "show", [])),
         *(({"choice": choice}, "valid choice") for choice in (-1, True, 1.0, "1", None, 10**30)),
         ({"choice": 3}, "only 3 choices"),
         ({"poll": "\0"}, "valid poll"),
@@ -160,6 +161,29 @@ def test_voting_closes_at_the_reveal_or_the_run_and_the_votes_stay(token, close)
         store.vote(token, early, key, 0)
         store.vote(token, voter(), key, 0)
         assert list(store.snapshot(token).poll.votes.values()) == [1]
+
+
+@pytest.mark.parametrize("slip", [{"type": "reveal"}, {"type": "show", **SHOW, "query": "slide=a"}])
+async def test_voting_can_be_reopened_with_its_votes(token, connect, slip):
+    teacher = await connect("/ws/poll/", visitor=TEACHER)
+    key = (await teacher.until())["key"]
+    await database_sync_to_async(store.vote)(token, voter(), key, 1)
+    for message in (slip, {"type": "show", **SHOW}, {"type": "reopen"}):
+        await teacher.send_json_to(message | {"poll": key})
+    await teacher.disconnect(timeout=30)
+    phone = await connect(f"/ws/poll/{token}/", voter=voter())
+    assert (await phone.until()).items() >= {"key": key, "state": "open", "counts": None}.items()
+    await phone.send_json_to({"type": "vote", "poll": key, "choice": 0})
+    await phone.until(mine=0)
+    assert sorted((await Poll.objects.aget()).votes.values()) == [0, 1]
+
+
+async def test_a_state_is_repeated_so_that_a_page_can_tell_that_its_connection_is_alive(
+    token, connect, monkeypatch
+):
+    monkeypatch.setattr(consumers, "REPEAT_EVERY_S", 0)
+    phone = await connect(f"/ws/poll/{token}/")
+    assert await phone.receive_json_from(30) == await phone.receive_json_from(30)
 
 
 def test_a_question_that_was_skipped_opens_when_the_teacher_comes_back(token):

@@ -1,10 +1,9 @@
 """The watch link, through a real server."""
 
+import asyncio
 import json
 
-import pytest
 from django.test import RequestFactory, override_settings
-from websockets.exceptions import ConnectionClosed
 
 from specdemo.access.refusals import Closing
 from specdemo.watch.address import origin_for_audience
@@ -64,6 +63,35 @@ async def test_a_conversations_last_words_arrive_although_the_next_starts_at_onc
                 await say(call, f" goodbye{number}")
 
 
+async def converse(presenter, words):
+    async with presenter.typing() as call:
+        await call.until("ready")
+        await say(call, words)
+    return call.frames
+
+
+async def test_a_watcher_who_comes_after_the_end_gets_the_whole_of_the_last_conversation(server):
+    presenter = Presenter(server)
+    path = presenter.share()
+    await converse(presenter, "first")
+    said = await converse(presenter, "last")
+    for _reload in range(2):
+        async with watching(server, path) as socket:
+            entries = await entries_until(socket, {"text": "last"})
+        assert entries[: len(said)] == said
+
+
+async def test_a_new_link_shows_no_conversation_that_ended_before_it_but_its_socket_is_not_silent(server):
+    presenter = Presenter(server)
+    old = presenter.share()
+    await converse(presenter, "for the old link")
+    async with watching(server, old) as socket:
+        await entries_until(socket, {"text": "for the old link"})
+    presenter.post("/watch/revoke/")
+    async with watching(server, presenter.share()) as socket, asyncio.timeout(60):
+        assert json.loads(await socket.recv()) == {"entries": [], "now_ms": 0, "live": False}
+
+
 async def test_revoking_closes_the_watchers_and_the_next_link_is_another(server):
     presenter = Presenter(server)
     path = presenter.share()
@@ -72,8 +100,7 @@ async def test_revoking_closes_the_watchers_and_the_next_link_is_another(server)
     assert presenter.browser.get(f"{path}qr.svg").headers["content-type"] == "image/svg+xml"
     async with watching(server, path) as socket:
         presenter.post("/watch/revoke/")
-        with pytest.raises(ConnectionClosed):
-            await socket.recv()
+        await socket.wait_closed()
         assert socket.close_code == Closing.REVOKED
     assert presenter.share() != path
     assert presenter.browser.get(path).status_code == 404
