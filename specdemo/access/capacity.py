@@ -52,6 +52,3 @@ def queued(kind: str) -> Callable[[View], View]:
         return queued_view
 
     return decorate
-
-
-queued_upload = queued("uploads")

@@ -1,7 +1,7 @@
 """The documents panel of the Talk page."""
 
 from collections.abc import Sequence
-from typing import Any, BinaryIO, cast
+from typing import Any
 from uuid import UUID
 
 from django.http import HttpRequest, HttpResponse
@@ -10,12 +10,12 @@ from django.utils.translation import gettext as _
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST, require_safe
 
-from agent.documents.files import read_document
 from agent.errors import AgentError
-from specdemo.access.capacity import queued_upload
+from specdemo.access.capacity import queued
 from specdemo.access.paths import without_paths
 from specdemo.documents import guide, store
 from specdemo.documents.indexer import indexer
+from specdemo.documents.reading import read_upload
 from specdemo.engines import engine_pool
 from specdemo.models import Document
 from specdemo.serving.error_language import translated
@@ -29,14 +29,13 @@ def listing(request: HttpRequest) -> HttpResponse:
 
 
 @require_POST
-@queued_upload
+@queued("uploads")
 def upload(request: HttpRequest) -> HttpResponse:
     """A refused file does not stop the others. New names and unreadable text are reported too."""
     refusals: list[str] = []
     for file in () if engine_pool.lessons_only else request.FILES.getlist("files"):
         try:
-            holes: list[str] = []
-            passages = read_document(file.name or "", cast(BinaryIO, file), holes.append)
+            passages, holes = read_upload(file.name or "", file)
             if (name := store.keep(visitor_of(request), passages)) != passages[0].source:
                 refusals.append(
                     _("You already had a different %(name)s, so this one is kept as %(new)s.")

@@ -16,7 +16,9 @@ from agent.errors import AgentError
 from agent.recordings import stored
 from specdemo.access import capacity
 from specdemo.engines import engine_pool
+from specdemo.models import StoredPassage
 from specdemo.recordings.workers import saves
+from specdemo.testing.pdf import pdf
 from tests.recordings import VERSION_1
 from tests.serving import ROOT
 from tests.stuck import stuck
@@ -55,6 +57,14 @@ def test_a_save_does_not_wait_for_other_uploads(
             assert not any(other.done() for other in others)
             time.sleep(0.01)
         assert pool.submit(post, "/recordings/save/", "events", log).result(60).status_code == 201
+
+
+def test_no_document_is_parsed_in_the_servers_own_process(client, db, monkeypatch):
+    monkeypatch.setattr(engine_pool, "lessons_only", False)
+    monkeypatch.setattr("specdemo.documents.views.indexer.wake", lambda: None)
+    monkeypatch.delattr("agent.documents.files.READERS")
+    client.post("/documents/upload/", {"files": SimpleUploadedFile("a.pdf", pdf(["Tea is served at four."]))})
+    assert StoredPassage.objects.get().text == "Tea is served at four."
 
 
 def test_the_worker_has_a_lower_priority():

@@ -1,0 +1,20 @@
+"""Reads an uploaded document in a worker. The worker imports this module, so it must not import Django."""
+
+import io
+from typing import IO
+
+from agent.documents.files import LARGEST_FILE_BYTES, read_document
+from agent.documents.passages import Passage
+from specdemo.worker import Worker
+
+_reading = Worker(__name__, processes=2)  # so that one long document does not hold up a short one
+
+
+def read_upload(name: str, file: IO[bytes]) -> tuple[list[Passage], list[str]]:
+    """Its passages, and messages about any text that could not be read."""
+    return _reading.run(_read, name, file.read(LARGEST_FILE_BYTES + 1))
+
+
+def _read(name: str, data: bytes) -> tuple[list[Passage], list[str]]:
+    holes: list[str] = []
+    return read_document(name, io.BytesIO(data), holes.append), holes
