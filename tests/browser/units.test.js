@@ -3,6 +3,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 
+import { Backlog } from "../../static/js/audio/backlog.js";
 import { PlaybackQueue } from "../../static/js/audio/playback-queue.js";
 import { PositionReports } from "../../static/js/audio/position-reports.js";
 import { Resampler } from "../../static/js/audio/resampler.js";
@@ -490,4 +491,42 @@ test("missing or hostile places in an imported recording mark nothing", () => {
     assert.equal(nearestOf(findings({}, { nearest: bad })), null);
     if (typeof bad !== "string") assert.equal(askedOf(findings({}, { asked: bad })), "");
   }
+});
+
+/**
+ * @param {number} count
+ * @param {number} level
+ */
+const framesAt = (count, level) =>
+  Array.from({ length: count }, () => new Int16Array(320).fill(level).buffer);
+
+/** @param {ArrayBuffer[]} frames */
+function backlogOf(frames) {
+  const backlog = new Backlog();
+  for (const frame of frames) backlog.hold(frame);
+  return backlog;
+}
+
+test("speech from before the connection goes out whole at its own pace, and then the backlog catches up", () => {
+  const speech = framesAt(100, 5000);
+  const backlog = backlogOf([...framesAt(1000, 0), ...speech, ...framesAt(1000, 10)]);
+  const batches = [backlog.start(), ...framesAt(600, 0).map((frame) => backlog.exchange(frame))];
+  const withSpeech = batches.filter((batch) => batch.some((frame) => speech.includes(frame)));
+  assert.deepEqual(
+    withSpeech.map((batch) => batch.map((frame) => speech.indexOf(frame))),
+    speech.map((_frame, index) => [index]),
+  );
+  assert.equal(backlog.overflowed, false);
+  assert.deepEqual(backlog.takeAll(), []);
+});
+
+test("during a turn, the backlog does not hurry through the silence that the wait counts", () => {
+  const backlog = Object.assign(backlogOf(framesAt(100, 0)), { keepsPace: true });
+  assert.equal(backlog.exchange(framesAt(1, 0)[0]).length, 1);
+});
+
+test("more speech than the backlog holds is reported, and no part of it is sent", () => {
+  const backlog = backlogOf(framesAt(600, 5000));
+  assert.deepEqual([...backlog.start(), ...backlog.takeAll()], []);
+  assert.equal(backlog.overflowed, true);
 });

@@ -188,9 +188,10 @@ export class Call {
     if (this.ended) return;
     this.input.open(
       (pcm) => {
-        if (this.state !== "live") return this.#backlog.add(pcm);
-        this.recorder.user.add(pcm, this.nowMs);
-        this.#send(pcm);
+        if (this.state !== "live") return this.#backlog.hold(pcm);
+        const frames = this.#backlog.exchange(pcm);
+        this.recorder.user.add(frames[0], this.nowMs); // any others are quiet
+        for (const frame of frames) this.#send(frame);
       },
       () => this.#control({ type: "microphone_off" }),
     );
@@ -225,7 +226,7 @@ export class Call {
       };
     });
     if (this.choices !== asked) this.#control({ type: "settings", ...this.choices.settings });
-    for (const pcm of this.#backlog.take()) this.#send(pcm);
+    for (const pcm of this.#backlog.start()) this.#send(pcm);
     if (this.#backlog.overflowed && !this.ended) this.#listener.onWordsLost();
   }
 
@@ -235,6 +236,8 @@ export class Call {
     /** @type {Entry} */
     const entry = JSON.parse(data);
     if (entry.type === "ready") this.state = "live";
+    if (entry.type === "speech_started") this.#backlog.keepsPace = true;
+    if (entry.type === "turn_confirmed") for (const pcm of this.#backlog.takeAll()) this.#send(pcm);
     if (entry.type === "playback") this.#speaker.control(entry.action, entry.reply);
     // The least delayed event gives the best estimate of the server's clock.
     this.#clockOffsetMs = Math.max(this.#clockOffsetMs, entry.t_ms - performance.now());
