@@ -28,11 +28,11 @@ NICENESS = 10  # not the lowest priority, or a Save would hardly advance while t
 class Worker:
     """Each kind of work has its own, so that short work never waits behind long work of another kind."""
 
-    def __init__(self, module: str, processes: int = 1) -> None:
+    def __init__(self, module: str, processes: int = 1, niceness: int = NICENESS) -> None:
         """A process starts when it is first needed, and imports `module` before it lowers its priority."""
         # Spawned, as it must be on Windows. A fork would also copy locks that other threads hold.
         spawn = multiprocessing.get_context("spawn")
-        self._new_pool = partial(ProcessPoolExecutor, processes, spawn, _start, (module,))
+        self._new_pool = partial(ProcessPoolExecutor, processes, spawn, _start, (module, niceness))
         self._pool: ProcessPoolExecutor | None = None
         self._submitting = threading.Lock()
         self._free = threading.Semaphore(processes)  # work queued in a pool would die with its process
@@ -57,12 +57,12 @@ class Worker:
             return self._pool.submit(work)
 
 
-def _start(module: str) -> None:
+def _start(module: str, niceness: int) -> None:
     import_module(module)  # at a low priority, this alone could take ten seconds
     if sys.platform == "win32":
         psutil.Process().nice(psutil.BELOW_NORMAL_PRIORITY_CLASS)
     else:
-        os.nice(NICENESS)
+        os.nice(niceness)
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl+C is for the server, which lets a Save finish
     threading.Thread(target=_exit_with_the_server, daemon=True).start()
 

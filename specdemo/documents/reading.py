@@ -7,7 +7,9 @@ from agent.documents.files import LARGEST_FILE_BYTES, read_document
 from agent.documents.passages import Passage
 from specdemo.worker import Worker
 
-_reading = Worker(__name__, processes=2)  # so that one long document does not hold up a short one
+# Two, so that one long document does not hold up a short one. Their priority is only a little lower than
+# the server's, because indexing an earlier document can keep every core busy for minutes.
+_reading = Worker(__name__, processes=2, niceness=2)
 
 
 def read_upload(name: str, file: IO[bytes]) -> tuple[list[Passage], list[str]]:
