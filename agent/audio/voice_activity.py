@@ -197,4 +197,8 @@ class VoiceActivity:
         gain = 10 ** (max(0, _DETECTOR_ROOM_DB - self._room_db) / 20)
         sounds_like_voice = self._detector.is_speech(to_pcm(frame * np.float32(gain)), HEARING_RATE)
         tail_db = self.segment.peak_db - BELOW_PEAK_DB if self.segment else echo_db
-        return bool(sounds_like_voice) and db > max(self._room_db + ABOVE_ROOM_DB, echo_db, tail_db)
+        # Two seconds of speech with no gap pass for the room's noise, which would hide softer last words.
+        goes_on = self.segment and self._silero.probability >= _CLEAR_SPEECH
+        is_speaker = goes_on and self._foreground.is_loud_enough(db, to_start=False)
+        room_db = min(self._room_db, self._room_before_db) if is_speaker else self._room_db
+        return bool(sounds_like_voice) and db > max(room_db + ABOVE_ROOM_DB, echo_db, tail_db)
