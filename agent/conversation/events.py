@@ -27,6 +27,7 @@ class Transcript:
     text: str
     final: bool
     revised: tuple[tuple[int, str], ...] = ()  # (stretch, words), for the earlier stretches heard with it
+    missed: bool = False  # it has no words, although the sound was clearly speech
 
 
 @dataclass(frozen=True)

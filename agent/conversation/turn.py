@@ -25,6 +25,7 @@ FINAL_DEADLINE_MS = 3000
 # A recogniser needs longer for more audio. Between these lengths of speech, the deadline grows by half of it.
 SHORT_SPEECH_MS, LONG_SPEECH_MS = 4000, 30_000
 NO_TRANSCRIPT = "The recogniser gave no transcript in time. Please say that again."
+NO_WORDS = "Speech was heard, but no words were recognised. Please say that again."
 
 
 class Turn:
@@ -32,7 +33,7 @@ class Turn:
         self.number = number
         self.stretches: list[Stretch] = []
         self.drafts = 0
-        self.lost_words = False  # the recogniser failed on a stretch before it gave any words
+        self.lost_words = False  # the recogniser failed on a stretch, or found no words in its speech
         self.transcript_was_late = False  # the wait passed before it came
         self.ended = False  # by the user, so that no wait applies and no later words continue it
         self._for_next_turn: list[Stretch] = []
@@ -96,6 +97,9 @@ class Turn:
             case SpeechEnded() if stretch and stretch.end_ms is None:
                 stretch.end_ms = event.at_ms
                 self._out.log(log.SpeechEnded(stretch=event.stretch, at_ms=event.at_ms))
+            case Transcript(final=True, missed=True) if stretch and not stretch.final:
+                self._out.log(log.Error(message=NO_WORDS))
+                self._lose(stretch)
             case Transcript() if stretch and not stretch.final:
                 self._transcribe(stretch, event.text, event.final)
             case Corrected() if stretch and stretch.final:
@@ -144,11 +148,17 @@ class Turn:
         return (stretch.end_ms or 0) + FINAL_DEADLINE_MS + extra_ms
 
     def _do_without_final(self, stretch: Stretch) -> None:
-        self.lost_words |= not stretch.text
-        self._transcribe(stretch, stretch.text, final=True)
+        if stretch.text:
+            self._transcribe(stretch, stretch.text, final=True)
+        else:
+            self._lose(stretch)
 
-    def _transcribe(self, stretch: Stretch, text: str, final: bool) -> None:
-        aside = aside_in(text, stretch, final)
+    def _lose(self, stretch: Stretch) -> None:
+        self.lost_words = True
+        self._transcribe(stretch, "", final=True, aside="lost")
+
+    def _transcribe(self, stretch: Stretch, text: str, final: bool, aside: str | None = None) -> None:
+        aside = aside or aside_in(text, stretch, final)
         stretch.text = text.strip() if has_words(text) and not aside else ""
         stretch.final = final
         self._out.log(log.Transcript(stretch=stretch.id, text=text, final=final, aside=aside))

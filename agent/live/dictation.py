@@ -11,6 +11,7 @@ from agent.conversation.commands import Command
 from agent.conversation.driver import Driver
 from agent.conversation.log import Entry
 from agent.conversation.settings import Settings
+from agent.conversation.turn import NO_WORDS
 from agent.engines.protocols import Job, Priority, Recogniser, Speech
 from agent.errors import AgentError
 from agent.live.listener import Listener
@@ -55,6 +56,7 @@ async def transcribe_live(recogniser: Recogniser, speech: Speech) -> str:
         driver.frames += 1
         listener.hear(to_pcm(frame))
         await listener.tasks.wait()
-    if failures := [entry["message"] for entry in entries if entry["type"] == "error"]:
-        raise AgentError(failures[0])
+    for entry in entries:
+        if entry["type"] == "error" and entry["message"] != NO_WORDS:  # the rest may still have words
+            raise AgentError(entry["message"])
     return driver.machine.turn.words

@@ -20,7 +20,7 @@ from agent.engines.hallucinations import Voicing, voicing_of
 from agent.engines.protocols import Job, Priority, Recogniser, Speech
 from agent.live.turn_audio import StretchAudio, TurnAudio, divide, notes_after
 from agent.tasks import Tasks, explain
-from agent.text.words import join
+from agent.text.words import has_words, join
 
 INTERIM_EVERY_FRAMES = 60
 EARLY_FINAL_FRAMES = 4  # after the last sound, however faint
@@ -109,6 +109,7 @@ class Transcriber:
     async def _transcribe(self, request: _Request, samples: Samples, *, only_if_final: bool) -> None:
         try:
             *earlier, text = await self._recognise(samples, request.job)
+            missed = not has_words(text) and await asyncio.to_thread(voicing_of, samples) is Voicing.CLEAR
         except Exception as error:
             if request.final:
                 self._driver.feed(events.TranscriptFailed(self._number, explain(error, "recogniser")))
@@ -116,7 +117,7 @@ class Transcriber:
                 request.job.priority = Priority.INTERIM
         else:
             revised = tuple(zip((audio.stretch.id for audio in self._earlier), earlier, strict=False))
-            request.transcript = events.Transcript(self._number, text, request.final, revised)
+            request.transcript = events.Transcript(self._number, text, request.final, revised, missed)
             if request.final or not only_if_final:
                 self._driver.feed(request.transcript)
         finally:

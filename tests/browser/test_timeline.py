@@ -117,6 +117,13 @@ def test_a_held_tool_is_discarded_or_run(page):
         expect(page.locator(selector).last).to_be_in_viewport(ratio=1)
 
 
+def test_speech_whose_transcript_never_came_is_not_called_noise(page):
+    user = [logs.said(0, 1500, "One tea", final_ms=None), logs.said(5000, 5600, "One tea")]
+    show(page, logs.log_of(user, [{"when": "", "say": "Yes."}]))
+    stop_and_rewind(page)
+    expect(lane(page, "you").locator(".head")).to_have_text(["not transcribed"])
+
+
 def test_an_interruption_shows_the_pause_the_murmur_the_noise_and_the_unheard_rest(page):
     show(page, logs.interruption())
     stop_and_rewind(page)

@@ -20,8 +20,11 @@ class Writer:
         self._hidden = False
         self._start = 0  # where the last request's text starts
         self._deadline_ms = 0
+        self._silent_since_ms = 0  # which a second try does not move
 
     def ask(self, messages: tuple[Message, ...], *, hidden: bool = False) -> None:
+        if not self.failure:
+            self._silent_since_ms = self._out.now.ms
         self.request, self.failure, self._hidden = self._out.new_id(), None, hidden
         self._start = len(self.text)
         self._deadline_ms = self._out.now.ms + TOKEN_DEADLINE_MS
@@ -40,6 +43,7 @@ class Writer:
     def receive(self, event: events.Result) -> None:
         if event.request != self.request:
             return
+        self._silent_since_ms = self._out.now.ms
         self._deadline_ms = self._out.now.ms + TOKEN_DEADLINE_MS
         match event:
             case events.Token():
@@ -66,7 +70,8 @@ class Writer:
 
     def check_deadline(self) -> None:
         if self.request and self._out.now.reached(self._deadline_ms):
-            self.fail(f"The language model sent nothing for {TOKEN_DEADLINE_MS // 1000} s.")
+            silent_s = (self._out.now.ms - self._silent_since_ms) // 1000
+            self.fail(f"The language model sent nothing for {silent_s} s.")
 
     def fail(self, message: str) -> None:
         self.failure = message

@@ -95,7 +95,8 @@ class WhisperRecogniser(Recogniser):
             guess = decoded.tokens
         decoded = yield from self._model.decode(audio, plain, max_tokens, guess)
         words = self._words(decoded, voicing, opening)
-        if (words and is_confident(decoded)) or not is_clear or job.priority is Priority.INTERIM:
+        is_likely = words and believable_tokens(decoded, Voicing.MUFFLED)
+        if is_likely or not is_clear or job.priority is Priority.INTERIM:
             return words
 
         # The short window and the prompt can each make Whisper ignore a clear voice. So try without them.

@@ -6,6 +6,7 @@ from typing import Any
 from django.core.management.base import CommandParser
 
 from agent.audio.files import read_audio
+from agent.engines.hallucinations import Voicing, voicing_of
 from agent.engines.protocols import Job, Priority, Speech
 from agent.engines.selection import CHOICES, Selection, configured
 from agent.errors import AgentError
@@ -42,6 +43,8 @@ class Command(FileCommand):
             else:
                 text = await recogniser.transcribe(speech, Job(Priority.FINAL, traces.__setitem__))
             seconds = round(time.perf_counter() - started, 3)
+            if not text and voicing_of(speech.samples) is Voicing.CLEAR:
+                self.stderr.write(f"{file} has speech, but no words were recognised.")
             fused = {name: traces["beam"][name] for name in ("lm_calls", "lm_seconds") if "beam" in traces}
             return {"file": str(file), "text": text, "seconds": seconds, **fused}
 

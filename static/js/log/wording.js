@@ -17,6 +17,7 @@ export const WORDS = {
   shared: _("result shared"),
   gave_way: _("delayed by another conversation"),
   noise: _("noise"),
+  lost: _("not transcribed"),
   murmur: _("murmur"),
   echo: _("echo"),
 };

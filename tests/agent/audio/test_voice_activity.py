@@ -121,6 +121,14 @@ def test_a_quiet_voice_that_starts_during_the_last_word_is_cut_off():
     assert len(stretch.frames) * FRAME_MS < QUESTION_END_MS + 300
 
 
+def test_the_softer_end_of_a_sentence_with_no_gap_is_kept():
+    sentence = at_level(talker(3), 0)
+    sentence[32_000:] *= 0.7
+    in_its_gaps = at_level(np.random.default_rng(3).normal(0, 1, len(sentence)), -9)
+    (stretch,) = stretches(np.pad(sentence + in_its_gaps, (8000, 0)))
+    assert stretch.true_end_frame * FRAME_MS == pytest.approx(3500, abs=150)
+
+
 def test_a_soft_speaker_alone_is_heard():
     (stretch,) = stretches(sample("question.wav") / 10)
     assert stretch.true_end_frame * FRAME_MS == pytest.approx(QUESTION_END_MS, abs=100)

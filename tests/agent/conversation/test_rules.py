@@ -111,7 +111,7 @@ def test_time_lost_to_a_cough_is_not_counted_as_saved(cough_until_ms, replies):
 @pytest.mark.parametrize(
     ("timing", "say", "cause"),
     [
-        ({"first_token_ms": 99_000}, "Hi.", "sent nothing"),
+        ({"first_token_ms": 99_000}, "Hi.", "sent nothing for 40 s"),
         ({"tts_ms": 99_000}, "Hi.", "voice"),
         ({}, "…", "empty"),
     ],

@@ -200,4 +200,5 @@ async def test_the_deadline_for_a_transcript_grows_with_the_speech(speech_ms, de
     assert not scene.of("error", "message")
     scene.wait(1)
     assert scene.of("error", "message") == [NO_TRANSCRIPT]
+    assert scene.of("transcript", "aside") == ["lost"]
     await scene.tasks.close()

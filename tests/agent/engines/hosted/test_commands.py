@@ -11,7 +11,7 @@ from specdemo.access.limits import Limits
 from specdemo.env_file import read_env_file
 from specdemo.testing.server import specdemo_command
 from specdemo.testing.stand_in import says
-from tests.calling import calling
+from tests.calling import QUESTION, calling
 from tests.serving import ROOT, get, serve
 from tests.stand_ins import KEY, refuses
 
@@ -33,6 +33,14 @@ async def test_hosted_talks_with_settings_from_a_file_and_downloads_nothing(serv
     assert f"Your audio goes to 127.0.0.1:{service.port}" in page
     assert KEY not in page + str(call.frames) + (tmp_path / "server.log").read_text(encoding="utf-8")
     assert [path.name for path in (tmp_path / "cache").rglob("*")] == ["uploading"]
+
+
+def test_transcribe_says_when_speech_gave_no_words(service):
+    service.transcripts = [""]
+    command = [*specdemo_command(service.edge_url), "transcribe", QUESTION, "--stt", "openai", "--json"]
+    done = subprocess.run(command, capture_output=True, encoding="utf-8", check=True)
+    assert json.loads(done.stdout)["text"] == ""
+    assert "has speech, but no words were recognised" in done.stderr
 
 
 def doctor(service, *options):

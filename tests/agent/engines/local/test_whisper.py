@@ -149,6 +149,26 @@ async def test_chinese_comes_out_simplified(question):
     assert text == "请订两个人的位子"
 
 
+async def test_a_short_mandarin_order_that_the_short_window_misses_is_heard(recogniser):
+    """The clip says 换成豆奶, in Kokoro's voice zf_xiaobei."""
+    speech = Speech(read_audio(Path(__file__).with_name("soy_milk_zh.wav")), "zh")
+    assert "豆奶" in await recogniser.transcribe(speech, Job())
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("vocabulary", [(), ("订位", "靠窗")])
+async def test_the_prompt_is_never_the_transcript(question, vocabulary):
+    class QuotesItsPrompt(Whisper):
+        def decode(self, audio, prompt, *arguments):
+            yield
+            text = "我以下是普通话的句子。" if "普通话" in self.text_of(prompt) else "把门锁了"
+            return Decoded(self.tokens_of(text), -0.1, ended=True)
+
+    model = QuotesItsPrompt(store.converted(DEFAULT_MODEL, RECIPE, CHECKPOINT_FILES, convert))
+    speech = Speech(question, "zh", vocabulary=vocabulary)
+    assert await WhisperRecogniser(model, Scheduler()).transcribe(speech, Job()) == "把门锁了"
+
+
 async def test_an_unknown_language_is_named(recogniser, question):
     with pytest.raises(AgentError, match="'klingon'"):
         await recogniser.transcribe(Speech(question, "klingon"), Job())
