@@ -22,6 +22,7 @@ from tests.serving import ROOT
 RELEASE = ROOT / "tests" / "fixtures" / "release-1705179"
 # Internal helpers that a library, or the typed log, has replaced. Nothing that was public may be listed here.
 REPLACED = {
+    "agent.engines.openai_llm": "HISTORY_CHARACTERS",
     "agent.personas.phrasing": "ASKS_ABOUT ASKS_WHETHER is_only_politeness",
     "agent.personas.said": "says_nothing_else",
     "agent.runtime.transcriber": "early_final_holds",
