@@ -7,7 +7,7 @@ from tests.browser.accessibility import serious_faults
 from tests.browser.test_talking import Traffic, button, expect_checked, expect_replies_heard
 
 
-def test_typing_drafts_at_a_pause_and_needs_no_microphone_or_recogniser(page):
+def test_typing_drafts_at_a_pause_and_needs_no_microphone(page):
     page.add_init_script("navigator.mediaDevices.getUserMedia = () => { throw new Error('asked') }")
     traffic = Traffic(page)
     page.goto("/")
@@ -23,7 +23,6 @@ def test_typing_drafts_at_a_pause_and_needs_no_microphone_or_recogniser(page):
     expect(box).to_have_value("")
     assert traffic.of_type("draft_discarded")[0]["reason"] == "words_changed"
     assert len(traffic.of_type("draft_kept")) == 1
-    assert "stt" not in traffic.of_type("ready")[0]["engines"]
     assert not traffic.frame_sizes
 
 

@@ -101,7 +101,10 @@ const STEPS = {
     const reply = model.replies.get(entry.reply) ?? openReply(model, entry);
     Object.assign(reply, { confirmedMs: entry.t_ms, gap: { fromMs: entry.end_ms, toMs: null } });
     Object.assign(reply.turn, { text: entry.text, reply, mode: model.mode });
-    model.turns.push(emptyTurn(entry.turn + 1));
+    // Enter can end a turn while the user speaks. That speech belongs to the next one.
+    const stretches = reply.turn.stretches.filter(({ final, toMs }) => !final || toMs === null);
+    reply.turn.stretches = reply.turn.stretches.filter((stretch) => !stretches.includes(stretch));
+    model.turns.push({ ...emptyTurn(entry.turn + 1), stretches });
     const wait = model.waits.at(-1);
     if (wait) Object.assign(wait, { toMs: entry.t_ms, confirmed: true });
   },

@@ -8,15 +8,15 @@ import { emptyModel, heardAndRest, stateOf, wordsOf } from "../../../static/js/l
 
 function summary(entries) {
   const model = emptyModel();
-  // The server's own words and texts replace the page's at these entries, so note the page's just before.
+  // The server's own words and texts replace the page's at these entries, so note what the page had.
   const [words, replies] = [[], []];
   for (const entry of entries) {
-    if (entry.type === "turn_confirmed") words.push(wordsOf(model, model.turns.at(-1)));
     if (entry.type === "reply_finished") {
       const reply = model.replies.get(entry.reply);
       replies.push([reply.text.trim(), entry.outcome === "played" ? null : heardAndRest(reply)[0]]);
     }
     add(model, entry);
+    if (entry.type === "turn_confirmed") words.push(wordsOf(model, { ...model.turns.at(-2), text: null }));
   }
   const turns = model.turns
     .filter((turn) => turn.reply)
