@@ -1,5 +1,1 @@
-"""`python -m benchmarks.NAME` runs specdemo/bench/scripts/NAME.py."""
-
-from specdemo.bench import scripts
-
-__path__ = scripts.__path__
+"""The measurements behind `manage.py bench`."""

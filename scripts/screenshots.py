@@ -11,8 +11,8 @@ from collections.abc import Iterator
 from PIL import Image, ImageOps
 from playwright.sync_api import Page, expect, sync_playwright
 
-from specdemo.testing.chromium import launch
-from specdemo.testing.server import ROOT, serving
+from tests.support.chromium import launch
+from tests.support.server import ROOT, serving
 
 ANIMATION = ROOT / "docs" / "images" / "talk.gif"
 PATIENCE_MS = 60_000

@@ -14,8 +14,8 @@ import ml_dtypes  # noqa: F401  (lets numpy read bfloat16)
 import numpy as np
 from safetensors.numpy import load_file
 
-from agent.engines.local.llm import DEFAULT_MODEL
 from agent.models import store
+from agent.models.defaults import LANGUAGE_MODEL
 from agent.models.llm import tree_model
 
 
@@ -68,7 +68,7 @@ def add_weights(writer: gguf.GGUFWriter, folder: Path, config: dict[str, Any]) -
 
 
 def main() -> None:
-    folder = store.fetch(DEFAULT_MODEL, tree_model.FILES)
+    folder = store.fetch(LANGUAGE_MODEL, tree_model.FILES)
     config, writer = read_json(folder / "config.json"), gguf.GGUFWriter(sys.argv[1], "llama")
     add_shape(writer, config)
     add_tokenizer(writer, folder)

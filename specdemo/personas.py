@@ -10,7 +10,7 @@ from django.conf import settings
 
 from agent.errors import AgentError
 from agent.personas.persona import Persona
-from agent.personas.registry import BUILT_IN, load_persona, persona_files
+from agent.personas.registry import PERSONAS, load_persona, persona_files
 from specdemo.talk.tool_loop import on_tool_loop
 
 logger = logging.getLogger(__name__)
@@ -18,7 +18,7 @@ logger = logging.getLogger(__name__)
 
 @cache
 def personas() -> dict[str, Persona]:
-    found = dict(BUILT_IN)
+    found = dict(PERSONAS)
     for file in persona_files(
         Path(os.environ.get("SPECDEMO_PERSONAS") or settings.HOME / "personas").expanduser()
     ):

@@ -36,6 +36,7 @@ INSTALLED_APPS = [
     "daphne",
     "django.contrib.staticfiles",
     "django_htmx",
+    *([] if _INSTALLED else ["benchmarks"]),  # for `manage.py bench`, which only a checkout has
 ]
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",

@@ -8,7 +8,7 @@ import django
 import pytest
 from hypothesis import HealthCheck, settings
 
-from tests.serving import serve
+from tests.support.serving import serve
 
 # Before Django reads its settings: tests never touch the user's own data or choice of engines.
 for name in [

@@ -7,10 +7,10 @@ from importlib.metadata import packages_distributions
 
 import pytest
 
-from tests.serving import ROOT
+from tests.support.serving import ROOT
 
 OWN = {"agent", "specdemo", "tests", "scripts", "benchmarks", "environment", "lab"}
-NOT_IN_THE_WHEEL = "specdemo/bench/scripts/*.py"
+NOT_IN_THE_WHEEL = "benchmarks/scripts/*.py"
 PROVIDERS = {"llama_cpp": ["llama-cpp-python"], **packages_distributions()}  # extras may not be installed
 
 

@@ -7,13 +7,14 @@ from dataclasses import asdict
 import pytest
 
 from agent.personas.desk import Desk, MemoryRecords
-from agent.personas.intents.requests import read_request
+from agent.personas.dialogue.acts import ActReader
+from agent.personas.dialogue.deciding import decide
 from agent.personas.registry import load_persona
 from agent.simulation.scenario import parse_scenario
 from agent.simulation.simulator import simulate
 from agent.text.chat import Message
 from specdemo.access.limits import Limits
-from tests.serving import ROOT
+from tests.support.serving import ROOT
 
 
 def example(page, language):
@@ -32,7 +33,7 @@ def test_every_link_leads_somewhere():
 def test_the_example_persona_works(tmp_path):
     (tmp_path / "painter.py").write_text(example("personas.md", "python"), encoding="utf-8")
     persona = load_persona(tmp_path / "painter.py")
-    request = read_request([Message("user", persona.try_saying["en"])], persona.tools)
+    request = decide([Message("user", persona.try_saying["en"])], ActReader(persona.tools)).request
     assert request.values == {"colour": ["blue"]}
     assert request.tool.run({"colour": "blue"}, Desk(MemoryRecords(), "en")) == "The wall is blue now."
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from agent.advice.calls import Estimates
 from agent.audio.pcm import Samples
-from agent.engines.protocols import Chat, EndDetector, Engines, Job, Priority, Recogniser, Speech, TurnSoFar
+from agent.engines.protocols import EndDetector, Engines, Job, Priority, Recogniser, Speech, TurnSoFar
 from agent.live.end_estimate import estimate_end, gather_signs
 from agent.personas.assistant import PERSONA
 from agent.text.chat import Message
@@ -33,7 +33,7 @@ class Listening:
         self, engines: Engines, detector: EndDetector | None, texts: list[str], samples: Samples
     ) -> Estimates:
         words = join(texts, self.language)
-        turn = TurnSoFar(Chat.of(PERSONA, self.language, (Message("user", left_open(words)),)), samples)
+        turn = TurnSoFar(PERSONA.chat(self.language, (Message("user", left_open(words)),)), samples)
         return Estimates(
             self.loop.run(estimate_end(words, turn, engines, Job())),
             self.loop.run(gather_signs(words, turn, engines, detector, Job())),

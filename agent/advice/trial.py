@@ -129,10 +129,8 @@ class _TurnSimulator(Simulator):
 
     def _is_answered(self) -> bool:
         """The last reply sounds, and all of it has been paid for."""
-        reply = self.machine.reply
-        if not reply or self._stretch < len(self._turn) - 1 or self.machine.turn.stretches:
-            return False
-        return reply.written and reply.speaker.started and reply.speaker.chunks[-1].request is not None
+        has_all_been_said = self._stretch == len(self._turn) - 1 and not self.status.stretches
+        return has_all_been_said and self.status.sounding and self.status.all_requested
 
     def _write(self, request: int, first_ms: int, reply: str) -> None:
         """Every token is counted, but the machine gets the words only when they close a chunk."""

@@ -5,6 +5,7 @@ from contextlib import aclosing
 from agent.audio.pcm import Samples
 from agent.engines.protocols import Chat, Engines, Job, LanguageModel, Priority, Speech, prepare
 from agent.errors import AgentError
+from agent.personas.dialogue.model import PersonaModel
 from agent.personas.persona import Persona
 from agent.text.chat import Message
 from agent.text.speakable import speakable
@@ -18,8 +19,8 @@ async def warm_up(audio: Samples, engines: Engines, persona: Persona, language: 
     speech = Speech(audio, language, vocabulary=persona.words_to_expect(language))
     if not has_words(words := await engines.recogniser.transcribe(speech, Job(Priority.FINAL))):
         raise AgentError(NO_WORDS)
-    chat = Chat.of(persona, language, (Message("user", words),))
-    async with aclosing(engines.llm.generate(chat, Job())) as pieces:
+    chat = persona.chat(language, (Message("user", words),))
+    async with aclosing(PersonaModel(engines.llm, persona).generate(chat, Job())) as pieces:
         await anext(pieces, None)  # a call that it proposes is not run
     sentence = persona.in_language(persona.try_saying, language)
     async with aclosing(engines.voice.speak(speakable(sentence), language, Job())) as sounds:
@@ -30,11 +31,11 @@ async def start_afresh(
     llm: LanguageModel, opening: tuple[Message, ...], language: str = "en", rag: str = Chat.rag
 ) -> None:
     """Reset a local model's cache to the persona's prompt alone, as it is before a first turn."""
-    from agent.engines.local.form_filling import FormFiller  # imported only when used, like every engine
+    from agent.engines.local.llm import LocalModel  # imported only when used, like every engine
     from agent.rag.librarian import Librarian
 
-    if isinstance(llm, FormFiller):
-        await llm.model.forget_after(opening, Job())
+    if isinstance(llm, LocalModel):
+        await llm.forget_after(opening, Job())
     elif isinstance(llm, Librarian):
         await llm.forget_questions(language, Job())
     await prepare(llm, Chat(opening, language=language, rag=rag), Job())

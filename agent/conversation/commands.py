@@ -3,7 +3,49 @@
 from dataclasses import dataclass
 from typing import Literal
 
+from agent.conversation.settings import Settings
 from agent.text.chat import Message, ToolCall
+
+
+@dataclass(frozen=True)
+class StretchStatus:
+    id: int
+    text: str = ""
+    revised: bool = False  # its words were changed by a later stretch, which may have taken them all
+    over_reply: bool = False  # so it may be an echo
+
+
+@dataclass(frozen=True)
+class Status:
+    """Where the conversation stands. It comes first after each event, and a driver reads nothing else."""
+
+    settings: Settings
+    tools: tuple[str, ...] = ()
+    history: tuple[Message, ...] = ()
+    last_line: str = ""  # what the agent has said since the user last spoke
+    turn: int = 1  # the open one
+    words: str = ""
+    stretches: tuple[StretchStatus, ...] = ()
+    speech_end_ms: int | None = None  # None unless a wait is being counted
+    transcribed: bool = True
+    confirmed: tuple[StretchStatus, ...] = ()  # the stretches of the turn before
+    may_go_on: bool = False  # new words would continue that turn
+    replying: bool = False
+    sounding: bool = False  # the reply has made its first sound
+    all_requested: bool = False  # the reply needs no more requests
+
+    @property
+    def idle(self) -> bool:
+        return not self.stretches and not self.replying
+
+    @property
+    def unanswered(self) -> tuple[StretchStatus, ...]:
+        return (*self.confirmed, *self.stretches) if self.may_go_on else self.stretches
+
+    def stretch(self, number: int) -> StretchStatus:
+        """One that turned out to be noise has no words."""
+        found = (each for each in (*self.confirmed, *self.stretches) if each.id == number)
+        return next(found, StretchStatus(number))
 
 
 @dataclass(frozen=True)
@@ -11,6 +53,7 @@ class Generate:
     request: int
     messages: tuple[Message, ...]
     hidden: bool
+    predicted: bool = False  # the user has not yet said all of these words
 
 
 @dataclass(frozen=True)
@@ -104,4 +147,4 @@ class SetAlarm:
 
 
 Request = Generate | Synthesise | Promote | Cancel | EstimateEnd | Predict | AbandonTranscript
-Command = Request | Play | Playback | EndPlayback | ReadAhead | Remember | RunTool | SetAlarm
+Command = Status | Request | Play | Playback | EndPlayback | ReadAhead | Remember | RunTool | SetAlarm

@@ -43,7 +43,8 @@ class Drafter:
         self._out.log(
             log.DraftStarted(reply=self.draft.id, turn=turn.number, text=words, prediction=prediction)
         )
-        self.draft.writer.ask((*self._context.history.messages(), Message("user", words)), hidden=True)
+        messages = (*self._context.history.messages(), Message("user", words))
+        self.draft.writer.ask(messages, hidden=True, predicted=bool(prediction))
 
     def check(self, turn: Turn) -> None:
         if self.guess and (fault := self.guess.fault(turn.expected_words, self._context.revision)):

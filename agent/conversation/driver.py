@@ -6,12 +6,12 @@ from collections.abc import Callable
 from typing import Any
 
 from agent.conversation import log
-from agent.conversation.commands import Command, Playback
+from agent.conversation.commands import Command, Playback, Status
 from agent.conversation.events import Event
 from agent.conversation.ledger import MILESTONES, Ledger
 from agent.conversation.log import FORMAT_VERSION, Body, Entry
 from agent.conversation.machine import Conversation
-from agent.conversation.outbox import Record
+from agent.conversation.outbox import Output, Record
 from agent.conversation.settings import Settings
 
 
@@ -20,6 +20,7 @@ class Driver(ABC):
         self, settings: Settings, language: str, on_entry: Callable[[Entry], None], *, can_act: bool = True
     ) -> None:
         self.machine = Conversation(settings, language, can_act=can_act)
+        self.status = Status(settings)
         self.language = language
         self._on_entry = on_entry
         self._ledger = Ledger()
@@ -29,7 +30,7 @@ class Driver(ABC):
 
     @property
     def settings(self) -> Settings:
-        return self.machine.context.settings
+        return self.status.settings
 
     @abstractmethod
     def now_ms(self) -> int: ...
@@ -57,15 +58,22 @@ class Driver(ABC):
         try:
             while self._inbox:
                 for output in self.machine.handle(self._inbox[0], self.now_ms(), self.heard_ms()):
-                    if isinstance(output, Record):
-                        self.log(output.kind, **output.fields)
-                        continue
-                    if isinstance(output, Playback):
-                        self.emit(log.Playback(reply=output.reply, action=output.action))
-                    self.obey(output)
+                    self._take(output)
                 self._inbox.popleft()
         finally:
             self._inbox.clear()
+
+    def _take(self, output: Output) -> None:
+        match output:
+            case Status():
+                self.status = output
+            case Record():
+                self.log(output.kind, **output.fields)
+            case Playback():
+                self.emit(log.Playback(reply=output.reply, action=output.action))
+                self.obey(output)
+            case _:
+                self.obey(output)
 
     def emit(self, body: Body) -> None:
         self.log(body.entry_type, **body.as_dict())

@@ -23,6 +23,7 @@ class History:
     def __init__(self) -> None:
         self.revision = 0
         self._lines: list[Message | tuple[ToolRun, ToolCall | None]] = []
+        self._messages: tuple[Message, ...] = ()
 
     @property
     def last_line(self) -> str:
@@ -35,18 +36,22 @@ class History:
     def add(self, line: Message | ToolRun, call: ToolCall | None = None) -> None:
         """Equal calls can share a run, but each has its own `extra`. So a run is added with its `call`."""
         self._lines.append(line if isinstance(line, Message) else (line, call))
-        self.revision += 1
+        self._change()
 
     def take_back_turn(self) -> None:
         """Forget the user's last message, because it turned out to go on."""
         roles = [line.role if isinstance(line, Message) else "tool" for line in self._lines]
         del self._lines[-1 - roles[::-1].index("user")]
-        self.revision += 1
+        self._change()
 
     def set_result(self, run: ToolRun, result: Message) -> None:
         run.result = result
-        self.revision += 1
+        self._change()
 
     def messages(self) -> tuple[Message, ...]:
+        return self._messages
+
+    def _change(self) -> None:
         lines = ([line] if isinstance(line, Message) else line[0].messages(line[1]) for line in self._lines)
-        return tuple(message for messages in lines for message in messages)
+        self._messages = tuple(message for messages in lines for message in messages)
+        self.revision += 1

@@ -11,13 +11,13 @@ in the same order, so no rule depends on which event happened to come last.
 """
 
 from agent.conversation import events, log
-from agent.conversation.commands import Remember
+from agent.conversation.commands import Remember, Status
 from agent.conversation.context import Context
 from agent.conversation.draft import Drafter
 from agent.conversation.draft_policy import DraftPolicy
 from agent.conversation.history import History
 from agent.conversation.outbox import Outbox, Output
-from agent.conversation.replies.overlap import Stretch, volume_under
+from agent.conversation.replies.overlap import volume_under
 from agent.conversation.replies.reply import Reply
 from agent.conversation.replies.tools import Tools
 from agent.conversation.settings import Settings
@@ -41,15 +41,6 @@ class Conversation:
         self.reply: Reply | None = None
         self._closed = False
 
-    @property
-    def idle(self) -> bool:
-        return not self.turn.stretches and not self.reply
-
-    @property
-    def unanswered(self) -> list[Stretch]:
-        """The open turn's stretches, after those of the confirmed turn if that can still be taken back."""
-        return [stretch for turn in self._unanswered_turns() for stretch in turn.stretches]
-
     def handle(self, event: events.Event, now_ms: int, heard_ms: int) -> list[Output]:
         """`heard_ms` is how far the microphone's audio has been processed, on the same scale as `now_ms`."""
         self._out.now.set(now_ms)
@@ -58,7 +49,7 @@ class Conversation:
             self._receive(event)
         if not self._closed:
             self._settle()
-        return self._out.drain()
+        return [self._status(), *self._out.drain()]
 
     def _receive(self, event: events.Event) -> None:
         if isinstance(event, events.Hearing):
@@ -179,3 +170,22 @@ class Conversation:
 
     def _replies(self) -> list[Reply]:
         return [reply for reply in (self._drafter.draft, self.reply) if reply]
+
+    def _status(self) -> Status:
+        turn, reply = self.turn, self.reply
+        return Status(
+            settings=self.context.settings,
+            tools=self.context.tools,
+            history=self.history.messages(),
+            last_line=self.history.last_line,
+            turn=turn.number,
+            words=turn.words,
+            stretches=turn.statuses,
+            speech_end_ms=turn.speech_end_ms,
+            transcribed=turn.transcribed,
+            confirmed=() if self._answered_turn is turn else self._answered_turn.statuses,
+            may_go_on=bool(reply and self._may_go_on(reply)),
+            replying=bool(reply),
+            sounding=bool(reply and reply.speaker.started),
+            all_requested=bool(reply and reply.written and all(c.request for c in reply.speaker.chunks)),
+        )

@@ -38,9 +38,7 @@ class Clock:
 class Outbox:
     def __init__(self) -> None:
         self.now = Clock()
-        self.heard = (
-            Clock()
-        )  # how far the microphone's audio has been processed. It stops if the audio stalls
+        self.heard = Clock()  # how far the microphone's audio has been processed. A stall stops it
         self._outputs: list[Output] = []
         self._ids = itertools.count(1)
 

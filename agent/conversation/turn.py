@@ -4,7 +4,7 @@ from dataclasses import replace
 from math import inf
 
 from agent.conversation import log
-from agent.conversation.commands import AbandonTranscript, ReadAhead
+from agent.conversation.commands import AbandonTranscript, ReadAhead, StretchStatus
 from agent.conversation.events import (
     Corrected,
     Hearing,
@@ -45,6 +45,10 @@ class Turn:
     @property
     def words(self) -> str:
         return join((stretch.text for stretch in self.stretches), self._language)
+
+    @property
+    def statuses(self) -> tuple[StretchStatus, ...]:
+        return tuple(StretchStatus(s.id, s.text, s.revised, bool(s.over)) for s in self.stretches)
 
     @property
     def expected_words(self) -> str:

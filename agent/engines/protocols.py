@@ -6,10 +6,6 @@ from enum import IntEnum
 from typing import TYPE_CHECKING, Any, Protocol, TypeVar
 
 from agent.audio.pcm import Samples
-from agent.personas.desk import Record
-from agent.personas.facts import FactSheet
-from agent.personas.persona import Persona
-from agent.personas.tools import Tool
 from agent.text.chat import Message, ToolCall
 
 T = TypeVar("T")
@@ -95,23 +91,24 @@ class Recogniser(Protocol):
             """Speech has started, so a request is coming."""
 
 
+class OfferedTool(Protocol):
+    """What a model is told of a tool."""
+
+    name: str
+    description: str
+
+    @property
+    def schema(self) -> dict[str, Any]: ...
+
+
 @dataclass(frozen=True)
 class Chat:
     messages: tuple[Message, ...]  # the system prompt first
     max_tokens: int = 96
-    tools: tuple[Tool, ...] = ()
+    tools: tuple[OfferedTool, ...] = ()
     language: str = "en"
     lookahead: bool = True  # for a local model. It changes the speed, and never the reply
     rag: str = "speculative"  # or "standard", for a persona that answers from documents
-    sheet: FactSheet | None = None
-    rows: tuple[Record, ...] = ()  # the user's bookings or orders. The one written last is at the end
-
-    @classmethod
-    def of(
-        cls, persona: Persona, language: str, messages: tuple[Message, ...] = (), **options: Any
-    ) -> "Chat":
-        whole = (*persona.opening(language), *messages)
-        return cls(whole, tools=persona.tools, language=language, sheet=persona.sheet, **options)
 
 
 class LanguageModel(Protocol):
@@ -119,6 +116,7 @@ class LanguageModel(Protocol):
         """The reply, a token's text at a time. Closing the generator stops the model."""
 
     if not TYPE_CHECKING:  # these are optional, so a type checker must not ask for them
+        calls_tools = True  # if not, the persona's dialogue reads calls from the user's words
 
         async def prepare(self, chat: Chat, job: Job) -> None:
             """Get ready for a request that starts like `chat`. It never changes what is generated."""

@@ -5,10 +5,8 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from agent.engines.environment import address_of as address_of
-from agent.engines.environment import variable as variable
+from agent.engines.environment import variable
 from agent.engines.own.names import Code, code_in
-from agent.engines.table import EDGE_VOICES as EDGE_VOICES
 from agent.engines.table import ENGINES, Model, Row
 from agent.errors import AgentError
 from agent.models import defaults

@@ -64,7 +64,7 @@ ENGINES = (
     Row(
         "llm",
         "local",
-        "agent.engines.local.form_filling",
+        "agent.engines.local.llm",
         {"en": "Local", "zh": "本地"},
         {
             "en": Model(defaults.LANGUAGE_MODEL, megabytes=730),

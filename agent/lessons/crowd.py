@@ -63,7 +63,7 @@ class _Caller(Simulator):
         self.joined_ms = joined_ms
         self._model = model
         if broken:
-            can_act = self.machine.context.can_act
+            can_act = scenario.can_act
             self.machine = BROKEN[broken](scenario.settings, scenario.language, can_act=can_act)
             self._ledger = EarlySoundLedger()
 

@@ -59,4 +59,4 @@ async def transcribe_live(recogniser: Recogniser, speech: Speech) -> str:
     for entry in entries:
         if entry["type"] == "error" and entry["message"] != NO_WORDS:  # the rest may still have words
             raise AgentError(entry["message"])
-    return driver.machine.turn.words
+    return driver.status.words

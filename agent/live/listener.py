@@ -43,7 +43,7 @@ class Listener:
         self._stretch = 0  # the id of the latest
         self._ended: dict[int, Segment] = {}  # the open turn's earlier stretches
         self._cuts = 0  # of the latest stretch, when its transcriber started
-        self._turn_audio = TurnAudio(driver.machine, getattr(recogniser, "context_seconds", 0))
+        self._turn_audio = TurnAudio(driver, getattr(recogniser, "context_seconds", 0))
         self._transcriber: Transcriber  # of the latest stretch
 
     @property
@@ -56,7 +56,7 @@ class Listener:
     @property
     def turn_samples(self) -> Samples | None:
         """The audio of the open turn's words, if they were spoken."""
-        spoken = [stretch.id for stretch in self._driver.machine.turn.stretches if stretch.text]
+        spoken = [stretch.id for stretch in self._driver.status.stretches if stretch.text]
         frames = [frame for number in spoken if number in self._ended for frame in self._ended[number].frames]
         return np.concatenate(frames) if frames else None
 
@@ -67,10 +67,9 @@ class Listener:
         self._lags_ms.append(self._driver.now_ms() - (self._activity.frames_heard + count) * FRAME_MS)
         if not self.microphone_on:
             self.microphone_on, self._offset_ms = True, self._lags_ms[-1]
-        elif self._driver.machine.turn.speech_end_ms is None and not self._activity.segment:
-            self._offset_ms = min(
-                self._lags_ms
-            )  # the next wait may follow typing, which is timed by the clock
+        elif self._driver.status.speech_end_ms is None and not self._activity.segment:
+            # The next wait may follow typing, which is timed by the clock.
+            self._offset_ms = min(self._lags_ms)
         for frame in from_pcm(data[: count * _FRAME_BYTES]).reshape(count, FRAME_SAMPLES):
             self._hear_frame(frame)
             self._on_frame()
@@ -99,7 +98,7 @@ class Listener:
         at_ms, db = min(self._lags_ms) + self._activity.frames_heard * FRAME_MS, decibels(frame)
         self._waveform.add(at_ms, db)
         was_silent = self._activity.segment is None
-        replying = self._driver.machine.reply is not None
+        replying = self._driver.status.replying
         if not (stretch := self._activity.hear(frame, db, self.echo.hear(at_ms, db), replying)):
             return
         if was_silent:
@@ -120,7 +119,7 @@ class Listener:
 
     def _drop_other_voices(self) -> bool:
         """Takes out of the turn what was said behind the speaker, before their level was known."""
-        in_turn = {stretch.id for stretch in self._driver.machine.unanswered}
+        in_turn = {stretch.id for stretch in self._driver.status.unanswered}
         self._ended = {number: segment for number, segment in self._ended.items() if number in in_turn}
         quiet = [number for number, segment in self._ended.items() if self._activity.was_background(segment)]
         for number in quiet:
@@ -131,7 +130,7 @@ class Listener:
         return bool(quiet)
 
     def _start_transcriber(self, stretch: Segment) -> None:
-        said = [line.text for line in self._driver.machine.history.messages() if line.role == "assistant"]
+        said = [line.text for line in self._driver.status.history if line.role == "assistant"]
         speech = Speech(
             stretch.samples, self._driver.language, vocabulary=self._vocabulary, last_line="".join(said[-1:])
         )

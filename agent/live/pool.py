@@ -11,6 +11,7 @@ import numpy as np
 
 from agent.audio.pcm import Samples
 from agent.engines import loading
+from agent.engines.environment import variable
 from agent.engines.protocols import EndDetector, Engines, Job, Priority
 from agent.engines.selection import (
     DETECTOR,
@@ -25,12 +26,12 @@ from agent.engines.selection import (
     drafter,
     kinds_in_use,
     speaker_of,
-    variable,
 )
 from agent.errors import AgentError
 from agent.live.scheduler import Scheduler
 from agent.live.typist import NoRecogniser
 from agent.models.progress import OnProgress, Progress, ignore_progress
+from agent.personas import assistant
 from agent.rag import loading as rag_loading
 from agent.tasks import explain, in_own_thread
 from agent.text.speakable import speakable
@@ -197,6 +198,11 @@ class EnginePool:
                 engine = load(spec, self.scheduler, on_progress)
         except Exception as error:
             raise AgentError(explain(error, f"loading of {spec.model}")) from error
-        if hasattr(engine, "load_embedder"):  # it shares RAG's, and the page shows the download
+        if hasattr(engine, "load_embedder"):  # the local language model
+            # It shares RAG's embedder, and the page shows the download.
             engine.load_embedder = lambda: self._loads[self._start(EMBEDDER)].result()
+            # Reading the default prompt takes a second, which the first turn should not have to wait for.
+            asyncio.run(
+                engine.prepare(assistant.PERSONA.chat("zh" if "zh" in engine.languages else "en"), Job())
+            )
         return engine

@@ -9,9 +9,9 @@ from agent.audio.pcm import HEARING_RATE, Samples, to_pcm
 from agent.conversation.log import Entry
 from agent.conversation.report import report
 from agent.conversation.settings import Settings
-from agent.engines.protocols import Chat, Engines, Job, prepare
+from agent.engines.protocols import Engines
 from agent.live.runner import Runner
-from agent.personas.intents.acts import needs_embedder
+from agent.personas.dialogue.model import PersonaModel
 from agent.personas.persona import Persona
 from agent.prediction.memory import Memory
 
@@ -42,12 +42,10 @@ async def replay(
         on_entry(entry)
 
     def is_answered() -> bool:
-        reply = runner.machine.reply
-        sounding = reply and reply.speaker.started and not runner.machine.turn.stretches
-        return runner.machine.idle or bool(sounding and not whole_reply)
+        status = runner.status
+        return status.idle or (status.sounding and not status.stretches and not whole_reply)
 
-    if needs_embedder(persona.tools, persona.sheet):  # its download would outlast the first reply's deadline
-        await prepare(engines.llm, Chat.of(persona, language), Job())
+    await PersonaModel(engines.llm, persona).learn_examples()
     runner = Runner(
         engines, persona, settings, language=language, on_entry=keep, on_audio=on_audio, memory=memory
     )
@@ -61,4 +59,4 @@ async def replay(
             runner.hear(frame.ljust(_FRAME_BYTES, b"\0"))
     finally:
         await runner.close()
-    return report(entries, runner.machine.history.messages())
+    return report(entries, runner.status.history)

@@ -14,13 +14,13 @@ from agent.conversation.log import Entry
 from agent.conversation.settings import Settings
 from agent.engines.protocols import Chat, EndDetector, Engines, Job, Priority, TurnSoFar, prepare
 from agent.errors import RateLimited
-from agent.live.claims import checked
 from agent.live.end_estimate import estimate_end, gather_signs
 from agent.live.listener import Listener
 from agent.live.player import ChunkAudio, Player
 from agent.live.predictor import Predictor
-from agent.live.tool_calls import rows_for, run_call
+from agent.live.tool_calls import run_call
 from agent.personas.desk import Desk, MemoryRecords, Records
+from agent.personas.dialogue.model import PersonaModel
 from agent.personas.persona import Persona
 from agent.prediction.memory import Memory, ShortMemory
 from agent.tasks import Tasks, explain
@@ -52,10 +52,10 @@ class Runner(Driver):
         memory: Memory | None = None,
     ) -> None:
         super().__init__(settings, language, on_entry, can_act=persona.can_act)
-        self._engines = engines
         self._detector, self._load_detector = engines.end_detector, engines.load_detector
         self._persona = persona
         self._desk = Desk(records or MemoryRecords(), language)
+        self._engines = replace(engines, llm=PersonaModel(engines.llm, persona, self._desk))
         self._on_audio = on_audio
         self._playback_reports = playback_reports
         self._loop = asyncio.get_running_loop()
@@ -63,7 +63,7 @@ class Runner(Driver):
         self._listener = Listener(
             self, engines.recogniser, persona.words_to_expect(language), self._ring_if_due
         )
-        self._predictor = Predictor(engines.llm, persona, language, memory or ShortMemory())
+        self._predictor = Predictor(self._engines.llm, persona, language, memory or ShortMemory())
         self._player: Player | None = None
         self._tasks = Tasks()
         self._jobs: dict[int, Job] = {}
@@ -101,7 +101,7 @@ class Runner(Driver):
     def obey(self, command: commands.Command) -> None:
         match command:
             case commands.Generate(request=request):
-                hidden = Priority.PREDICTION if self.machine.turn.forecast.prediction else Priority.DRAFT
+                hidden = Priority.PREDICTION if command.predicted else Priority.DRAFT
                 job = self._new_job(request, hidden if command.hidden else Priority.CONFIRMED)
                 self._request(request, "language model", partial(self._generate, command, job))
             case commands.Synthesise(request=request):
@@ -164,12 +164,11 @@ class Runner(Driver):
 
     def _chat(self, messages: tuple[Message, ...]) -> Chat:
         lookahead = self.settings.lookahead == "on"
-        return Chat.of(self._persona, self.language, messages, lookahead=lookahead, rag=self.settings.rag)
+        return self._persona.chat(self.language, messages, lookahead=lookahead, rag=self.settings.rag)
 
     async def _generate(self, command: commands.Generate, job: Job) -> None:
         await asyncio.sleep(self.settings.llm_delay_ms / 1000)
-        chat = replace(self._chat(command.messages), rows=await rows_for(self._persona.tools, self._desk))
-        async with aclosing(checked(self._engines.llm.generate(chat, job), chat)) as pieces:
+        async with aclosing(self._engines.llm.generate(self._chat(command.messages), job)) as pieces:
             async for piece in pieces:
                 if isinstance(piece, ToolCall):
                     self.feed(events.CallProposed(command.request, piece))
@@ -188,10 +187,10 @@ class Runner(Driver):
         self.feed(events.ToolFinished(command.run, result.text, result.failed, result.row))
 
     async def _estimate_end(self, words: str) -> None:
-        chat = self._chat((*self.machine.history.messages(), Message("user", left_open(words))))
+        chat = self._chat((*self.status.history, Message("user", left_open(words))))
         # It goes before the draft, which then finds these words already read.
         job = Job(Priority.CONFIRMED, owner=self)
-        turn = TurnSoFar(chat, self._listener.turn_samples, self.machine.history.last_line)
+        turn = TurnSoFar(chat, self._listener.turn_samples, self.status.last_line)
         if self.settings.turn_detection == "adaptive":
             self.feed(await gather_signs(words, turn, self._engines, self._detector, job))
         else:
@@ -211,15 +210,15 @@ class Runner(Driver):
             self._load_detector = None
 
     async def _predict(self, asked: commands.Predict) -> None:
-        chat = self._chat((*self.machine.history.messages(), Message("user", left_open(asked.words))))
+        chat = self._chat((*self.status.history, Message("user", left_open(asked.words))))
         job, least = Job(Priority.PREDICTION, owner=self), self.settings.min_confidence / 100
         found = await self._predictor.predict(asked.words, chat, least, job)
         self.feed(events.Predicted(asked.turn, **(vars(found) if found else {})))
 
     def _read_ahead(self) -> None:
         async def read() -> None:
-            words = self.machine.turn.words
-            messages = self.machine.history.messages() + ((Message("user", words),) if words else ())
+            words = self.status.words
+            messages = self.status.history + ((Message("user", words),) if words else ())
             with suppress(Exception):  # the real request will meet the same fault, and report it
                 await prepare(self._engines.llm, self._chat(messages), Job(Priority.INTERIM))
 

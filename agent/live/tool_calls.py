@@ -28,17 +28,6 @@ async def run_call(call: ToolCall, tools: Sequence[Tool], desk: Desk) -> Message
     return Message("tool", "" if result is None else str(result), row=next(reversed(records.written), None))
 
 
-async def rows_for(tools: Sequence[Tool], desk: Desk) -> tuple[Record, ...]:
-    """The standing rows that these tools are about. The one that was written last is at the end."""
-    if not (kinds := {tool.cues.about.kind for tool in tools if tool.cues.about}):
-        return ()
-    rows = await asyncio.wrap_future(
-        in_own_thread(lambda: [row for kind in kinds for row in desk.rows(kind)])
-    )
-    written = {number: place for place, number in enumerate(desk.touched)}
-    return tuple(sorted(rows, key=lambda row: (written.get(row.number, -1), row.number)))
-
-
 class _WatchedRecords:
     """Notes which rows one call writes."""
 
@@ -53,6 +42,9 @@ class _WatchedRecords:
 
     def latest(self, kind: str) -> Record | None:
         return self._records.latest(kind)
+
+    def standing(self, kind: str) -> list[Record]:
+        return self._records.standing(kind)
 
     def save(self, record: Record) -> None:
         self._records.save(record)

@@ -116,7 +116,7 @@ class Transcriber:
             else:  # so that a new final is asked for, which reports its own failure
                 request.job.priority = Priority.INTERIM
         else:
-            revised = tuple(zip((audio.stretch.id for audio in self._earlier), earlier, strict=False))
+            revised = tuple(zip((audio.stretch for audio in self._earlier), earlier, strict=False))
             request.transcript = events.Transcript(self._number, text, request.final, revised, missed)
             if request.final or not only_if_final:
                 self._driver.feed(request.transcript)
@@ -150,7 +150,7 @@ class Transcriber:
             self._window_notes.update(notes_after(self._earlier))
             self._window = replace(
                 self._speech,
-                last_interim=join((audio.stretch.text for audio in self._earlier), self._speech.language),
+                last_interim=join(self._words_of_earlier(), self._speech.language),
                 notes=self._window_notes,
                 stretch_start=sum(len(audio.samples) for audio in self._earlier),
             )
@@ -164,6 +164,10 @@ class Transcriber:
             for audio in self._earlier:
                 await audio.transcribed.wait()
             if not self._window:  # some may have turned out to be noise
-                self._earlier = [a for a in self._earlier if a.stretch.text or a.stretch.revised]
-            self._earlier_words = [audio.stretch.text for audio in self._earlier]
+                known = ((audio, self._driver.status.stretch(audio.stretch)) for audio in self._earlier)
+                self._earlier = [audio for audio, stretch in known if stretch.text or stretch.revised]
+            self._earlier_words = self._words_of_earlier()
         return self._earlier_words
+
+    def _words_of_earlier(self) -> list[str]:
+        return [self._driver.status.stretch(audio.stretch).text for audio in self._earlier]

@@ -13,8 +13,7 @@ from itertools import accumulate, pairwise
 from typing import Any
 
 from agent.audio.pcm import HEARING_RATE, Samples
-from agent.conversation.machine import Conversation
-from agent.conversation.replies.overlap import Stretch
+from agent.conversation.driver import Driver
 from agent.text.words import word_ends
 
 # A full window is cut to this share. If it only slid, a streaming recogniser would start again every time.
@@ -25,7 +24,7 @@ _LEAST_KEPT_LETTERS = 0.4
 
 @dataclass
 class StretchAudio:
-    stretch: Stretch  # the machine's record, which has its words
+    stretch: int
     samples: Samples
     window: tuple[int, ...]  # the stretches that it was heard with, and itself
     notes: dict[object, Any]  # the recogniser's, about that window
@@ -33,9 +32,9 @@ class StretchAudio:
 
 
 class TurnAudio:
-    def __init__(self, machine: Conversation, seconds: float) -> None:
+    def __init__(self, driver: Driver, seconds: float) -> None:
         """`seconds` is the most earlier audio that a window may have."""
-        self._machine = machine
+        self._driver = driver
         self._most_samples = seconds * HEARING_RATE
         self._kept: list[StretchAudio] = []
 
@@ -43,22 +42,23 @@ class TurnAudio:
         self, number: int, samples: Samples, earlier: Sequence[StretchAudio], notes: dict[object, Any]
     ) -> StretchAudio | None:
         """Keep a stretch that has ended, for the stretches after it."""
-        for stretch in self._machine.unanswered:
-            if stretch.id == number:
-                window = (*(audio.stretch.id for audio in earlier), number)
-                self._kept.append(StretchAudio(stretch, samples, window, notes))
-                return self._kept[-1]
-        return None
+        if not any(stretch.id == number for stretch in self._driver.status.unanswered):
+            return None
+        self._kept.append(
+            StretchAudio(number, samples, (*(audio.stretch for audio in earlier), number), notes)
+        )
+        return self._kept[-1]
 
     def earlier(self, number: int) -> list[StretchAudio]:
         """The stretches to hear before stretch `number`. Older ones keep their words from now on."""
-        unanswered = {stretch.id for stretch in self._machine.unanswered}
-        self._kept = [audio for audio in self._kept if audio.stretch.id in unanswered]
+        unanswered = {stretch.id: stretch for stretch in self._driver.status.unanswered}
+        self._kept = [audio for audio in self._kept if audio.stretch in unanswered]
         if self._length() > self._most_samples:
             while self._length() > self._most_samples * (_KEPT_SHARE if len(self._kept) > 1 else 1):
                 del self._kept[0]
         # Sound during a reply may be its echo, so it is left out until it has words.
-        return [a for a in self._kept if a.stretch.id < number and (a.stretch.text or not a.stretch.over)]
+        heard = {stretch.id for stretch in unanswered.values() if stretch.text or not stretch.over_reply}
+        return [audio for audio in self._kept if audio.stretch < number and audio.stretch in heard]
 
     def _length(self) -> int:
         return sum(len(audio.samples) for audio in self._kept)
@@ -66,7 +66,7 @@ class TurnAudio:
 
 def notes_after(earlier: Sequence[StretchAudio]) -> dict[object, Any]:
     """The recogniser's notes about the last window, if the new window starts with the same audio."""
-    same = earlier and earlier[-1].window == tuple(audio.stretch.id for audio in earlier)
+    same = earlier and earlier[-1].window == tuple(audio.stretch for audio in earlier)
     return dict(earlier[-1].notes) if same else {}
 
 

@@ -56,7 +56,7 @@ class Typist:
 
     def _follow_turn(self) -> None:
         """During a pause in the typing, the turn may have ended, or gone on in speech."""
-        stretches = self._driver.machine.turn.stretches
+        stretches = self._driver.status.stretches
         if not {stretch.id for stretch in stretches} & self._finals.keys():
             self._finals, self._after_speech = {}, 0
         if any(stretch.text and stretch.id > self._stretch for stretch in stretches):

@@ -3,11 +3,10 @@ from typing import Annotated, Any
 
 from agent.personas.desk import Desk
 from agent.personas.facts import built_in_examples, built_in_sheet
-from agent.personas.menu import NONE, Menu
 from agent.personas.persona import Persona
+from agent.personas.slots import Menu, Quantity, RowOf
+from agent.personas.slots.menu import NONE
 from agent.personas.tools import requested_by
-from agent.personas.values.quantity import Quantity
-from agent.personas.values.row import RowOf
 
 EXAMPLES = built_in_examples("cafe.toml")
 AMOUNTS = ("some", "a bit of", "a little bit of", "a lot of", "lots of")

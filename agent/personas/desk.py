@@ -1,5 +1,6 @@
 """What a tool can use: the user's records and language. A tool gets them through a parameter of type Desk."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any, Protocol
 
@@ -20,6 +21,9 @@ class Records(Protocol):
     def latest(self, kind: str) -> Record | None:
         """The newest that is not cancelled."""
 
+    def standing(self, kind: str) -> list[Record]:
+        """Those that are not cancelled, oldest first."""
+
     def save(self, record: Record) -> None: ...
 
 
@@ -27,15 +31,16 @@ class Records(Protocol):
 class Desk:
     records: Records
     language: str
-    touched: list[int] = field(
-        default_factory=list
-    )  # the rows that this conversation's tools wrote, in order
+    touched: list[int] = field(default_factory=list)  # the rows that this conversation wrote, in order
 
     def rows(self, kind: str) -> list[Record]:
-        """Those that stand, oldest first. Records with no `standing` method give only the latest."""
-        if standing := getattr(self.records, "standing", None):
-            return list(standing(kind))
-        return [row] if (row := self.records.latest(kind)) else []
+        return self.records.standing(kind)
+
+    def recent(self, kinds: Iterable[str]) -> tuple[Record, ...]:
+        """The standing rows of these kinds. The one that was written last is at the end."""
+        written = {number: place for place, number in enumerate(self.touched)}
+        rows = (row for kind in kinds for row in self.rows(kind))
+        return tuple(sorted(rows, key=lambda row: (written.get(row.number, -1), row.number)))
 
     def say(self, en: str, zh: str) -> str:
         return zh if self.language == "zh" else en

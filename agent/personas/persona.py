@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, TypeVar
 
+from agent.engines.protocols import Chat
 from agent.personas.facts import FactSheet
 from agent.personas.tools import Tool
 from agent.text.chat import Message
@@ -56,3 +57,6 @@ class Persona:
         for said, answer in self.examples.get(language, ()):
             messages += [Message("user", said, example=True), Message("assistant", answer, example=True)]
         return tuple(messages)
+
+    def chat(self, language: str, messages: tuple[Message, ...] = (), **options: Any) -> Chat:
+        return Chat((*self.opening(language), *messages), tools=self.tools, language=language, **options)

@@ -10,7 +10,7 @@ from agent.errors import AgentError
 from agent.personas import assistant, cafe, librarian, restaurant
 from agent.personas.persona import Persona
 
-BUILT_IN = {module.PERSONA.name: module.PERSONA for module in (assistant, restaurant, cafe, librarian)}
+PERSONAS = {module.PERSONA.name: module.PERSONA for module in (assistant, restaurant, cafe, librarian)}
 
 
 def persona_files(folder: Path) -> list[Path]:

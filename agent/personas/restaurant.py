@@ -3,13 +3,10 @@ from typing import Annotated, Any
 
 from agent.personas.desk import Desk
 from agent.personas.facts import built_in_examples, built_in_sheet
-from agent.personas.menu import NONE, Menu
 from agent.personas.persona import Persona
-from agent.personas.slots import ClockTime, Count
+from agent.personas.slots import ClockTime, Count, Day, Menu, Name, RowOf
+from agent.personas.slots.menu import NONE
 from agent.personas.tools import requested_by
-from agent.personas.values.day import Day
-from agent.personas.values.name import Name
-from agent.personas.values.row import RowOf
 
 EXAMPLES = built_in_examples("restaurant.toml")
 SEATS = Menu(

@@ -10,12 +10,7 @@ from typing import Annotated, Any, Literal, TypeVar
 
 from agent.errors import AgentError
 from agent.personas.desk import Desk
-from agent.personas.menu import Menu
-from agent.personas.slots import Count, Slot, Text
-from agent.personas.values.list_of import ListOf
-from agent.personas.values.number import Number
-from agent.personas.values.row import RowOf
-from agent.personas.values.yes_no import YesNo
+from agent.personas.slots import Count, ListOf, Menu, Number, RowOf, Slot, Text, YesNo
 
 F = TypeVar("F", bound=Callable[..., Any])
 _PLAIN_SLOTS: dict[type, Callable[[], Slot]] = {int: Count, float: Number, bool: YesNo, str: Text}

@@ -13,7 +13,6 @@ from agent.rag.drafts import Draft, finalists
 from agent.rag.embedding import embedded
 from agent.rag.extracting import ExtractiveDrafter
 from agent.rag.findings import Findings
-from agent.rag.follow_ups import LONGEST_QUESTION as LONGEST_QUESTION
 from agent.rag.prompts import Wording
 from agent.rag.reranking import Rerankers
 from agent.rag.subsets import clusters_of, sample

@@ -37,7 +37,7 @@ def rag_of(
     embedder: Any, drafter: Any, llm: Any, worker: Worker, language: str, rerankers: Sequence[Any] = ()
 ) -> "Rag":
     """The conversation's model verifies. It also drafts if a generative drafter lacks the language."""
-    from agent.engines.local.form_filling import FormFiller
+    from agent.engines.local.llm import LocalModel
     from agent.models.cross_encoder import Reader
     from agent.rag.answering import Rag
     from agent.rag.drafting import LocalDrafter
@@ -46,7 +46,7 @@ def rag_of(
     from agent.rag.reranking import Rerankers
     from agent.rag.verifying import LocalVerifier
 
-    local = llm.model if isinstance(llm, FormFiller) else None
+    local = llm if isinstance(llm, LocalModel) else None
     other: Any = llm if hasattr(llm, "complete") else _WholeReplies(llm)
     ranking = Rerankers(*rerankers) if rerankers else None
     if ranking and isinstance(drafter, Reader):

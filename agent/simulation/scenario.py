@@ -168,6 +168,10 @@ class Scenario(KnownKeys):
     fusion: Annotated[str, one_of(POLICIES)] = "delayed"
     guessing: Guessing | None = None  # if given, each pass's trace also has the trie and the cost
 
+    @property
+    def can_act(self) -> bool:
+        return any(reply.tool for reply in self.replies)
+
 
 _SCENARIO = TypeAdapter(Scenario)
 

@@ -34,8 +34,7 @@ def simulate(scenario: Scenario, mode: str | None = None) -> dict[str, Any]:
 class Simulator(Driver):
     def __init__(self, scenario: Scenario) -> None:
         self.entries: list[Entry] = []
-        can_act = any(reply.tool for reply in scenario.replies)
-        super().__init__(scenario.settings, scenario.language, self.entries.append, can_act=can_act)
+        super().__init__(scenario.settings, scenario.language, self.entries.append, can_act=scenario.can_act)
         self._scenario = scenario
         self._timing = scenario.timing
         self._now_ms = 0
@@ -57,7 +56,7 @@ class Simulator(Driver):
         while self.next_ms is not None:
             self.step()
         self.feed(events.Closed())
-        return report(self.entries, self.machine.history.messages())
+        return report(self.entries, self.status.history)
 
     def begin(self) -> None:
         self.announce(simulated=True, title=self._scenario.title)
@@ -141,7 +140,7 @@ class Simulator(Driver):
             self._at(at_ms, RESULT, partial(self._change, change))
 
     def _predict(self, scripted: ScriptedPrediction) -> None:
-        self.feed(events.Predicted(self.machine.turn.number, scripted.text, scripted.confidence, "memory"))
+        self.feed(events.Predicted(self.status.turn, scripted.text, scripted.confidence, "memory"))
 
     def _change(self, change: events.Change | ModeSwitch) -> None:
         if isinstance(change, ModeSwitch):
@@ -231,7 +230,7 @@ class Simulator(Driver):
         return (
             reply.when.casefold() in words.casefold()
             and reply.when_note.casefold() in notes.casefold()
-            and reply.when_tool in ("", *self.machine.context.tools)
+            and reply.when_tool in ("", *self.status.tools)
         )
 
 

@@ -4,7 +4,7 @@ import sys
 from dataclasses import dataclass, fields, replace
 from functools import cache
 
-from agent.engines.selection import variable
+from agent.engines.environment import variable
 from agent.errors import AgentError
 
 

@@ -8,7 +8,7 @@ from contextlib import suppress
 from django.conf import settings
 from django.utils.crypto import constant_time_compare, salted_hmac
 
-from agent.engines.selection import variable
+from agent.engines.environment import variable
 from agent.errors import AgentError
 
 COOKIE = "specdemo_pass"

@@ -6,7 +6,7 @@ from pathlib import Path
 from django.conf import settings
 from django.http import HttpRequest
 
-from agent.engines.selection import variable
+from agent.engines.environment import variable
 from agent.models.store import cache_folder
 from specdemo.access.passcode import is_loopback
 from specdemo.env_file import PATH_VARIABLES

@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING
 
 from channels.db import database_sync_to_async
 
-from agent.engines.protocols import Chat, Engines, Job, prepare
+from agent.engines.protocols import Engines
 from agent.engines.selection import Selection
 from agent.errors import AgentError
-from agent.personas.intents.acts import needs_embedder
+from agent.personas.dialogue.model import PersonaModel
 from agent.personas.persona import Persona
 from specdemo.documents import guide, store
 from specdemo.documents.indexer import indexer
@@ -27,8 +27,7 @@ async def engines_for(
     persona: Persona, selection: Selection, visitor: str, *, typed: bool = False
 ) -> Engines:
     engines = await engine_pool.engines(selection, typed=typed)
-    if needs_embedder(persona.tools, persona.sheet):  # learning its examples would delay the first turn
-        await prepare(engines.llm, Chat.of(persona, selection.language), Job())
+    await PersonaModel(engines.llm, persona).learn_examples()  # or it would delay the first turn
     if not persona.reads_documents:
         return engines
     from agent.rag.librarian import Librarian

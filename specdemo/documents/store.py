@@ -15,7 +15,7 @@ from django.db.models import F, Sum
 
 from agent.documents.files import read_folder
 from agent.documents.passages import Passage
-from agent.engines.selection import variable
+from agent.engines.environment import variable
 from agent.errors import AgentError
 from specdemo.database import PASSAGE_BYTES, check_room, exclusively
 from specdemo.documents import guide

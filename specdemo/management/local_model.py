@@ -8,5 +8,5 @@ from specdemo.engines import engine_pool
 def local_model() -> LocalModel:
     """For a command that drives the model from its own thread, with no conversation going on."""
     engine, _ = asyncio.run(engine_pool.engine("llm", Selection(llm="local")))
-    model: LocalModel = engine.model
+    model: LocalModel = engine
     return model

@@ -9,7 +9,7 @@ class Utility(ManagementUtility):
     def main_help_text(self, commands_only: bool = False) -> str:
         if commands_only or self.settings_exception:
             return super().main_help_text(commands_only)
-        ours = {name for name, app in get_commands().items() if app == "specdemo"}
+        ours = {name for name, app in get_commands().items() if app in ("specdemo", "benchmarks")}
         lines = [f"Usage: {self.prog_name} COMMAND. For its options: {self.prog_name} help COMMAND", ""]
         for name in sorted(ours, key=lambda name: (name != "demo", name)):
             summary = self.fetch_command(name).help

@@ -13,7 +13,7 @@ from django.utils.translation import gettext_lazy as _
 from agent.conversation.settings import CHOICES, HIGHEST_PRICE, RANGES, Settings
 from agent.engines.selection import KINDS, VOICES, Selection, own_engine
 from agent.engines.table import ENGINES
-from agent.personas.intents.acts import needs_embedder
+from agent.personas.dialogue.acts import needs_embedder
 from specdemo.personas import personas
 
 if TYPE_CHECKING:

@@ -9,7 +9,7 @@ import pytest
 
 import agent
 from agent.personas.slots import Slot
-from tests.serving import ROOT
+from tests.support.serving import ROOT
 
 
 def test_every_name_imports_and_none_is_also_a_submodule():
@@ -41,4 +41,4 @@ def test_the_machine_loads_only_the_standard_library(line):
     program = f"import sys; before = set(sys.modules); {line}; print(*set(sys.modules) - before)"
     done = subprocess.run([sys.executable, "-c", program], cwd=ROOT, capture_output=True, check=True)
     loaded = {name.partition(".")[0] for name in done.stdout.decode().split()}
-    assert loaded - sys.stdlib_module_names == {"agent"}
+    assert loaded - sys.stdlib_module_names == {"agent", "lazy_loader"}

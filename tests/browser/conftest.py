@@ -1,8 +1,8 @@
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from specdemo.testing.chromium import launch
 from tests.browser.chromium import microphone_arguments, write_slow_speaker
+from tests.support.chromium import launch
 
 PATIENCE_MS = 60_000  # nothing here is timed: a slow processor only makes it take longer
 expect.set_options(timeout=PATIENCE_MS)

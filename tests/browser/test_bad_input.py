@@ -4,8 +4,8 @@ import wave
 import pytest
 from playwright.sync_api import expect
 
-from specdemo.testing.chromium import launch
 from tests.browser.logs import show, wrong_guess
+from tests.support.chromium import launch
 
 DROP = """() => {
   const dataTransfer = new DataTransfer();

@@ -5,10 +5,10 @@ from contextlib import ExitStack
 import pytest
 from playwright.sync_api import expect
 
-from specdemo.testing.server import free_port, specdemo_command
 from tests.browser.accessibility import serious_faults
-from tests.serving import serve
-from tests.stand_ins import stand_in
+from tests.support.server import free_port, specdemo_command
+from tests.support.serving import serve
+from tests.support.stand_ins import stand_in
 
 
 @pytest.fixture(scope="module")

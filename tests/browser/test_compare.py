@@ -9,7 +9,7 @@ from playwright.sync_api import expect
 
 from agent.audio.files import read_audio, wav_bytes
 from agent.audio.pcm import HEARING_RATE
-from tests.calling import QUESTION
+from tests.support.calling import QUESTION
 
 # Notes each sound that is started: how long from now, and for how long.
 SPY_ON_SOUND = """

@@ -4,9 +4,9 @@ import pytest
 from django.conf import settings
 from playwright.sync_api import expect
 
-from specdemo.testing.stand_in import says
-from tests.serving import serve
-from tests.stand_ins import KEY, refuses, stand_in
+from tests.support.serving import serve
+from tests.support.stand_in import says
+from tests.support.stand_ins import KEY, refuses, stand_in
 
 
 @pytest.fixture(scope="module")

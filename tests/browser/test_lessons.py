@@ -6,9 +6,9 @@ import pytest
 from django.core.management import call_command
 from playwright.sync_api import expect
 
-from specdemo.bench.scripts.export import check_lesson, file_server
+from benchmarks.export import check_lesson, file_server
 from tests.browser.accessibility import serious_faults
-from tests.serving import serve
+from tests.support.serving import serve
 
 # Chromium on a server has no voice, so one is lent to it, which notes what it is given.
 BROWSER_VOICE = """

@@ -12,7 +12,7 @@ from agent.engines.selection import Selection
 from specdemo.engines import engine_pool
 from tests.browser.accessibility import serious_faults
 from tests.browser.test_talking import Traffic, button, expect_checked, expect_replies_heard
-from tests.notes import EXAM, NOTES, QUESTION, encrypted_pdf, pdf
+from tests.support.notes import EXAM, NOTES, QUESTION, encrypted_pdf, pdf
 
 NAME = "<b>notes.PDF"
 

@@ -10,9 +10,9 @@ from contextlib import closing
 import pytest
 from playwright.sync_api import expect
 
+from benchmarks.load.poll import PASSCODE, class_on
 from specdemo.access.refusals import Closing
-from specdemo.bench.load.poll import PASSCODE, class_on
-from specdemo.testing.server import ROOT, serving
+from tests.support.server import ROOT, serving
 
 RELEASED = ROOT / "tests" / "fixtures" / "release-1705179" / "database.sql"
 

@@ -5,8 +5,8 @@ import re
 
 from playwright.sync_api import expect
 
-from specdemo.testing.chromium import set_output_latency
 from tests.browser.chromium import SAMPLES
+from tests.support.chromium import set_output_latency
 
 # As on a busy laptop: what is sent in the first three seconds of audio reaches the server in a burst.
 LATE_AUDIO = """

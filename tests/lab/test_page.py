@@ -9,8 +9,8 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from specdemo.testing.chromium import launch
-from tests.serving import ROOT
+from tests.support.chromium import launch
+from tests.support.serving import ROOT
 
 
 @pytest.mark.slow

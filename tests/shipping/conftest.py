@@ -1,6 +1,6 @@
 import pytest
 
-from specdemo.bench.manifest import bundled_manifest, read_manifest
+from benchmarks.manifest import bundled_manifest, read_manifest
 
 
 @pytest.fixture(scope="session")

@@ -6,7 +6,7 @@ import pytest
 
 from agent.errors import AgentError
 from specdemo.access import limits
-from specdemo.testing.server import serving
+from tests.support.server import serving
 
 ASKING = b"GET /static/css/base.css HTTP/1.1\r\nHost: localhost\r\n\r\n"
 UNFINISHED = b"POST /lessons/ HTTP/1.1\r\nHost: localhost\r\nContent-Length: 9\r\n\r\n"

@@ -15,12 +15,12 @@ import psycopg
 import pytest
 from websockets.exceptions import InvalidStatus
 
-from specdemo.bench.load.outages import redis_on
-from specdemo.testing.server import free_port, serving
-from tests.calling import calling, entries_until, watching
-from tests.serving import MANAGE, ROOT
+from benchmarks.load.outages import redis_on
 from tests.shipping.services import nginx, postgresql
-from tests.stand_ins import stand_in
+from tests.support.calling import calling, entries_until, watching
+from tests.support.server import free_port, serving
+from tests.support.serving import MANAGE, ROOT
+from tests.support.stand_ins import stand_in
 
 PASSCODE = "open sesame"
 RECORDING = ROOT / "tests" / "fixtures" / "version-1.specdemo.json"

@@ -18,10 +18,10 @@ from specdemo.access.limits import Limits
 from specdemo.access.refusals import Closing
 from specdemo.documents import store
 from specdemo.serving import logs
-from specdemo.testing.server import serving
-from tests.calling import Presenter, calling, entries_until, watching
-from tests.serving import ROOT
-from tests.stand_ins import stand_in
+from tests.support.calling import Presenter, calling, entries_until, watching
+from tests.support.server import serving
+from tests.support.serving import ROOT
+from tests.support.stand_ins import stand_in
 
 LOW = {"TALKERS": 2, "WATCHERS": 2, "UNREAD_S": 4, "HOSTED_REQUESTS": 3, "BROWSER_MB": 1}
 RECORDING = (ROOT / "tests" / "fixtures" / "version-1.specdemo.json").read_bytes()

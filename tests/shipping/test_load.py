@@ -5,9 +5,9 @@ import json
 import pytest
 
 from agent.recordings.file import read_recording
-from specdemo.bench.caller import Call
-from specdemo.bench.load import crowds, fuzzed_readers, fuzzed_sockets, leaks, neighbours, outages, phones
-from specdemo.bench.load.visitor import Watcher
+from benchmarks.caller import Call
+from benchmarks.load import crowds, fuzzed_readers, fuzzed_sockets, leaks, neighbours, outages, phones
+from benchmarks.load.visitor import Watcher
 from specdemo.serving.static import assets
 from specdemo.watch.packed_log import BLOCK, PackedLog
 

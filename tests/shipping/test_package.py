@@ -13,8 +13,8 @@ import httpx2
 import pytest
 
 from agent.models.store import cache_folder
-from tests.calling import calling
-from tests.serving import ROOT, serve
+from tests.support.calling import calling
+from tests.support.serving import ROOT, serve
 
 PIP = [sys.executable, "-m", "pip", "--quiet"]
 UNTRACKED = shutil.ignore_patterns(".*", "node_modules", "__pycache__", "*.gguf", "tests")
@@ -101,7 +101,7 @@ def test_the_installed_command_does_the_main_job_and_writes_only_to_its_folders(
     assert files_in(packages / "specdemo" / "documents" / "built_in") and files_in(
         packages / "agent" / "rag" / "drafter"
     )
-    assert not (packages / "specdemo" / "bench" / "scripts").exists()  # they need the tests' libraries
+    assert not (packages / "benchmarks").exists()  # they need the tests' libraries
     assert files_in(prefix) == before
     assert (data / "specdemo.sqlite3").exists()
     assert files_in(home) == files_in(data)

@@ -13,9 +13,9 @@ from specdemo import services
 from specdemo.access.login import WRONG_GUESSES_A_MINUTE
 from specdemo.access.passcode import passcode
 from specdemo.engines import engine_pool
-from specdemo.testing.server import free_port
 from specdemo.watch.models import Link
-from tests.serving import MANAGE, get, serve
+from tests.support.server import free_port
+from tests.support.serving import MANAGE, get, serve
 
 pytestmark = pytest.mark.django_db
 

@@ -23,9 +23,9 @@ from specdemo.asgi import application
 from specdemo.engines import engine_pool
 from specdemo.models import Document, Recording
 from specdemo.talk.rows import DatabaseRecords
-from specdemo.testing.server import free_port
-from tests.recordings import VERSION_1
-from tests.serving import MANAGE, serve
+from tests.support.recordings import VERSION_1
+from tests.support.server import free_port
+from tests.support.serving import MANAGE, serve
 
 LESSONS_ONLY = ("demo", "--lessons-only", "--no-browser", "--port")
 EVENTS = json.dumps(json.loads(VERSION_1.read_bytes())["events"]).encode()

@@ -18,10 +18,10 @@ from specdemo.access import capacity
 from specdemo.engines import engine_pool
 from specdemo.models import StoredPassage
 from specdemo.recordings.workers import saves
-from specdemo.testing.pdf import pdf
-from tests.recordings import VERSION_1
-from tests.serving import ROOT
-from tests.stuck import stuck
+from tests.support.pdf import pdf
+from tests.support.recordings import VERSION_1
+from tests.support.serving import ROOT
+from tests.support.stuck import stuck
 
 
 def test_no_log_is_parsed_in_the_servers_own_process(client, db, monkeypatch):

@@ -24,9 +24,7 @@ class Reply:
         self.words_were_lost = False  # if so, the lost words may have cancelled its calls
         self._out = out
         self._awaited: list[ToolRun] = []
-        self._answered: list[
-            tuple[ToolRun, int]
-        ] = []  # each with the place in the text where its result is told
+        self._answered: list[tuple[ToolRun, int]] = []  # each with where in the text its result is told
         self._tool_rounds = 0
         self._retried = False
         self._ready = False

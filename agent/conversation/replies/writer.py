@@ -22,14 +22,14 @@ class Writer:
         self._deadline_ms = 0
         self._silent_since_ms = 0  # which a second try does not move
 
-    def ask(self, messages: tuple[Message, ...], *, hidden: bool = False) -> None:
+    def ask(self, messages: tuple[Message, ...], *, hidden: bool = False, predicted: bool = False) -> None:
         if not self.failure:
             self._silent_since_ms = self._out.now.ms
         self.request, self.failure, self._hidden = self._out.new_id(), None, hidden
         self._start = len(self.text)
         self._deadline_ms = self._out.now.ms + TOKEN_DEADLINE_MS
         self._out.log(log.LlmRequested(request=self.request, reply=self._reply, hidden=hidden))
-        self._out.send(Generate(self.request, messages, hidden))
+        self._out.send(Generate(self.request, messages, hidden, predicted))
 
     def ask_again(self, messages: tuple[Message, ...]) -> None:
         self.text = self.text[: self._start]

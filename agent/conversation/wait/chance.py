@@ -9,7 +9,7 @@ from agent.text.questions import answers, is_question
 from agent.text.words import word_ends
 
 TYPICAL = 0.6  # the chance when no sign is known
-# In log-odds. specdemo.bench.scripts.turn_weights fits these.
+# In log-odds. benchmarks.turn_weights fits these.
 FITTED = {"spoken": -0.05, "model": 0.36, "length": 1.1, "fade": 1.06}
 # These are set by judgement. The recordings have no agent's questions, and the model already knows the cues.
 WEIGHTS = FITTED | {"cue": -2.5, "question_mark": 0.8, "answer": 1.5, "no_answer": -0.7, "detector": 1.0}

@@ -15,7 +15,6 @@ from openai.types.chat import ChatCompletionTokenLogprob
 from agent.engines.environment import json_object
 from agent.engines.hosted.chat.answer import Answer, text_of
 from agent.engines.hosted.chat.messages import Json, api_messages, chat_body
-from agent.engines.hosted.chat.options import MAX_TOKENS as MAX_TOKENS
 from agent.engines.hosted.chat.options import Options
 from agent.engines.hosted.chat.servers import SERVERS, Server, identify
 from agent.engines.hosted.chat.streams import Streams

@@ -1,8 +1,11 @@
 """The local language model. Each request is a generator that the worker advances a pass at a time."""
 
-from collections.abc import AsyncGenerator, Generator, Sequence
+from collections.abc import AsyncGenerator, Callable, Generator, Sequence
 from contextlib import closing
+from functools import cache
 from weakref import WeakKeyDictionary
+
+import numpy as np
 
 from agent.engines.local.long_reads import ReportingWorker
 from agent.engines.protocols import Chat, Job, Worker, outcome
@@ -10,26 +13,34 @@ from agent.lookahead.decoding import Pass, lookahead
 from agent.lookahead.echoes import echoes
 from agent.lookahead.guessing import Guesser
 from agent.lookahead.tracing import describe
-from agent.models import defaults
+from agent.models import store
+from agent.models.embedder import Embedder
 from agent.models.llm.context import fit
 from agent.models.llm.costs import PassCosts
 from agent.models.llm.decoding import Decoding, plain
 from agent.models.llm.prefix_cache import PrefixCache
-from agent.models.llm.scoring import log_likelihoods
 from agent.models.llm.tokenizer import ChatTokenizer, TextStream
-from agent.models.llm.tree import common_prefix
-from agent.models.llm.tree_model import TreeModel, converted_model
+from agent.models.llm.tree import Tree
+from agent.models.llm.tree_model import FILES, TreeModel, converted_model
 from agent.models.progress import OnProgress, Progress, ignore_progress
-from agent.prediction.continuing import CLOSING_MARKS as CLOSING_MARKS
 from agent.prediction.continuing import Continuer
 from agent.text.chat import Message
 from agent.text.cues import left_open
 
-DEFAULT_MODEL = defaults.LANGUAGE_MODEL
 HEADROOM = 32  # tokens: enough for the end of a turn and its reply's first chunk
 
 
+def load(model: str, worker: Worker, on_progress: OnProgress) -> "LocalModel":
+    return LocalModel.load(model, worker, on_progress)
+
+
+def is_downloaded(model: str) -> bool:
+    return store.is_fetched(model, FILES)
+
+
 class LocalModel:
+    calls_tools = False  # left free, a small model invents arguments
+
     def __init__(self, model: TreeModel, tokenizer: ChatTokenizer, worker: Worker) -> None:
         self.model, self.tokenizer = model, tokenizer
         self.prefixes = PrefixCache(model)
@@ -38,6 +49,7 @@ class LocalModel:
         self._guessers: WeakKeyDictionary[object, Guesser] = WeakKeyDictionary()  # by conversation
         self._continuer = Continuer(self.prefixes, tokenizer)
         self.languages = frozenset({"en", "zh"} if model.architecture.family.startswith("qwen") else {"en"})
+        self.load_embedder: Callable[[], Embedder] = cache(Embedder.load)  # a pool gives its own
 
     @classmethod
     def load(cls, source: str, worker: Worker, on_progress: OnProgress = ignore_progress) -> "LocalModel":
@@ -56,13 +68,6 @@ class LocalModel:
         """Read the prompt as far as it is certain: to the user's last word, or the start of their turn."""
         await outcome(self.worker, self._read_ahead(chat), job)
 
-    async def likelihoods(self, chat: Chat, opening: str, options: Sequence[str], job: Job) -> list[float]:
-        """The log-probability of each option as what follows `opening` in the assistant's reply.
-
-        Start each option with its own space. A space at the end of `opening` is scored with every option.
-        """
-        return await outcome(self.worker, self._score_options(chat, opening, options), job)
-
     async def end_probability(self, chat: Chat, job: Job) -> float:
         """The probability that the last message ends as it stands, or with just a closing mark."""
         outlook = await outcome(self.worker, self._continuer.outlook(self._unfinished(chat)), job)
@@ -80,6 +85,19 @@ class LocalModel:
             yield
 
         await outcome(self.worker, steps(), job)
+
+    def is_bit_exact(self) -> bool:
+        """For `doctor`: whether this processor gives the same logits in one pass and token by token."""
+        model, tokens = (
+            self.model,
+            self.tokenizer.encode("A kept draft is the reply that you would get. " * 2),
+        )
+        wide, narrow = model.new_cache(), model.new_cache()
+        together = model.forward(wide, Tree(tokens))
+        one_by_one = [model.step(narrow, [token]) for token in tokens]
+        wide.release()
+        narrow.release()
+        return np.array_equal(together, one_by_one)
 
     def _reply(self, chat: Chat, job: Job) -> Generator[str | None]:
         messages = self._fitted(chat.messages, chat.max_tokens)
@@ -114,24 +132,10 @@ class LocalModel:
         messages = (*(messages if words is None else messages[:-1]), Message("user", left_open(words or "")))
         tokens = self.tokenizer.unfinished(self._fitted(messages, chat.max_tokens))
         if not self.prefixes.holds(tokens):
-            cache = yield from self.prefixes.catch_up(tokens)
+            held = yield from self.prefixes.catch_up(tokens)
             # Growing copies the cache: better now than while the user waits for the reply.
-            cache.reserve(min(len(tokens) + HEADROOM, self.model.context))
+            held.reserve(min(len(tokens) + HEADROOM, self.model.context))
             yield from self._continuer.outlook(tokens)
-
-    def _score_options(
-        self, chat: Chat, opening: str, options: Sequence[str]
-    ) -> Generator[None, None, list[float]]:
-        longest = max(len(self.tokenizer.encode(opening + option)) for option in ("", *options))
-        messages = self._fitted(chat.messages, max(chat.max_tokens, longest))
-        # An option can merge with the opening's last token, so each is tokenised in its place.
-        prompt = self.tokenizer.prompt(messages, opening)
-        replies = [self.tokenizer.prompt(messages, opening + option) for option in options]
-        shared = min(common_prefix(prompt, reply) for reply in (prompt, *replies))
-        scores = yield from log_likelihoods(
-            self.prefixes, prompt[:shared], [reply[shared:] for reply in replies]
-        )
-        return scores
 
     def _unfinished(self, chat: Chat) -> list[int]:
         return self.tokenizer.unfinished(self._fitted(chat.messages, chat.max_tokens))

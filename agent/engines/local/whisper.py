@@ -19,14 +19,12 @@ from agent.engines.hallucinations import (
     voicing_of,
 )
 from agent.engines.protocols import Job, Priority, Recogniser, Speech, Worker
-from agent.models import defaults, store
+from agent.models import store
 from agent.models.onnx.sessions import cancellable_run
 from agent.models.onnx.whisper_conversion import CHECKPOINT_FILES, RECIPE, convert
 from agent.models.progress import OnProgress, Progress, ignore_progress
 from agent.models.speech.whisper import WINDOW_SECONDS, Decoded, Encoded, Whisper
 from agent.text.words import comparable, has_words, simplified
-
-DEFAULT_MODEL = defaults.RECOGNISER
 
 _PIECE_SECONDS = 15  # of a long recording: given several sentences at once, Whisper skips some
 _MAX_TOKENS_PER_SECOND = 12  # more than the fastest Mandarin needs, so only a loop reaches it

@@ -63,10 +63,6 @@ def read_config(model: Path) -> Any:
     return json.loads(model.with_name(f"{model.name}.json").read_text(encoding="utf-8"))
 
 
-def open_voice(model: Path) -> onnxruntime.InferenceSession:
-    return _open(onnx.load(model))
-
-
 def open_in_halves(model: Path) -> tuple[onnxruntime.InferenceSession, "Vocoder"]:
     """The half that turns phonemes into frames, and the half that turns frames into sound."""
     whole = onnx.load(model)

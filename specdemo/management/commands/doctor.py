@@ -9,7 +9,9 @@ from django.core.management.base import CommandParser
 
 from agent.audio.files import read_audio
 from agent.audio.pcm import Samples
-from agent.engines.checkup import (
+from agent.engines.protocols import Chat, Job
+from agent.engines.selection import DETECTOR, Selection, choose_hosted, destination, kinds_in_use
+from agent.live.checkup import (
     Timings,
     check_detector,
     check_llm,
@@ -17,8 +19,6 @@ from agent.engines.checkup import (
     check_tools,
     check_voice,
 )
-from agent.engines.protocols import Chat, Job
-from agent.engines.selection import DETECTOR, Selection, choose_hosted, destination, kinds_in_use
 from agent.personas.assistant import PERSONA
 from agent.tasks import explain
 from agent.text.words import LANGUAGES

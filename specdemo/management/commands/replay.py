@@ -7,7 +7,7 @@ from django.core.management.base import CommandParser
 
 from agent.audio.files import read_audio
 from agent.conversation.settings import CHOICES, Settings
-from agent.engines.protocols import Chat, Job, prepare
+from agent.engines.protocols import Job, prepare
 from agent.engines.selection import Selection
 from agent.live.replay import replay
 from agent.text.words import LANGUAGES
@@ -43,7 +43,7 @@ class Command(FileCommand):
             audio = read_audio(file)
             engines = await engines_for(persona, Selection(language), SHARED)
             # Otherwise the first file's gap would include reading the prompt.
-            await prepare(engines.llm, Chat.of(persona, language), Job())
+            await prepare(engines.llm, persona.chat(language), Job())
             report = await replay(audio, engines, persona, settings, language, whole_reply=whole_reply)
             return {"file": str(file), **report}
 

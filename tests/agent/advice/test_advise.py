@@ -19,8 +19,8 @@ from agent.conversation.settings import Settings
 from agent.engines.selection import Selection
 from agent.errors import AgentError
 from specdemo.engines import engine_pool
-from tests.calling import QUESTION
-from tests.serving import ROOT
+from tests.support.calling import QUESTION
+from tests.support.serving import ROOT
 
 WORDS = read_audio(QUESTION)[int(0.3 * HEARING_RATE) : int(2.02 * HEARING_RATE)]
 INSTANT = Pipeline(final_ms=0, first_token_ms=400, tts_ms=200, reply_tokens=1, prompt_tokens=1000)

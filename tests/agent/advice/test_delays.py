@@ -12,8 +12,8 @@ from agent.conversation.settings import Settings
 from agent.errors import AgentError
 from agent.recordings.file import read_recording
 from agent.recordings.turns import turns_of
-from tests.recordings import VERSION_1
-from tests.scripting import converse, said
+from tests.support.recordings import VERSION_1
+from tests.support.scripting import converse, said
 
 TWO_TURNS = [{"first_token_ms": 420, "tts_ms": 180}, {"first_token_ms": 1250, "tts_ms": 95}]
 

@@ -10,7 +10,7 @@ from agent.audio.voice_activity import (
     SILENT_PAUSE_FRAMES,
     VoiceActivity,
 )
-from tests.serving import ROOT
+from tests.support.serving import ROOT
 
 QUESTION_END_MS = 2020
 

@@ -6,9 +6,9 @@ from agent.compare.comparison import outcome_of, runs_for, summaries, verdict
 from agent.compare.fairness import start_afresh
 from agent.conversation.settings import Settings
 from agent.engines.protocols import Chat, Job
-from agent.personas.registry import BUILT_IN
+from agent.personas.registry import PERSONAS
 from agent.text.chat import Message
-from tests.scripting import converse, said
+from tests.support.scripting import converse, said
 
 WRONG_GUESS = (said(0, 1000, "A table for two"), said(1900, 3000, "at eight"))
 
@@ -68,7 +68,7 @@ def test_the_verdict_says_why_replies_differ(changes, expected):
 
 @pytest.mark.parametrize("repeats", [1, 20])  # a long tail is forked, where a short one is overwritten
 async def test_a_run_finds_the_prompt_read_but_none_of_the_last_runs_words(engines, repeats):
-    opening, local = BUILT_IN["assistant"].opening("en"), engines.llm.model
+    opening, local = PERSONAS["assistant"].opening("en"), engines.llm
     words = Message("user", "Which river runs through Budapest? " * repeats)
     await engines.llm.prepare(Chat((*opening, words)), Job())
     prompt = local.tokenizer.unfinished([*opening, Message("user", "")])

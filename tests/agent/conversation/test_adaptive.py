@@ -8,7 +8,7 @@ from agent.conversation.outbox import Record
 from agent.conversation.settings import Settings
 from agent.recordings.log_check import checked_log
 from agent.text.questions import answers
-from tests.scripting import converse, heard, of, said
+from tests.support.scripting import converse, heard, of, said
 
 ADAPTIVE = {"turn_detection": "adaptive"}
 QUICK = {"first_token_ms": 100, "tts_ms": 100}
@@ -132,6 +132,7 @@ def test_the_recogniser_keeps_the_turn_while_it_may_go_on():
         machine.handle(event, 1000, 1000)
     machine.handle(events.AlarmRang(), 1500, 1500)
     machine.reply.speaker.started = True
-    assert [stretch.id for stretch in machine.unanswered] == [1]
-    machine.handle(events.AlarmRang(), 2501, 2501)
-    assert machine.unanswered == []
+    status, *_ = machine.handle(events.AlarmRang(), 1500, 1500)
+    assert [stretch.id for stretch in status.unanswered] == [1]
+    status, *_ = machine.handle(events.AlarmRang(), 2501, 2501)
+    assert status.unanswered == ()

@@ -5,7 +5,7 @@ import pytest
 from agent.conversation import events
 from agent.conversation.settings import Settings
 from tests.agent.conversation.test_properties import World
-from tests.scripting import converse, of, said
+from tests.support.scripting import converse, of, said
 
 TIMING = {"final_ms": 100, "first_token_ms": 200, "tts_ms": 50, "tool_ms": 70}
 ASK = said(0, 1500, "Are you open?")

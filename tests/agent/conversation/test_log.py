@@ -20,9 +20,9 @@ from agent.simulation.scenario import load_scenario
 from agent.simulation.simulator import simulate
 from scripts import log_types
 from tests.agent.conversation.test_properties import PHRASES, SETTINGS, World
-from tests.recordings import VERSION_1
-from tests.scripting import converse, of, said
-from tests.serving import ROOT
+from tests.support.recordings import VERSION_1
+from tests.support.scripting import converse, of, said
+from tests.support.serving import ROOT
 
 ASK = said(0, 1500, "When are you open?")
 BOOK = [{"say": "It is booked.", "tool": {"name": "book", "arguments": {"people": 2}}}]

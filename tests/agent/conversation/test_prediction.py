@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tests.scripting import converse, heard, of, said
+from tests.support.scripting import converse, heard, of, said
 
 USUAL = "A large latte, please."
 REPLIES = [

@@ -13,7 +13,7 @@ from agent.conversation.ledger import COUNTS
 from agent.conversation.settings import Settings
 from agent.text.chat import Message, ToolCall
 from agent.text.words import same_words, word_ends
-from tests.scripting import assert_parts_add_up, converse, heard, said
+from tests.support.scripting import assert_parts_add_up, converse, heard, said
 
 WORDS = ["", "Book a table", "book a table.", "for two", "and", "Mm-hm.", "no, four"]
 UNSAID = "upstairs"
@@ -151,7 +151,7 @@ class World(Driver):
                 )
             case "predict":  # of what the user may well say, or of a word that they never do
                 text = one([*WORDS, f"Book a table {UNSAID}"])
-                self.feed(events.Predicted(self.machine.turn.number - (pick == 5), text, 1 - pick % 3 / 3))
+                self.feed(events.Predicted(self.status.turn - (pick == 5), text, 1 - pick % 3 / 3))
             case "deaf":
                 self.lose(self.stretches)
                 self.feed(events.TranscriptFailed(self.stretches, "deaf"))
@@ -213,7 +213,7 @@ class World(Driver):
             self.ms += 4000
             self.feed(events.AlarmRang())
             self.move("play", 50)
-        assert self.machine.idle
+        assert self.status.idle
 
 
 # The move that makes each type of event. A test below fails if a type is missing, or its move never makes it.
@@ -285,7 +285,7 @@ def test_any_ordering_keeps_the_rules(first_settings, moves, hangs_up):
     if not hangs_up:
         world.wind_down()
     world.move("close", 0)
-    history, finished = world.machine.history.messages(), world.of("reply_finished")
+    history, finished = world.status.history, world.of("reply_finished")
 
     # Each request is finished or cancelled, each draft kept or discarded, each call run or not, once.
     assert not world.open

@@ -9,7 +9,7 @@ from agent.conversation.machine import Conversation
 from agent.conversation.outbox import Record
 from agent.conversation.settings import Settings
 from agent.errors import AgentError
-from tests.scripting import converse, heard, of, said
+from tests.support.scripting import converse, heard, of, said
 
 ASK = said(0, 1500, "When are you open?")
 LONG = "We open at noon and close at ten on every day of the week."
@@ -285,7 +285,7 @@ def test_a_chunk_that_fails_during_a_pause_is_not_played_afterwards():
     feed(1500, events.RequestFailed(last(Synthesise), "It stopped halfway."))
     feed(1600, events.SpeechEnded(2, 1500), events.Transcript(2, "", True), events.ChunkFinished(first))
     assert last(Play) == first != last(Synthesise)
-    assert machine.idle
+    assert machine.handle(events.AlarmRang(), 10**6, 10**6)[0].idle
 
 
 @pytest.mark.parametrize(

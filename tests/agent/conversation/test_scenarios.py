@@ -7,7 +7,7 @@ import pytest
 
 from agent.simulation.scenario import load_scenario
 from agent.simulation.simulator import simulate
-from tests.scripting import assert_parts_add_up, heard
+from tests.support.scripting import assert_parts_add_up, heard
 
 CASES = [
     pytest.param(file, mode, expect.get("all", {}) | expect.get(mode, {}), id=f"{file.stem}-{mode}")

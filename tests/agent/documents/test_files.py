@@ -11,7 +11,7 @@ from agent.documents.formats import decode, limits
 from agent.documents.passages import LONGEST, length_of, split
 from agent.errors import AgentError
 from agent.text.files import decode_text
-from tests.notes import CHINESE, EXAM, NOTES, encrypted_pdf, pdf, read, word_file
+from tests.support.notes import CHINESE, EXAM, NOTES, encrypted_pdf, pdf, read, word_file
 
 FRENCH = "Le café “Élysée” coûte 3 €.\n\nA informação é naïve – it’s so."
 TRADITIONAL = "期末考試在琥珀禮堂舉行，考試時間為三個小時。"

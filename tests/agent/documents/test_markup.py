@@ -8,7 +8,7 @@ import pytest
 from agent.documents.files import read_document
 from agent.documents.index import Index
 from agent.documents.passages import LONGEST
-from tests.notes import CHINESE, EXAM, read
+from tests.support.notes import CHINESE, EXAM, read
 
 
 def texts(source, name="a.html"):

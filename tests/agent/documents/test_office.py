@@ -11,7 +11,7 @@ from docx.oxml.ns import nsdecls
 
 from agent.documents.formats import limits
 from agent.errors import AgentError
-from tests.notes import EXAM, read
+from tests.support.notes import EXAM, read
 
 ROWS = [("Day", "Room", "Tutor"), ("Monday", "12", "Ada")]
 ROW = "Day: Monday; Room: 12; Tutor: Ada."

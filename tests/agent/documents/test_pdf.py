@@ -5,8 +5,8 @@ import pytest
 from PIL import Image
 
 from agent.documents.files import read_document
-from specdemo.testing.pdf import laid_out_pdf, pdf
-from tests.notes import EXAM, read
+from tests.support.notes import EXAM, read
+from tests.support.pdf import laid_out_pdf, pdf
 
 LEFT = [
     "Plants make their own sugar from",

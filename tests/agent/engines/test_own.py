@@ -18,8 +18,8 @@ from agent.engines.own.names import code_in
 from agent.engines.selection import DETECTOR, choose_hosted, configured
 from agent.engines.table import ENGINES
 from specdemo.talk.forms import TalkForm
-from specdemo.testing.room import Room
-from tests.serving import ROOT
+from tests.support.room import Room
+from tests.support.serving import ROOT
 
 PAGE = (ROOT / "docs" / "library.md").read_text(encoding="utf-8").partition("## Add an engine")[2]
 EXAMPLE, SETTINGS = re.findall("```(?:python|sh)\n(.*?)```", PAGE, re.S)

@@ -16,10 +16,11 @@ from agent.fusion import stream
 from agent.fusion.scorer import Stopwatch, TreeScorer, prompt_for
 from agent.fusion.search import to_the_end
 from agent.models import defaults, store
-from agent.models.llm.scoring import log_likelihoods
+from agent.models.llm.scoring import log_probability
+from agent.models.llm.tree import Tree
 from agent.models.onnx.wav2vec2_conversion import CHECKPOINT_FILES
 from specdemo.engines import engine_pool
-from tests.calling import QUESTION
+from tests.support.calling import QUESTION
 
 SAID = "what is the capital of france"
 SAMPLES = read_audio(QUESTION)
@@ -36,6 +37,13 @@ async def hear(ctc, speech):
     return await ctc.transcribe(speech, Job(trace=traces.__setitem__)), traces["beam"]
 
 
+def log_likelihood(model, prompt, tokens):
+    cache = model.new_cache()
+    logits = model.forward(cache, Tree(prompt + tokens))[len(prompt) - 1 :]
+    cache.release()
+    return sum(map(log_probability, logits, tokens))
+
+
 @pytest.mark.parametrize("most_nodes", [3, 160])
 def test_cached_scores_equal_fresh_ones(ctc, monkeypatch, most_nodes):
     monkeypatch.setattr(scoring, "MOST_NODES", most_nodes)
@@ -49,7 +57,7 @@ def test_cached_scores_equal_fresh_ones(ctc, monkeypatch, most_nodes):
     for texts, ended in [*((texts, False) for texts in rounds), (rounds[-1], True)]:
         tokens = [ctc.tokenizer.encode((text and f" {text}") + "\n" * ended) for text in texts]
         prompt = ctc.tokenizer.encode(prompt_for())
-        fresh = [to_the_end(log_likelihoods(ctc.prefixes, prompt, [one]))[0] if one else 0 for one in tokens]
+        fresh = [log_likelihood(ctc.prefixes.model, prompt, one) for one in tokens]
         assert to_the_end(cached.scores(texts, ended=ended)) == pytest.approx(fresh, abs=1e-9)
 
 

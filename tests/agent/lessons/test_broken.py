@@ -14,7 +14,7 @@ from agent.lessons.library import listings
 from agent.lessons.showing import show
 from agent.simulation.scenario import load_scenario
 from agent.simulation.simulator import simulate
-from tests.serving import ROOT
+from tests.support.serving import ROOT
 
 LESSONS = {listing.name: listing.lesson("en") for listing in listings()}
 SCENARIOS = [load_scenario(path) for path in sorted(ROOT.glob("tests/scenarios/*/*.json"))]

@@ -11,7 +11,7 @@ from agent.lessons.sliders import SLIDERS, moved
 from agent.lessons.texts import MISSING
 from agent.simulation.scenario import is_translated, load_scenario
 from agent.simulation.simulator import simulate
-from tests.scripting import converse, of, said
+from tests.support.scripting import converse, of, said
 
 LISTINGS = {listing.name: listing for listing in listings()}
 RIGHT_CHOICES = {

@@ -11,7 +11,7 @@ from agent.errors import AgentError
 from agent.lessons.library import listings
 from agent.lessons.reading import load_lesson, parse_lesson
 from agent.lessons.showing import ask, show
-from tests.serving import ROOT
+from tests.support.serving import ROOT
 
 PLAIN = {
     "user": [

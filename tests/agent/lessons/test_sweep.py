@@ -12,7 +12,7 @@ from agent.lessons.reading import load_lesson, parse_lesson
 from agent.lessons.showing import ask, show
 from agent.lessons.sliders import SLIDERS
 from specdemo.lessons.labels import NO_BUG
-from tests.serving import ROOT
+from tests.support.serving import ROOT
 
 RANDOM_POSITIONS = 4
 LISTINGS = {listing.name: listing for listing in listings() if not listing.lesson("en").mechanisms}

@@ -5,8 +5,8 @@ import numpy as np
 from agent.audio.files import read_audio
 from agent.engines.protocols import Engines, Speech
 from agent.live.dictation import transcribe_live
-from specdemo.testing.room import Room
-from tests.calling import QUESTION
+from tests.support.calling import QUESTION
+from tests.support.room import Room
 
 SPEECH = read_audio(QUESTION)[4000:20_000]
 

@@ -8,15 +8,16 @@ import pytest
 
 from agent.audio.pcm import SPEAKING_RATE, to_pcm
 from agent.conversation.settings import Settings
-from agent.engines.protocols import Chat, Job, Speech
+from agent.engines.protocols import Job, Speech
 from agent.live.dictation import transcribe_live
 from agent.live.replay import replay
 from agent.live.typist import Typist
-from agent.personas.registry import BUILT_IN
+from agent.personas.dialogue.model import PersonaModel
+from agent.personas.registry import PERSONAS
 from agent.prediction.memory import ShortMemory
 from agent.text.chat import Message
 from specdemo.engines import engine_pool
-from specdemo.testing.room import STORY, Room, Storyteller, spoken
+from tests.support.room import STORY, Room, Storyteller, spoken
 
 
 async def test_the_reply_and_its_audio_are_the_same_in_every_mode(engines):
@@ -90,7 +91,7 @@ async def test_a_real_stop_over_the_echo_stops_the_reply(engines, after_words):
         turn = await room.until("turn_confirmed", 2)
     assert finished["outcome"] == "interrupted" and STORY.startswith(finished["heard"] + " ")
     assert "stop" in turn["text"].lower()
-    assert room.runner.machine.history.messages()[1] == Message("assistant", finished["heard"])
+    assert room.runner.status.history[1] == Message("assistant", finished["heard"])
 
 
 async def test_a_fan_makes_no_turn_and_speech_over_it_does(engines):
@@ -110,8 +111,8 @@ async def test_quiet_speech_is_heard(engines):
 @pytest.fixture
 async def restaurant(engines):
     """With its examples learnt, as the server does before a conversation starts."""
-    await engines.llm.prepare(Chat.of(BUILT_IN["restaurant"], "en"), Job())
-    return BUILT_IN["restaurant"]
+    await PersonaModel(engines.llm, PERSONAS["restaurant"]).learn_examples()
+    return PERSONAS["restaurant"]
 
 
 async def test_a_booking_with_no_time_gets_a_question(engines, restaurant):
@@ -134,7 +135,7 @@ async def test_a_tool_that_raises_is_owned_up_to(engines):
     def ring_the_bell() -> str:
         raise OSError("no bell")
 
-    async with Room(engines, replace(BUILT_IN["assistant"], functions=[ring_the_bell])) as room:
+    async with Room(engines, replace(PERSONAS["assistant"], functions=[ring_the_bell])) as room:
         await room.say("Please ring the bell.")
         assert (await room.until("reply_finished"))["heard"].startswith("Sorry, I could not do that.")
     assert len(room.of("tool_started")) == 1
@@ -154,8 +155,9 @@ async def test_a_broken_engine_is_reported_and_the_next_turn_works(engines):
 
 @pytest.mark.parametrize("question", ["What is the weather today?", "Will it rain tomorrow in Paris?"])
 async def test_the_assistant_admits_that_it_has_no_live_data(engines, question):
-    chat = Chat.of(BUILT_IN["assistant"], "en", (Message("user", question),))
-    assert "no live data" in "".join([token async for token in engines.llm.generate(chat, Job())])
+    chat = PERSONAS["assistant"].chat("en", (Message("user", question),))
+    model = PersonaModel(engines.llm, PERSONAS["assistant"])
+    assert "no live data" in "".join([token async for token in model.generate(chat, Job())])
 
 
 async def test_a_quiet_voice_before_the_speaker_does_not_join_their_words(engines):
@@ -174,7 +176,7 @@ async def test_a_sentence_said_before_is_drafted_while_it_is_said_and_gets_the_s
         settings = Settings(draft_on=draft_on, turn_detection="silence")
         audio = np.pad(await spoken(engines, question), (4800, 0))
         report = await replay(
-            audio, engines, BUILT_IN["assistant"], settings, memory=memory, whole_reply=False
+            audio, engines, PERSONAS["assistant"], settings, memory=memory, whole_reply=False
         )
         (turn,) = report["turns"]
         replies.append(report["tts_texts"])

@@ -58,7 +58,7 @@ class Scene(Driver):
         self.entries, self.asked, self.ms, self.number = [], [], 0, 0
         super().__init__(Settings(wait_ms=2000), "en", self.entries.append)
         self.gives_interims = gives_interims
-        self.turn, self.tasks = TurnAudio(self.machine, seconds), Tasks()
+        self.turn, self.tasks = TurnAudio(self, seconds), Tasks()
 
     def now_ms(self):
         return self.ms
@@ -125,7 +125,7 @@ async def test_a_later_stretch_revises_earlier_words_with_no_draft_in_between():
     await scene.say("Book a table for two.")
     assert (scene.asked[1].heard, scene.asked[1].speech.last_interim) == ([1, 2], "Look at table.")
     assert scene.of("draft_started", "text") == ["Look at table.", "Book a table for two."]
-    assert [stretch.text for stretch in scene.machine.turn.stretches] == ["Book a table", "for two."]
+    assert [stretch.text for stretch in scene.status.stretches] == ["Book a table", "for two."]
 
 
 async def test_a_turn_that_is_taken_back_is_heard_again():
@@ -141,7 +141,7 @@ async def test_a_cough_changes_no_word_keeps_the_draft_and_is_not_heard_again():
     scene = Scene()
     await scene.say("One tea.")
     await scene.say("", value=COUGH)
-    assert scene.machine.turn.words == "One tea." and not scene.of("draft_discarded", "reason")
+    assert scene.status.words == "One tea." and not scene.of("draft_discarded", "reason")
     await scene.say("One tea, please.")
     assert [request.heard for request in scene.asked] == [[1], [COUGH], [1, 3]]
 
@@ -153,19 +153,19 @@ async def test_a_revision_by_an_interim_is_undone_if_the_stretch_had_no_words():
     scene.transcriber.follow(scene.segment(), EARLY_FINAL_FRAMES)
     await settle()
     await scene.answer("Patter.")
-    assert scene.machine.turn.words == "Patter."
+    assert scene.status.words == "Patter."
     scene.transcriber.follow(scene.segment(), 0)
     await scene.end()
     await scene.answer("Pat.")
     await scene.answer("")
-    assert scene.machine.turn.words == "Pat."
+    assert scene.status.words == "Pat."
 
 
 async def test_words_that_the_window_left_out_are_heard_alone():
     scene = Scene()
     await scene.say("One tea.")
     await scene.say("One tea.", "No milk.")
-    assert scene.machine.turn.words == "One tea. No milk."
+    assert scene.status.words == "One tea. No milk."
 
 
 @pytest.mark.parametrize(("local", "order"), [(True, [0, 1]), (False, [1, 0])])
@@ -175,7 +175,7 @@ async def test_a_stretch_may_end_before_the_last_one_is_transcribed(local, order
     await scene.say()
     for request in order:
         await scene.answer(["One key.", "One tea, no milk."][request], request)
-    assert [stretch.text for stretch in scene.machine.turn.stretches] == ["One tea,", "no milk."]
+    assert [stretch.text for stretch in scene.status.stretches] == ["One tea,", "no milk."]
 
 
 @pytest.mark.parametrize(
@@ -188,7 +188,7 @@ async def test_the_window_is_bounded_and_notes_last_while_its_start_does(seconds
         assert scene.asked[-1].speech.notes.setdefault("start", window[0]) == window[0]
         await scene.answer(" ".join(words[number - 1] for number in window))
     assert [request.heard for request in scene.asked] == windows
-    assert scene.machine.turn.words == " ".join(words)
+    assert scene.status.words == " ".join(words)
 
 
 @pytest.mark.parametrize(("speech_ms", "deadline_ms"), [(1000, 3000), (14_000, 8000), (90_000, 16_000)])

@@ -84,7 +84,7 @@ async def test_typing_on_after_confirmation_does_not_reach_back():
     desk.wait(2000)
     assert desk.texts("turn_confirmed") == ["Tea"]
     desk.say("with milk", erase=5)
-    assert desk.machine.turn.words == "Tea with milk"
+    assert desk.status.words == "Tea with milk"
 
 
 async def test_a_turn_past_the_limit_is_refused_and_the_rest_kept():
@@ -92,7 +92,7 @@ async def test_a_turn_past_the_limit_is_refused_and_the_rest_kept():
     desk.say("Tea")
     with pytest.raises(AgentError, match="at most 2000 characters"):
         desk.say("a" * LONGEST_TURN)
-    assert desk.machine.turn.words == "Tea"
+    assert desk.status.words == "Tea"
 
 
 async def test_speech_and_typing_make_one_turn_in_the_order_in_which_they_came():
@@ -101,9 +101,9 @@ async def test_speech_and_typing_make_one_turn_in_the_order_in_which_they_came()
     desk.speak("for")
     desk.say("Siob")
     desk.say("han")
-    assert desk.machine.turn.words == "Tea for Siobhan"
+    assert desk.status.words == "Tea for Siobhan"
     desk.say("Coffee", erase=10)
-    assert desk.machine.turn.words == "for Coffee"
+    assert desk.status.words == "for Coffee"
 
 
 async def test_only_the_wait_after_typing_is_longer():
@@ -138,7 +138,7 @@ async def test_enter_ends_a_turn_at_once_and_the_next_message_is_its_own(detecti
     assert desk.texts("turn_confirmed") == ["Tea and"]
     desk.enter("Coffee")
     assert desk.texts("turn_confirmed") == ["Tea and", "Coffee"]
-    assert [line.text for line in desk.machine.history.messages()] == ["Tea and", "Coffee"]
+    assert [line.text for line in desk.status.history] == ["Tea and", "Coffee"]
 
 
 async def test_the_log_has_the_wait_that_enter_cut_short():
@@ -182,6 +182,6 @@ def test_the_turn_has_the_words_in_the_box_wherever_the_pauses_fall(edits):
             desk.typist.type(erase, text)
             if pause:
                 desk.typist.pause()
-            assert comparable(desk.machine.turn.words) == comparable(box)
+            assert comparable(desk.status.words) == comparable(box)
 
     asyncio.run(type_them())

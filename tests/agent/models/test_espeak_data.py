@@ -7,7 +7,7 @@ from piper.phonemize_espeak import ESPEAK_DATA_DIR
 
 from agent.errors import AgentError
 from agent.models.speech import espeak_data
-from tests.serving import ROOT
+from tests.support.serving import ROOT
 
 PHONEMISE = """
 import sys

@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 import pytest
 
-from agent.engines.local.llm import DEFAULT_MODEL
 from agent.models.checkpoint import Floats
+from agent.models.defaults import LANGUAGE_MODEL
 from agent.models.llm.tokenizer import ChatTokenizer
 from agent.models.llm.tree import Tree
 from agent.models.llm.tree_model import FILES, TreeModel, converted_model
@@ -52,7 +52,7 @@ def log_softmax(logits: Floats) -> Any:
 
 def test_the_default_model_agrees() -> None:
     ours, theirs = map(
-        log_softmax, logits_of_both(fetch(DEFAULT_MODEL, FILES), converted_model(DEFAULT_MODEL))
+        log_softmax, logits_of_both(fetch(LANGUAGE_MODEL, FILES), converted_model(LANGUAGE_MODEL))
     )
     divergence = (np.exp(theirs) * (theirs - ours)).sum(axis=1)
     assert divergence.mean() < 0.015  # nats

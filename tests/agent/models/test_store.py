@@ -17,8 +17,8 @@ from agent.errors import AgentError
 from agent.models.progress import Progress, ignore_progress
 from agent.models.speech.piper_voices import find_voice
 from agent.models.store import cache_folder, converted, fetch, is_fetched
-from tests.proxy import proxy_to
-from tests.serving import free_port
+from tests.support.proxy import proxy_to
+from tests.support.serving import free_port
 
 NAME, COMMIT = "someone/model", "c0ffee" + "0" * 34
 PATTERNS = ("config.json|optional.json", "*.bin")

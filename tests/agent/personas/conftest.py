@@ -2,12 +2,12 @@ from functools import cache
 
 import pytest
 
-from agent.live.tool_calls import rows_for, run_call
+from agent.live.tool_calls import run_call
 from agent.models.embedder import Embedder
 from agent.personas.desk import Desk, MemoryRecords
-from agent.personas.intents.acts import ActReader
-from agent.personas.intents.dialogue import decide
-from agent.personas.registry import BUILT_IN
+from agent.personas.dialogue.acts import ActReader
+from agent.personas.dialogue.deciding import decide
+from agent.personas.registry import PERSONAS
 from agent.text.chat import Message
 
 
@@ -15,14 +15,14 @@ from agent.text.chat import Message
 def talk():
     """The understanding alone, with the real embedder. It returns the rows and the agent's last line."""
     embed = Embedder.load().embed
-    reader = cache(lambda name: ActReader(BUILT_IN[name].tools, BUILT_IN[name].sheet, embed))
+    reader = cache(lambda name: ActReader(PERSONAS[name].tools, PERSONAS[name].sheet, embed))
 
     async def talk(name, *turns, records=None):
-        language, tools = "en" if turns[-1].isascii() else "zh", BUILT_IN[name].tools
+        language, tools = "en" if turns[-1].isascii() else "zh", PERSONAS[name].tools
         desk, messages = Desk(records or MemoryRecords(), language), []
         for turn in turns:
             messages.append(Message("user", turn))
-            decision = decide(messages, reader(name), await rows_for(tools, desk), language)
+            decision = decide(messages, reader(name), desk.recent(["booking", "order"]), language)
             lines = [decision.text]
             for call in decision.calls:
                 messages += [Message("assistant", "", call), result := await run_call(call, tools, desk)]

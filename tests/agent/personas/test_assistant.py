@@ -9,8 +9,8 @@ from hypothesis import strategies as st
 from agent.personas import clock
 from agent.personas.assistant import PERSONA
 from agent.personas.desk import Desk, MemoryRecords
-from agent.personas.intents.acts import ActReader, needs_embedder
-from agent.personas.intents.dialogue import decide
+from agent.personas.dialogue.acts import ActReader, needs_embedder
+from agent.personas.dialogue.deciding import decide
 from agent.personas.sums.answers import answer_sum
 from agent.text.chat import Message
 from agent.text.words import has_chinese

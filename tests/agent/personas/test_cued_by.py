@@ -5,8 +5,8 @@ from typing import Annotated, Literal
 import pytest
 
 from agent import Count, Message, Tool, cued_by
-from agent.personas.intents.acts import ActReader
-from agent.personas.intents.dialogue import decide
+from agent.personas.dialogue.acts import ActReader
+from agent.personas.dialogue.deciding import decide
 
 Riders = Annotated[int, Count(1, 8, people=True)]
 Place = Literal["airport", "station"]

@@ -5,11 +5,12 @@ from typing import Literal
 
 import pytest
 
-from agent.engines.local.form_filling import FormFiller
-from agent.engines.protocols import Chat, Job
+from agent.engines.protocols import Job
 from agent.errors import AgentError
 from agent.live.tool_calls import run_call
 from agent.personas.desk import Desk, MemoryRecords
+from agent.personas.dialogue.model import PersonaModel
+from agent.personas.persona import Persona
 from agent.personas.tools import Tool
 from agent.text.chat import Message, ToolCall
 
@@ -101,12 +102,11 @@ async def test_a_call_is_checked(function, arguments, expected):
     ],
 )
 async def test_the_local_model_takes_only_what_was_said(function, turns, expected):
-    filler, messages = FormFiller(SimpleNamespace(languages={"en"})), []  # no turn here needs the model
+    persona = Persona("own", {"en": "Own"}, {"en": "Help."}, {"en": ""}, functions=[function])
+    model, messages = PersonaModel(SimpleNamespace(calls_tools=False), persona), []  # no turn needs the model
     for turn in turns:
         messages.append(Message("user", turn))
-        pieces = [
-            piece async for piece in filler.generate(Chat(tuple(messages), tools=(Tool(function),)), Job())
-        ]
+        pieces = [piece async for piece in model.generate(persona.chat("en", tuple(messages)), Job())]
         called = isinstance(pieces[0], ToolCall)
         said = (await result_of(function, pieces[0].arguments)).text if called else "".join(pieces)
         messages.append(Message("assistant", said))

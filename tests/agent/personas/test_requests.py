@@ -6,8 +6,9 @@ import pytest
 
 from agent.personas.clock import today
 from agent.personas.desk import MemoryRecords
-from agent.personas.intents.dialogue import read_request
-from agent.personas.registry import BUILT_IN
+from agent.personas.dialogue.acts import ActReader
+from agent.personas.dialogue.deciding import decide
+from agent.personas.registry import PERSONAS
 from agent.text.chat import Message
 
 TOMORROW = (today() + timedelta(1)).isoformat()
@@ -148,7 +149,7 @@ async def test_an_invalid_argument_books_nothing_and_says_why(talk):
     ],
 )
 def test_orders(text, values):
-    request = read_request([Message("user", text)], BUILT_IN["cafe"].tools)
+    request = decide([Message("user", text)], ActReader(PERSONAS["cafe"].tools)).request
     assert (request and request.values) == values
 
 

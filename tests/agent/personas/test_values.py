@@ -7,9 +7,8 @@ import pytest
 from agent.errors import AgentError
 from agent.personas import clock, restaurant
 from agent.personas.desk import Desk, MemoryRecords
-from agent.personas.slots import ClockTime, Count, normalised
-from agent.personas.values.day import Day
-from agent.personas.values.name import Name
+from agent.personas.slots import ClockTime, Count, Day, Name
+from agent.personas.slots.mention import normalised
 
 
 def said(slot, text):

@@ -17,7 +17,7 @@ from agent.rag.drafts import Draft
 from agent.rag.librarian import Librarian
 from agent.rag.prompts import WORDINGS
 from agent.text.chat import Message
-from tests.notes import CHINESE, EXAM, NOTES, QUESTION
+from tests.support.notes import CHINESE, EXAM, NOTES, QUESTION
 
 ENGLISH = WORDINGS["en"]
 SUBSETS = [[Passage("", "", NOTES[rank]) for rank in ranks] for ranks in ((0, 1), (0, 3), (4, 5))]

@@ -4,10 +4,10 @@ import pytest
 
 from agent.compare.fairness import start_afresh
 from agent.engines.protocols import Chat, Job
-from agent.personas.registry import BUILT_IN
+from agent.personas.registry import PERSONAS
 from agent.rag.librarian import Librarian
 from agent.text.chat import Message
-from tests.notes import NOTES, QUESTION
+from tests.support.notes import NOTES, QUESTION
 
 
 @pytest.mark.parametrize("method", ["speculative", "standard"])
@@ -21,5 +21,5 @@ async def test_a_run_finds_nothing_of_the_last_runs_question(generative, index_o
 
     assert [word async for word in librarian.generate(Chat((Message("user", QUESTION),), rag=method), Job())]
     assert all(have_read(QUESTION))
-    await start_afresh(librarian, BUILT_IN["librarian"].opening("en"))
+    await start_afresh(librarian, PERSONAS["librarian"].opening("en"))
     assert not any(have_read(QUESTION)) and all(have_read("Answer"))

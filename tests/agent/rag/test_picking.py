@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from agent.rag.drafts import Draft, Likelihood, finalists, winner
 from agent.rag.prompts import WORDINGS
 from agent.rag.subsets import clusters_of, sample
-from specdemo.bench.rag.methods import is_right
+from benchmarks.rag.methods import is_right
 
 
 @given(st.lists(st.tuples(st.integers(0, 3), st.integers(0, 3)), min_size=1, max_size=10), st.integers(1, 10))

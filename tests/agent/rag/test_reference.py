@@ -20,8 +20,8 @@ from agent.rag.drafting import BUILT_IN, LocalDrafter
 from agent.rag.prompts import WORDINGS
 from agent.rag.training.examples import Example
 from specdemo.engines import engine_pool
-from tests.notes import CHINESE, NOTES, QUESTION
-from tests.serving import MANAGE
+from tests.support.notes import CHINESE, NOTES, QUESTION
+from tests.support.serving import MANAGE
 
 pytestmark = pytest.mark.reference
 ENGLISH = WORDINGS["en"]

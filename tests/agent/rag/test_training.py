@@ -3,7 +3,7 @@ import random
 from agent.documents.passages import Passage
 from agent.rag.training.examples import examples_of, targets_of, training_question_of
 from agent.rag.training.teacher import Taught
-from tests.notes import NOTES, QUESTION
+from tests.support.notes import NOTES, QUESTION
 
 PASSAGES = [Passage("notes", "", text) for text in (*NOTES, "Amber Hall has a lift.")]
 

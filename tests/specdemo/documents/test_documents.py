@@ -8,9 +8,9 @@ from django.test import Client
 
 from specdemo.documents import store
 from specdemo.models import Document, StoredPassage
-from tests.calling import calling
-from tests.notes import EXAM, NOTES, QUESTION, word_file
-from tests.serving import MANAGE
+from tests.support.calling import calling
+from tests.support.notes import EXAM, NOTES, QUESTION, word_file
+from tests.support.serving import MANAGE
 
 
 @pytest.fixture

@@ -9,8 +9,8 @@ import pytest
 from specdemo.management.timeline import draw
 from tests.agent.conversation.test_prediction import USUAL, order
 from tests.browser.logs import log_of, said
-from tests.calling import QUESTION, calling
-from tests.serving import MANAGE, ROOT, free_port, get, serve
+from tests.support.calling import QUESTION, calling
+from tests.support.serving import MANAGE, ROOT, free_port, get, serve
 
 WRONG_GUESS = ROOT / "tests" / "scenarios" / "speculation" / "wrong-guess.json"
 ASCII_LOCALE = {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
@@ -26,7 +26,7 @@ def manage(*arguments, **environment):
 def test_help_lists_our_commands_first_with_what_each_does():
     _usage, ours, djangos = manage("help").stdout.split("\n\n")
     summaries = dict(re.findall(r"^  (\w+) +(\w.+)", ours, re.M))
-    files = (ROOT / "specdemo" / "management" / "commands").glob("[a-z]*.py")
+    files = ROOT.glob("*/management/commands/[a-z]*.py")
     assert set(summaries) == {file.stem for file in files}
     assert ours.split()[:4] == ["demo", "Serve", "the", "demo."]
     assert "migrate" in djangos and "simulate" not in djangos

@@ -2,8 +2,8 @@ from urllib.parse import unquote
 
 import pytest
 
-from tests.recordings import VERSION_1
 from tests.specdemo.recordings.test_recordings import imported
+from tests.support.recordings import VERSION_1
 
 
 @pytest.mark.parametrize(

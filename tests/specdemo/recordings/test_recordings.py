@@ -14,8 +14,8 @@ from agent.simulation.scenario import load_scenario
 from agent.simulation.simulator import simulate
 from specdemo.models import Recording
 from tests.browser.logs import wrong_guess
-from tests.recordings import VERSION_1
-from tests.serving import ROOT
+from tests.support.recordings import VERSION_1
+from tests.support.serving import ROOT
 
 SCENARIOS = sorted(ROOT.glob("tests/scenarios/*/*.json"))
 FINDINGS = {"method": "standard", "winner": 0, "cited": None} | {

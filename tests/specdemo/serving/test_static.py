@@ -9,7 +9,7 @@ from django.test import override_settings
 
 from specdemo.asgi import application
 from specdemo.serving.static import assets
-from tests.serving import ROOT
+from tests.support.serving import ROOT
 
 SCRIPT = "js/lessons/page.js"
 

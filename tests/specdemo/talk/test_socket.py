@@ -8,9 +8,9 @@ import pytest
 from websockets.exceptions import InvalidStatus
 
 from scripts.make_samples import SAMPLES
-from specdemo.testing.room import spoken
-from tests.calling import calling
-from tests.serving import get
+from tests.support.calling import calling
+from tests.support.room import spoken
+from tests.support.serving import get
 
 
 async def test_a_question_is_answered_and_audio_travels_only_inside_the_reply(server):

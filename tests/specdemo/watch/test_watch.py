@@ -8,7 +8,7 @@ from django.test import RequestFactory, override_settings
 from specdemo.access.refusals import Closing
 from specdemo.watch.address import origin_for_audience
 from specdemo.watch.packed_log import BLOCK
-from tests.calling import Presenter, entries_until, watching
+from tests.support.calling import Presenter, entries_until, watching
 
 
 async def say(call, text):

@@ -6,8 +6,8 @@ from typing import Any
 from agent.engines.hosted.chat.fragments import Fragments, RawCall
 from agent.engines.hosted.chat.messages import Json
 from agent.engines.hosted.chat.written_calls import WrittenCalls
+from agent.engines.protocols import OfferedTool
 from agent.errors import AgentError
-from agent.personas.tools import Tool
 from agent.text.chat import ToolCall
 from agent.text.thinking import ThinkingFilter
 
@@ -22,7 +22,7 @@ def text_of(content: Any) -> str:
 
 
 class Answer:
-    def __init__(self, model: str, tools: Sequence[Tool], *, may_start_thinking: bool = False) -> None:
+    def __init__(self, model: str, tools: Sequence[OfferedTool], *, may_start_thinking: bool = False) -> None:
         """With `may_start_thinking`, text is held until a mark, `release` or `finish` tells what it is."""
         self.thinking = ThinkingFilter()
         self.held: list[str] = []

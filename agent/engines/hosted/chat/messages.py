@@ -2,11 +2,9 @@
 
 import json
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import Any
 
 from agent.engines.protocols import Chat
-from agent.personas.persona import Persona
 from agent.text.chat import Message, ToolCall
 from agent.text.words import estimated_tokens
 
@@ -14,16 +12,11 @@ from agent.text.words import estimated_tokens
 HISTORY_TOKENS = 1500
 _TOKENS_AROUND_A_MESSAGE = 5  # the chat template's
 NOTHING_SAID = "..."  # fills a turn that strict servers expect. They refuse an empty one
-_FACTS = {"en": "You know these facts:", "zh": "你知道这些事实："}
-_NO_MORE = {
-    "en": "If neither these nor a tool gives the answer, say that you do not know.",
-    "zh": "这些事实和工具都回答不了的问题，就说你不清楚。",
-}
 Json = dict[str, Any]
 
 
 def chat_body(chat: Chat) -> Json:
-    body: Json = {"messages": api_messages(_recent(_with_facts(chat)))}
+    body: Json = {"messages": api_messages(_recent(chat.messages))}
     if chat.tools:
         functions = (
             {"name": t.name, "description": t.description, "parameters": t.schema} for t in chat.tools
@@ -75,20 +68,6 @@ def _add_call(turns: list[Json], call: ToolCall, call_id: str) -> None:
     turns.append(
         {"role": "assistant", "content": said, "tool_calls": [sent], **call.extra.get("message", {})}
     )
-
-
-def _with_facts(chat: Chat) -> Sequence[Message]:
-    """Adds the sheet to the prompt. A sheet with no `unknown` answer leaves other questions to the model."""
-    if not chat.sheet:
-        return chat.messages
-    facts = [
-        Persona.in_language(fact.answer, chat.language) for fact in chat.sheet.facts if not fact.courtesy
-    ]
-    prompt, *rest = chat.messages
-    lines = [prompt.text, _FACTS[chat.language], *facts] if facts else [prompt.text]
-    if chat.sheet.unknown:
-        lines.append(_NO_MORE[chat.language])
-    return [replace(prompt, text="\n".join(lines)), *rest]
 
 
 def _recent(messages: Sequence[Message]) -> list[Message]:

@@ -10,7 +10,7 @@ from agent.engines.hosted.chat.messages import api_messages
 from agent.errors import AgentError
 from agent.personas.restaurant import PERSONA
 from agent.text.chat import Message, ToolCall
-from specdemo.testing.chat_habits import fragment, strict_roles
+from tests.support.chat_habits import fragment, strict_roles
 
 TWO, FOUR = {"people": 2, "time": "8 pm", "name": "2"}, {"people": 4, "time": "9 pm"}
 A, B = json.dumps(TWO), json.dumps(FOUR)

@@ -16,7 +16,7 @@ from agent.errors import AgentError
 from agent.personas.restaurant import PERSONA
 from agent.text.chat import Message
 from specdemo.management.commands import doctor
-from specdemo.testing.chat_habits import (
+from tests.support.chat_habits import (
     LazyModel,
     books,
     checking,
@@ -28,9 +28,9 @@ from specdemo.testing.chat_habits import (
     thoughts_returned,
     tools_without_thinking,
 )
-from specdemo.testing.room import Room
-from specdemo.testing.stand_in import says, streams
-from tests.stand_ins import stand_in
+from tests.support.room import Room
+from tests.support.stand_in import says, streams
+from tests.support.stand_ins import stand_in
 
 TWO, FOUR = {"people": 2, "time": "8 pm"}, {"people": 4, "time": "9 pm"}
 A, B = json.dumps(TWO), json.dumps(FOUR)

@@ -10,13 +10,14 @@ from agent.engines.hosted.chat.options import MAX_TOKENS
 from agent.engines.protocols import Chat, Job, Speech
 from agent.engines.selection import Selection, configured, destination
 from agent.errors import AgentError
-from agent.personas.registry import BUILT_IN
+from agent.personas.dialogue.model import PersonaModel
+from agent.personas.registry import PERSONAS
 from agent.text.chat import Message
 from agent.text.words import estimated_tokens
-from specdemo.testing.stand_in import WORD_MS, says
-from tests.calling import QUESTION
-from tests.serving import free_port
-from tests.stand_ins import KEY, stand_in
+from tests.support.calling import QUESTION
+from tests.support.serving import free_port
+from tests.support.stand_in import WORD_MS, says
+from tests.support.stand_ins import KEY, stand_in
 
 HELLO = Chat((Message("system", "Be brief."), Message("user", "Hello.")))
 
@@ -97,8 +98,8 @@ async def test_another_transcription_model_gets_only_the_usual_options(service, 
 async def test_a_long_history_fits_ollamas_default_context(service, hosted, language, line):
     llm = (await hosted()).llm
     turns = tuple(Message(role, line * 3) for role in ("user", "assistant") * 400)[:-1]
-    for persona in BUILT_IN.values():
-        await reply(llm, Chat.of(persona, language, turns))
+    for persona in PERSONAS.values():
+        await reply(PersonaModel(llm, persona), persona.chat(language, turns))
         sent = service.seen["chat"][-1]
         read = [*(message["content"] for message in sent["messages"]), json.dumps(sent.get("tools"))]
         assert sum(estimated_tokens(text) + 5 for text in read) + MAX_TOKENS <= 4096

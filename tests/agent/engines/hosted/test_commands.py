@@ -9,11 +9,11 @@ import pytest
 
 from specdemo.access.limits import Limits
 from specdemo.env_file import read_env_file
-from specdemo.testing.server import specdemo_command
-from specdemo.testing.stand_in import says
-from tests.calling import QUESTION, calling
-from tests.serving import ROOT, get, serve
-from tests.stand_ins import KEY, refuses
+from tests.support.calling import QUESTION, calling
+from tests.support.server import specdemo_command
+from tests.support.serving import ROOT, get, serve
+from tests.support.stand_in import says
+from tests.support.stand_ins import KEY, refuses
 
 
 async def test_hosted_talks_with_settings_from_a_file_and_downloads_nothing(service, tmp_path, monkeypatch):

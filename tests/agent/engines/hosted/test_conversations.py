@@ -8,11 +8,11 @@ import pytest
 
 from agent.audio.files import read_audio
 from agent.conversation import events
-from agent.personas.registry import BUILT_IN
-from specdemo.testing.room import Room
-from specdemo.testing.stand_in import says, streams
-from tests.calling import QUESTION
-from tests.stand_ins import KEY, calls, refuses, stand_in
+from agent.personas.registry import PERSONAS
+from tests.support.calling import QUESTION
+from tests.support.room import Room
+from tests.support.stand_in import says, streams
+from tests.support.stand_ins import KEY, calls, refuses, stand_in
 
 SPEECH = read_audio(QUESTION)[4000:20_000]
 
@@ -167,7 +167,7 @@ async def test_a_transcript_after_the_wait_is_noticed(service, hosted):
 
 async def test_a_native_tool_call_is_held_run_and_answered(service, hosted):
     service.chat = [calls("book_table", '{"people": 2, "time": "20:00"}'), says("Booked.")]
-    async with Room(await hosted(), BUILT_IN["restaurant"], wait_ms=2000) as room:
+    async with Room(await hosted(), PERSONAS["restaurant"], wait_ms=2000) as room:
         assert (await turn(room))["heard"] == "Booked."
     assert room.of("tool_proposed")[0]["held"]
     assert [record.details for record in room.records.all] == [{"people": 2, "time": "8 pm"}]

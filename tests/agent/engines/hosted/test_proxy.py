@@ -4,8 +4,8 @@ import pytest
 
 from agent.engines.hosted.openai_service import service_for
 from agent.errors import AgentError
-from tests.proxy import proxy_to
-from tests.serving import free_port
+from tests.support.proxy import proxy_to
+from tests.support.serving import free_port
 
 FAR = "http://llm.test/v1"  # only the proxy is ever connected to
 

@@ -12,8 +12,8 @@ from agent.errors import AgentError
 from agent.rag.drafts import LOWEST, Draft, winner
 from agent.rag.hosted import HostedDrafter, HostedVerifier
 from agent.rag.prompts import WORDINGS
-from tests.notes import CHINESE, NOTES, QUESTION
-from tests.stand_ins import refuses
+from tests.support.notes import CHINESE, NOTES, QUESTION
+from tests.support.stand_ins import refuses
 
 ENGLISH = WORDINGS["en"]
 

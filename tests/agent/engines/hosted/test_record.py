@@ -10,9 +10,9 @@ from agent.conversation.settings import Settings
 from agent.live.runner import Runner
 from agent.live.typist import Typist
 from agent.personas.desk import MemoryRecords
-from agent.personas.registry import BUILT_IN
-from specdemo.testing.stand_in import says, streams
-from tests.stand_ins import calls
+from agent.personas.registry import PERSONAS
+from tests.support.stand_in import says, streams
+from tests.support.stand_ins import calls
 
 BOOKING = {"people": 2, "time": "8 pm"}
 
@@ -28,7 +28,7 @@ async def converse(engines, persona, language, *turns):
 
     settings = Settings().changed({"wait_ms": 300})
     options = {"on_entry": note, "on_audio": lambda pcm: None, "language": language, "records": records}
-    runner = Runner(engines, BUILT_IN[persona], settings, **options)
+    runner = Runner(engines, PERSONAS[persona], settings, **options)
     typist = Typist(runner)
     try:
         for turn in turns:
@@ -77,7 +77,7 @@ async def test_a_claim_ahead_of_its_call_waits_for_the_result(service, hosted):
 async def test_the_model_is_told_each_fact_once_and_no_courtesy(service, hosted, language, rest):
     await converse(await hosted(), "restaurant", language, "Hello.")
     prompt = service.seen["chat"][0]["messages"][0]["content"]
-    facts = BUILT_IN["restaurant"].sheet.facts
+    facts = PERSONAS["restaurant"].sheet.facts
     assert [prompt.count(fact.answer[language]) for fact in facts] == [not fact.courtesy for fact in facts]
     assert rest in prompt
 

@@ -11,7 +11,7 @@ from agent.engines.selection import Selection
 from agent.live.pool import Status
 from specdemo.engines import engine_pool
 from specdemo.env_file import read_env_file
-from tests.serving import ROOT
+from tests.support.serving import ROOT
 
 EXAMPLE = (ROOT / ".env.example").read_text(encoding="utf-8")
 PATHS = re.findall(

@@ -12,12 +12,12 @@ from agent.audio.pcm import to_pcm
 from agent.audio.streams import decode_stream
 from agent.engines.environment import address_of
 from agent.engines.hosted import edge
-from specdemo.testing.room import Room
-from specdemo.testing.server import free_port
-from specdemo.testing.speech_server import Answer, SpeechServer, encoded, tone, with_length
-from specdemo.testing.stand_in import says
 from tests.agent.engines.hosted.test_conversations import turn
-from tests.stand_ins import KEY
+from tests.support.room import Room
+from tests.support.server import free_port
+from tests.support.speech_server import Answer, SpeechServer, encoded, tone, with_length
+from tests.support.stand_in import says
+from tests.support.stand_ins import KEY
 
 TEXT = "One two three four five six."
 

@@ -1,12 +1,10 @@
 import asyncio
-import math
 import random
 import threading
 from collections.abc import AsyncGenerator, Callable, Generator, Sequence
 from pathlib import Path
 from typing import TypeVar
 
-import numpy as np
 import pytest
 
 from agent.engines.local.llm import LocalModel
@@ -195,30 +193,6 @@ async def test_a_conversation_longer_than_the_context_goes_on(folder: Path, toke
     history = (Message("user", "Hello there."), Message("assistant", "Hello! How can I help?")) * 30
     assert "Paris" in await reply(engine, asking(FRANCE, *history))
     assert await reply(engine, asking(RAMBLE + "Tell me a very long story.", max_tokens=500))
-
-
-async def test_likelihoods_come_from_one_pass_and_equal_scoring_each_alone(
-    engine: LocalModel, model: WatchedModel
-) -> None:
-    chat, opening = asking(FRANCE), "The capital of France is"
-    options = [" Paris", " Paris, of course", " Ouagadougou", " Lyon", ""]
-    await reply(engine, chat)
-    model.passes.clear()
-    scores = await engine.likelihoods(chat, opening, options, Job())
-    assert len(model.passes) == 1 and scores[0] > max(scores[1:4])
-
-    prompt = engine.tokenizer.prompt(chat.messages, opening)
-    for option, score in zip(options, scores, strict=True):
-        tokens = engine.tokenizer.encode(option)
-        logits = model.forward(model.new_cache(), Tree(prompt + tokens))[len(prompt) - 1 :].astype(float)
-        logs = logits - np.logaddexp.reduce(logits, axis=1, keepdims=True)
-        assert score == pytest.approx(math.fsum(logs[row, token] for row, token in enumerate(tokens)))
-
-
-async def test_an_option_may_merge_with_the_opening(engine: LocalModel) -> None:
-    apart = await engine.likelihoods(asking(FRANCE), "It is", [" Paris", " Rome"], Job())
-    assert await engine.likelihoods(asking(FRANCE), "It is ", ["Paris", "Rome"], Job()) == apart
-    assert await engine.likelihoods(asking(FRANCE), "It is", [], Job()) == []
 
 
 async def test_a_whole_question_is_likelier_to_end_than_half_of_one(engine: LocalModel) -> None:

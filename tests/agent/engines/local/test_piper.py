@@ -2,6 +2,7 @@ import json
 import shutil
 
 import numpy as np
+import onnx
 import piper
 import pytest
 
@@ -11,7 +12,7 @@ from agent.engines.protocols import Job
 from agent.errors import AgentError
 from agent.live.scheduler import Scheduler
 from agent.models.progress import ignore_progress
-from agent.models.speech.piper_voices import find_voice, is_downloaded, open_voice, read_config
+from agent.models.speech.piper_voices import _open, find_voice, is_downloaded, read_config
 
 CHUNKS = ["Yes.", "Sure,", "Four is fine", "The capital of France is Paris, on the Seine.", "How many?"]
 
@@ -47,7 +48,7 @@ async def test_chunks_are_about_equally_loud(voice):
 
 async def test_a_chunk_starts_before_the_rest_is_made_and_sounds_as_if_made_whole(voice):
     file = find_voice(DEFAULT_VOICE, ignore_progress)
-    model = piper.PiperVoice(open_voice(file), piper.PiperConfig.from_dict(read_config(file)))
+    model = piper.PiperVoice(_open(onnx.load(file)), piper.PiperConfig.from_dict(read_config(file)))
     (whole,) = await sounds(PiperVoice("whole", model, "en", Scheduler()), CHUNKS[3])
     first, rest = await sounds(voice, CHUNKS[3])
     assert len(first) < SPEAKING_RATE / 2

@@ -10,10 +10,10 @@ from agent import Chat, EnginePool, Job, Selection, TurnSoFar
 from agent.engines.local.smart_turn import FILE
 from agent.errors import AgentError
 from agent.models.store import cache_folder
-from specdemo.bench.manifest import bundled_manifest, read_manifest
-from specdemo.bench.turns.command import plot_of
-from specdemo.bench.turns.hearing import hear
-from specdemo.bench.turns.replaying import Delays, compare
+from benchmarks.manifest import bundled_manifest, read_manifest
+from benchmarks.turns.command import plot_of
+from benchmarks.turns.hearing import hear
+from benchmarks.turns.replaying import Delays, compare
 from specdemo.engines import engine_pool
 
 PACKAGE = "pipecat-ai==1.19.0"

@@ -9,11 +9,12 @@ import pytest
 from agent.audio.files import read_audio
 from agent.audio.pcm import HEARING_RATE, SPEAKING_RATE, resample
 from agent.engines.local.piper import DEFAULT_VOICE, PiperVoice
-from agent.engines.local.whisper import DEFAULT_MODEL, WhisperRecogniser
+from agent.engines.local.whisper import WhisperRecogniser
 from agent.engines.protocols import Job, Priority, Speech
 from agent.errors import AgentError
 from agent.live.scheduler import Scheduler
 from agent.models import store
+from agent.models.defaults import RECOGNISER
 from agent.models.onnx.whisper_conversion import CHECKPOINT_FILES, RECIPE, convert
 from agent.models.speech.whisper import Decoded, Whisper
 
@@ -24,7 +25,7 @@ MENU = ("latte", "cappuccino", "macchiato", "mocha", "dark roast", "skim milk")
 
 @pytest.fixture(scope="module")
 def recogniser():
-    return WhisperRecogniser.load(DEFAULT_MODEL, Scheduler())
+    return WhisperRecogniser.load(RECOGNISER, Scheduler())
 
 
 @pytest.fixture(scope="module")
@@ -144,7 +145,7 @@ async def test_chinese_comes_out_simplified(question):
             yield
             return Decoded(self.tokens_of("請訂兩個人的位子"), -0.1, ended=True)
 
-    model = WritesTraditional(store.converted(DEFAULT_MODEL, RECIPE, CHECKPOINT_FILES, convert))
+    model = WritesTraditional(store.converted(RECOGNISER, RECIPE, CHECKPOINT_FILES, convert))
     text = await WhisperRecogniser(model, Scheduler()).transcribe(Speech(question, "zh"), Job())
     assert text == "请订两个人的位子"
 
@@ -164,7 +165,7 @@ async def test_the_prompt_is_never_the_transcript(question, vocabulary):
             text = "我以下是普通话的句子。" if "普通话" in self.text_of(prompt) else "把门锁了"
             return Decoded(self.tokens_of(text), -0.1, ended=True)
 
-    model = QuotesItsPrompt(store.converted(DEFAULT_MODEL, RECIPE, CHECKPOINT_FILES, convert))
+    model = QuotesItsPrompt(store.converted(RECOGNISER, RECIPE, CHECKPOINT_FILES, convert))
     speech = Speech(question, "zh", vocabulary=vocabulary)
     assert await WhisperRecogniser(model, Scheduler()).transcribe(speech, Job()) == "把门锁了"
 

@@ -1,0 +1,1 @@
+"""From words to an act. model.py wraps a language model with it."""

@@ -1,1 +1,0 @@
-"""From the user's words to a tool call."""

@@ -1,0 +1,28 @@
+"""What every kind of argument can do: check a value, and find the values that a user really said."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any, ClassVar
+
+from agent.personas.slots.mention import Mention
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)  # hashed by identity, as Annotated needs
+class Slot(ABC):
+    ask: Mapping[str, str] = field(default_factory=dict)  # the question for a missing value, by language
+    names: ClassVar[tuple[str, ...]] = ()  # what users call it, as in "change the date"
+
+    @abstractmethod
+    def schema(self) -> dict[str, Any]: ...
+
+    @abstractmethod
+    def checked(self, value: Any) -> Any:
+        """The value as the tool gets it. A ValueError says what it must be, in English and in Chinese."""
+
+    @abstractmethod
+    def mentions(self, text: str) -> list[Mention]: ...
+
+    def moved(self, text: str, current: Any) -> Mention | None:
+        """The new value, if `text` gives it relative to the current one: "an hour later", "one more"."""
+        return None

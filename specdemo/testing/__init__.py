@@ -1,1 +1,0 @@
-"""Stand-in servers and users, for the benchmarks and the tests."""
