@@ -19,67 +19,57 @@ from babel.messages.mofile import write_mo
 from babel.messages.pofile import read_po, write_po
 from django.utils.translation import templatize
 
-from scripts.error_texts import error_texts, exception_names
-
 ROOT = Path(__file__).resolve().parent.parent
 SOURCES = {
-    "django": ("specdemo/**/*.py", "templates/**/*.html"),
+    "django": ("agent/**/*.py", "specdemo/**/*.py", "templates/**/*.html"),
     "djangojs": ("static/js/**/*.js",),
-    "errors": ("agent/**/*.py", "specdemo/**/*.py"),
 }
+KEYWORDS = ("_", "gettext", "gettext_lazy", "gettext_noop", "Phrase")
+# No page shows the errors of these files. They go to a terminal, or to the language model.
 ENGLISH_ERRORS = (
-    # Shown only in a terminal, or told to the language model.
     "agent/advice/",
+    "agent/live/checkup.py",
     "agent/personas/",
     "agent/rag/questions.py",
     "agent/rag/training/",
-    "agent/live/checkup.py",
     "agent/text/json_lines.py",
-    "agent/live/tool_calls.py",
-    "benchmarks/",
-    "specdemo/env_file.py",
-    "specdemo/management/",
-    "tests/support/",
     "specdemo/access/limits.py",
     "specdemo/access/passcode.py",
+    "specdemo/env_file.py",
+    "specdemo/management/",
     "specdemo/serving/startup.py",
-    # What is wrong with one field of a JSON file. The page says in its own language that it refused the file.
-    "agent/lessons/formulas.py",
-    "agent/lessons/reading.py",
-    "agent/lessons/lesson.py",
-    "agent/text/fields.py",
-    "agent/text/validation.py",
-    "agent/recordings/log_check.py",
-    "agent/recordings/field_check.py",
 )
-KEYWORDS = dict.fromkeys(("_", "gettext", "gettext_lazy", "gettext_noop"))
 # Babel's own reader silently skips the texts after a template literal that is inside another.
 JAVASCRIPT_TEXT = re.compile(r"""\b_\(\s*("(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*')""")
 
 
 def catalogue_files() -> list[Path]:
-    return sorted(ROOT.glob("specdemo/locale/*/LC_MESSAGES/*.po"))
+    return sorted(ROOT.glob("specdemo/locale/*/LC_MESSAGES/django*.po"))
 
 
-def texts_in(file: Path) -> Iterator[str]:
-    source = file.read_text(encoding="utf-8")
-    if file.suffix == ".js":
+def texts_in(path: str, source: str) -> Iterator[str]:
+    if path.endswith(".js"):
         return map(ast.literal_eval, JAVASCRIPT_TEXT.findall(source))
-    if file.suffix == ".html":  # becomes Python, apart from its indentation
+    if path.endswith(".html"):  # becomes nearly Python, apart from its indentation
         source = "\n".join(line.strip() for line in templatize(source).splitlines())
-    return (str(text) for _line, text, *_rest in extract("python", BytesIO(source.encode()), KEYWORDS))
+        return (str(text) for _line, text, *_rest in extract("python", BytesIO(source.encode())))
+    return _python_texts(path, source)
+
+
+def _python_texts(path: str, source: str) -> Iterator[str]:
+    keywords = KEYWORDS if path.startswith(ENGLISH_ERRORS) else (*KEYWORDS, "AgentError")
+    calls = [node for node in ast.walk(ast.parse(source)) if isinstance(node, ast.Call)]
+    for call in sorted(calls, key=lambda call: (call.lineno, call.col_offset)):
+        match call:
+            case ast.Call(ast.Name(name), [ast.Constant(str(text)), *_]) if name in keywords:
+                yield text
 
 
 def texts_of(domain: str) -> Iterator[tuple[str, str]]:
     """Each text, after the path of its file."""
-    files = sorted(file for pattern in SOURCES[domain] for file in ROOT.glob(pattern))
-    paths = {file: file.relative_to(ROOT).as_posix() for file in files}
-    if domain != "errors":
-        return ((path, text) for file, path in paths.items() for text in texts_in(file))
-    sources = {path: file.read_text(encoding="utf-8") for file, path in paths.items()}
-    exceptions = exception_names(list(sources.values()))
-    shown = (path for path in sources if not path.startswith(ENGLISH_ERRORS))
-    return ((path, text) for path in shown for text in error_texts(sources[path], exceptions))
+    for file in sorted(file for pattern in SOURCES[domain] for file in ROOT.glob(pattern)):
+        path = file.relative_to(ROOT).as_posix()
+        yield from ((path, text) for text in texts_in(path, file.read_text(encoding="utf-8")))
 
 
 def updated(po_file: Path) -> Catalog:

@@ -10,6 +10,9 @@ from functools import cache
 from pathlib import Path
 
 from django.utils.translation import get_language, to_locale
+from django.utils.translation import gettext as _
+
+from agent.errors import translate
 
 VALUE = re.compile(r"\{(\d)(!t)?\}")
 
@@ -21,6 +24,8 @@ _DEEPEST = 3
 def translated(error: Exception | str) -> str:
     """A message that fits no template stays as it is."""
     message = str(error)
+    if (text := translate(message, _)) != message:
+        return text
     return message if len(message) > _LONGEST else _best_fit(message, _DEEPEST)[1]
 
 
