@@ -26,6 +26,10 @@ _WINDOWS_PATH_LIMIT, _LONGEST_INSTALLED_PATH = 259, 135  # the second is of a fi
 _LIST_PACKAGES = (
     "import importlib.metadata as m; print(*(each.metadata['Name'] for each in m.distributions()))"
 )
+_LIST_EXTRAS = (
+    "import sys, tomllib; extras = tomllib.load(open('pyproject.toml', 'rb'))['project']"
+    "['optional-dependencies']; print(*(line for name in sys.argv[1:] for line in extras[name]), sep='\\n')"
+)
 
 
 class Laptop(NamedTuple):
@@ -107,8 +111,8 @@ def run(*command: "str | Path", env: "dict[str, str] | None" = None, advice: str
         sys.exit(status)
 
 
-def install(*requirement_files: str) -> None:
-    """Does nothing, and needs no network, when these lists are already installed."""
+def install(*extras: str) -> None:
+    """Installs requirements.txt and these extras. When they are already there, it needs no network."""
     if not _is_filled():  # so nothing is lost, and it may belong to a Python for which pip failed
         check_laptop()
         _check_path_length()
@@ -117,19 +121,26 @@ def install(*requirement_files: str) -> None:
             venv.create(VENV, with_pip=True, clear=True, symlinks=os.name != "nt")
         except (OSError, ValueError, subprocess.CalledProcessError, SystemExit) as error:
             sys.exit(f"Could not make .venv ({error}). On Debian or Ubuntu: sudo apt install python3-venv")
-    lists = [ROOT / name for name in requirement_files]
-    receipts = [VENV / f"installed-{hashlib.sha256(file.read_bytes()).hexdigest()[:16]}" for file in lists]
+    more = requirements_of(*extras)
+    lists = [(ROOT / "requirements.txt").read_bytes(), *(line.encode() for line in more)]
+    receipts = [VENV / f"installed-{hashlib.sha256(text).hexdigest()[:16]}" for text in lists]
     if not all(receipt.exists() for receipt in receipts):
-        print(f"Installing {', '.join(requirement_files)}", flush=True)
+        print(f"Installing {', '.join(['requirements.txt', *extras])}", flush=True)
         if "pip" not in _packages():  # uv makes a .venv without it
             run(PYTHON, "-m", "ensurepip")
-        options = ["--prefer-binary", *(f"--requirement={name}" for name in requirement_files)]
+        options = ["--prefer-binary", "--requirement=requirements.txt", *more]
         advice = "pip failed. Check the network and start again."
         if _is_filled():
             advice += " To change to another Python, delete .venv first."
         run(PYTHON, "-m", "pip", "install", *options, env=_without_socks_proxies(), advice=advice)
         for receipt in receipts:
             receipt.touch()
+
+
+def requirements_of(*extras: str) -> "list[str]":
+    """The Python of .venv reads pyproject.toml, since the one that runs this may have no tomllib."""
+    command = [str(PYTHON), "-I", "-c", _LIST_EXTRAS, *extras]
+    return subprocess.check_output(command, cwd=ROOT, text=True).splitlines() if extras else []
 
 
 def _is_filled() -> bool:

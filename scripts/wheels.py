@@ -1,6 +1,6 @@
 """Checks that the requirements resolve to wheels on each platform and Python, and prints a table.
 
-    python -m scripts.wheels [FILE ...]
+    python -m scripts.wheels [EXTRA ...]
 
 It needs uv (`pip install uv`), and downloads only metadata. It fails if the installer accepts a laptop that
 has no wheels, refuses one that has them, or if pip would choose a release that it has to compile.
@@ -23,6 +23,7 @@ from scripts.environment import (
     ROOT,
     Laptop,
     refusal,
+    requirements_of,
 )
 
 _MANYLINUX = "manylinux_{}_{}".format(*OLDEST_GLIBC)
@@ -40,15 +41,18 @@ PYTHONS = [(3, minor) for minor in range(OLDEST_PYTHON[1], NEWEST_PYTHON[1] + 1)
 WHEELS, REFUSED, WRONG = "wheels", "refused", "WRONG"
 
 
-def check(uv: str, files: list[str], name: str, python: tuple[int, int]) -> tuple[str, str]:
+def check(uv: str, more: list[str], name: str, python: tuple[int, int]) -> tuple[str, str]:
     """The table's cell, and the reason if it is not WHEELS."""
     target, system, processor, release = PLATFORMS[name]
+    files = [str(ROOT / "requirements.txt"), "-"]  # the extras' lines come on standard input
     command = [uv, "pip", "compile", *files, "--quiet", "--no-header", "--no-annotate"]
     command += [f"--python-platform={target}", "--python-version={}.{}".format(*python)]
     env = os.environ | ({"MACOSX_DEPLOYMENT_TARGET": f"{release[0]}.0"} if system == "Darwin" else {})
 
     def resolve(*options: str) -> subprocess.CompletedProcess[str]:
-        return subprocess.run([*command, *options], env=env, capture_output=True, encoding="utf-8")
+        return subprocess.run(
+            [*command, *options], input="\n".join(more), env=env, capture_output=True, encoding="utf-8"
+        )
 
     wheels, refused = resolve("--only-binary=:all:"), refusal(Laptop(system, processor, python, release))
     if wheels.returncode:
@@ -64,13 +68,13 @@ def check(uv: str, files: list[str], name: str, python: tuple[int, int]) -> tupl
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("files", nargs="*", default=[str(ROOT / "requirements.txt")], metavar="FILE")
-    files = parser.parse_args().files
+    parser.add_argument("extras", nargs="*", metavar="EXTRA", help="of pyproject.toml, such as deploy")
+    more = requirements_of(*parser.parse_args().extras)
     if not (uv := shutil.which("uv") or shutil.which("uv", path=BIN)):
         sys.exit("This needs uv: pip install uv")
     pairs = list(product(PLATFORMS, PYTHONS))
     with ThreadPoolExecutor(4) as pool:
-        results = dict(zip(pairs, pool.map(lambda pair: check(uv, files, *pair), pairs), strict=True))
+        results = dict(zip(pairs, pool.map(lambda pair: check(uv, more, *pair), pairs), strict=True))
     print(" " * 16, *(f"3.{minor:<6}" for _, minor in PYTHONS))
     for name in PLATFORMS:
         print(f"{name:16}", *(f"{results[name, python][0]:8}" for python in PYTHONS))

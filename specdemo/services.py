@@ -61,5 +61,5 @@ def _require_deploy_extra(variable: str, *modules: str) -> None:
     if not all(map(find_spec, modules)):
         raise SystemExit(
             f"{variable} needs the deploy extra. Install it, with pipx install --force '.[deploy]' "
-            f"or pip install -r requirements-deploy.txt, or unset {variable}."
+            f"or pip install '.[deploy]', or unset {variable}."
         )

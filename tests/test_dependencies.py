@@ -3,6 +3,7 @@
 import ast
 import re
 import sys
+import tomllib
 from importlib.metadata import packages_distributions
 
 import pytest
@@ -10,7 +11,6 @@ import pytest
 from tests.support.serving import ROOT
 
 OWN = {"agent", "specdemo", "tests", "scripts", "benchmarks", "environment", "lab"}
-NOT_IN_THE_WHEEL = "benchmarks/scripts/*.py"
 PROVIDERS = {"llama_cpp": ["llama-cpp-python"], **packages_distributions()}  # extras may not be installed
 
 
@@ -18,8 +18,10 @@ def canonical(name):
     return re.sub(r"[-_.]+", "-", name).lower()
 
 
-def declared_in(files):
-    text = "\n".join(file.read_text(encoding="utf-8") for file in files)
+def declared_in(extras):
+    listed = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]["optional-dependencies"]
+    lines = [line for extra in extras or listed for line in listed[extra]]
+    text = "\n".join([(ROOT / "requirements.txt").read_text("utf-8"), *lines])
     return set(map(canonical, re.findall(r"^[\w.-]+", text, re.M)))
 
 
@@ -36,11 +38,9 @@ def imports_of(node, *, types):
 @pytest.mark.parametrize("developing", [False, True], ids=["product", "everything"])
 def test_every_imported_library_is_declared(developing):
     """The product may not count on the libraries of the tests."""
-    lists = [file for file in ROOT.glob("requirements*.txt") if developing or "test" not in file.name]
     folders = ["agent", "specdemo", *(["tests", "scripts", "benchmarks", "lab"] if developing else [])]
-    declared, undeclared = declared_in(lists), {}
-    files = {file for folder in folders for file in (ROOT / folder).rglob("*.py")}
-    for file in files if developing else files - set(ROOT.glob(NOT_IN_THE_WHEEL)):
+    declared, undeclared = declared_in(None if developing else ["deploy", "train"]), {}
+    for file in (file for folder in folders for file in (ROOT / folder).rglob("*.py")):
         for module in imports_of(ast.parse(file.read_bytes()), types=developing):
             top = module.partition(".")[0]
             providers = set(map(canonical, PROVIDERS.get(top, [top])))

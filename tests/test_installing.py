@@ -44,7 +44,7 @@ def test_any_other_is_told_what_to_do(laptop, advice):
 
 @pytest.fixture
 def pip_calls(tmp_path, monkeypatch):
-    """Installs into a real .venv in tmp_path. pip is not run: each call's environment is recorded."""
+    """Installs into a real .venv in tmp_path. pip is not run: each call is recorded."""
     calls, create = [], venv.create
     monkeypatch.setattr(environment, "ROOT", tmp_path)
     monkeypatch.setattr(environment, "VENV", tmp_path / ".venv")
@@ -52,8 +52,10 @@ def pip_calls(tmp_path, monkeypatch):
     monkeypatch.setattr(
         venv, "create", lambda folder, **options: create(folder, **options | {"with_pip": False})
     )
-    monkeypatch.setattr(environment, "run", lambda *_, env=None, advice="": env and calls.append(env))
-    (tmp_path / "list.txt").write_text("django", encoding="utf-8")
+    monkeypatch.setattr(
+        environment, "run", lambda *command, env=None, advice="": env and calls.append((command, env))
+    )
+    (tmp_path / "requirements.txt").write_text("django", encoding="utf-8")
     return calls
 
 
@@ -69,24 +71,36 @@ def venv_with(*packages):
 @pytest.mark.parametrize(("packages", "is_kept"), [(["pip", "setuptools"], False), (["pip", "Django"], True)])
 def test_only_a_venv_that_pip_did_not_fill_is_made_again(pip_calls, packages, is_kept):
     mark = venv_with(*packages)
-    environment.install("list.txt")
+    environment.install()
     assert mark.exists() == is_kept and len(pip_calls) == 1
 
 
 def test_an_unsupported_python_installs_nothing_but_may_start_a_working_venv(pip_calls, monkeypatch):
     monkeypatch.setattr(environment, "this_laptop", lambda: Laptop("Windows", "x64", (3, 15)))
     with pytest.raises(SystemExit, match=r"3\.15"):
-        environment.install("list.txt")
+        environment.install()
     assert not environment.VENV.exists() and not pip_calls
     venv_with("pip", "Django")
-    environment.install("list.txt")
-    environment.install("list.txt")
+    environment.install()
+    environment.install()
     assert len(pip_calls) == 1
+
+
+def test_an_extra_is_installed_once_and_again_when_it_changes(pip_calls):
+    venv_with("pip", "Django")
+    for version in (1, 1, 2):
+        extras = f'[project.optional-dependencies]\ntest = ["pytest>={version}"]\ntrain = ["torch"]'
+        (environment.ROOT / "pyproject.toml").write_text(extras, encoding="utf-8")
+        environment.install("test")
+    environment.install()
+    assert [command[-1] for command, _ in pip_calls] == ["pytest>=1", "pytest>=2"]
 
 
 def test_pip_keeps_an_http_proxy_and_is_spared_a_socks_one(pip_calls, monkeypatch, capsys):
     monkeypatch.setenv("all_proxy", "socks5://127.0.0.1:1")
     monkeypatch.setenv("HTTPS_PROXY", "http://127.0.0.1:2")
-    environment.install("list.txt")
-    assert "HTTPS_PROXY" in pip_calls[0] and "all_proxy" not in pip_calls[0]
+    environment.install()
+    ((_, variables),) = pip_calls
+    assert "HTTPS_PROXY" in variables
+    assert "all_proxy" not in variables
     assert "without all_proxy" in capsys.readouterr().out

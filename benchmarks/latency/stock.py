@@ -17,7 +17,7 @@ from agent.text.chunks import sentence_ends
 from benchmarks.manifest import Clip
 
 _WHISPER_FILES = (*CHECKPOINT_FILES, "tokenizer_config.json")
-NEEDS_EXTRA = "That needs PyTorch and transformers: pip install -r requirements-reference.txt"
+NEEDS_EXTRA = "That needs PyTorch and transformers: pip install '.[reference]'"
 
 
 def stock_language_model() -> tuple[Any, Any]:

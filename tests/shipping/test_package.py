@@ -1,6 +1,7 @@
 """The package, installed outside the checkout. Its dependencies are borrowed from the tests' own Python."""
 
 import asyncio
+import re
 import shutil
 import subprocess
 import sys
@@ -60,6 +61,22 @@ def test_installing_from_git_gives_the_same_files_as_the_wheel(installed, tmp_pa
     assert (prefix / "bin" / "specdemo").exists()
 
 
+def test_the_wheel_has_no_benchmark_stand_in_or_alias(installed):
+    prefix, packages = installed
+    (package,) = distributions(name="specdemo", path=[str(packages)])
+    modules = [file for file in package.files if file.suffix in (".py", ".pth")]
+    assert {file.parts[0] for file in modules} == {"agent", "specdemo"}
+    assert [file for file in modules if re.search("bench|fuzz|stand_in|test|old_names", str(file))] == []
+    # An alias of a module needs an import hook, or a second entry in sys.modules.
+    aliases = (
+        "import sys; hooks = list(sys.meta_path); import agent, specdemo;"
+        "print([hook for hook in sys.meta_path if hook not in hooks],"
+        "[name for name, module in sys.modules.items() if name.startswith(('agent.', 'specdemo.'))"
+        " and module.__name__ != name])"
+    )
+    assert subprocess.check_output([prefix / "bin" / "python", "-I", "-c", aliases], text=True) == "[] []\n"
+
+
 async def ask(url):
     async with calling(url) as call:
         await call.until("ready")
@@ -101,7 +118,6 @@ def test_the_installed_command_does_the_main_job_and_writes_only_to_its_folders(
     assert files_in(packages / "specdemo" / "documents" / "built_in") and files_in(
         packages / "agent" / "rag" / "drafter"
     )
-    assert not (packages / "benchmarks").exists()  # they need the tests' libraries
     assert files_in(prefix) == before
     assert (data / "specdemo.sqlite3").exists()
     assert files_in(home) == files_in(data)

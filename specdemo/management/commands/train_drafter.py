@@ -38,7 +38,7 @@ class Command(AgentCommand):
 
     def handle(self, *args: Any, **options: Any) -> None:
         if not find_spec("peft"):
-            raise AgentError("Training needs PyTorch and PEFT: pip install -r requirements-train.txt")
+            raise AgentError("Training needs PyTorch and PEFT: pip install '.[train]'")
         out: Path = options["out"]
         named = options["teacher"]
         teacher = Spec("llm", "local", named) if named else catalogue.configured("llm", Selection())
