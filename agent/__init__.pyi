@@ -22,6 +22,9 @@ from .engines.protocols import Worker as Worker
 from .engines.selection import Selection as Selection
 from .errors import AgentError as AgentError
 from .errors import RateLimited as RateLimited
+from .lessons.mechanisms.scenario import load_scenario as load_scenario
+from .lessons.mechanisms.scenario import parse_scenario as parse_scenario
+from .lessons.mechanisms.simulator import simulate as simulate
 from .live.pool import EnginePool as EnginePool
 from .live.replay import replay as replay
 from .live.runner import Runner as Runner
@@ -50,8 +53,5 @@ from .personas.tools import cued_by as cued_by
 from .personas.tools import requested_by as requested_by
 from .prediction.memory import Memory as Memory
 from .prediction.memory import ShortMemory as ShortMemory
-from .simulation.scenario import load_scenario as load_scenario
-from .simulation.scenario import parse_scenario as parse_scenario
-from .simulation.simulator import simulate as simulate
 from .text.chat import Message as Message
 from .text.chat import ToolCall as ToolCall

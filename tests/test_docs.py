@@ -6,12 +6,11 @@ from dataclasses import asdict
 
 import pytest
 
+from agent import parse_scenario, simulate
 from agent.personas.desk import Desk, MemoryRecords
 from agent.personas.dialogue.acts import ActReader
 from agent.personas.dialogue.deciding import decide
 from agent.personas.registry import load_persona
-from agent.simulation.scenario import parse_scenario
-from agent.simulation.simulator import simulate
 from agent.text.chat import Message
 from specdemo.access.limits import Limits
 from tests.support.serving import ROOT

@@ -8,8 +8,9 @@ from agent.conversation import commands, events
 from agent.conversation.log import Entry, Trace
 from agent.errors import AgentError
 from agent.lessons.broken import BROKEN, EarlySoundLedger
-from agent.simulation.scenario import Scenario
-from agent.simulation.simulator import RESULT, Simulator
+from agent.lessons.mechanisms.scenario import Scenario
+from agent.lessons.mechanisms.simulator import MechanismSimulator
+from agent.simulation.simulator import RESULT
 
 MOST_EVENTS = 2000  # for each caller
 
@@ -57,7 +58,7 @@ class _SharedModel:
             asker.serve_at(self.now_ms, command)
 
 
-class _Caller(Simulator):
+class _Caller(MechanismSimulator):
     def __init__(self, scenario: Scenario, model: _SharedModel, joined_ms: int, broken: str | None) -> None:
         super().__init__(scenario)
         self.joined_ms = joined_ms

@@ -14,8 +14,8 @@ from agent.lessons.captions import Caption
 from agent.lessons.crowd import Crowd, run_callers
 from agent.lessons.figures import SETTINGS, Figures, figures_in
 from agent.lessons.formulas import Formula
+from agent.lessons.mechanisms.scenario import Scenario
 from agent.lessons.texts import FormulaField, TextTemplate
-from agent.simulation.scenario import Scenario
 from agent.text.fields import KnownKeys, Model, Text, one_of
 
 

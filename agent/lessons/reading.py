@@ -16,10 +16,11 @@ from agent.lessons.broken import BROKEN
 from agent.lessons.captions import read_captions
 from agent.lessons.crowd import Crowd
 from agent.lessons.lesson import Case, Invitation, Lesson, Plot
+from agent.lessons.mechanisms.scenario import parse_scenario
 from agent.lessons.showing import ask
 from agent.lessons.sliders import SLIDERS, positions
 from agent.lessons.texts import ConditionField, TemplateField
-from agent.simulation.scenario import in_language, load_json, parse_scenario
+from agent.simulation.scenario import in_language, load_json
 from agent.text.fields import Items, Model, OptionalText, Text, must_be, one_of, whole
 from agent.text.validation import validated
 

@@ -7,7 +7,7 @@ from itertools import pairwise
 from agent.errors import AgentError
 from agent.lessons import techniques
 from agent.lessons.crowd import Crowd
-from agent.simulation.scenario import Scenario, Utterance
+from agent.lessons.mechanisms.scenario import Scenario, Utterance
 
 
 @dataclass(frozen=True)

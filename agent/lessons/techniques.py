@@ -5,9 +5,9 @@ from dataclasses import replace
 from typing import Any
 
 from agent.conversation.log import Entry
-from agent.simulation.sampled_rag import SampledRag
-from agent.simulation.scenario import Guessing, Scenario
-from agent.simulation.scripted_fusion import ScriptedSounds
+from agent.lessons.mechanisms.sampled_rag import SampledRag
+from agent.lessons.mechanisms.scenario import Guessing, Scenario
+from agent.lessons.mechanisms.scripted_fusion import ScriptedSounds
 
 RANGES = {  # each slider's lowest value, highest value and step
     "guess_length": (0, 10, 1),

@@ -13,12 +13,6 @@ from pydantic import AfterValidator, BaseModel, Field, StrictInt, TypeAdapter, V
 from agent.conversation import events
 from agent.conversation.settings import CHOICES, Settings
 from agent.errors import AgentError
-from agent.fusion.policies import POLICIES
-from agent.lookahead.guessing import MOST_GUESSES
-from agent.rag.findings import Findings
-from agent.simulation.sampled_rag import SampledRagFile
-from agent.simulation.scripted_fusion import ScriptedSounds
-from agent.simulation.scripted_rag import ScriptedRag
 from agent.text.chat import ToolCall
 from agent.text.fields import Items, KnownKeys, Model, Text, number, one_of, whole
 from agent.text.files import read_text
@@ -88,16 +82,6 @@ class Timing(KnownKeys):
     tts_ms: Milliseconds = 200
     word_ms: Milliseconds = 300
     tool_ms: Milliseconds = 100
-    pass_ms: Milliseconds = 40
-    guess_ms: Milliseconds = 8
-    small_word_ms: Milliseconds = 3
-    large_word_ms: Milliseconds = 15
-
-
-@dataclass(frozen=True)
-class Guessing(KnownKeys):
-    guess_length: Annotated[int, whole(MOST_GUESSES)] | None = None  # None: cut by cost
-    repeat_percent: Annotated[int, whole(100)] = 100
 
 
 @dataclass(frozen=True)
@@ -114,8 +98,6 @@ class Utterance(KnownKeys):
     text: Text
     final_ms: Milliseconds | None = None  # None: the final transcript never comes
     interims: Items[Annotated[tuple[int, str], ValidateAs(_Interim, attrgetter("at_ms", "text"))]] = ()
-    # If given, the transcript is the result of the beam search on these sounds.
-    hearing: Annotated[ScriptedSounds | None, ValidateAs(ScriptedSounds, lambda sounds: sounds)] = None
     end_chance: Annotated[float | None, number(1)] = None  # the end detector's answer after this stretch
     predictions: Items[ScriptedPrediction] = ()
 
@@ -126,10 +108,6 @@ class Utterance(KnownKeys):
         return self
 
 
-def _rag(given: dict[str, Any]) -> Findings:
-    return (SampledRagFile if "subsets" in given else ScriptedRag).model_validate(given).findings()
-
-
 @dataclass(frozen=True)
 class ScriptedReply(KnownKeys):
     when: Annotated[Text, Field(default="")]
@@ -137,11 +115,6 @@ class ScriptedReply(KnownKeys):
     tool: Annotated[ToolCall | None, ValidateAs(_Tool, lambda tool: ToolCall(**dict(tool)))] = None
     when_note: Text = ""
     when_tool: Text = ""
-    rag: Annotated[Findings | None, ValidateAs(dict[str, Any], _rag)] = None
-    reworded: Items[Text] = ()  # these repeat less of the prompt than `say` does, the least first
-
-    def wording(self, repeat_percent: int) -> str:
-        return (*self.reworded, self.say)[round(len(self.reworded) * repeat_percent / 100)]
 
 
 def _in_order(user: tuple[Utterance, ...]) -> tuple[Utterance, ...]:
@@ -149,6 +122,9 @@ def _in_order(user: tuple[Utterance, ...]) -> tuple[Utterance, ...]:
         if later.at_ms < earlier.until_ms:
             raise FieldError(index, "at_ms", cause="must not be before the end of the stretch above it")
     return user
+
+
+IN_ORDER = AfterValidator(_in_order)
 
 
 @dataclass(frozen=True)
@@ -159,25 +135,18 @@ class Scenario(KnownKeys):
     language: Language
     settings: Annotated[Settings, ValidateAs(dict[str, Any], Settings().changed), Field(default=Settings())]
     timing: Annotated[Timing, Field(default=Timing())]
-    user: Annotated[Items[Utterance], AfterValidator(_in_order)]
+    user: Annotated[Items[Utterance], IN_ORDER]
     replies: Items[ScriptedReply]
     changes: Annotated[tuple[TimedChange, ...], ValidateAs(Items[_Change], _timed_changes)] = ()
     failing_requests: Annotated[frozenset[int], ValidateAs(Items[StrictInt], frozenset)] = frozenset()
     prompt_tokens: Annotated[int, whole(LONGEST_PROMPT_TOKENS)] = 0
-    prompt: Text = ""  # if given, replies are written pass by pass
-    fusion: Annotated[str, one_of(POLICIES)] = "delayed"
-    guessing: Guessing | None = None  # if given, each pass's trace also has the trie and the cost
 
     @property
     def can_act(self) -> bool:
         return any(reply.tool for reply in self.replies)
 
 
-_SCENARIO = TypeAdapter(Scenario)
-
-
-def load_scenario(path: Path) -> Scenario:
-    return load_json(path, LARGEST_FILE_BYTES, parse_scenario)
+AnyScenario = TypeVar("AnyScenario", bound=Scenario)
 
 
 def load_json(path: Path, largest_bytes: int, parse: Callable[[Any], T]) -> T:
@@ -193,14 +162,15 @@ def load_json(path: Path, largest_bytes: int, parse: Callable[[Any], T]) -> T:
         raise AgentError(f"{path}: {error}") from None
 
 
-def parse_scenario(data: Any) -> Scenario:
+def parse_as(kind: TypeAdapter[AnyScenario], data: Any) -> AnyScenario:
+    """`agent.parse_scenario` gives the kind that has the keys of the other techniques too."""
     header = validated(_Header, data)
     if header.format > FORMAT:
         raise AgentError(
             f"format is {header.format}, and this specdemo reads up to {FORMAT}. Update specdemo."
         )
     data = in_language(data, header.language)
-    scenario = validated(_SCENARIO, data)
+    scenario = validated(kind, data)
     user = (
         said if "final_ms" in given else replace(said, final_ms=scenario.timing.final_ms)
         for said, given in zip(scenario.user, data["user"], strict=True)

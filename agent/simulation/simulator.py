@@ -1,34 +1,25 @@
-"""Runs a scenario on the real machine, in virtual time, with scripted engines."""
+"""Runs a scenario on the real machine, in virtual time, with scripted engines.
+
+`agent.simulate` runs a subclass, from agent/lessons/mechanisms, which can also script the other techniques.
+"""
 
 import heapq
 import itertools
 from collections.abc import Callable
 from dataclasses import replace
-from functools import cached_property, partial
-from typing import TYPE_CHECKING, Any
+from functools import partial
+from typing import Any
 
 from agent.conversation import commands, events, log
 from agent.conversation.driver import Driver
 from agent.conversation.log import Entry
 from agent.conversation.replies.playhead import Playhead
 from agent.conversation.report import report
-from agent.rag.findings import Findings
-from agent.simulation.sampled_rag import SampledRag
-from agent.simulation.scenario import ModeSwitch, Scenario, ScriptedPrediction, ScriptedReply
-from agent.simulation.scripted_rag import Stage, perform
+from agent.simulation.scenario import ModeSwitch, Scenario, ScriptedPrediction, ScriptedReply, Utterance
 from agent.text.words import word_ends
-
-if TYPE_CHECKING:
-    from agent.simulation.scripted_passes import ScriptedPass, ScriptedWriter
 
 SPEECH, RESULT, ALARM = range(3)  # the order of things that happen at the same time
 Step = tuple[int, int, int, Callable[[], None]]  # time, rank, order of scheduling, action
-
-
-def simulate(scenario: Scenario, mode: str | None = None) -> dict[str, Any]:
-    if mode:
-        scenario = replace(scenario, settings=scenario.settings.changed({"mode": mode}))
-    return Simulator(scenario).run()
 
 
 class Simulator(Driver):
@@ -127,17 +118,14 @@ class Simulator(Driver):
                 self._after(at_ms, events.Transcript(stretch, text, final=False))
             for prediction in said.predictions:
                 self._at(prediction.at_ms, RESULT, partial(self._predict, prediction))
-            text, duration_ms = said.text, said.until_ms - said.at_ms
-            for at_ms, details in (
-                said.hearing.traces(self._scenario.fusion, duration_ms, said.text) if said.hearing else ()
-            ):
-                trace = log.Trace(request=None, stretch=stretch, kind="beam", details=details)
-                self._at(said.at_ms + at_ms, RESULT, partial(self.emit, trace))
-                text = details["text"]
+            text = self._transcribe(stretch, said)
             if said.final_ms is not None:
                 self._after(said.until_ms + said.final_ms, events.Transcript(stretch, text, final=True))
         for at_ms, change in self._scenario.changes:
             self._at(at_ms, RESULT, partial(self._change, change))
+
+    def _transcribe(self, stretch: int, said: Utterance) -> str:
+        return said.text
 
     def _predict(self, scripted: ScriptedPrediction) -> None:
         self.feed(events.Predicted(self.status.turn, scripted.text, scripted.confidence, "memory"))
@@ -164,14 +152,11 @@ class Simulator(Driver):
         elif reply.tool and spoken[-1].role == "user":
             self._after(first_ms, events.CallProposed(request, reply.tool))
             self._after(first_ms, events.RequestFinished(request))
-        elif reply.rag:
-            self._answer_from_passages(request, first_ms, reply.rag, words, reply.say)
-        elif self._scenario.prompt:
-            guessing = self._scenario.guessing
-            say = reply.wording(guessing.repeat_percent) if guessing else reply.say
-            self._write_in_passes(request, first_ms, f"{self._scenario.prompt} {words}", say)
         else:
-            self._write(request, first_ms, reply.say)
+            self._answer(request, first_ms, reply, words)
+
+    def _answer(self, request: int, first_ms: int, reply: ScriptedReply, asked: str) -> None:
+        self._write(request, first_ms, reply.say)
 
     def _write(self, request: int, first_ms: int, reply: str) -> None:
         cuts = [0, *word_ends(reply)[:-1], len(reply)]
@@ -179,52 +164,6 @@ class Simulator(Driver):
         for index, (start, end) in enumerate(itertools.pairwise(cuts)):
             self._after(first_ms + round(index * spacing_ms), events.Token(request, reply[start:end]))
         self._after(first_ms + round((len(cuts) - 2) * spacing_ms), events.RequestFinished(request))
-
-    def _answer_from_passages(
-        self, request: int, first_ms: int, script: Findings, asked: str, say: str
-    ) -> None:
-        def trace(stage: Stage) -> None:
-            if request not in self._cancelled:
-                self.emit(log.Trace(request=request, kind=stage.kind, details=stage.details))
-
-        word_ms = self._timing.small_word_ms, self._timing.large_word_ms
-        if isinstance(script, SampledRag) and self.settings.rag != "standard":
-            stages, reply = script.perform(asked, say, *word_ms)
-        else:
-            stages, reply = perform(script, self.settings.rag, say, *word_ms)
-        for stage in stages:
-            self._at(self._now_ms + first_ms + stage.after_ms, RESULT, partial(trace, stage))
-        self._write(request, first_ms + stages[-1].after_ms, reply)
-
-    def _write_in_passes(self, request: int, first_ms: int, prompt: str, reply: str) -> None:
-        passes = self._writer.passes(prompt, reply, guessing=self.settings.lookahead == "on")
-
-        def start(extra_ms: int = 0) -> None:
-            made = next(passes)
-            self._at(self._now_ms + made.cost_ms + extra_ms, RESULT, partial(finish, made))
-
-        def finish(made: "ScriptedPass") -> None:
-            if request in self._cancelled:
-                passes.close()
-                return
-            self.emit(log.Trace(request=request, kind="pass", details=made.trace))
-            for word in made.words:
-                self.feed(events.Token(request, word))
-            if made.last:
-                list(passes)  # lets the trie learn the last pass's words
-                self.feed(events.RequestFinished(request))
-            else:
-                start()
-
-        start(first_ms - self._timing.pass_ms)
-
-    @cached_property
-    def _writer(self) -> "ScriptedWriter":
-        from agent.simulation.scripted_passes import (
-            ScriptedWriter,  # most scenarios need no model's libraries
-        )
-
-        return ScriptedWriter(self._timing, self._scenario.guessing)
 
     def _fits(self, reply: ScriptedReply, words: str, notes: str) -> bool:
         return (

@@ -75,7 +75,8 @@ class KnownKeys:
     @model_validator(mode="before")
     @classmethod
     def _refuse_unknown_keys(cls, given: Any) -> Any:
-        known = [*(name.removesuffix("_") for name in cls.__annotations__), *cls.OTHER_KEYS]
+        fields = getattr(cls, "__dataclass_fields__", cls.__annotations__)  # a dataclass may inherit some
+        known = [*(name.removesuffix("_") for name in fields), *cls.OTHER_KEYS]
         for key in given if isinstance(given, dict) else ():
             if key not in known:
                 raise FieldError(repr(key[:38]), cause=f"is not one of the fields {', '.join(known)}")

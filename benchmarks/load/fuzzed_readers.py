@@ -17,13 +17,12 @@ from typing import Any
 
 import numpy as np
 
+from agent import load_scenario, parse_scenario, simulate
 from agent.audio.files import wav_bytes
 from agent.errors import AgentError
 from agent.recordings.file import RecordingFile, read_recording, write_recording
 from agent.recordings.sound import compress
 from agent.recordings.turns import turns_csv
-from agent.simulation.scenario import load_scenario, parse_scenario
-from agent.simulation.simulator import simulate
 from benchmarks.load.mutations import damaged
 
 MEMORY_CAP_BYTES = 10**9

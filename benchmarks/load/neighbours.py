@@ -11,11 +11,10 @@ from typing import Any, NoReturn
 
 import aiohttp
 
+from agent import parse_scenario, simulate
 from agent.errors import AgentError
 from agent.live.typist import LONGEST_TURN
 from agent.recordings.file import RecordingFile, to_json, write_recording
-from agent.simulation.scenario import parse_scenario
-from agent.simulation.simulator import simulate
 from benchmarks.caller import Call, place_call
 from benchmarks.load.crowds import QUERY
 from benchmarks.load.visitor import visiting

@@ -15,11 +15,10 @@ from typing import Any
 
 import aiohttp
 
+from agent import parse_scenario, simulate
 from agent.conversation.log import Entry
 from agent.errors import AgentError
 from agent.recordings.file import read_recording
-from agent.simulation.scenario import parse_scenario
-from agent.simulation.simulator import simulate
 from benchmarks.caller import place_call
 from benchmarks.load.hosted import serving_stand_ins
 from benchmarks.load.visitor import Visitor, audience, visiting

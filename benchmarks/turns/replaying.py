@@ -5,9 +5,9 @@ from dataclasses import dataclass, replace
 from statistics import fmean, median
 from typing import Any
 
+from agent import parse_scenario
 from agent.conversation import commands, events
 from agent.conversation.settings import CHOICES, Settings
-from agent.simulation.scenario import parse_scenario
 from agent.simulation.simulator import SPEECH, Simulator
 from benchmarks.turns.hearing import Hearing
 

@@ -7,7 +7,8 @@ from pathlib import Path
 from string import Template
 from typing import Any
 
-from agent.simulation.scenario import Scenario, in_language, parse_scenario
+from agent import parse_scenario
+from agent.simulation.scenario import Scenario, in_language
 
 _FILE = json.loads(Path(__file__).with_name("steps.json").read_text(encoding="utf-8"))
 

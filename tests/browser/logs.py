@@ -6,8 +6,7 @@ from pathlib import Path
 
 from playwright.sync_api import expect
 
-from agent.simulation.scenario import load_scenario
-from agent.simulation.simulator import simulate
+from agent import load_scenario, simulate
 
 TIMING = {
     "final_ms": 100,

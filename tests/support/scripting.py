@@ -1,8 +1,7 @@
 """Short ways to write and run a scenario."""
 
+from agent import parse_scenario, simulate
 from agent.conversation.ledger.gap import STAGES
-from agent.simulation.scenario import parse_scenario
-from agent.simulation.simulator import simulate
 
 TIMING = {"final_ms": 0, "first_token_ms": 400, "rest_ms": 0, "tts_ms": 200, "word_ms": 300, "tool_ms": 100}
 

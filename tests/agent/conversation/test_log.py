@@ -11,13 +11,12 @@ from typing import Literal, get_args, get_origin
 import pytest
 from playwright._impl._driver import compute_driver_executable
 
+from agent import load_scenario, simulate
 from agent.conversation import log
 from agent.conversation.ledger import Ledger
 from agent.conversation.ledger.gap import STAGES
 from agent.conversation.report import report
 from agent.recordings.log_check import checked_log
-from agent.simulation.scenario import load_scenario
-from agent.simulation.simulator import simulate
 from scripts import log_types
 from tests.agent.conversation.test_properties import PHRASES, SETTINGS, World
 from tests.support.recordings import VERSION_1

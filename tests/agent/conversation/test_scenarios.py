@@ -5,8 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from agent.simulation.scenario import load_scenario
-from agent.simulation.simulator import simulate
+from agent import load_scenario, simulate
 from tests.support.scripting import assert_parts_add_up, heard
 
 CASES = [

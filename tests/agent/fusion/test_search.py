@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from agent.fusion.beam import greedy, worth_trying
 from agent.fusion.policies import POLICIES, Fusion, Policy, every
 from agent.fusion.search import Search, to_the_end
-from agent.simulation.scripted_fusion import ScriptedSounds
+from agent.lessons.mechanisms.scripted_fusion import ScriptedSounds
 
 LETTERS = ("", " ", "a", "b")
 FRAME = st.tuples(*[st.floats(0.01, 1)] * 4).map(

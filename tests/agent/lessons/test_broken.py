@@ -5,6 +5,7 @@ import sys
 
 import pytest
 
+from agent import load_scenario, simulate
 from agent.conversation.settings import Settings
 from agent.errors import AgentError
 from agent.lessons.broken import BROKEN
@@ -12,8 +13,6 @@ from agent.lessons.bugs import bugs_in
 from agent.lessons.crowd import Crowd, run_callers
 from agent.lessons.library import listings
 from agent.lessons.showing import show
-from agent.simulation.scenario import load_scenario
-from agent.simulation.simulator import simulate
 from tests.support.serving import ROOT
 
 LESSONS = {listing.name: listing.lesson("en") for listing in listings()}

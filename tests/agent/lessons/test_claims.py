@@ -5,12 +5,12 @@ import re
 
 import pytest
 
+from agent import load_scenario, simulate
 from agent.lessons.library import BUILT_IN, listings
 from agent.lessons.showing import ask, show, sweep
 from agent.lessons.sliders import SLIDERS, moved
 from agent.lessons.texts import MISSING
-from agent.simulation.scenario import is_translated, load_scenario
-from agent.simulation.simulator import simulate
+from agent.simulation.scenario import is_translated
 from tests.support.scripting import converse, of, said
 
 LISTINGS = {listing.name: listing for listing in listings()}

@@ -2,9 +2,9 @@ import json
 
 import pytest
 
+from agent import load_scenario, parse_scenario, simulate
 from agent.errors import AgentError
-from agent.simulation.scenario import Utterance, load_scenario, parse_scenario
-from agent.simulation.simulator import simulate
+from agent.lessons.mechanisms.scenario import Utterance
 
 GOOD = {"language": "zh", "user": [{"at_ms": 0, "until_ms": 900, "text": "你好"}], "replies": [{"say": "好"}]}
 

@@ -6,12 +6,11 @@ import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.test import Client
 
+from agent import load_scenario, simulate
 from agent.errors import AgentError
 from agent.recordings.file import LARGEST_FILE_BYTES, read_recording, write_recording
 from agent.recordings.log_check import checked_log
 from agent.recordings.turns import turns_csv, turns_of
-from agent.simulation.scenario import load_scenario
-from agent.simulation.simulator import simulate
 from specdemo.models import Recording
 from tests.browser.logs import wrong_guess
 from tests.support.recordings import VERSION_1

@@ -4,7 +4,7 @@ import { h } from "../../dom.js";
 import { _ } from "../../i18n.js";
 
 /**
- * The fields come from agent/simulation/beam_steps.py.
+ * The fields come from agent/lessons/mechanisms/beam_steps.py.
  * @typedef {import("../../log/entries.js").Hypothesis & {right: boolean}} Row
  * @typedef {{stage: string, likelier: string, other: string, scored: number, kept: number, pruned: number, hypotheses: Row[]}} Step
  */

@@ -5,7 +5,7 @@ import { _, milliseconds } from "../../i18n.js";
 import { tree } from "./tree.js";
 
 /**
- * The fields come from agent/simulation/trie_view.py and scripted_passes.py.
+ * The fields come from agent/lessons/mechanisms/trie_view.py and scripted_passes.py.
  * @import { Pass } from "../../log/model.js"
  * @import { Branch } from "./tree.js"
  * @typedef {{text: string, count: number, next: Node[], deeper: boolean}} Node

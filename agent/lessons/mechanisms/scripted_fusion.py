@@ -12,7 +12,7 @@ from agent.fusion.beam import BLANK, Frame
 from agent.fusion.policies import POLICIES, Fusion
 from agent.fusion.search import Search, to_the_end
 from agent.fusion.tracing import describe
-from agent.simulation.beam_steps import stepped
+from agent.lessons.mechanisms.beam_steps import stepped
 from agent.text.fields import KnownKeys, Text, must_be, whole
 
 KNOWN_WORD, UNKNOWN_WORD = -3, -12

@@ -8,6 +8,8 @@ from typing import Any, NamedTuple, Self, cast
 
 import numpy as np
 
+from agent.lessons.mechanisms.scenario import Guessing, Timing
+from agent.lessons.mechanisms.trie_view import Spell, view_of
 from agent.lookahead.decoding import Pass, lookahead
 from agent.lookahead.guessing import MOST_GUESSES, GuessedToken, Guesser
 from agent.lookahead.tracing import describe
@@ -17,8 +19,6 @@ from agent.models.llm.costs import PassCosts
 from agent.models.llm.decoding import Decoding
 from agent.models.llm.prefix_cache import PrefixCache
 from agent.models.llm.tree import Tree
-from agent.simulation.scenario import Guessing, Timing
-from agent.simulation.trie_view import Spell, view_of
 
 END = 0
 _TOKEN = re.compile(r"\s*(?:[A-Za-z0-9']+|\S)")

@@ -8,10 +8,10 @@ from typing import Annotated, Self
 from pydantic import Field, ValidateAs, model_validator
 
 from agent.documents.passages import Passage
+from agent.lessons.mechanisms.scripted_rag import MOST_ITEMS, Stage, clusters_by_label, words_in
 from agent.rag.drafts import LOWEST, Draft, Likelihood, best_supported
 from agent.rag.findings import Findings
 from agent.rag.subsets import sample
-from agent.simulation.scripted_rag import MOST_ITEMS, Stage, clusters_by_label, words_in
 from agent.text.fields import Model, Text, must_be, number, whole
 from agent.text.validation import FieldError
 
