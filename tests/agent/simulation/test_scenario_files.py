@@ -80,3 +80,17 @@ def test_end_chance_is_the_end_detectors_answer_after_its_stretch(detection, cha
     events = simulate(parse_scenario(data))["events"]
     confirmations = [event["t_ms"] for event in events if event["type"] == "turn_confirmed"]
     assert confirmations == [user[-1]["until_ms"] + wait_ms]
+
+
+@pytest.mark.parametrize(("method", "reply"), [("speculative", "In the hall."), ("standard", "Room 12.")])
+def test_a_file_may_write_out_its_rag_drafts(method, reply):
+    passages = [{"source": "exam.md", "text": text, "cluster": 1} for text in ("Room 12.", "In the hall.")]
+    scores = {"rationale": "It says so.", "draft": 0.5, "consistency": 0.5}
+    drafts = [
+        {"passages": [1], "answer": "In room 12.", "reflection": 0.1, **scores},
+        {"passages": [2], "answer": "In the hall.", "reflection": 0.9, **scores},
+        {"passages": [1, 2]},
+    ]
+    replies = [{"say": "Room 12.", "rag": {"passages": passages, "drafts": drafts}}]
+    report = simulate(parse_scenario(GOOD | {"settings": {"rag": method}, "replies": replies}))
+    assert report["turns"][0]["reply"] == reply
