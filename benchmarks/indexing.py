@@ -60,7 +60,7 @@ def main() -> None:
         from django.core.management import call_command
 
         import agent.rag.librarian  # noqa: F401 (loading is not timed)
-        from specdemo.engines import engine_pool
+        from specdemo.serving.engines import engine_pool
 
         call_command("migrate", verbosity=0)
         asyncio.run(engine_pool.embedder())

@@ -10,12 +10,11 @@ os.environ.setdefault("DJANGO_SETTINGS_MODULE", "specdemo.settings")
 pages = get_asgi_application()  # sets Django up, which the imports below need
 
 from specdemo.access.origin import same_origin_only  # noqa: E402
+from specdemo.classroom.consumers import PhoneConsumer, TeacherConsumer, WatchConsumer  # noqa: E402
 from specdemo.compare.consumers import CompareConsumer  # noqa: E402
-from specdemo.poll.consumers import PhoneConsumer, TeacherConsumer  # noqa: E402
 from specdemo.serving.static import with_assets  # noqa: E402
 from specdemo.serving.storage_responses import refusing_unstored_bodies  # noqa: E402
 from specdemo.talk.consumers import TalkConsumer  # noqa: E402
-from specdemo.watch.consumers import WatchConsumer  # noqa: E402
 
 sockets = URLRouter(
     [

@@ -11,7 +11,7 @@ def main() -> None:
     from django.db import Error
 
     from specdemo.management.overview import Utility
-    from specdemo.storage import for_operator, is_storage_failure
+    from specdemo.storage.failures import for_operator, is_storage_failure
 
     try:
         Utility(sys.argv).execute()

@@ -31,8 +31,7 @@ if PUBLIC_URL:  # behind a proxy that ends TLS
 
 INSTALLED_APPS = [
     "specdemo",
-    "specdemo.watch",
-    "specdemo.poll",
+    "specdemo.classroom",
     "daphne",
     "django.contrib.staticfiles",
     "django_htmx",
@@ -48,7 +47,7 @@ MIDDLEWARE = [
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "django_htmx.middleware.HtmxMiddleware",
-    "specdemo.visitors.visitor_middleware",
+    "specdemo.access.visitors.visitor_middleware",
 ]
 ROOT_URLCONF = "specdemo.urls"
 ASGI_APPLICATION = "specdemo.asgi.application"

@@ -3,8 +3,8 @@ from django.views.i18n import JavaScriptCatalog
 
 from specdemo.access import login
 from specdemo.lessons.ballot import ballot
-from specdemo.serving import language, status, storage_responses
-from specdemo.talk import engine_status
+from specdemo.serving import status, storage_responses
+from specdemo.talk import engine_status, language
 
 handler500 = storage_responses.server_error
 urlpatterns = [
@@ -14,8 +14,7 @@ urlpatterns = [
     path("compare/", include("specdemo.compare.urls")),
     path("documents/", include("specdemo.documents.urls")),
     path("recordings/", include("specdemo.recordings.urls")),
-    path("watch/", include("specdemo.watch.urls")),
-    path("poll/", include("specdemo.poll.urls")),
+    path("", include("specdemo.classroom.urls")),
     path("healthz", engine_status.health, name="health"),
     path("statusz", status.figures, name="status"),
     path("passcode/", login.page, name="passcode"),

@@ -32,7 +32,7 @@ SLOW_FIXTURES = {
 # These folders and files mostly wait on a server or a browser, and give the models little or no work.
 WAITING = (
     *("tests/shipping/", "tests/agent/engines/hosted/", "tests/agent/models/test_store.py"),
-    *("tests/specdemo/compare/", "tests/specdemo/watch/", "tests/lab/"),
+    *("tests/specdemo/compare/", "tests/specdemo/classroom/", "tests/lab/"),
     *(f"tests/browser/test_{name}.py" for name in ("bad_input", "classroom", "failed_save", "hosted")),
     *(
         f"tests/browser/test_{name}.py"
@@ -71,7 +71,7 @@ def server(tmp_path_factory):
 def engines():
     """The real local engines, in this process."""
     from agent.engines.selection import Selection
-    from specdemo.engines import engine_pool
+    from specdemo.serving.engines import engine_pool
 
     with ThreadPoolExecutor() as pool:  # this thread may already have a loop
         return pool.submit(asyncio.run, engine_pool.engines(Selection())).result()

@@ -22,9 +22,9 @@ from benchmarks.asr.methods import Heard, LabelledSpeech, frames_of, heard, tune
 from benchmarks.asr.word_errors import edit_distance, units
 from benchmarks.intervals import with_interval
 from benchmarks.manifest import LONGEST_S
-from specdemo.engines import engine_pool
 from specdemo.management.base import count_up_to
 from specdemo.management.progress import tracked
+from specdemo.serving.engines import engine_pool
 
 
 def add_arguments(parser: ArgumentParser) -> None:

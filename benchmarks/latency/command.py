@@ -17,7 +17,7 @@ from benchmarks.latency.stock import StockAgent
 from benchmarks.latency.variants import Variant, measure, plots_of
 from benchmarks.manifest import Clip, bundled_manifest, read_manifest
 from specdemo.management.base import count_up_to
-from specdemo.personas import persona_named
+from specdemo.serving.personas import persona_named
 from tests.support.server import serving
 
 

@@ -19,10 +19,10 @@ from agent.text.json_lines import spread
 from agent.text.words import is_mostly_chinese
 from benchmarks.intervals import with_interval
 from benchmarks.rag.methods import Marked, Method, speculative, standard
-from specdemo.engines import engine_pool
 from specdemo.management.base import count_up_to
 from specdemo.management.indexing import indexed
 from specdemo.management.progress import tracked
+from specdemo.serving.engines import engine_pool
 
 BASELINE = "standard, 10 passages"
 RIVALS = ("reranked", "top-2", "all-verified", "no-retrieval", "small", "untuned")

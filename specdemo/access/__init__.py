@@ -1,1 +1,1 @@
-"""Who may use the server, and how much."""
+"""Who a visitor is, who may use the server, and how much."""

@@ -16,7 +16,7 @@ from django.views.decorators.http import require_http_methods
 
 from specdemo.access import passcode
 
-OPEN_VIEWS = {"passcode", "health", "language", "catalogue", "watch:page", "watch:qr_code", "ballot"}
+OPEN_VIEWS = {"passcode", "health", "language", "catalogue", "classroom:watch", "classroom:qr_code", "ballot"}
 OPEN_APPS = {"lessons", "recordings"}  # so that a browser can always open what it has saved
 UPLOADS = {"recordings:save", "recordings:import"}
 WRONG_GUESSES_A_MINUTE = 20  # from one address, which a whole class may share

@@ -20,13 +20,13 @@ from agent.live.replay import replay
 from agent.personas.persona import Persona
 from specdemo.access import capacity
 from specdemo.access.limits import limits
+from specdemo.access.visitors import visitor_from
 from specdemo.compare.forms import RepeatsForm, SweepForm, problems_in
 from specdemo.compare.plots import sweep_plots
 from specdemo.documents.following import engines_for
-from specdemo.personas import persona_named
 from specdemo.serving.error_language import translated
+from specdemo.serving.personas import persona_named
 from specdemo.serving.sockets import EngineSocket
-from specdemo.visitors import visitor_from
 
 LONGEST_S = 31  # a turn of 30 s with its margins, and within the megabyte that a socket's message may have
 UTTERANCE_TIMEOUT_S = 30

@@ -12,7 +12,7 @@ from agent.engines.selection import destination, drafter
 from agent.errors import AgentError
 from specdemo.compare.consumers import LONGEST_S
 from specdemo.compare.forms import RepeatsForm, SweepForm
-from specdemo.engines import engine_pool
+from specdemo.serving.engines import engine_pool
 from specdemo.talk.engine_status import readiness
 from specdemo.talk.forms import CHOICE_LABELS, TalkForm
 

@@ -14,8 +14,8 @@ from agent.personas.dialogue.model import PersonaModel
 from agent.personas.persona import Persona
 from specdemo.documents import guide, store
 from specdemo.documents.indexer import indexer
-from specdemo.engines import engine_pool
-from specdemo.storage import explaining_storage_failures
+from specdemo.serving.engines import engine_pool
+from specdemo.storage.failures import explaining_storage_failures
 
 if TYPE_CHECKING:
     from agent.documents.index import Index

@@ -9,8 +9,8 @@ from django.db import connection
 from agent.engines.protocols import Job, Priority
 from agent.tasks import explain, in_own_thread
 from specdemo.documents import store
-from specdemo.engines import engine_pool
-from specdemo.storage import explaining_storage_failures
+from specdemo.serving.engines import engine_pool
+from specdemo.storage.failures import explaining_storage_failures
 
 BATCH = 32
 

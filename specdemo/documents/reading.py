@@ -5,7 +5,7 @@ from typing import IO
 
 from agent.documents.files import LARGEST_FILE_BYTES, read_document
 from agent.documents.passages import Passage
-from specdemo.worker import Worker
+from specdemo.serving.worker import Worker
 
 # Two, so that one long document does not hold up a short one. Their priority is only a little lower than
 # the server's, because indexing an earlier document can keep every core busy for minutes.

@@ -17,10 +17,10 @@ from agent.documents.files import read_folder
 from agent.documents.passages import Passage
 from agent.engines.environment import variable
 from agent.errors import AgentError
-from specdemo.database import PASSAGE_BYTES, check_room, exclusively
 from specdemo.documents import guide
 from specdemo.models import Document, StoredPassage
-from specdemo.storage import explaining_storage_failures
+from specdemo.storage.database import PASSAGE_BYTES, check_room, exclusively
+from specdemo.storage.failures import explaining_storage_failures
 
 if TYPE_CHECKING:
     from agent.documents.index import Index

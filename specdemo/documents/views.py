@@ -13,13 +13,13 @@ from django.views.decorators.http import require_POST, require_safe
 from agent.errors import AgentError
 from specdemo.access.capacity import queued
 from specdemo.access.paths import without_paths
+from specdemo.access.visitors import visitor_of
 from specdemo.documents import guide, store
 from specdemo.documents.indexer import indexer
 from specdemo.documents.reading import read_upload
-from specdemo.engines import engine_pool
 from specdemo.models import Document
+from specdemo.serving.engines import engine_pool
 from specdemo.serving.error_language import translated
-from specdemo.visitors import visitor_of
 
 
 @require_safe

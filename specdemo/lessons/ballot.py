@@ -31,4 +31,6 @@ def ballot(request: HttpRequest, name: str) -> HttpResponse:
     except AgentError as error:
         return HttpResponse(translated(error), _TEXT, 400)
     choices = zip(ascii_uppercase, question.choices, strict=False)
-    return render(request, "poll/ballot.html", {"lesson": lesson, "question": question, "choices": choices})
+    return render(
+        request, "classroom/ballot.html", {"lesson": lesson, "question": question, "choices": choices}
+    )

@@ -26,8 +26,8 @@ from agent.lessons.showing import ask, show
 from agent.lessons.sliders import SLIDERS, checked
 from specdemo.access.capacity import queued
 from specdemo.access.paths import may_see_paths
-from specdemo.engines import engine_pool
 from specdemo.lessons import display, labels
+from specdemo.serving.engines import engine_pool
 from specdemo.serving.error_language import translated
 from specdemo.serving.policy import FRAMED_POLICY
 from specdemo.talk.forms import TalkForm, interface_language

@@ -11,8 +11,8 @@ from typing import Any
 from django.core.management.base import BaseCommand, CommandError, CommandParser
 
 from agent.errors import AgentError
-from specdemo.engines import engine_pool
 from specdemo.management.progress import TerminalProgress
+from specdemo.serving.engines import engine_pool
 
 
 def count_up_to(most: int) -> Callable[[str], int]:

@@ -8,8 +8,8 @@ from agent.documents.files import read_folder
 from agent.documents.index import Index
 from agent.documents.passages import Passage
 from agent.rag.questions import read_passages
-from specdemo.engines import engine_pool
 from specdemo.management.progress import tracked
+from specdemo.serving.engines import engine_pool
 
 
 def passages_at(path: Path, on_refusal: Callable[[str], None]) -> list[Passage]:

@@ -2,7 +2,7 @@ import asyncio
 
 from agent.engines.local.llm import LocalModel
 from agent.engines.selection import Selection
-from specdemo.engines import engine_pool
+from specdemo.serving.engines import engine_pool
 
 
 def local_model() -> LocalModel:

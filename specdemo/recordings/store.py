@@ -7,10 +7,10 @@ from django.http import HttpRequest
 from django.shortcuts import get_object_or_404
 
 from agent.recordings.stored import StoredRecording
-from specdemo.database import check_room, exclusively
+from specdemo.access.visitors import visitor_of
 from specdemo.models import Recording
-from specdemo.storage import explaining_storage_failures
-from specdemo.visitors import visitor_of
+from specdemo.storage.database import check_room, exclusively
+from specdemo.storage.failures import explaining_storage_failures
 
 
 def recordings_of(request: HttpRequest) -> QuerySet[Recording]:

@@ -1,1 +1,1 @@
-"""The web server: startup, limits on connections, static files and logging. See docs/deployment.md."""
+"""The web server, and what its pages share: sockets, engines and personas. See docs/deployment.md."""

@@ -26,7 +26,7 @@ logger = logging.getLogger(__name__)
 
 class Socket(AsyncWebsocketConsumer):  # type: ignore[misc]
     async def __call__(self, scope: dict[str, Any], receive: Any, send: Any) -> None:
-        """Replaces Channels' loop. watch/channel.py reads the channel layer instead.
+        """Replaces Channels' loop. classroom/channel.py reads the channel layer instead.
 
         Channels' loop starts a task for each frame, waits for the one sync thread before each, and ends
         when Redis goes down.

@@ -14,9 +14,9 @@ from agent.errors import AgentError
 from agent.models.store import cache_folder
 from specdemo.access import passcode
 from specdemo.access.limits import limits
-from specdemo.database import exclusively
-from specdemo.personas import personas
-from specdemo.storage import for_operator
+from specdemo.serving.personas import personas
+from specdemo.storage.database import exclusively
+from specdemo.storage.failures import for_operator
 
 OPEN_FILES = 8192
 SQLITE_PATH_BYTES = 504  # the most that it opens, except on Windows

@@ -13,7 +13,7 @@ from django.utils import translation
 from django.utils.log import log_response
 from django.views import defaults
 
-from specdemo.storage import for_operator, for_visitor, is_storage_failure
+from specdemo.storage.failures import for_operator, for_visitor, is_storage_failure
 
 STATUS = 507  # Insufficient Storage
 _TEXT = "text/plain; charset=utf-8"

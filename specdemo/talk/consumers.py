@@ -27,14 +27,14 @@ from agent.text.validation import validated
 from specdemo.access import capacity
 from specdemo.access.guard import Guard
 from specdemo.access.limits import limits
+from specdemo.access.visitors import COOKIE, visitor_from
+from specdemo.classroom.broadcast import Broadcast
 from specdemo.documents.following import changes, engines_for
-from specdemo.personas import persona_named
 from specdemo.serving.error_language import translated
+from specdemo.serving.personas import persona_named
 from specdemo.serving.sockets import EngineSocket
 from specdemo.talk.rows import DatabaseRecords
 from specdemo.talk.sentences import DatabaseMemory
-from specdemo.visitors import COOKIE, visitor_from
-from specdemo.watch.broadcast import Broadcast
 
 INPUTS = ("spoken", "typed")
 _LARGEST_NUMBER = 10**9

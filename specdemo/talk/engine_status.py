@@ -9,7 +9,7 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST, require_safe
 
 from agent.engines.selection import DETECTOR, Selection
-from specdemo.engines import engine_pool
+from specdemo.serving.engines import engine_pool
 from specdemo.serving.error_language import translated
 from specdemo.talk.forms import TalkForm
 

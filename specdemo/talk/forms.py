@@ -14,7 +14,7 @@ from agent.conversation.settings import CHOICES, HIGHEST_PRICE, RANGES, Settings
 from agent.engines.selection import KINDS, VOICES, Selection, own_engine
 from agent.engines.table import ENGINES
 from agent.personas.dialogue.acts import needs_embedder
-from specdemo.personas import personas
+from specdemo.serving.personas import personas
 
 if TYPE_CHECKING:
     from django_stubs_ext import StrOrPromise

@@ -3,8 +3,8 @@
 from typing import Any
 
 from agent.personas.desk import Record
-from specdemo.database import in_query_thread
 from specdemo.models import Row
+from specdemo.storage.database import in_query_thread
 
 SHOWN_ROWS = 20
 

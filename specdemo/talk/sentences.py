@@ -3,8 +3,8 @@
 from django.utils import timezone
 
 from agent.prediction.memory import with_sentence
-from specdemo.database import exclusively, in_query_thread
 from specdemo.models import Sentences
+from specdemo.storage.database import exclusively, in_query_thread
 
 MOST_VISITORS = 1000  # then the sentences that have gone unchanged longest are forgotten
 

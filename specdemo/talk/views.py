@@ -14,13 +14,13 @@ from django_htmx.http import trigger_client_event
 from agent.audio.files import wav_bytes
 from agent.audio.pcm import SPEAKING_RATE
 from agent.errors import AgentError
-from specdemo.engines import engine_pool
+from specdemo.access.visitors import visitor_of
+from specdemo.serving.engines import engine_pool
 from specdemo.serving.error_language import translated
 from specdemo.talk.engine_status import readiness
 from specdemo.talk.forms import PRESETS, SayForm, TalkForm
 from specdemo.talk.rows import rows_of
 from specdemo.talk.sentences import clear, counts_of
-from specdemo.visitors import visitor_of
 
 # What the built-in personas record. Other personas' names are shown as they are.
 ROW_LABELS = {

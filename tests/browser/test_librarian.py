@@ -9,7 +9,7 @@ from playwright.sync_api import expect
 from agent.audio.files import wav_bytes
 from agent.audio.pcm import SPEAKING_RATE
 from agent.engines.selection import Selection
-from specdemo.engines import engine_pool
+from specdemo.serving.engines import engine_pool
 from tests.browser.accessibility import serious_faults
 from tests.browser.test_talking import Traffic, button, expect_checked, expect_replies_heard
 from tests.support.notes import EXAM, NOTES, QUESTION, encrypted_pdf, pdf

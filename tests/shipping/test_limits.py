@@ -217,7 +217,7 @@ def test_a_browser_that_has_stored_its_share_is_refused_and_keeps_what_it_has(lo
 
 @pytest.mark.django_db
 def test_a_full_server_refuses_a_new_browser_and_keeps_the_document_that_was_to_be_replaced(monkeypatch):
-    monkeypatch.setattr("specdemo.database.limits", lambda: Limits(stored_mb=1))
+    monkeypatch.setattr("specdemo.storage.database.limits", lambda: Limits(stored_mb=1))
     store.keep("first", [Passage("notes.txt", "", "Tea.")] * 500)
     for visitor, count in {"second": 500, "first": 900}.items():
         with pytest.raises(AgentError, match="stores 1 MB at most"):

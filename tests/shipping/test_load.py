@@ -8,8 +8,8 @@ from agent.recordings.file import read_recording
 from benchmarks.caller import Call
 from benchmarks.load import crowds, fuzzed_readers, fuzzed_sockets, leaks, neighbours, outages, phones
 from benchmarks.load.visitor import Watcher
+from specdemo.classroom.packed_log import BLOCK, PackedLog
 from specdemo.serving.static import assets
-from specdemo.watch.packed_log import BLOCK, PackedLog
 
 
 @pytest.mark.slow

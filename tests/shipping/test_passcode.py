@@ -12,8 +12,8 @@ from agent.live.pool import Status
 from specdemo import services
 from specdemo.access.login import WRONG_GUESSES_A_MINUTE
 from specdemo.access.passcode import passcode
-from specdemo.engines import engine_pool
-from specdemo.watch.models import Link
+from specdemo.classroom.models import Link
+from specdemo.serving.engines import engine_pool
 from tests.support.server import free_port
 from tests.support.serving import MANAGE, get, serve
 

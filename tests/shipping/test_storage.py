@@ -20,8 +20,8 @@ from django.test.client import BOUNDARY, MULTIPART_CONTENT, encode_multipart
 
 from agent.errors import AgentError
 from specdemo.asgi import application
-from specdemo.engines import engine_pool
 from specdemo.models import Document, Recording
+from specdemo.serving.engines import engine_pool
 from specdemo.talk.rows import DatabaseRecords
 from tests.support.recordings import VERSION_1
 from tests.support.server import free_port

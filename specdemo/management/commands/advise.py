@@ -21,8 +21,8 @@ from agent.conversation.settings import CHOICES, PRICES, RANGES, Settings
 from agent.engines.selection import Selection
 from agent.errors import AgentError
 from agent.text.words import LANGUAGES
-from specdemo.engines import engine_pool
 from specdemo.management.base import AgentCommand
+from specdemo.serving.engines import engine_pool
 
 # Lowest, highest and help. The delays stay inside the machine's deadlines, past which a request fails.
 PIPELINE = {

@@ -19,9 +19,9 @@ from agent.text.chat import Message
 from agent.text.fields import Text
 from agent.text.json_lines import read_json_lines
 from agent.text.words import has_words, is_mostly_chinese
-from specdemo.engines import engine_pool
 from specdemo.management.base import AgentCommand, count_up_to
 from specdemo.management.indexing import indexed, passages_at
+from specdemo.serving.engines import engine_pool
 
 
 class _Line(BaseModel):

@@ -13,9 +13,9 @@ from django.core.management.base import CommandParser
 from agent.engines.selection import Selection, choose_hosted
 from agent.errors import AgentError
 from specdemo.documents.store import SHARED, collection_of, shared_folder
-from specdemo.engines import engine_pool
 from specdemo.management.base import AgentCommand
 from specdemo.serving import startup
+from specdemo.serving.engines import engine_pool
 
 EVERY_ADDRESS = ("0.0.0.0", "::")
 

@@ -22,8 +22,8 @@ from agent.live.checkup import (
 from agent.personas.assistant import PERSONA
 from agent.tasks import explain
 from agent.text.words import LANGUAGES
-from specdemo.engines import engine_pool
 from specdemo.management.base import AgentCommand, count_up_to
+from specdemo.serving.engines import engine_pool
 
 NAMES = {
     "stt": "recogniser",

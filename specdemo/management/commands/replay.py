@@ -15,7 +15,7 @@ from specdemo.documents.following import engines_for
 from specdemo.documents.store import SHARED
 from specdemo.management.base import FileCommand
 from specdemo.management.timeline import draw
-from specdemo.personas import persona_named
+from specdemo.serving.personas import persona_named
 
 
 class Command(FileCommand):

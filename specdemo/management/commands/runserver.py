@@ -5,9 +5,9 @@ from daphne.management.commands.runserver import Command as DaphneCommand
 
 from agent.engines.selection import Selection
 from agent.errors import AgentError
-from specdemo.engines import engine_pool
 from specdemo.management.progress import TerminalProgress
 from specdemo.serving import startup
+from specdemo.serving.engines import engine_pool
 from specdemo.serving.server import BoundedServer
 
 

@@ -14,8 +14,8 @@ from agent.engines.selection import Selection
 from agent.errors import AgentError
 from agent.text.speakable import speakable
 from agent.text.words import LANGUAGES, has_words, is_mostly_chinese
-from specdemo.engines import engine_pool
 from specdemo.management.base import AgentCommand
+from specdemo.serving.engines import engine_pool
 
 
 class Command(AgentCommand):

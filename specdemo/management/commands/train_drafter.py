@@ -18,10 +18,10 @@ from agent.rag.questions import read_passages, read_questions
 from agent.rag.training.examples import TrainingQuestion, examples_of, training_question_of
 from agent.rag.training.teacher import Taught, teach
 from agent.text.json_lines import spread
-from specdemo.engines import engine_pool
 from specdemo.management.base import AgentCommand, count_up_to
 from specdemo.management.indexing import indexed
 from specdemo.management.progress import tracked
+from specdemo.serving.engines import engine_pool
 
 
 class Command(AgentCommand):

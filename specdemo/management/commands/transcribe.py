@@ -13,8 +13,8 @@ from agent.errors import AgentError
 from agent.fusion.policies import POLICIES
 from agent.live.dictation import transcribe_live
 from agent.text.words import LANGUAGES
-from specdemo.engines import engine_pool
 from specdemo.management.base import FileCommand
+from specdemo.serving.engines import engine_pool
 
 
 class Command(FileCommand):

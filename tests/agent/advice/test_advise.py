@@ -18,7 +18,7 @@ from agent.audio.pcm import HEARING_RATE, SPEAKING_RATE, to_pcm
 from agent.conversation.settings import Settings
 from agent.engines.selection import Selection
 from agent.errors import AgentError
-from specdemo.engines import engine_pool
+from specdemo.serving.engines import engine_pool
 from tests.support.calling import QUESTION
 from tests.support.serving import ROOT
 

@@ -19,7 +19,7 @@ from agent.models import defaults, store
 from agent.models.llm.scoring import log_probability
 from agent.models.llm.tree import Tree
 from agent.models.onnx.wav2vec2_conversion import CHECKPOINT_FILES
-from specdemo.engines import engine_pool
+from specdemo.serving.engines import engine_pool
 from tests.support.calling import QUESTION
 
 SAID = "what is the capital of france"

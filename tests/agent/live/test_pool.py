@@ -16,7 +16,7 @@ from agent.models.llm import tree_model
 from agent.models.progress import ignore_progress
 from agent.models.speech import piper_voices
 from agent.text.chat import Message
-from specdemo.engines import engine_pool as warm_engine_pool
+from specdemo.serving.engines import engine_pool as warm_engine_pool
 
 CHINESE = Selection("zh")
 QWEN, VOICE = "Qwen/Qwen2.5-0.5B-Instruct", "zh_CN-huayan-medium"

@@ -16,7 +16,7 @@ from agent.personas.dialogue.model import PersonaModel
 from agent.personas.registry import PERSONAS
 from agent.prediction.memory import ShortMemory
 from agent.text.chat import Message
-from specdemo.engines import engine_pool
+from specdemo.serving.engines import engine_pool
 from tests.support.room import STORY, Room, Storyteller, spoken
 
 

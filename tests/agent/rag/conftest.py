@@ -8,7 +8,7 @@ from agent.documents.index import Index
 from agent.documents.passages import Passage
 from agent.engines.selection import Selection
 from agent.rag.drafting import BUILT_IN, LocalDrafter
-from specdemo.engines import engine_pool
+from specdemo.serving.engines import engine_pool
 
 
 @pytest.fixture(scope="session")

@@ -19,7 +19,7 @@ from agent.models.store import cache_folder, fetch
 from agent.rag.drafting import BUILT_IN, LocalDrafter
 from agent.rag.prompts import WORDINGS
 from agent.rag.training.examples import Example
-from specdemo.engines import engine_pool
+from specdemo.serving.engines import engine_pool
 from tests.support.notes import CHINESE, NOTES, QUESTION
 from tests.support.serving import MANAGE
 

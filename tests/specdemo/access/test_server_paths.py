@@ -10,7 +10,7 @@ from agent.engines import loading
 from agent.engines.selection import Selection
 from agent.errors import AgentError
 from specdemo.access import passcode
-from specdemo.engines import ServerEnginePool, engine_pool
+from specdemo.serving.engines import ServerEnginePool, engine_pool
 
 pytestmark = pytest.mark.django_db
 

@@ -10,7 +10,7 @@ from agent.audio.files import read_audio
 from agent.audio.pcm import to_pcm
 from agent.live.pool import Status
 from agent.models.progress import Progress
-from specdemo.engines import engine_pool
+from specdemo.serving.engines import engine_pool
 from tests.support.calling import QUESTION, Call
 
 SPEECH = to_pcm(read_audio(QUESTION))

@@ -5,7 +5,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 
 from agent.errors import AgentError
 from agent.live.pool import Status
-from specdemo.engines import engine_pool
+from specdemo.serving.engines import engine_pool
 
 
 @pytest.fixture

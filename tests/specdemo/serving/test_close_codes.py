@@ -4,9 +4,9 @@ import pytest
 from channels.testing import WebsocketCommunicator
 
 from agent.errors import AgentError
+from specdemo.classroom.consumers import WatchConsumer
 from specdemo.compare.consumers import CompareConsumer
 from specdemo.talk.consumers import TalkConsumer
-from specdemo.watch.consumers import WatchConsumer
 
 
 async def close_code(consumer):

@@ -5,7 +5,7 @@ import pytest
 from agent.live.tool_calls import run_call
 from agent.personas.desk import Desk
 from agent.text.chat import ToolCall
-from specdemo.personas import personas
+from specdemo.serving.personas import personas
 from specdemo.talk.rows import DatabaseRecords
 
 SOURCE = """

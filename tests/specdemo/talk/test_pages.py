@@ -9,8 +9,8 @@ from agent.errors import AgentError
 from agent.live.pool import Missing, Status
 from agent.models.progress import Progress
 from scripts import translations
-from specdemo.engines import engine_pool
 from specdemo.models import Row
+from specdemo.serving.engines import engine_pool
 from specdemo.talk.forms import COOKIE, PRESETS
 
 pytestmark = pytest.mark.django_db

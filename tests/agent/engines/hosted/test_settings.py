@@ -9,8 +9,8 @@ from django.test import Client
 from agent.engines import selection as catalogue
 from agent.engines.selection import Selection
 from agent.live.pool import Status
-from specdemo.engines import engine_pool
 from specdemo.env_file import read_env_file
+from specdemo.serving.engines import engine_pool
 from tests.support.serving import ROOT
 
 EXAMPLE = (ROOT / ".env.example").read_text(encoding="utf-8")

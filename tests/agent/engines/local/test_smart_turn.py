@@ -14,7 +14,7 @@ from benchmarks.manifest import bundled_manifest, read_manifest
 from benchmarks.turns.command import plot_of
 from benchmarks.turns.hearing import hear
 from benchmarks.turns.replaying import Delays, compare
-from specdemo.engines import engine_pool
+from specdemo.serving.engines import engine_pool
 
 PACKAGE = "pipecat-ai==1.19.0"
 

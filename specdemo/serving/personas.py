@@ -1,0 +1,36 @@
+"""The personas of this installation: the built-in ones, and the files in SPECDEMO_PERSONAS."""
+
+import logging
+import os
+from dataclasses import replace
+from functools import cache
+from pathlib import Path
+
+from django.conf import settings
+
+from agent.errors import AgentError
+from agent.personas.persona import Persona
+from agent.personas.registry import PERSONAS, load_persona, persona_files
+from specdemo.serving.tool_loop import on_tool_loop
+
+logger = logging.getLogger(__name__)
+
+
+@cache
+def personas() -> dict[str, Persona]:
+    found = dict(PERSONAS)
+    for file in persona_files(
+        Path(os.environ.get("SPECDEMO_PERSONAS") or settings.HOME / "personas").expanduser()
+    ):
+        try:
+            persona = load_persona(file)
+            found[persona.name] = replace(persona, functions=[*map(on_tool_loop, persona.functions)])
+        except AgentError as error:
+            logger.error("%s", error)
+    return found
+
+
+def persona_named(name: str) -> Persona:
+    if name not in personas():
+        raise AgentError(f"persona must be one of {', '.join(personas())}, not {name[:40]!r}.")
+    return personas()[name]

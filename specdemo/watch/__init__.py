@@ -1,1 +1,0 @@
-"""The watch link: an audience follows one browser's conversations, read-only."""
