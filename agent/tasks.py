@@ -7,7 +7,7 @@ from collections.abc import Callable, Coroutine, Hashable
 from concurrent.futures import Future
 from typing import Any, TypeVar
 
-from agent.errors import AgentError
+from agent.errors import AgentError, Phrase
 
 T = TypeVar("T")
 logger = logging.getLogger(__name__)
@@ -52,7 +52,11 @@ def explain(error: Exception, engine: str) -> str:
     if isinstance(error, AgentError):
         return str(error)
     logger.error("The %s failed", engine, exc_info=error)
-    return f"The {engine} failed ({type(error).__name__}). Try again; the server's log has the details."
+    return Phrase(
+        "The %(engine)s failed (%(cause)s). Try again; the server's log has the details.",
+        engine=engine,
+        cause=type(error).__name__,
+    )
 
 
 def in_own_thread(work: Callable[[], T]) -> Future[T]:

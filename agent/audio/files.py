@@ -34,7 +34,7 @@ def read_channels(path: Path, max_seconds: float = 3600) -> Samples:
     """Like `read_audio`, but with one row for each channel."""
     blocks = _open_and_read(path, str(path), max_seconds, iter)
     if len({len(block) for block in blocks}) > 1:
-        raise AgentError(f"{path} changes its number of channels midway. Split it there.")
+        raise AgentError("%(path)s changes its number of channels midway. Split it there.", path=path)
     return np.concatenate(blocks, axis=1)
 
 
@@ -44,12 +44,14 @@ def _open_and_read(source: Path | BinaryIO, name: str, max_seconds: float, mix: 
             return _read(file, name, max_seconds, mix)
     except av.FFmpegError as error:
         raise AgentError(
-            f"{name} is not audio, or is damaged. Use a WAV, FLAC, MP3, M4A, Ogg or WebM file."
+            "%(name)s is not audio, or is damaged. Use a WAV, FLAC, MP3, M4A, Ogg or WebM file.", name=name
         ) from error
     except FileNotFoundError as error:
-        raise AgentError(f"{name} does not exist. Check the path.") from error
+        raise AgentError("%(name)s does not exist. Check the path.", name=name) from error
     except OSError as error:
-        raise AgentError(f"{name} cannot be read: {error.strerror or error}.") from error
+        raise AgentError(
+            "%(name)s cannot be read: %(cause)s.", name=name, cause=error.strerror or error
+        ) from error
 
 
 def wav_bytes(samples: Samples, rate: int) -> bytes:
@@ -67,14 +69,16 @@ def _read(file: BinaryIO, name: str, max_seconds: float, mix: _Mix) -> list[Samp
     if not file.seekable():  # an M4A file may keep its index at the end
         file = io.BytesIO(file.read())
     if file.seek(0, io.SEEK_END) == 0:
-        raise AgentError(f"{name} is empty.")
+        raise AgentError("%(name)s is empty.", name=name)
     file.seek(0)
 
-    too_long = AgentError(f"{name} is too long. Cut it to {max_seconds:g} seconds or less.")
+    too_long = AgentError(
+        "%(name)s is too long. Cut it to %(seconds)s seconds or less.", name=name, seconds=f"{max_seconds:g}"
+    )
     blocks, length = [], 0
     with av.open(file, "r", container_options=_SELF_CONTAINED, metadata_errors="ignore") as container:
         if not container.streams.audio:
-            raise AgentError(f"{name} has no audio track.")
+            raise AgentError("%(name)s has no audio track.", name=name)
         if (container.duration or 0) / av.time_base > max_seconds:
             raise too_long
         # Joined files can change their format midway, and a resampler takes only one.
@@ -85,7 +89,7 @@ def _read(file: BinaryIO, name: str, max_seconds: float, mix: _Mix) -> list[Samp
                 if length > max_seconds * HEARING_RATE:  # a browser's recording states no duration
                     raise too_long
     if not blocks:
-        raise AgentError(f"{name} holds no audio: it is empty or damaged.")
+        raise AgentError("%(name)s holds no audio: it is empty or damaged.", name=name)
     return blocks
 
 

@@ -4,14 +4,14 @@ from contextlib import aclosing
 
 from agent.audio.pcm import Samples
 from agent.engines.protocols import Chat, Engines, Job, LanguageModel, Priority, Speech, prepare
-from agent.errors import AgentError
+from agent.errors import AgentError, Phrase
 from agent.personas.dialogue.model import PersonaModel
 from agent.personas.persona import Persona
 from agent.text.chat import Message
 from agent.text.speakable import speakable
 from agent.text.words import has_words
 
-NO_WORDS = "The recogniser heard no words in that audio. Choose a recording of speech."
+NO_WORDS = Phrase("The recogniser heard no words in that audio. Choose a recording of speech.")
 
 
 async def warm_up(audio: Samples, engines: Engines, persona: Persona, language: str) -> None:

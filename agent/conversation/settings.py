@@ -60,18 +60,36 @@ def _checked(name: str, value: object) -> Any:
     shown = repr(value)[:40]
     if name in CHOICES:
         if value not in CHOICES[name]:
-            raise AgentError(f"{name} must be one of {', '.join(CHOICES[name])}, not {shown}.")
+            raise AgentError(
+                "%(name)s must be one of %(choices)s, not %(given)s.",
+                name=name,
+                choices=", ".join(CHOICES[name]),
+                given=shown,
+            )
         return value
     if name in RANGES:
         lowest, highest = RANGES[name]
         digits = str(value).removesuffix(".0")
         if not (digits.isdecimal() and len(digits) < 10 and lowest <= int(digits) <= highest):
-            raise AgentError(f"{name} must be a whole number from {lowest} to {highest}, not {shown}.")
+            raise AgentError(
+                "%(name)s must be a whole number from %(lowest)s to %(highest)s, not %(given)s.",
+                name=name,
+                lowest=lowest,
+                highest=highest,
+                given=shown,
+            )
         return int(digits)
     if name in PRICES:
         with suppress(ValueError):
             if 0 <= (price := float(str(value))) <= HIGHEST_PRICE:
                 return price
-        raise AgentError(f"{name} must be a number from 0 to {HIGHEST_PRICE}, not {shown}.")
+        raise AgentError(
+            "%(name)s must be a number from 0 to %(most)s, not %(given)s.",
+            name=name,
+            most=HIGHEST_PRICE,
+            given=shown,
+        )
     known = ", ".join(field.name for field in fields(Settings))
-    raise AgentError(f"There is no setting {name[:40]!r}. The settings are {known}.")
+    raise AgentError(
+        "There is no setting %(name)s. The settings are %(known)s.", name=repr(name[:40]), known=known
+    )

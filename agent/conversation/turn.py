@@ -19,13 +19,14 @@ from agent.conversation.replies.overlap import Stretch, aside_in
 from agent.conversation.replies.speaker import Speaker
 from agent.conversation.settings import Settings
 from agent.conversation.wait import Wait
+from agent.errors import Phrase
 from agent.text.words import has_words, join
 
 FINAL_DEADLINE_MS = 3000
 # A recogniser needs longer for more audio. Between these lengths of speech, the deadline grows by half of it.
 SHORT_SPEECH_MS, LONG_SPEECH_MS = 4000, 30_000
-NO_TRANSCRIPT = "The recogniser gave no transcript in time. Please say that again."
-NO_WORDS = "Speech was heard, but no words were recognised. Please say that again."
+NO_TRANSCRIPT = Phrase("The recogniser gave no transcript in time. Please say that again.")
+NO_WORDS = Phrase("Speech was heard, but no words were recognised. Please say that again.")
 
 
 class Turn:

@@ -8,7 +8,7 @@ from typing import BinaryIO
 from agent.documents.formats import READERS
 from agent.documents.formats.characters import HOLE
 from agent.documents.passages import Passage, page_of, split
-from agent.errors import AgentError
+from agent.errors import AgentError, Phrase
 
 LARGEST_FILE_BYTES = 50_000_000
 LONGEST_TITLE = 120
@@ -21,11 +21,15 @@ def read_document(name: str, file: BinaryIO, on_holes: Callable[[str], None] | N
     suffix = PurePath(name).suffix.lower()
     try:
         if suffix in (".doc", ".ppt"):
-            raise AgentError(f"it is in Office's old format. Save it as {suffix[1:].upper() + 'X'}.")
+            raise AgentError(
+                "it is in Office's old format. Save it as %(kind)s.", kind=suffix[1:].upper() + "X"
+            )
         if not (reader := READERS.get(suffix)):
             raise AgentError("only text, Markdown, HTML, PDF, DOCX and PPTX files can be read.")
         if len(data := file.read(LARGEST_FILE_BYTES + 1)) > LARGEST_FILE_BYTES:
-            raise AgentError(f"it is larger than {LARGEST_FILE_BYTES // 10**6} MB. Split it.")
+            raise AgentError(
+                "it is larger than %(megabytes)s MB. Split it.", megabytes=LARGEST_FILE_BYTES // 10**6
+            )
         if not data:
             raise AgentError("it is empty.")
         sections = list(reader(data))
@@ -33,7 +37,7 @@ def read_document(name: str, file: BinaryIO, on_holes: Callable[[str], None] | N
         if not passages:
             raise AgentError("it has no words.")
     except AgentError as error:
-        raise AgentError(f"{name}: {error}") from None
+        raise AgentError("%(name)s: %(cause)s", name=name, cause=error) from None
     if on_holes and (titles := [title for title, text in sections if HOLE in title + text]):
         on_holes(_holes_message(name, titles))
     return passages
@@ -43,9 +47,7 @@ def _holes_message(name: str, titles: list[str]) -> str:
     places = list(dict.fromkeys(page_of(title) or title for title in titles if title))
     where = "; ".join(places[:PLACES_NAMED]) + "; …" * (len(places) > PLACES_NAMED)
     located = name + f" ({where})" * bool(where)
-    # Written as an error, because errors are translated for the page.
-    holes = AgentError(f"{located}: some text could not be read, and is left out or marked with �.")
-    return str(holes)
+    return Phrase("%(name)s: some text could not be read, and is left out or marked with �.", name=located)
 
 
 def read_folder(folder: Path, on_refusal: Callable[[str], None]) -> Iterator[list[Passage]]:
@@ -54,7 +56,7 @@ def read_folder(folder: Path, on_refusal: Callable[[str], None]) -> Iterator[lis
     `on_refusal` is told of each file that could not be read, wholly or in part.
     """
     if not folder.is_dir():
-        raise AgentError(f"There is no folder {folder}.")
+        raise AgentError("There is no folder %(folder)s.", folder=folder)
     for path in sorted(folder.rglob("*")):
         inside = path.relative_to(folder)
         hidden = any(part.startswith((".", "~$")) for part in inside.parts)

@@ -20,7 +20,7 @@ def json_object(name: str, example: str) -> dict[str, Any]:
     with suppress(ValueError):
         if isinstance(value := json.loads(variable(name, "{}")), dict):
             return value
-    raise AgentError(f"{name} must be a JSON object, such as {example}.")
+    raise AgentError("%(name)s must be a JSON object, such as %(example)s.", name=name, example=example)
 
 
 def address_of(kind: str) -> tuple[str, str, str]:
@@ -32,7 +32,9 @@ def address_of(kind: str) -> tuple[str, str, str]:
     url, key = own if any(map(variable, own)) else ("OPENAI_BASE_URL", "OPENAI_API_KEY")
     # OPENAI_BASE_URL usually names the chat server, so this key may be for it and not for OpenAI.
     if kind == "llm" and not variable(url) and variable("OPENAI_BASE_URL"):
-        raise AgentError(f"{key} does not go with OPENAI_BASE_URL. Put its server's address in {url}.")
+        raise AgentError(
+            "%(key)s does not go with OPENAI_BASE_URL. Put its server's address in %(url)s.", key=key, url=url
+        )
     address = variable(url, f"https://{OPENAI_HOST}/v1")
     # OpenAI's speech API is closing, so it is used only when it is named for the voice itself.
     if kind == "tts" and not variable(own[0]) and host_of(address, url) == OPENAI_HOST:
@@ -51,4 +53,6 @@ def host_of(url: str, variable: str) -> str:
             return f"{parts.hostname}:{parts.port}" if parts.port else parts.hostname
     except ValueError:
         pass
-    raise AgentError(f"{variable} must be an address that starts with http:// or https://.")
+    raise AgentError(
+        "%(variable)s must be an address that starts with http:// or https://.", variable=variable
+    )

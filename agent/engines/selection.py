@@ -82,8 +82,11 @@ def default_choice(kind: str) -> str:
         return OWN
     if (choice := variable(name, LOCAL[kind])) not in CHOICES[kind]:
         raise AgentError(
-            f"{name} must be one of {', '.join(CHOICES[kind])}, or name your own class as in "
-            f"module:Class or file.py:Class, not {choice[-40:]!r}."
+            "%(name)s must be one of %(choices)s, or name your own class as in module:Class or "
+            "file.py:Class, not %(given)s.",
+            name=name,
+            choices=", ".join(CHOICES[kind]),
+            given=repr(choice[-40:]),
         )
     return choice
 
@@ -120,12 +123,14 @@ def configured(kind: str, selection: Selection) -> Spec:
         return own
     if kind == DETECTOR:
         raise AgentError(
-            f"{_variable_of(kind)} must name your own class, as in module:Class or file.py:Class."
+            "%(variable)s must name your own class, as in module:Class or file.py:Class.",
+            variable=_variable_of(kind),
         )
     spec, _ = speaker_of("en", Spec(kind, getattr(selection, kind) or default_choice(kind), ""))
     if spec.row.hears_only_english and selection.language != "en":
         raise AgentError(
-            f"The {spec.choice} recogniser hears only English. Choose Whisper, or speak English."
+            "The %(choice)s recogniser hears only English. Choose Whisper, or speak English.",
+            choice=spec.choice,
         )
     if selection.voice and selection.voice in spec.row.voices:
         return replace(spec, model=selection.voice)
@@ -168,5 +173,10 @@ def _variable_of(kind: str) -> str:
 
 def _one_of(choices: tuple[str, ...], name: str, value: str) -> str:
     if value not in choices:
-        raise AgentError(f"{name} must be one of {', '.join(choices)}, not {value[:40]!r}.")
+        raise AgentError(
+            "%(name)s must be one of %(choices)s, not %(given)s.",
+            name=name,
+            choices=", ".join(choices),
+            given=repr(value[:40]),
+        )
     return value

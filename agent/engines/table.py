@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from agent.engines.environment import EDGE_HOST, address_of, host_of
+from agent.errors import Phrase
 from agent.models import defaults
 
 EDGE_VOICES = (
@@ -24,7 +25,7 @@ class Row:
     kind: str  # "stt", "llm" or "tts"
     choice: str  # its name in settings, flags and the socket's query
     module: str  # imported on first use. It has `load(model, worker, on_progress)`
-    label: str | dict[str, str]  # on the page: a product's name, or a text for "en" and "zh"
+    label: str  # on the page
     # "en" is the default. Another language's is used when the loaded engine's `languages` lack that language.
     models: dict[str, Model] = field(default_factory=dict)
     host: Callable[[], str] | None = None  # where a hosted engine sends its input
@@ -32,23 +33,20 @@ class Row:
     hears_only_english: bool = False
     has_fusion_policies: bool = False  # for `transcribe --fusion`
 
-    def label_in(self, language: str) -> str:
-        return self.label if isinstance(self.label, str) else self.label.get(language) or self.label["en"]
-
 
 ENGINES = (
     Row(
         "stt",
         "whisper",
         "agent.engines.local.whisper",
-        {"en": "Local: Whisper", "zh": "本地：Whisper"},
+        Phrase("Local: Whisper"),
         {"en": Model(defaults.RECOGNISER, megabytes=290)},
     ),
     Row(
         "stt",
         "openai",
         "agent.engines.hosted.openai_stt",
-        {"en": "Hosted: transcription API", "zh": "云端：转写 API"},
+        Phrase("Hosted: transcription API"),
         {"en": Model("gpt-transcribe", "SPECDEMO_OPENAI_STT_MODEL")},
         host=lambda: host_of(*address_of("stt")[:2]),
     ),
@@ -56,7 +54,7 @@ ENGINES = (
         "stt",
         "ctc",
         "agent.engines.local.ctc",
-        {"en": "Local: Delayed Fusion (English only)", "zh": "本地：Delayed Fusion（仅限英语）"},
+        Phrase("Local: Delayed Fusion (English only)"),
         {"en": Model(defaults.ACOUSTIC_MODEL, megabytes=650)},
         hears_only_english=True,
         has_fusion_policies=True,
@@ -65,7 +63,7 @@ ENGINES = (
         "llm",
         "local",
         "agent.engines.local.llm",
-        {"en": "Local", "zh": "本地"},
+        Phrase("Local"),
         {
             "en": Model(defaults.LANGUAGE_MODEL, megabytes=730),
             "zh": Model("Qwen/Qwen2.5-0.5B-Instruct", "SPECDEMO_LLM_MODEL_ZH", 1000),
@@ -75,7 +73,7 @@ ENGINES = (
         "llm",
         "openai",
         "agent.engines.hosted.openai_llm",
-        {"en": "Hosted: OpenAI-compatible", "zh": "云端：兼容 OpenAI 的服务"},
+        Phrase("Hosted: OpenAI-compatible"),
         {"en": Model("gpt-5.4-mini", "SPECDEMO_OPENAI_LLM_MODEL")},
         host=lambda: host_of(*address_of("llm")[:2]),
     ),
@@ -83,7 +81,7 @@ ENGINES = (
         "tts",
         "piper",
         "agent.engines.local.piper",
-        {"en": "Local: Piper", "zh": "本地：Piper"},
+        Phrase("Local: Piper"),
         {
             "en": Model(defaults.VOICE, megabytes=65),
             "zh": Model("zh_CN-huayan-medium", "SPECDEMO_VOICE_ZH", 65),
@@ -93,7 +91,7 @@ ENGINES = (
         "tts",
         "edge",
         "agent.engines.hosted.edge",
-        {"en": "Hosted: edge-tts", "zh": "云端：edge-tts"},
+        Phrase("Hosted: edge-tts"),
         {
             "en": Model("en-US-AriaNeural", "SPECDEMO_EDGE_VOICE"),
             "zh": Model("zh-CN-XiaoxiaoNeural", "SPECDEMO_EDGE_VOICE_ZH"),
@@ -105,7 +103,7 @@ ENGINES = (
         "tts",
         "openai",
         "agent.engines.hosted.openai_tts",
-        {"en": "Hosted: speech API", "zh": "云端：语音合成 API"},
+        Phrase("Hosted: speech API"),
         {"en": Model("alloy", "SPECDEMO_OPENAI_VOICE"), "zh": Model("alloy", "SPECDEMO_OPENAI_VOICE_ZH")},
         host=lambda: host_of(*address_of("tts")[:2]),
     ),

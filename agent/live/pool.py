@@ -27,7 +27,7 @@ from agent.engines.selection import (
     kinds_in_use,
     speaker_of,
 )
-from agent.errors import AgentError
+from agent.errors import AgentError, Phrase
 from agent.live.scheduler import Scheduler
 from agent.live.typist import NoRecogniser
 from agent.models.progress import OnProgress, Progress, ignore_progress
@@ -120,10 +120,12 @@ class EnginePool:
             if self._loads[found].done():
                 return self._loaded(found), found
             await asyncio.wrap_future(self._loads[found])
-        name = "voice" if kind == "tts" else "language model"
+        name = Phrase("voice") if kind == "tts" else Phrase("language model")
         raise AgentError(
-            f"The {name} at hand cannot speak this language. Download {found.model} from the page, "
-            "choose a hosted one, or speak another language."
+            "The %(name)s at hand cannot speak this language. "
+            "Download %(model)s from the page, choose a hosted one, or speak another language.",
+            name=name,
+            model=found.model,
         )
 
     async def engines(self, selection: Selection, *, typed: bool = False) -> Engines:
@@ -169,7 +171,11 @@ class EnginePool:
         if other not in self._loads and not loading.is_downloaded(other):
             return Missing(kind, other.model, megabytes)
         if not self._speaks(self._start(other), selection.language):
-            raise AgentError(f"{other.model} was chosen for {selection.language}, but cannot speak it.")
+            raise AgentError(
+                "%(model)s was chosen for %(language)s, but cannot speak it.",
+                model=other.model,
+                language=selection.language,
+            )
         return other
 
     def _speaks(self, spec: Spec, language: str) -> bool:
@@ -197,7 +203,7 @@ class EnginePool:
             with nullcontext() if spec.hosted else self._one_at_a_time:
                 engine = load(spec, self.scheduler, on_progress)
         except Exception as error:
-            raise AgentError(explain(error, f"loading of {spec.model}")) from error
+            raise AgentError(explain(error, Phrase("loading of %(model)s", model=spec.model))) from error
         if hasattr(engine, "load_embedder"):  # the local language model
             # It shares RAG's embedder, and the page shows the download.
             engine.load_embedder = lambda: self._loads[self._start(EMBEDDER)].result()

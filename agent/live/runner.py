@@ -13,7 +13,7 @@ from agent.conversation.driver import Driver
 from agent.conversation.log import Entry
 from agent.conversation.settings import Settings
 from agent.engines.protocols import Chat, EndDetector, Engines, Job, Priority, TurnSoFar, prepare
-from agent.errors import RateLimited
+from agent.errors import Phrase, RateLimited
 from agent.live.end_estimate import estimate_end, gather_signs
 from agent.live.listener import Listener
 from agent.live.player import ChunkAudio, Player
@@ -103,11 +103,11 @@ class Runner(Driver):
             case commands.Generate(request=request):
                 hidden = Priority.PREDICTION if command.predicted else Priority.DRAFT
                 job = self._new_job(request, hidden if command.hidden else Priority.CONFIRMED)
-                self._request(request, "language model", partial(self._generate, command, job))
+                self._request(request, Phrase("language model"), partial(self._generate, command, job))
             case commands.Synthesise(request=request):
                 job = self._new_job(request, Priority.DRAFT_VOICE if command.hidden else Priority.VOICE)
                 chunk = self._chunks[request] = ChunkAudio(request, command.text)
-                self._request(request, "voice", partial(self._synthesise, chunk, job))
+                self._request(request, Phrase("voice"), partial(self._synthesise, chunk, job))
             case commands.Promote(request=request) if request in self._jobs:
                 job = self._jobs[request]
                 job.priority = _PROMOTED.get(job.priority, job.priority)
@@ -203,7 +203,7 @@ class Runner(Driver):
             try:
                 self._detector = await loader()
             except Exception as error:
-                self.emit(log.Error(message=explain(error, "end detector")))
+                self.emit(log.Error(message=explain(error, Phrase("end detector"))))
 
         if self._load_detector and not self._detector and self.settings.turn_detection == "adaptive":
             self._tasks.start("detector", load(self._load_detector))

@@ -18,6 +18,7 @@ from agent.conversation import events, log
 from agent.conversation.driver import Driver
 from agent.engines.hallucinations import Voicing, voicing_of
 from agent.engines.protocols import Job, Priority, Recogniser, Speech
+from agent.errors import Phrase
 from agent.live.turn_audio import StretchAudio, TurnAudio, divide, notes_after
 from agent.tasks import Tasks, explain
 from agent.text.words import has_words, join
@@ -112,7 +113,7 @@ class Transcriber:
             missed = not has_words(text) and await asyncio.to_thread(voicing_of, samples) is Voicing.CLEAR
         except Exception as error:
             if request.final:
-                self._driver.feed(events.TranscriptFailed(self._number, explain(error, "recogniser")))
+                self._driver.feed(events.TranscriptFailed(self._number, explain(error, Phrase("recogniser"))))
             else:  # so that a new final is asked for, which reports its own failure
                 request.job.priority = Priority.INTERIM
         else:

@@ -31,7 +31,7 @@ class Typist:
         before = "".join(self._finals.values()) + self._text
         after = before[: max(0, len(before) - erase)] + text
         if len(after) > LONGEST_TURN:
-            raise AgentError(f"A typed turn can have at most {LONGEST_TURN} characters.")
+            raise AgentError("A typed turn can have at most %(most)s characters.", most=LONGEST_TURN)
         self._note_key()
         unchanged = self._unchanged(before, after)
         self._after_speech = min(self._after_speech, unchanged)

@@ -40,8 +40,10 @@ class Architecture:
         rope = config.get("rope_parameters") or config.get("rope_scaling") or {}
         if unsupported := _unsupported(config, rope):
             raise AgentError(
-                f"{folder.name} has {unsupported}, which the local engine cannot run: "
-                "choose a plain Llama, SmolLM2, Qwen2 or Qwen3 checkpoint."
+                "%(name)s has %(unsupported)s, which the local engine cannot run: "
+                "choose a plain Llama, SmolLM2, Qwen2 or Qwen3 checkpoint.",
+                name=folder.name,
+                unsupported=unsupported,
             )
         try:
             heads = config["num_attention_heads"]
@@ -58,7 +60,9 @@ class Architecture:
                 tied_head=config.get("tie_word_embeddings", False),
             )
         except KeyError as key:
-            raise AgentError(f"{folder / 'config.json'} has no {key}: download it again.") from key
+            raise AgentError(
+                "%(path)s has no %(key)s: download it again.", path=folder / "config.json", key=key
+            ) from key
 
 
 def _unsupported(config: dict[str, Any], rope: dict[str, Any]) -> str | None:
@@ -79,7 +83,9 @@ def read_json(path: Path) -> dict[str, Any]:
     try:
         return dict(json.loads(path.read_text(encoding="utf-8")))
     except (ValueError, TypeError) as error:
-        raise AgentError(f"{path} is not a JSON object: delete it and download it again.") from error
+        raise AgentError(
+            "%(path)s is not a JSON object: delete it and download it again.", path=path
+        ) from error
 
 
 class Weights:
@@ -93,7 +99,9 @@ class Weights:
                 with safe_open(shard, "numpy") as tensors:
                     self._shards |= dict.fromkeys(tensors.keys(), shard)
             except SafetensorError as error:
-                raise AgentError(f"{shard} is damaged: delete it and download it again.") from error
+                raise AgentError(
+                    "%(shard)s is damaged: delete it and download it again.", shard=shard
+                ) from error
 
     def __contains__(self, name: str) -> bool:
         return name in self._shards
@@ -103,7 +111,11 @@ class Weights:
 
     def shape(self, name: str) -> tuple[int, ...]:
         if name not in self:
-            raise AgentError(f"{self._folder} has no tensor {name}: check that all its shards are there.")
+            raise AgentError(
+                "%(folder)s has no tensor %(name)s: check that all its shards are there.",
+                folder=self._folder,
+                name=name,
+            )
         with safe_open(self._shards[name], "numpy") as tensors:
             return tuple(tensors.get_slice(name).get_shape())
 

@@ -112,7 +112,7 @@ class _RotatedLayers(Layers):
 def _convert(checkpoint: Path, folder: Path) -> None:
     config, weights = read_json(checkpoint / "config.json"), Weights(checkpoint)
     if config.get("model_type") not in ("bert", "roberta", "xlm-roberta"):
-        raise AgentError(f"{checkpoint} is not a BERT or RoBERTa model.")
+        raise AgentError("%(checkpoint)s is not a BERT or RoBERTa model.", checkpoint=checkpoint)
     # RoBERTa counts positions from after its padding token.
     body, first = ("bert", 0) if config["model_type"] == "bert" else ("roberta", config["pad_token_id"] + 1)
     for name in ("config.json", "tokenizer.json"):

@@ -47,7 +47,11 @@ class Embedder:
 def _convert(checkpoint: Path, folder: Path) -> None:
     config, weights = read_json(checkpoint / "config.json"), Weights(checkpoint)
     if config.get("model_type") != "bert":
-        raise AgentError(f"{checkpoint} is not a BERT model. Use one such as {defaults.EMBEDDER}.")
+        raise AgentError(
+            "%(checkpoint)s is not a BERT model. Use one such as %(example)s.",
+            checkpoint=checkpoint,
+            example=defaults.EMBEDDER,
+        )
     for name in ("config.json", "tokenizer.json"):
         shutil.copyfile(checkpoint / name, folder / name)
     weights.write_float16("embeddings.word_embeddings.weight", folder / "words.f16")

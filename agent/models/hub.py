@@ -117,22 +117,37 @@ def _explained(name: str, endpoint: str) -> Iterator[None]:
     except AgentError:
         raise
     except errors.GatedRepoError as error:
-        raise AgentError(f"{name} is gated: accept its terms at {endpoint} and set HF_TOKEN.") from error
+        raise AgentError(
+            "%(name)s is gated: accept its terms at %(endpoint)s and set HF_TOKEN.",
+            name=name,
+            endpoint=endpoint,
+        ) from error
     except Exception as error:  # the client's errors have no common base
         if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EACCES, errno.EROFS):
             raise
         status = error.response.status_code if isinstance(error, errors.HfHubHTTPError) else None
         if status in (401, 403, 404):
             raise AgentError(
-                f"{endpoint} has no model {name} for you ({status}), and there is no such folder: "
-                "check the name, or set HF_TOKEN if the model is private."
+                "%(endpoint)s has no model %(name)s for you (%(status)s), and there is no such folder: "
+                "check the name, or set HF_TOKEN if the model is private.",
+                endpoint=endpoint,
+                name=name,
+                status=status,
             ) from error
         if isinstance(error, httpx2.TransportError) and (proxy := proxy_for(error.request.url)):
             raise AgentError(
-                f"Could not download {name} from {endpoint} through the proxy at {proxy.host}. "
-                f"Check that proxy and {proxy.variable}, or add the server to NO_PROXY."
+                "Could not download %(name)s from %(endpoint)s through the proxy at %(proxy)s. "
+                "Check that proxy and %(variable)s, or add the server to NO_PROXY.",
+                name=name,
+                endpoint=endpoint,
+                proxy=proxy.host,
+                variable=proxy.variable,
             ) from error
         raise AgentError(
-            f"Could not download {name} from {endpoint} ({status or type(error).__name__}): check the "
-            "connection and start again, set HF_ENDPOINT to a mirror, or give the model as a folder."
+            "Could not download %(name)s from %(endpoint)s (%(cause)s): "
+            "check the connection and start again, set HF_ENDPOINT to a mirror, or give the model as a "
+            "folder.",
+            name=name,
+            endpoint=endpoint,
+            cause=status or type(error).__name__,
         ) from error

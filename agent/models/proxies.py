@@ -42,7 +42,9 @@ def _parse(text: str, variable: str) -> Proxy:
             return Proxy(url, variable)
     except httpx2.InvalidURL:
         pass
-    raise AgentError(f"{variable} must be an address that starts with http://, https:// or socks5://.")
+    raise AgentError(
+        "%(variable)s must be an address that starts with http://, https:// or socks5://.", variable=variable
+    )
 
 
 def _is_this_computer(host: str) -> bool:

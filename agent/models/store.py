@@ -156,7 +156,10 @@ def _own_folder(source: str) -> Path | None:
         return folder.resolve()
     if _HUB_NAME.fullmatch(source):
         return None
-    raise AgentError(f"There is no folder {source!r}: give a model's folder, or a hub name like owner/model.")
+    raise AgentError(
+        "There is no folder %(source)s: give a model's folder, or a hub name like owner/model.",
+        source=repr(source),
+    )
 
 
 def _download_folder(name: str) -> Path:
@@ -178,7 +181,11 @@ def _select(source: str, files: list[str], patterns: Sequence[str]) -> list[str]
         globs = pattern.split("|")
         matches = {file for file in files for glob in globs if _matches(file, glob)}
         if not matches:
-            raise AgentError(f"{source} has no {' or '.join(globs)}: add the file, or choose another model.")
+            raise AgentError(
+                "%(source)s has no %(file)s: add the file, or choose another model.",
+                source=source,
+                file=" / ".join(globs),
+            )
         selected |= matches
     return sorted(selected)
 
@@ -210,7 +217,16 @@ def _writing(folder: Path, source: str) -> Iterator[None]:
             yield
     except OSError as error:
         if error.errno == errno.ENOSPC:
-            cause = f"The disk is full, so {source} does not fit in {cache_folder()}: free some space"
-        else:
-            cause = f"Could not store {source} in {cache_folder()} ({error.strerror or error}): fix that"
-        raise AgentError(f"{cause}, or set SPECDEMO_CACHE to another folder.") from error
+            raise AgentError(
+                "The disk is full, so %(source)s does not fit in %(folder)s: "
+                "free some space, or set SPECDEMO_CACHE to another folder.",
+                source=source,
+                folder=cache_folder(),
+            ) from error
+        raise AgentError(
+            "Could not store %(source)s in %(folder)s (%(cause)s): "
+            "fix that, or set SPECDEMO_CACHE to another folder.",
+            source=source,
+            folder=cache_folder(),
+            cause=error.strerror or error,
+        ) from error

@@ -15,7 +15,7 @@ from pydantic_core import CoreSchema, core_schema
 
 from agent.conversation import log
 from agent.conversation.settings import Settings
-from agent.errors import AgentError
+from agent.errors import AgentError, Phrase
 from agent.text.validation import validated
 
 DEEPEST_NESTING = 32
@@ -40,11 +40,14 @@ def check_fields(values: Any, path: str = "", /, **hints: Any) -> None:
 
 def check_kind(top: Any, kind: str) -> None:
     check_fields(top)
-    wanted = f'must be "{kind}", as in an exported recording'
     if "kind" not in top:
-        raise AgentError(f"kind is missing; it {wanted}.")
+        raise AgentError('kind is missing; it must be "%(kind)s", as in an exported recording.', kind=kind)
     if top["kind"] != kind:
-        raise AgentError(f"kind {wanted}, not {repr(top['kind'])[:40]}.")
+        raise AgentError(
+            'kind must be "%(kind)s", as in an exported recording, not %(given)s.',
+            kind=kind,
+            given=repr(top["kind"])[:40],
+        )
 
 
 def check_version(values: Any, name: str, newest: int, path: str = "") -> None:
@@ -53,20 +56,23 @@ def check_version(values: Any, name: str, newest: int, path: str = "") -> None:
     field = f"{path}.{name}" if path else name
     if values[name] > newest:
         raise AgentError(
-            f"{field} is {values[name]}, from a newer version of specdemo; this one reads up to {newest}. "
-            "Update specdemo."
+            "%(field)s is %(given)s, from a newer version of specdemo; this one reads up to "
+            "%(newest)s. Update specdemo.",
+            field=field,
+            given=values[name],
+            newest=newest,
         )
     if values[name] == 0:
-        raise AgentError(f"{field} must be 1 or more, not 0.")
+        raise AgentError("%(field)s must be 1 or more, not 0.", field=field)
 
 
 def check_portable(value: Any, path: str, depth: int = 0) -> None:
     """Python reads JSON that a browser cannot: NaN, infinities, and very deep nesting."""
     if isinstance(value, float) and not math.isfinite(value):
-        raise AgentError(f"{path} holds {value}, which is not a JSON number.")
+        raise AgentError("%(path)s holds %(value)s, which is not a JSON number.", path=path, value=value)
     if isinstance(value, (dict, list)):
         if depth == DEEPEST_NESTING:
-            raise AgentError(f"{path} is nested more than {DEEPEST_NESTING} deep.")
+            raise AgentError("%(path)s is nested more than %(most)s deep.", path=path, most=DEEPEST_NESTING)
         for item in value.values() if isinstance(value, dict) else value:
             if not isinstance(item, (int, str)):
                 check_portable(item, path, depth + 1)
@@ -78,7 +84,13 @@ def _check_indexes(findings: dict[str, Any], path: str) -> None:
         groups = findings[name] if isinstance(findings[name], list) else [[findings[name]]]
         for index in (index for group in groups for index in group if index is not None):
             if index >= count:
-                raise AgentError(f"{path}.{name} holds {index}; it must be a whole number under {count}.")
+                raise AgentError(
+                    "%(path)s.%(name)s holds %(index)s; it must be a whole number under %(count)s.",
+                    path=path,
+                    name=name,
+                    index=index,
+                    count=count,
+                )
 
 
 @cache
@@ -112,7 +124,7 @@ def _schema(hint: Any) -> CoreSchema:
     if isinstance(hint, type) and is_dataclass(hint):
         return _object(checked_fields(hint))
     if hint == log.Term or get_origin(hint) is Literal:
-        return _text("a term in lower case", _TERM.fullmatch)
+        return _text(Phrase("a term in lower case"), _TERM.fullmatch)
     hint, bounds = get_args(hint) if get_origin(hint) is Annotated else (hint, None)
     origin, inner = get_origin(hint), get_args(hint)
     if origin is list:
@@ -123,23 +135,33 @@ def _schema(hint: Any) -> CoreSchema:
         return core_schema.dict_schema(values_schema=_schema(inner[1]), fail_fast=True)
     if type(None) in inner:
         schema: Any = _schema(inner[0])
-        schema["custom_error_message"] += ", or null"
+        context = schema["custom_error_context"]
+        context["wanted"] = Phrase("%(wanted)s, or null", wanted=context["wanted"])
         return core_schema.nullable_schema(schema)
     if hint is Any:
         return core_schema.any_schema()
     if hint is bool:
-        return _described("true or false", core_schema.bool_schema(strict=True))
+        return _described(Phrase("true or false"), core_schema.bool_schema(strict=True))
     if hint is str:
-        return _text(f"text of at most {bounds.highest} characters", lambda text: len(text) <= bounds.highest)
+        wanted = Phrase("text of at most %(most)s characters", most=bounds.highest)
+        return _text(wanted, lambda text: len(text) <= bounds.highest)
     if hint is int:
         whole = core_schema.int_schema(ge=bounds.lowest, le=bounds.highest, strict=True)
-        return _described(f"a whole number, {bounds.lowest} or more", whole)
+        return _described(Phrase("a whole number, %(lowest)s or more", lowest=bounds.lowest), whole)
     number = core_schema.float_schema(ge=bounds.lowest, le=bounds.highest, strict=True)
-    return _described(f"a number from {bounds.lowest} to {bounds.highest}", number)
+    return _described(
+        Phrase("a number from %(lowest)s to %(highest)s", lowest=bounds.lowest, highest=bounds.highest),
+        number,
+    )
 
 
 def _described(wanted: str, schema: CoreSchema) -> CoreSchema:
-    return core_schema.custom_error_schema(schema, "wrong_value", custom_error_message=f"must be {wanted}")
+    return core_schema.custom_error_schema(
+        schema,
+        "wrong_value",
+        custom_error_message="must be {wanted}",
+        custom_error_context={"wanted": wanted},
+    )
 
 
 def _text(wanted: str, fits: Callable[[str], object]) -> CoreSchema:

@@ -8,11 +8,12 @@ from datetime import UTC, datetime
 from typing import Any
 
 from agent.conversation.log import Entry, Text
-from agent.errors import AgentError
+from agent.errors import AgentError, Phrase
 from agent.recordings.field_check import check_fields, check_kind, check_version
 from agent.recordings.log_check import checked_log
 from agent.recordings.sound import checked_sound
 from agent.text.files import decode_text
+from agent.text.validation import json_fault
 
 KIND = "specdemo-recording"
 VERSION = 1
@@ -49,7 +50,9 @@ def read_recording(data: bytes) -> RecordingFile:
     check_fields(top, name=Text, recorded=Text)
     name, recorded = tidy_name(top["name"]), _moment(top["recorded"])
     if not 0 < len(name) <= LONGEST_NAME:
-        raise AgentError(f"name must have 1 to {LONGEST_NAME} characters, not {len(name)}.")
+        raise AgentError(
+            "name must have 1 to %(most)s characters, not %(count)s.", most=LONGEST_NAME, count=len(name)
+        )
     return RecordingFile(name, recorded, checked_log(top.get("events")), _sound(top.get("sound")))
 
 
@@ -64,16 +67,18 @@ def to_json(value: Any) -> bytes:
 
 def from_json(data: bytes) -> Any:
     if len(data) > LARGEST_FILE_BYTES:
-        raise AgentError(f"It is larger than {LARGEST_FILE_BYTES // 10**6} MB.")
+        raise AgentError("It is larger than %(megabytes)s MB.", megabytes=LARGEST_FILE_BYTES // 10**6)
     if data.startswith((b"PK\x03\x04", b"\x1f\x8b")):
         raise AgentError("It is an archive. Unpack it, and choose the recording inside.")
-    text = decode_text(data, "It is not a recording")
+    text = decode_text(data, Phrase("It is not a recording"))
     if not text.strip():
         raise AgentError("It is empty.")
     try:
         return json.loads(text)
     except json.JSONDecodeError as error:
-        raise AgentError(f"Line {error.lineno} is not valid JSON: {error.msg}.") from None
+        raise AgentError(
+            "Line %(line)s is not valid JSON: %(cause)s.", line=error.lineno, cause=json_fault(error)
+        ) from None
     except (RecursionError, ValueError):
         raise AgentError("It is nested too deeply, or has a number that is too long.") from None
 
@@ -84,7 +89,7 @@ def _moment(text: str) -> datetime:
         return moment.replace(tzinfo=moment.tzinfo or UTC).astimezone(UTC)
     except (ValueError, OverflowError):
         raise AgentError(
-            f"recorded must be a time such as 2030-01-31T09:00:00Z, not {text[:40]!r}."
+            "recorded must be a time such as 2030-01-31T09:00:00Z, not %(given)s.", given=repr(text[:40])
         ) from None
 
 

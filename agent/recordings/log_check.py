@@ -36,7 +36,11 @@ def checked_log(entries: Any) -> list[Entry]:
     if not isinstance(entries, list) or not entries:
         raise AgentError("events must be a list of events, starting with ready.")
     if len(entries) > MOST_EVENTS:
-        raise AgentError(f"events has {len(entries):,} events; the most is {MOST_EVENTS:,}.")
+        raise AgentError(
+            "events has %(count)s events; the most is %(most)s.",
+            count=f"{len(entries):,}",
+            most=f"{MOST_EVENTS:,}",
+        )
     check_version(entries[0], "format", FORMAT_VERSION, "events[0]")
     sequence = _SequenceCheck()
     for index, entry in enumerate(entries):
@@ -45,7 +49,7 @@ def checked_log(entries: Any) -> list[Entry]:
         try:
             sequence.add(entry)
         except AgentError as error:
-            raise AgentError(f"{path}.{error}") from None
+            raise AgentError("%(path)s.%(cause)s", path=path, cause=error) from None
     return entries
 
 
@@ -74,12 +78,18 @@ class _SequenceCheck:
         if (kind == "ready") != (last is None):
             raise AgentError("type must be ready in the first event, and in no other.")
         if last and entry["seq"] <= last["seq"]:
-            raise AgentError(f"seq must be more than the {last['seq']} before it, not {entry['seq']}.")
+            raise AgentError(
+                "seq must be more than the %(last)s before it, not %(given)s.",
+                last=last["seq"],
+                given=entry["seq"],
+            )
         if last and entry["t_ms"] < last["t_ms"]:
-            raise AgentError(f"t_ms must not be less than the {last['t_ms']} before it.")
+            raise AgentError("t_ms must not be less than the %(last)s before it.", last=last["t_ms"])
         self._counts[kind] += 1
         if kind in MARKS and self._counts[kind] > MOST_MARKS:
-            raise AgentError(f"type is one {kind} too many; the most is {MOST_MARKS:,}.")
+            raise AgentError(
+                "type is one %(kind)s too many; the most is %(most)s.", kind=kind, most=f"{MOST_MARKS:,}"
+            )
 
     def _check_ids(self, entry: Entry) -> None:
         kind = entry["type"]
@@ -92,10 +102,16 @@ class _SequenceCheck:
             known = self._ids["llm request" if is_llm_request else name]
             if INTRODUCES.get(kind) == name:
                 if entry[name] in known:
-                    raise AgentError(f"{name} is {entry[name]}, which an earlier event already introduced.")
+                    raise AgentError(
+                        "%(name)s is %(given)s, which an earlier event already introduced.",
+                        name=name,
+                        given=entry[name],
+                    )
                 known.add(entry[name])
             elif entry[name] not in known:
-                raise AgentError(f"{name} is {entry[name]}, which no earlier event introduced.")
+                raise AgentError(
+                    "%(name)s is %(given)s, which no earlier event introduced.", name=name, given=entry[name]
+                )
 
     def _follow_turns(self, entry: Entry) -> None:
         match entry["type"]:
@@ -111,7 +127,7 @@ class _SequenceCheck:
             case "turn_confirmed":
                 self._join_open_turn(entry)
                 if entry["turn"] > MOST_TURNS:
-                    raise AgentError(f"turn is one too many; the most is {MOST_TURNS:,}.")
+                    raise AgentError("turn is one too many; the most is %(most)s.", most=f"{MOST_TURNS:,}")
                 self._open_turn += 1
                 self._open_stretches.clear()
             case "reply_finished" if entry["outcome"] == "dropped":  # so its sound was no answer
@@ -120,20 +136,26 @@ class _SequenceCheck:
                 self._reopen(entry["turn"])
             case "chunk_started":
                 if (turn := self._turn_of_reply[entry["reply"]]) >= self._open_turn:
-                    raise AgentError(f"reply is {entry['reply']}, whose turn is not confirmed.")
+                    raise AgentError("reply is %(reply)s, whose turn is not confirmed.", reply=entry["reply"])
                 self._last_heard_turn = max(self._last_heard_turn, turn)
             case "ledger" if not 1 <= entry["turn"]["turn"] <= self._open_turn:
-                raise AgentError(f"turn.turn is {entry['turn']['turn']}, which has not begun.")
+                raise AgentError("turn.turn is %(turn)s, which has not begun.", turn=entry["turn"]["turn"])
 
     def _join_open_turn(self, entry: Entry) -> None:
         if entry["turn"] != self._open_turn:
-            raise AgentError(f"turn must be the open turn, {self._open_turn}, not {entry['turn']}.")
+            raise AgentError(
+                "turn must be the open turn, %(open_turn)s, not %(turn)s.",
+                open_turn=self._open_turn,
+                turn=entry["turn"],
+            )
         if self._turn_of_reply.setdefault(entry["reply"], entry["turn"]) != entry["turn"]:
-            raise AgentError(f"reply is {entry['reply']}, which belongs to another turn.")
+            raise AgentError("reply is %(reply)s, which belongs to another turn.", reply=entry["reply"])
 
     def _reopen(self, turn: int) -> None:
         if turn != self._open_turn - 1 or turn <= self._last_heard_turn:
-            raise AgentError(f"turn is {turn}, which is not the last confirmed turn, or has been answered.")
+            raise AgentError(
+                "turn is %(turn)s, which is not the last confirmed turn, or has been answered.", turn=turn
+            )
         while self._open_stretches:
             stretch = self._open_stretches.pop()
             self._stretches[stretch] = (turn, self._stretches[stretch][1])
@@ -144,4 +166,9 @@ class _SequenceCheck:
         """The page compares a draft's words with its turn's, in time that grows with the square of this."""
         self._turn_lengths[turn] += characters
         if self._turn_lengths[turn] > LONGEST_TEXT:
-            raise AgentError(f"{field} makes turn {turn} longer than {LONGEST_TEXT:,} characters.")
+            raise AgentError(
+                "%(field)s makes turn %(turn)s longer than %(most)s characters.",
+                field=field,
+                turn=turn,
+                most=f"{LONGEST_TEXT:,}",
+            )

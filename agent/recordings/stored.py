@@ -50,7 +50,7 @@ def from_conversation(log: bytes, sound: bytes | None, recorded: datetime, untit
 
 def stored(file: RecordingFile) -> StoredRecording:
     if len(write_recording(file)) + _ROOM_TO_RENAME > LARGEST_FILE_BYTES:  # its export could not be imported
-        raise AgentError(f"It is larger than {LARGEST_FILE_BYTES // 10**6} MB.")
+        raise AgentError("It is larger than %(megabytes)s MB.", megabytes=LARGEST_FILE_BYTES // 10**6)
     return StoredRecording(
         name=file.name,
         recorded=file.recorded,

@@ -22,16 +22,18 @@ def read_text(path: Path, largest_bytes: int) -> str:
         with path.open("rb") as file:
             data = file.read(largest_bytes + 1)
     except OSError as error:
-        raise AgentError(f"{path}: {error.strerror}.") from None
+        raise AgentError("%(name)s: %(cause)s.", name=path, cause=error.strerror) from None
     if len(data) > largest_bytes:
-        raise AgentError(f"{path}: it is larger than {largest_bytes:,} bytes.")
+        raise AgentError("%(path)s: it is larger than %(most)s bytes.", path=path, most=f"{largest_bytes:,}")
     return decode_text(data, str(path))
 
 
 def decode_text(data: bytes, name: str) -> str:
     if (text := text_in(data, UNICODE)) is None:
         line = data.decode(errors="replace").partition("\ufffd")[0].count("\n") + 1
-        raise AgentError(f"{name}: line {line} is not UTF-8 text. Save the file as UTF-8.")
+        raise AgentError(
+            "%(name)s: line %(line)s is not UTF-8 text. Save the file as UTF-8.", name=name, line=line
+        )
     return text
 
 

@@ -87,7 +87,7 @@ def _engine(kind: str, label: "StrOrPromise") -> forms.ChoiceField:
         yield "", _("Server default: %(name)s") % {"name": own.model} if own else _("Server default")
         for row in sorted(ENGINES, key=lambda row: row.host is not None):
             if row.kind == kind:
-                yield row.choice, row.label_in(interface_language())
+                yield row.choice, _(row.label)
 
     return forms.ChoiceField(label=label, choices=choices, required=False)
 

@@ -8,12 +8,13 @@ from agent.conversation.outbox import Outbox
 from agent.conversation.replies.speaker import Speaker, Volume
 from agent.conversation.replies.tools import Tools
 from agent.conversation.replies.writer import Writer
+from agent.errors import Phrase
 from agent.text.chat import Message
 from agent.text.chunks import sentence_ends
 
 MOST_TOOL_ROUNDS = 4
-NEVER_ANSWERED = "The language model kept calling tools and never answered."
-WORDS_LOST = "Some of your words were lost, so nothing was done. Please say that again."
+NEVER_ANSWERED = Phrase("The language model kept calling tools and never answered.")
+WORDS_LOST = Phrase("Some of your words were lost, so nothing was done. Please say that again.")
 
 
 class Reply:

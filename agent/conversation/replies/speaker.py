@@ -7,6 +7,7 @@ from typing import Literal
 from agent.conversation import events, log
 from agent.conversation.commands import Cancel, Play, Playback, Promote, Synthesise
 from agent.conversation.outbox import Outbox
+from agent.errors import Phrase
 from agent.text.chunks import chunk_end, sentence_ends
 from agent.text.words import has_words, word_ends
 
@@ -96,7 +97,9 @@ class Speaker:
 
     def check_deadline(self) -> None:
         if self._synthesising and self._out.now.reached(self._deadline_ms):
-            self._fail(f"The voice did not finish within {TTS_DEADLINE_MS // 1000} s.")
+            self._fail(
+                Phrase("The voice did not finish within %(seconds)s s.", seconds=TTS_DEADLINE_MS // 1000)
+            )
 
     def play(self) -> None:
         for chunk in self.chunks:
@@ -127,7 +130,7 @@ class Speaker:
             case events.RequestFinished() if running and chunk.ready:
                 self._end_request("finished")
             case events.RequestFinished() if running:
-                self._fail("The voice gave no audio.")
+                self._fail(Phrase("The voice gave no audio."))
             case events.RequestFailed() if running:
                 self._fail(event.message)
             case events.ChunkStarted() if chunk.queued:

@@ -3,6 +3,7 @@
 from agent.conversation import events, log
 from agent.conversation.commands import Cancel, Generate, Promote
 from agent.conversation.outbox import Outbox
+from agent.errors import Phrase
 from agent.text.chat import Message, ToolCall
 from agent.text.words import has_words
 
@@ -64,14 +65,14 @@ class Writer:
             case events.RequestFinished() if self.calls or has_words(self.text[self._start :]):
                 self._end_request(event.request, "finished")
             case events.RequestFinished():
-                self.fail("The language model gave an empty reply.")
+                self.fail(Phrase("The language model gave an empty reply."))
             case events.RequestFailed():
                 self.fail(event.message)
 
     def check_deadline(self) -> None:
         if self.request and self._out.now.reached(self._deadline_ms):
             silent_s = (self._out.now.ms - self._silent_since_ms) // 1000
-            self.fail(f"The language model sent nothing for {silent_s} s.")
+            self.fail(Phrase("The language model sent nothing for %(seconds)s s.", seconds=silent_s))
 
     def fail(self, message: str) -> None:
         self.failure = message

@@ -10,14 +10,14 @@ MOST_TAGS = 2_000_000  # of HTML or XML, counting end tags. A parsed tag takes f
 
 def check_length(characters: int) -> None:
     if characters > MOST_CHARACTERS:
-        raise AgentError(f"it has more than {MOST_CHARACTERS:,} characters. Split it.")
+        raise AgentError("it has more than %(most)s characters. Split it.", most=f"{MOST_CHARACTERS:,}")
 
 
 def check_pages(pages: int) -> None:
     if pages > MOST_PAGES:
-        raise AgentError(f"it has more than {MOST_PAGES:,} pages or slides. Split it.")
+        raise AgentError("it has more than %(most)s pages or slides. Split it.", most=f"{MOST_PAGES:,}")
 
 
 def check_tags(tags: int) -> None:
     if tags > MOST_TAGS:
-        raise AgentError(f"it has more than {MOST_TAGS:,} tags of markup. Split it.")
+        raise AgentError("it has more than %(most)s tags of markup. Split it.", most=f"{MOST_TAGS:,}")

@@ -30,15 +30,18 @@ def reading(data: bytes, kind: str) -> Iterator[None]:
     """Checks the size before a library unpacks the file, and explains that library's errors."""
     if data.startswith(_OLD_CONTAINER):
         raise AgentError(
-            f"it is encrypted, or in Office's old format. Save it as {kind}, without a password."
+            "it is encrypted, or in Office's old format. Save it as %(kind)s, without a password.", kind=kind
         )
     try:
         archive = zipfile.ZipFile(io.BytesIO(data))
         parts = archive.infolist()
         if sum(part.file_size for part in parts) > LARGEST_UNPACKED_BYTES:
-            raise AgentError(f"it unpacks to more than {LARGEST_UNPACKED_BYTES // 10**6} MB. Split it.")
+            raise AgentError(
+                "it unpacks to more than %(megabytes)s MB. Split it.",
+                megabytes=LARGEST_UNPACKED_BYTES // 10**6,
+            )
         if len(parts) > MOST_PARTS:
-            raise AgentError(f"it holds more than {MOST_PARTS:,} files. Split it.")
+            raise AgentError("it holds more than %(most)s files. Split it.", most=f"{MOST_PARTS:,}")
         check_tags(sum(_tags(archive, part) for part in parts))
         yield
     except AgentError:
@@ -48,7 +51,7 @@ def reading(data: bytes, kind: str) -> Iterator[None]:
             raise AgentError("its tags are nested too deeply.") from None
         if isinstance(error, etree.XMLSyntaxError) and "XML_PARSE_HUGE" in str(error):
             check_length(MOST_CHARACTERS + 1)  # one text is longer than the parser's own, higher limit
-        raise AgentError(f"it is damaged, or is not a {kind} file.") from None
+        raise AgentError("it is damaged, or is not a %(kind)s file.", kind=kind) from None
 
 
 def _tags(archive: zipfile.ZipFile, part: zipfile.ZipInfo) -> int:

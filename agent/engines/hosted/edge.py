@@ -20,7 +20,7 @@ from agent.engines.environment import EDGE_HOST, host_of, variable
 from agent.engines.hosted.meter import count_request
 from agent.engines.hosted.stalls import Silence, stall_limit_s, without_stalls
 from agent.engines.protocols import Job, Sound
-from agent.errors import AgentError
+from agent.errors import AgentError, Phrase
 from agent.models.proxies import proxy_for
 from agent.text.words import has_words, word_ends
 
@@ -41,8 +41,10 @@ def load(model: str, *_: object) -> "EdgeVoice":
     name, proxy = _proxy()
     if proxy.lower().startswith("socks"):
         raise AgentError(
-            f"edge-tts cannot use the SOCKS proxy in {name}. Set SPECDEMO_EDGE_PROXY to an http:// proxy, "
-            f"or add {EDGE_HOST} to NO_PROXY."
+            "edge-tts cannot use the SOCKS proxy in %(name)s. "
+            "Set SPECDEMO_EDGE_PROXY to an http:// proxy, or add %(host)s to NO_PROXY.",
+            name=name,
+            host=EDGE_HOST,
         )
     if proxy:
         host_of(proxy, name)  # raises if it is not an address
@@ -64,7 +66,9 @@ class EdgeVoice:
         try:
             edge_tts.Communicate("", name)
         except ValueError:
-            raise AgentError(f"{name!r} is no edge-tts voice. `edge-tts --list-voices` lists them.") from None
+            raise AgentError(
+                "%(name)s is no edge-tts voice. `edge-tts --list-voices` lists them.", name=repr(name)
+            ) from None
         self.languages = frozenset({"en", "zh"} if "Multilingual" in name else {name.partition("-")[0]})
         self._name = name
         self._proxy, self._proxy_variable = proxy, proxy_variable
@@ -114,18 +118,39 @@ class EdgeVoice:
     def _explain(self, fault: BaseException, silent_s: float) -> str:
         match fault:
             case _Halfway():
-                return f"The audio from {EDGE_HOST} stopped halfway."
+                return Phrase("The audio from %(host)s stopped halfway.", host=EDGE_HOST)
             case TimeoutError():
-                return f"{EDGE_HOST} sent nothing for {silent_s:g} s."
+                return Phrase(
+                    "%(host)s sent nothing for %(seconds)s s.", host=EDGE_HOST, seconds=f"{silent_s:g}"
+                )
             case NoAudioReceived():
-                return f"{EDGE_HOST} gave no audio. Check that {self._name} speaks this language."
+                return Phrase(
+                    "%(host)s gave no audio. Check that %(name)s speaks this language.",
+                    host=EDGE_HOST,
+                    name=self._name,
+                )
             case aiohttp.ClientHttpProxyError(status=status):
-                return f"The proxy refused the connection ({status}). Check {self._proxy_variable}."
+                return Phrase(
+                    "The proxy refused the connection (%(status)s). Check %(variable)s.",
+                    status=status,
+                    variable=self._proxy_variable,
+                )
             case aiohttp.ClientResponseError(status=status):
-                return f"{EDGE_HOST} refused the request ({status}). Try again, or update edge-tts."
+                return Phrase(
+                    "%(host)s refused the request (%(status)s). Try again, or update edge-tts.",
+                    host=EDGE_HOST,
+                    status=status,
+                )
             case EdgeTTSException() | av.FFmpegError():
-                return f"{EDGE_HOST} sent something that is not speech. Try again, or update edge-tts."
-        return f"Could not connect to {EDGE_HOST}. Check the network and {self._proxy_variable}."
+                return Phrase(
+                    "%(host)s sent something that is not speech. Try again, or update edge-tts.",
+                    host=EDGE_HOST,
+                )
+        return Phrase(
+            "Could not connect to %(host)s. Check the network and %(variable)s.",
+            host=EDGE_HOST,
+            variable=self._proxy_variable,
+        )
 
 
 class _Splice:

@@ -30,4 +30,6 @@ def count_request() -> None:
     if meter := _current.get():
         meter.requests += 1
         if meter.exceeded:
-            raise AgentError(f"This conversation has made its {meter.most:,} requests to hosted engines.")
+            raise AgentError(
+                "This conversation has made its %(most)s requests to hosted engines.", most=f"{meter.most:,}"
+            )

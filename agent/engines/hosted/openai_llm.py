@@ -105,12 +105,13 @@ class OpenAIModel(LanguageModel):
                 for token in tokens:
                     yield token
         if not answer.finish_reason:
-            raise AgentError(f"The answer from {self._service.host} was cut short.")
+            raise AgentError("The answer from %(host)s was cut short.", host=self._service.host)
         ran_out = answer.finish_reason == "length"
         rest = [] if ran_out and self._holds_a_thought(answer) else answer.finish()
         if ran_out and not (has_spoken or rest):
             raise AgentError(
-                f"{self._model} used up its tokens thinking. Switch that off in SPECDEMO_LLM_EXTRA_BODY."
+                "%(model)s used up its tokens thinking. Switch that off in SPECDEMO_LLM_EXTRA_BODY.",
+                model=self._model,
             )
         self._learn(answer, any(isinstance(piece, str) and piece.strip() for piece in rest))
         for piece in rest:

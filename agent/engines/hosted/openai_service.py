@@ -16,7 +16,7 @@ import openai
 from agent.engines.environment import OPENAI_HOST, address_of, host_of, variable
 from agent.engines.hosted.meter import count_request
 from agent.engines.hosted.stalls import Silence, stall_limit_s
-from agent.errors import AgentError, RateLimited
+from agent.errors import AgentError, Phrase, RateLimited
 from agent.models.proxies import proxy_for
 
 KEEP_ALIVE_S = 60
@@ -35,9 +35,15 @@ class Service:
         self.host = host_of(url, url_variable)
         self.is_openai = self.host == OPENAI_HOST
         if self.is_openai and not key:
-            raise AgentError(f"Set {key_variable}, or point {url_variable} at a server that needs no key.")
+            raise AgentError(
+                "Set %(key_variable)s, or point %(url_variable)s at a server that needs no key.",
+                key_variable=key_variable,
+                url_variable=url_variable,
+            )
         if not (key.isascii() and key.isprintable()):
-            raise AgentError(f"{key_variable} has a character that no key has. Copy it again.")
+            raise AgentError(
+                "%(key_variable)s has a character that no key has. Copy it again.", key_variable=key_variable
+            )
         self.stall_s, self.silence = stall_s, Silence()
         self._proxy = proxy_for(url)
         transport = httpx2.AsyncHTTPTransport(
@@ -93,55 +99,104 @@ class Service:
     def _refusal(self, error: openai.RateLimitError) -> AgentError:
         detail = self._detail(error)
         if "insufficient_quota" in (error.type, error.code):  # which no wait clears
-            return AgentError(f"The account at {self.host} has no credit (429). Add some there.{detail}")
+            return AgentError(
+                "The account at %(host)s has no credit (429). Add some there.%(detail)s",
+                host=self.host,
+                detail=detail,
+            )
         retry_after = error.response.headers.get("retry-after")
         wait_s = _seconds_until(retry_after or "1")
         self._refusing_until = time.monotonic() + wait_s
         if retry_after:
             return self._rate_limited(wait_s, detail)
-        return RateLimited(f"{self.host} is limiting requests (429).{detail}", wait_s)
+        return RateLimited(
+            Phrase("%(host)s is limiting requests (429).%(detail)s", host=self.host, detail=detail), wait_s
+        )
 
     def _rate_limited(self, wait_s: float, detail: str) -> RateLimited:
         return RateLimited(
-            f"{self.host} is limiting requests (429). Try again in {math.ceil(wait_s)} s.{detail}", wait_s
+            Phrase(
+                "%(host)s is limiting requests (429). Try again in %(seconds)s s.%(detail)s",
+                host=self.host,
+                seconds=math.ceil(wait_s),
+                detail=detail,
+            ),
+            wait_s,
         )
 
     def _explain(self, error: Exception, model: str) -> str:
         if (proxy := self._proxy) and _may_be_the_proxy(error):
-            return (
-                f"Could not reach {self.host} through the proxy at {proxy.host}. "
-                f"Check that proxy and {proxy.variable}, or add the server to NO_PROXY."
+            return Phrase(
+                "Could not reach %(host)s through the proxy at %(proxy)s. "
+                "Check that proxy and %(variable)s, or add the server to NO_PROXY.",
+                host=self.host,
+                proxy=proxy.host,
+                variable=proxy.variable,
             )
         match error:
             case openai.AuthenticationError():
-                return f"{self.host} refused the key (401). Check {self._key_variable}."
+                return Phrase(
+                    "%(host)s refused the key (401). Check %(variable)s.",
+                    host=self.host,
+                    variable=self._key_variable,
+                )
             case openai.NotFoundError():
-                return (
-                    f"{self.host} has no model {model!r} (404). "
-                    f"Check its name and {self._url_variable}.{self._detail(error)}"
+                return Phrase(
+                    "%(host)s has no model %(model)s (404). Check its name and %(variable)s.%(detail)s",
+                    host=self.host,
+                    model=repr(model),
+                    variable=self._url_variable,
+                    detail=self._detail(error),
                 )
             case openai.APIStatusError(status_code=status) if status >= 500:
-                return f"{self.host} failed ({status}).{self._detail(error)}"
+                return Phrase(
+                    "%(host)s failed (%(status)s).%(detail)s",
+                    host=self.host,
+                    status=status,
+                    detail=self._detail(error),
+                )
             case openai.APIStatusError(status_code=status):
-                return f"{self.host} refused the request ({status}).{self._detail(error)}"
+                return Phrase(
+                    "%(host)s refused the request (%(status)s).%(detail)s",
+                    host=self.host,
+                    status=status,
+                    detail=self._detail(error),
+                )
             case TimeoutError() | openai.APITimeoutError():
                 silent_s = self.silence.extend(self.stall_s)
                 if proxy:
-                    return f"{self.host} sent nothing for {silent_s:g} s through the proxy at {proxy.host}."
-                return f"{self.host} sent nothing for {silent_s:g} s."
+                    return Phrase(
+                        "%(host)s sent nothing for %(seconds)s s through the proxy at %(proxy)s.",
+                        host=self.host,
+                        seconds=f"{silent_s:g}",
+                        proxy=proxy.host,
+                    )
+                return Phrase(
+                    "%(host)s sent nothing for %(seconds)s s.", host=self.host, seconds=f"{silent_s:g}"
+                )
             case openai.APIConnectionError() if isinstance(error.__cause__, httpx2.ConnectError):
-                return f"Could not connect to {self.host}. Check the network and {self._url_variable}."
+                return Phrase(
+                    "Could not connect to %(host)s. Check the network and %(variable)s.",
+                    host=self.host,
+                    variable=self._url_variable,
+                )
             case openai.APIConnectionError() | httpx2.HTTPError():
-                return f"The answer from {self.host} was cut short."
+                return Phrase("The answer from %(host)s was cut short.", host=self.host)
             case openai.APIError():
-                return f"{self.host} failed in mid-reply.{self._detail(error)}"
-        return f"{self.host} does not answer like an OpenAI-compatible server. Check {self._url_variable}."
+                return Phrase(
+                    "%(host)s failed in mid-reply.%(detail)s", host=self.host, detail=self._detail(error)
+                )
+        return Phrase(
+            "%(host)s does not answer like an OpenAI-compatible server. Check %(variable)s.",
+            host=self.host,
+            variable=self._url_variable,
+        )
 
     def _detail(self, error: openai.APIError) -> str:
         said = _message_in(error.body)
         for secret in self._secrets:
             said = said.replace(secret, "[key]")
-        return f" It said: {' '.join(said.split())[:200]}" if said else ""
+        return Phrase(" It said: %(words)s", words=" ".join(said.split())[:200]) if said else ""
 
 
 def _message_in(body: object) -> str:

@@ -50,9 +50,15 @@ class OpenAIVoice:
                     if len(samples := trimmer.add(piece)):
                         yield Sound(samples)
         except NotAudio:
-            raise AgentError(f"{host} sent audio that cannot be decoded. Have it send WAV or MP3.") from None
+            raise AgentError(
+                "%(host)s sent audio that cannot be decoded. Have it send WAV or MP3.", host=host
+            ) from None
         if not trimmer.started:
-            raise AgentError(f"{host} gave no audio. Check that {self._voice} speaks this language.")
+            raise AgentError(
+                "%(host)s gave no audio. Check that %(voice)s speaks this language.",
+                host=host,
+                voice=self._voice,
+            )
         yield Sound(trimmer.pause_after(text))
 
     async def _audio(self, text: str, model: str) -> AsyncGenerator[Samples]:

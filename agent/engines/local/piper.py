@@ -84,8 +84,9 @@ class PiperVoice:
             config = piper_voices.read_config(file)
             if config.get("phoneme_type") == "pinyin":  # Piper would download g2pW by itself, unchecked
                 raise AgentError(
-                    f"The voice {file.stem} needs the pinyin model g2pW, which is not supported. "
-                    "Choose another Piper voice, such as zh_CN-huayan-medium."
+                    "The voice %(name)s needs the pinyin model g2pW, which is not supported. "
+                    "Choose another Piper voice, such as zh_CN-huayan-medium.",
+                    name=file.stem,
                 )
             session, vocoder = piper_voices.open_in_halves(file)
             model = piper.PiperVoice(session, piper.PiperConfig.from_dict(config), espeak_data_dir=data)
@@ -94,8 +95,11 @@ class PiperVoice:
             raise
         except Exception as error:  # ONNX Runtime's and protobuf's errors have no common base
             raise AgentError(
-                f"{file} is not a working Piper voice with {file.name}.json beside it "
-                f"({type(error).__name__}). Set SPECDEMO_VOICE to another."
+                "%(file)s is not a working Piper voice with %(name)s.json beside it (%(cause)s). "
+                "Set SPECDEMO_VOICE to another.",
+                file=file,
+                name=file.name,
+                cause=type(error).__name__,
             ) from error
         return voice
 
@@ -144,8 +148,11 @@ class PiperVoice:
         foreign = [letter for letter in letters if not _is_written_in(letter, scripts)]
         if len(foreign) > len(letters) / 4:
             raise AgentError(
-                f"The voice {self.name} cannot speak “{''.join(foreign[:8])}”. Set SPECDEMO_VOICE to a "
-                "Piper voice for that language, such as zh_CN-huayan-medium for Chinese."
+                "The voice %(name)s cannot speak “%(text)s”. "
+                "Set SPECDEMO_VOICE to a Piper voice for that language, such as zh_CN-huayan-medium for "
+                "Chinese.",
+                name=self.name,
+                text="".join(foreign[:8]),
             )
         return text.translate(dict.fromkeys(map(ord, foreign), " "))
 

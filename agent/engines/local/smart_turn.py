@@ -56,10 +56,14 @@ def load(source: str, worker: Worker, on_progress: OnProgress = ignore_progress)
         else store.fetch(source, [FILE], on_progress) / FILE
     )
     if not file.is_file():
-        raise AgentError(f"There is no file {source!r}: correct SPECDEMO_SMART_TURN, or remove it.")
+        raise AgentError(
+            "There is no file %(source)s: correct SPECDEMO_SMART_TURN, or remove it.", source=repr(source)
+        )
     try:
         detector = SmartTurn(file, worker)
         detector.probability(np.zeros(1, np.float32))
     except Exception as error:  # ONNX Runtime's errors have no common class
-        raise AgentError(f"{source} is not a Smart Turn v3 model: correct SPECDEMO_SMART_TURN.") from error
+        raise AgentError(
+            "%(source)s is not a Smart Turn v3 model: correct SPECDEMO_SMART_TURN.", source=source
+        ) from error
     return detector

@@ -46,7 +46,7 @@ class _Checked:
         for name, (is_valid, example) in _ATTRIBUTES.items():
             if (value := getattr(engine, name, None)) is not None:
                 if not is_valid(value):
-                    raise AgentError(f"its {name} must be like {example}.")
+                    raise AgentError("its %(name)s must be like %(example)s.", name=name, example=example)
                 setattr(self, name, value)
 
     def _check_method(self, name: str, parameters: tuple[str, ...], *, yields: bool = False) -> None:
@@ -54,17 +54,19 @@ class _Checked:
         method: Any = getattr(self._engine, name, None)
         only_the_protocols = name == self.method and getattr(method, "__module__", "") == Job.__module__
         if not callable(method) or only_the_protocols:
-            raise AgentError(f"it has no method `{form}`.")
+            raise AgentError("it has no method `%(form)s`.", form=form)
         inner = inspect.unwrap(method)
         # A plain function may return an async generator, as `worker.run` gives.
         if yields and (inspect.iscoroutinefunction(inner) or inspect.isgeneratorfunction(inner)):
-            raise AgentError(f"its {name} must be `{form}`, and use yield.")
+            raise AgentError("its %(name)s must be `%(form)s`, and use yield.", name=name, form=form)
         if not yields and not any(map(inspect.iscoroutinefunction, (method, inner))):
-            raise AgentError(f"its {name} must be `{form}`, and use return.")
+            raise AgentError("its %(name)s must be `%(form)s`, and use return.", name=name, form=form)
         try:
             inspect.signature(method).bind(*parameters)
         except TypeError:
-            raise AgentError(f"its {name} has the wrong parameters. Write `{form}`.") from None
+            raise AgentError(
+                "its %(name)s has the wrong parameters. Write `%(form)s`.", name=name, form=form
+            ) from None
 
     @contextmanager
     def _explaining(self, name: str) -> Iterator[None]:
@@ -75,7 +77,9 @@ class _Checked:
         except AgentError:
             raise
         except FAILURES as error:
-            raise AgentError(f"{self._title} failed in {name}: {cause_of(error)}") from error
+            raise AgentError(
+                "%(title)s failed in %(name)s: %(cause)s", title=self._title, name=name, cause=cause_of(error)
+            ) from error
 
     async def _result(self, name: str, *arguments: Any) -> Any:
         with self._explaining(name):
@@ -85,7 +89,11 @@ class _Checked:
         with self._explaining(self.method):
             items = getattr(self._engine, self.method)(*arguments)
             if not isinstance(items, AsyncIterator):
-                raise AgentError(f"In {self._title}, {self.method} must be an `async def` that uses yield.")
+                raise AgentError(
+                    "In %(title)s, %(method)s must be an `async def` that uses yield.",
+                    title=self._title,
+                    method=self.method,
+                )
             async with aclosing(items) if isinstance(items, AsyncGenerator) else nullcontext():
                 async for item in items:
                     yield item
@@ -93,7 +101,13 @@ class _Checked:
 
     def _wrong(self, value: object, expected: str) -> AgentError:
         given = repr(value) if isinstance(value, Real) or value is None else type(value).__name__
-        return AgentError(f"In {self._title}, {self.method} gave {given} instead of {expected}.")
+        return AgentError(
+            "In %(title)s, %(method)s gave %(given)s instead of %(expected)s.",
+            title=self._title,
+            method=self.method,
+            given=given,
+            expected=expected,
+        )
 
 
 class CheckedRecogniser(_Checked):
@@ -138,7 +152,9 @@ class CheckedModel(_Checked):
                 if not isinstance(piece, str | ToolCall):
                     raise self._wrong(piece, "str | ToolCall")
                 if isinstance(piece, ToolCall) and not _can_be_logged(piece):
-                    raise AgentError(f"In {self._title}, a ToolCall needs a name and a dict of JSON values.")
+                    raise AgentError(
+                        "In %(title)s, a ToolCall needs a name and a dict of JSON values.", title=self._title
+                    )
                 if piece:
                     yield piece
 
@@ -173,7 +189,7 @@ class CheckedVoice(_Checked):
         if trimmer.started:
             yield timed(trimmer.held)
         elif has_words(text):
-            raise AgentError(f"In {self._title}, speak gave no audio, or only silence.")
+            raise AgentError("In %(title)s, speak gave no audio, or only silence.", title=self._title)
 
     async def _resampled(self, text: str, language: str, job: Job) -> AsyncGenerator[Sound]:
         stream = soxr.ResampleStream(self.sample_rate, SPEAKING_RATE, 1)
@@ -192,16 +208,26 @@ class CheckedVoice(_Checked):
             raise self._wrong(sound.samples, "numpy.ndarray") from None
         if samples.ndim != 1 or samples.dtype.kind != "f":
             given = str(samples.dtype) + str(samples.shape) if samples.ndim else type(sound.samples).__name__
-            raise AgentError(f"In {self._title}, samples must be one row of floats, not {given}.")
+            raise AgentError(
+                "In %(title)s, samples must be one row of floats, not %(given)s.",
+                title=self._title,
+                given=given,
+            )
         if not (peak := np.abs(samples).max(initial=0)) <= _LOUDEST:
-            raise AgentError(f"In {self._title}, samples must be from -1 to 1, but one is {peak:g}.")
+            raise AgentError(
+                "In %(title)s, samples must be from -1 to 1, but one is %(peak)s.",
+                title=self._title,
+                peak=f"{peak:g}",
+            )
         return np.asarray(samples.clip(-1, 1), np.float32)
 
     def _word_ends_of(self, sound: Sound) -> tuple[tuple[int, float], ...]:
         try:
             return tuple((int(characters), float(ms)) for characters, ms in sound.word_ends)
         except (TypeError, ValueError):
-            raise AgentError(f"In {self._title}, word_ends must be pairs of characters and ms.") from None
+            raise AgentError(
+                "In %(title)s, word_ends must be pairs of characters and ms.", title=self._title
+            ) from None
 
 
 class CheckedDetector(_Checked):

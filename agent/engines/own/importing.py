@@ -34,7 +34,12 @@ def load(kind: str, code: Code, worker: Worker) -> Any:
         return checked(engine, code.title)
     except FAILURES as error:
         cause = str(error) if isinstance(error, AgentError) else cause_of(error)
-        raise AgentError(f"{code.title}, named in {code.variable}, does not load: {cause}") from error
+        raise AgentError(
+            "%(title)s, named in %(variable)s, does not load: %(cause)s",
+            title=code.title,
+            variable=code.variable,
+            cause=cause,
+        ) from error
 
 
 def _import(name: str) -> ModuleType:
@@ -45,7 +50,8 @@ def _import(name: str) -> ModuleType:
         if not f"{name}.".startswith(f"{error.name}."):
             raise  # a module that it imports is missing
         raise AgentError(
-            f"there is no module {name}. Install it, start in its folder, or give its file's path."
+            "there is no module %(name)s. Install it, start in its folder, or give its file's path.",
+            name=name,
         ) from None
 
 
@@ -74,7 +80,7 @@ def _search_in(folder: Path) -> None:
 
 def _named(module: ModuleType, name: str) -> Any:
     if not hasattr(module, name):
-        raise AgentError(f"it defines no {name}.")
+        raise AgentError("it defines no %(name)s.", name=name)
     return getattr(module, name)
 
 
@@ -84,10 +90,14 @@ def _only_class(module: ModuleType, method: str) -> type:
     }
     found = [each for each in own if hasattr(each, method)]
     if not found:
-        raise AgentError(f"it has no class with a method {method}.")
+        raise AgentError("it has no class with a method %(method)s.", method=method)
     if len(found) > 1:
         names = ", ".join(sorted(each.__name__ for each in found))
-        raise AgentError(f"several classes have a method {method}. Add a colon and one of {names}.")
+        raise AgentError(
+            "several classes have a method %(method)s. Add a colon and one of %(names)s.",
+            method=method,
+            names=names,
+        )
     return found[0]
 
 

@@ -28,11 +28,15 @@ class AdaptedWeights(Weights):
             tensors = load_file(adapter / WEIGHTS)
             self._scale = config["lora_alpha"] / config["r"]
         except (SafetensorError, KeyError) as error:
-            raise AgentError(f"The adapter in {adapter} is damaged: train it again.") from error
+            raise AgentError(
+                "The adapter in %(adapter)s is damaged: train it again.", adapter=adapter
+            ) from error
         self._factors = {n.removeprefix("base_model.model."): t.astype("float32") for n, t in tensors.items()}
         adapted = {name.partition(".lora_")[0] + ".weight" for name in self._factors}
         if any(map(config.get, _UNSUPPORTED_OPTIONS)) or not all(name in self for name in adapted):
-            raise AgentError(f"The adapter in {adapter} is not a plain LoRA of its base model's layers.")
+            raise AgentError(
+                "The adapter in %(adapter)s is not a plain LoRA of its base model's layers.", adapter=adapter
+            )
 
     def pieces(self, name: str) -> Iterator[Floats]:
         down, up = (self._factors.get(name.replace(".weight", f".lora_{part}.weight")) for part in "AB")

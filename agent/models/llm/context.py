@@ -35,7 +35,9 @@ def fit(messages: Sequence[Message], tokenizer: ChatTokenizer, limit: int, strid
             if excess <= 0:
                 return kept
             del tokens[:excess]
-    raise AgentError(f"The system prompt fills the language model's {limit} tokens of prompt: shorten it.")
+    raise AgentError(
+        "The system prompt fills the language model's %(limit)s tokens of prompt: shorten it.", limit=limit
+    )
 
 
 def _cuts(history: Sequence[Message], lengths: Sequence[int], stride: int) -> Iterator[int]:

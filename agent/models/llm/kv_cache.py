@@ -10,7 +10,7 @@ from weakref import WeakSet
 import numpy as np
 from numpy.typing import NDArray
 
-from agent.errors import AgentError
+from agent.errors import AgentError, Phrase
 from agent.models.checkpoint import Architecture, Floats
 from agent.models.llm.tree import Tree
 
@@ -41,8 +41,11 @@ class CacheMemory:
         while self.used + size > self.cap:
             if not self.evict(needed):
                 raise CacheFull(
-                    f"The language model's caches need more than their {self.cap >> 20} MB: "
-                    "release some, or raise the cap."
+                    Phrase(
+                        "The language model's caches need more than their %(megabytes)s MB: "
+                        "release some, or raise the cap.",
+                        megabytes=self.cap >> 20,
+                    )
                 )
 
 

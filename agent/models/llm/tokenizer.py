@@ -45,7 +45,9 @@ class ChatTokenizer:
         try:
             self._template = _environment().from_string(_template_source(folder, config))
         except TemplateError as error:
-            raise AgentError(f"The chat template does not parse ({error}): choose another model.") from error
+            raise AgentError(
+                "The chat template does not parse (%(cause)s): choose another model.", cause=error
+            ) from error
 
     def encode(self, text: str) -> list[int]:
         """`text` as plain text."""
@@ -83,7 +85,7 @@ class ChatTokenizer:
             )
         except TemplateError as error:
             raise AgentError(
-                f"The chat template refused the conversation ({error}): choose another model."
+                "The chat template refused the conversation (%(cause)s): choose another model.", cause=error
             ) from error
 
     def _tokens(self, rendered: str) -> list[int]:

@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from agent.errors import AgentError
+from agent.errors import AgentError, Phrase
 from agent.models import store
 from agent.models.checkpoint import Architecture, Floats
 from agent.models.llm import adapter
@@ -59,7 +59,9 @@ class TreeModel:
             self._embeddings = embeddings.reshape(self.architecture.vocabulary, -1)
             self._session = open_session(folder / "model.onnx")
         except Exception as error:  # the runtime's errors have no base class of their own
-            raise AgentError(f"The model in {folder} does not load: delete that folder.") from error
+            raise AgentError(
+                "The model in %(folder)s does not load: delete that folder.", folder=folder
+            ) from error
         # The warm-up checks whether this machine's kernels round a single row differently, as x86's do
         # for 4 bits. If so, a single row is always padded to two.
         self._pads_lone_rows = False
@@ -91,8 +93,12 @@ class TreeModel:
         positions = visible.sum(axis=1) - 1
         if positions.max() >= self.context:
             raise ContextFull(
-                f"{positions.max() + 1} tokens do not fit in the language model's context of {self.context}: "
-                "shorten the text."
+                Phrase(
+                    "%(count)s tokens do not fit in the language model's context of %(context)s: "
+                    "shorten the text.",
+                    count=positions.max() + 1,
+                    context=self.context,
+                )
             )
         cache.last_pass = None
         cache.reserve(max(len(cache), 1))

@@ -38,7 +38,11 @@ _NAMES = LayerNames(
 def convert(checkpoint: Path, out: Path) -> None:
     config, weights = read_json(checkpoint / "config.json"), Weights(checkpoint)
     if any(config.get(name) != value for name, value in _EXPECTED.items()):
-        raise AgentError(f"{checkpoint} is not built like {defaults.ACOUSTIC_MODEL}. Use such a model.")
+        raise AgentError(
+            "%(checkpoint)s is not built like %(example)s. Use such a model.",
+            checkpoint=checkpoint,
+            example=defaults.ACOUSTIC_MODEL,
+        )
     shutil.copyfile(checkpoint / "vocab.json", out / "vocab.json")
     taps, gain, bias = (
         weights[f"{_CONVOLUTIONS}.0.{name}"]

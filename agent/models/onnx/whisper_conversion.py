@@ -27,7 +27,10 @@ CHECKPOINT_FILES = (*_SETTINGS, "model.safetensors")
 def convert(checkpoint: Path, out: Path) -> None:
     config = read_json(checkpoint / "config.json")
     if config.get("model_type") != "whisper":
-        raise AgentError(f"{checkpoint} is not a Whisper model. Use one such as openai/whisper-base.")
+        raise AgentError(
+            "%(checkpoint)s is not a Whisper model. Use one such as openai/whisper-base.",
+            checkpoint=checkpoint,
+        )
     weights = Weights(checkpoint)
     for name, build in (("encoder", _Network.encoder), ("decoder", _Network.decoder)):
         with (out / f"{name}.weights").open("wb") as matrices:

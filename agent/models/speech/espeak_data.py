@@ -26,7 +26,7 @@ _SHARED_PLACES = () if sys.platform == "win32" else ("/tmp", "/var/tmp")
 def usable_path(data: Path) -> Path:
     """`data` itself, or a link to it that belongs to this process and is removed when it ends."""
     if not all((data / name).is_file() for name in _READ_AT_START):
-        raise AgentError(f"The voice's data in {data} is incomplete. Install piper-tts again.")
+        raise AgentError("The voice's data in %(data)s is incomplete. Install piper-tts again.", data=data)
     if _is_usable(data):
         return data
     for place in filter(None, [*map(os.environ.get, _PLACES), *_SHARED_PLACES, str(cache_folder())]):
@@ -38,8 +38,9 @@ def usable_path(data: Path) -> Path:
                 return link
             own.rmdir()
     raise AgentError(
-        f"The voice cannot read its data in {data}, because that path is long or not ASCII. "
-        "Set TMPDIR to a folder that you can write to, with a short path in English letters."
+        "The voice cannot read its data in %(data)s, because that path is long or not ASCII. "
+        "Set TMPDIR to a folder that you can write to, with a short path in English letters.",
+        data=data,
     )
 
 

@@ -35,13 +35,16 @@ def find_voice(source: str, on_progress: OnProgress) -> Path:
         models = sorted(path.glob("*.onnx"))
         if len(models) != 1:
             raise AgentError(
-                f"{source} holds {len(models)} .onnx files. Set SPECDEMO_VOICE to one voice's file."
+                "%(source)s holds %(count)s .onnx files. Set SPECDEMO_VOICE to one voice's file.",
+                source=source,
+                count=len(models),
             )
         return models[0]
     if not (files := _hub_files(source)):
         raise AgentError(
-            f"There is no voice {source!r}. Set SPECDEMO_VOICE to a Piper voice's .onnx file, "
-            "its folder, or a name such as en_US-ljspeech-medium."
+            "There is no voice %(source)s. Set SPECDEMO_VOICE to a Piper voice's .onnx file, its "
+            "folder, or a name such as en_US-ljspeech-medium.",
+            source=repr(source),
         )
     return store.fetch(_REPOSITORY, files, on_progress) / files[0]
 

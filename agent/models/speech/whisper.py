@@ -80,7 +80,10 @@ class Whisper:
         elif language == "en" and not self._languages:
             task = ["startoftranscript", "notimestamps"]
         else:
-            raise AgentError(f"This Whisper model does not know the language {language!r}. Choose another.")
+            raise AgentError(
+                "This Whisper model does not know the language %(language)s. Choose another.",
+                language=repr(language),
+            )
         previous, *start = (self._special[f"<|{name}|>"] for name in ("startofprev", *task))
         return [previous, *self.tokens_of(f" {context}")[:_MAX_CONTEXT_TOKENS], *start] if context else start
 

@@ -7,7 +7,7 @@ from agent.engines.hosted.chat.fragments import Fragments, RawCall
 from agent.engines.hosted.chat.messages import Json
 from agent.engines.hosted.chat.written_calls import WrittenCalls
 from agent.engines.protocols import OfferedTool
-from agent.errors import AgentError
+from agent.errors import AgentError, Phrase
 from agent.text.chat import ToolCall
 from agent.text.thinking import ThinkingFilter
 
@@ -56,7 +56,9 @@ class Answer:
         ordinary, written = self._written.finish()
         offered = [call for call in written if call.name in self._schemas]
         if written and not (offered or self._fragments.calls):
-            raise AgentError(f"{self._model} wrote a call that fits none of its tools, so nothing was run.")
+            raise AgentError(
+                "%(model)s wrote a call that fits none of its tools, so nothing was run.", model=self._model
+            )
         # A server that parses a call may also leave it in the text.
         calls = self._calls(self._fragments.calls, {}) or self._calls(offered, {"was_text": True})
         return [*tokens, *([ordinary] if ordinary else []), *calls]
@@ -75,8 +77,11 @@ class Answer:
         calls: list[ToolCall] = []
         for call in raw:
             if not call.name or (sets := call.argument_sets()) is None:
+                tool = call.name or Phrase("a tool")
                 raise AgentError(
-                    f"{self._model} called {call.name or 'a tool'} with broken arguments, so nothing was run."
+                    "%(model)s called %(tool)s with broken arguments, so nothing was run.",
+                    model=self._model,
+                    tool=tool,
                 )
             for arguments in sets:
                 own = {"call": call.extra, "joins_previous": together and bool(calls)}

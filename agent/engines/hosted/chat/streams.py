@@ -112,5 +112,8 @@ class Streams:
                 raise
             host, silent_s = self._service.host, self._service.silence.extend(wait_s)
             raise AgentError(
-                f"{host} sent nothing for {silent_s:g} s. It may still be loading {self._model}."
+                "%(host)s sent nothing for %(seconds)s s. It may still be loading %(model)s.",
+                host=host,
+                seconds=f"{silent_s:g}",
+                model=self._model,
             ) from None
