@@ -50,8 +50,13 @@ def read_captions(owner: Any, known: Collection[str], cases: Sequence[str]) -> t
     captions = validated(_Captions, owner, "lesson", known).captions
     for index, caption in enumerate(captions):
         if caption.case not in (None, *cases):
-            field = f"lesson.captions[{index}].case"
-            raise AgentError(f"{field} must be one of {', '.join(cases)}, not {repr(caption.case)[:40]}.")
+            name = f"lesson.captions[{index}].case"
+            raise AgentError(
+                "%(name)s must be one of %(choices)s, not %(given)s.",
+                name=name,
+                choices=", ".join(cases),
+                given=repr(caption.case)[:40],
+            )
     return captions
 
 

@@ -88,7 +88,10 @@ class _Caller(MechanismSimulator):
 
     def log(self, kind: str, /, **fields: Any) -> None:
         if len(self.entries) >= MOST_EVENTS:
-            raise AgentError(f"user and replies make more than {MOST_EVENTS:,} events. Shorten the script.")
+            raise AgentError(
+                "user and replies make more than %(most)s events. Shorten the script.",
+                most=f"{MOST_EVENTS:,}",
+            )
         super().log(kind, **fields)
         if kind == "llm_ended":
             self._model.end(self, fields["request"])

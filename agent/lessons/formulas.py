@@ -7,7 +7,7 @@ from collections.abc import Callable, Collection, Mapping
 from difflib import get_close_matches
 from typing import Any
 
-from agent.errors import AgentError
+from agent.errors import AgentError, Phrase
 
 LONGEST = 200
 _OPERATORS: dict[type[ast.AST], Callable[[Any, Any], Any]] = {
@@ -33,11 +33,11 @@ class Formula:
         self.names: set[str] = set()
         self._known = known
         if len(source) > LONGEST:
-            raise AgentError(f"has a formula of more than {LONGEST} characters")
+            raise AgentError("has a formula of more than %(most)s characters", most=LONGEST)
         try:
             self._compiled = self._compile(ast.parse(source.strip(), mode="eval").body)
         except (SyntaxError, ValueError):
-            raise AgentError(f"has {source[:60]!r}, which is not a formula") from None
+            raise AgentError("has %(given)s, which is not a formula", given=repr(source[:60])) from None
 
     def value(self, values: Values) -> Any:
         """None if it needs a figure that this run lacks, or divides by zero."""
@@ -70,8 +70,9 @@ class Formula:
             case ast.Call(ast.Name(function), [_, _, *_] as arguments, []) if function in _FUNCTIONS:
                 return self._call(_FUNCTIONS[function], arguments)
         raise AgentError(
-            f"has {ast.unparse(node)[:60]!r}, but a formula may only use figures, + - * /, single "
-            "comparisons, and, or, not, min and max"
+            "has %(given)s, but a formula may only use figures, + - * /, single comparisons, and, or, "
+            "not, min and max",
+            given=repr(ast.unparse(node)[:60]),
         )
 
     def _call(self, function: Callable[..., Any], nodes: list[ast.expr]) -> _Compiled:
@@ -80,8 +81,9 @@ class Formula:
 
     def _figure(self, name: str) -> str:
         if name not in self._known:
-            hint = "".join(f". The nearest is {near}" for near in get_close_matches(name, self._known, 1))
-            raise AgentError(f"names {name[:40]!r}, which is not a figure{hint}")
+            nearest = get_close_matches(name, self._known, 1)
+            hint = Phrase(". The nearest is %(name)s", name=nearest[0]) if nearest else ""
+            raise AgentError("names %(name)s, which is not a figure%(hint)s", name=repr(name[:40]), hint=hint)
         self.names.add(name)
         return name
 

@@ -74,7 +74,7 @@ def _as_form_values(settings: dict[str, Any]) -> dict[str, str]:
     try:
         Settings().changed(settings)
     except AgentError as error:
-        raise AgentError(f"lesson.try.settings: {error}") from None
+        raise AgentError("lesson.try.settings: %(cause)s", cause=error) from None
     return {name: str(value) for name, value in settings.items()}
 
 

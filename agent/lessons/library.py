@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from functools import lru_cache
 from pathlib import Path
 
-from agent.errors import AgentError
+from agent.errors import AgentError, Phrase
 from agent.lessons.lesson import Lesson
 from agent.lessons.reading import load_lesson
 
@@ -24,16 +24,14 @@ class Listing:
 
     def lesson(self, language: str) -> Lesson:
         """An error names the file, but not the folder that it is in."""
+        if self.problem:
+            raise AgentError("%(name)s: %(cause)s", name=self.path.name, cause=self.problem)
         try:
-            if self.problem:
-                raise AgentError(f"{self.path}: {self.problem}")
             status = self.path.stat()
             with _loading:
                 return _load(self.path, self.name, status.st_mtime_ns, status.st_size, language)
         except OSError as error:
-            raise AgentError(f"{self.path.name}: {error.strerror}.") from None
-        except AgentError as error:
-            raise AgentError(str(error).replace(str(self.path), self.path.name, 1)) from None
+            raise AgentError("%(name)s: %(cause)s.", name=self.path.name, cause=error.strerror) from None
 
 
 def listings(own_folder: Path | None = None) -> list[Listing]:
@@ -45,9 +43,9 @@ def listings(own_folder: Path | None = None) -> list[Listing]:
     for count, path in enumerate(_files_in(own_folder) if own_folder else []):
         problem = None
         if any(listing.name == path.stem for listing in found):
-            problem = "another lesson has this name. Rename the file."
+            problem = Phrase("another lesson has this name. Rename the file.")
         elif count >= MOST_FILES:
-            problem = f"the folder has more than {MOST_FILES} lessons."
+            problem = Phrase("the folder has more than %(most)s lessons.", most=MOST_FILES)
         found.append(Listing(path.stem, path, problem=problem))
     return found
 

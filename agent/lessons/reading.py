@@ -10,7 +10,7 @@ from typing import Annotated, Any
 
 from pydantic import BaseModel, Field, StrictBool, ValidateAs
 
-from agent.errors import AgentError
+from agent.errors import AgentError, Phrase
 from agent.lessons import figures, techniques
 from agent.lessons.broken import BROKEN
 from agent.lessons.captions import read_captions
@@ -35,7 +35,13 @@ def _some_of(allowed: Collection[str]) -> ValidateAs:
     def without_repeats(chosen: tuple[str, ...]) -> tuple[str, ...]:
         for item in chosen:
             if item not in allowed:
-                raise ValueError(f"may only name {', '.join(allowed)}, not {item[:40]!r}")
+                raise ValueError(
+                    Phrase(
+                        "may only name %(choices)s, not %(given)s",
+                        choices=", ".join(allowed),
+                        given=repr(item[:40]),
+                    )
+                )
         return tuple(dict.fromkeys(chosen))
 
     return ValidateAs(Items[str], without_repeats)
@@ -47,7 +53,12 @@ class _File(BaseModel):
 
 
 _MOST_CALLERS = SLIDERS["callers"].highest
-_Size = Annotated[int, whole(_MOST_CALLERS), Field(ge=1), must_be(f"at least 1 and at most {_MOST_CALLERS}")]
+_Size = Annotated[
+    int,
+    whole(_MOST_CALLERS),
+    Field(ge=1),
+    must_be(Phrase("at least 1 and at most %(most)s", most=_MOST_CALLERS)),
+]
 
 
 class _Crowd(Model):
@@ -63,7 +74,7 @@ class _Case(Model, extra="allow"):
 
     name: Text
     label: OptionalText = None
-    watch: Annotated[StrictBool, must_be("true or false")] = True
+    watch: Annotated[StrictBool, must_be(Phrase("true or false"))] = True
     crowd: _CrowdChanges = Field(default={})
     settings: dict[str, Any] = Field(default={})
     timing: dict[str, Any] = Field(default={})
@@ -103,7 +114,8 @@ class _Texts(Model):
 
 
 def load_lesson(path: Path, language: str) -> Lesson:
-    return load_json(path, LARGEST_FILE_BYTES, partial(parse_lesson, language=language))
+    """An error names the file, but not the folder that it is in."""
+    return load_json(path, LARGEST_FILE_BYTES, partial(parse_lesson, language=language), path.name)
 
 
 def parse_lesson(data: Any, language: str) -> Lesson:
@@ -129,7 +141,11 @@ def parse_lesson(data: Any, language: str) -> Lesson:
     at = positions(scenario, Crowd(**written.crowd))
     for name in (*texts.sliders, *([texts.plot.over] if texts.plot else [])):
         if at[name] is None:
-            raise AgentError(f"lesson uses the slider {name}, so the scenario needs {techniques.KEYS[name]}.")
+            raise AgentError(
+                "lesson uses the slider %(name)s, so the scenario needs %(key)s.",
+                name=name,
+                key=techniques.KEYS[name],
+            )
     speech = " … ".join(said.text for said in scenario.user if said.text)
     lesson = Lesson(
         title=file.title,
@@ -150,7 +166,8 @@ def parse_lesson(data: Any, language: str) -> Lesson:
     )
     if (right := sum(choice.right for choice in ask(lesson).choices)) != 1:
         raise AgentError(
-            f"lesson.choices must have exactly one whose right_if holds in the run, not {right}."
+            "lesson.choices must have exactly one whose right_if holds in the run, not %(count)s.",
+            count=right,
         )
     return lesson
 
@@ -166,7 +183,11 @@ def _cases(written: _Cases, script: dict[str, Any]) -> tuple[Case, ...]:
         name, field = item.name, f"lesson.cases[{index}].name"
         taken = ["event", *(case.name for case in cases)]
         if not (name.isascii() and name.isidentifier()) or iskeyword(name) or name in taken:
-            raise AgentError(f"{field} must be a new word of letters, digits and _, not {name[:40]!r}.")
+            raise AgentError(
+                "%(field)s must be a new word of letters, digits and _, not %(name)s.",
+                field=field,
+                name=repr(name[:40]),
+            )
         merged = {
             key: {**script.get(key, {}), **getattr(item, key)}
             for key in _MERGED
@@ -175,9 +196,13 @@ def _cases(written: _Cases, script: dict[str, Any]) -> tuple[Case, ...]:
         try:
             scenario = parse_scenario({**script, **merged, **(item.model_extra or {})})
         except AgentError as error:
-            raise AgentError(f"{field} {name!r}: {error}") from None
+            raise AgentError(
+                "%(field)s %(name)s: %(cause)s", field=field, name=repr(name), cause=error
+            ) from None
         if not scenario.user or scenario.user[-1].until_ms > LATEST_MS:
-            raise AgentError(f"user must have speech that ends within {LATEST_MS:,} ms, in a lesson.")
+            raise AgentError(
+                "user must have speech that ends within %(most)s ms, in a lesson.", most=f"{LATEST_MS:,}"
+            )
         label, crowd = name if item.label is None else item.label, Crowd(**written.crowd | item.crowd)
         fixed = frozenset([*item.settings, *item.timing, *item.guessing, *item.crowd])
         cases.append(Case(name, label, scenario, crowd, item.watch, fixed))

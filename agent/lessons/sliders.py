@@ -44,7 +44,13 @@ def checked(name: str, text: str, written: int) -> int:
     slider = SLIDERS[name]
     lowest, highest = min(slider.lowest, written), max(slider.highest, written)
     if not (text.isdecimal() and len(text) < 10 and lowest <= int(text) <= highest):
-        raise AgentError(f"{name} must be a whole number from {lowest} to {highest}, not {text[:40]!r}.")
+        raise AgentError(
+            "%(name)s must be a whole number from %(lowest)s to %(highest)s, not %(given)s.",
+            name=name,
+            lowest=lowest,
+            highest=highest,
+            given=repr(text[:40]),
+        )
     return int(text)
 
 

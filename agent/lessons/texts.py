@@ -7,7 +7,7 @@ from typing import Annotated, Any
 
 from pydantic import AfterValidator, ValidateAs, ValidationInfo
 
-from agent.errors import AgentError
+from agent.errors import AgentError, Phrase
 from agent.lessons.formulas import Formula, Values
 from agent.text.fields import Text, encodable
 
@@ -34,7 +34,7 @@ class TextTemplate:
 
     def filled(self, values: Values) -> Line:
         return [
-            Piece(part) if isinstance(part, str) else Piece(shown(part[0].value(values)) + part[1], True)
+            Piece(part) if isinstance(part, str) else _figure(part[0].value(values), part[1])
             for part in self.parts
         ]
 
@@ -47,8 +47,13 @@ def shown(value: Any) -> str:
     if value is None:
         return MISSING
     if not isinstance(value, int | float):
-        return str(encodable(value))
+        return value if isinstance(value, Phrase) else str(encodable(value))
     return f"{value:.2g}" if 0 < abs(value) < 1 else f"{value:,.1f}".removesuffix(".0")
+
+
+def _figure(value: Any, unit: str) -> Piece:
+    """An error's message is left whole, so that the page can translate it."""
+    return Piece(shown(value) + unit if unit else shown(value), is_figure=True)
 
 
 def _formula(source: str, info: ValidationInfo) -> Formula:
@@ -61,7 +66,7 @@ def _formula(source: str, info: ValidationInfo) -> Formula:
 
 def _template(source: str, info: ValidationInfo) -> TextTemplate:
     if re.search("[{}]", _PLACEHOLDER.sub("", source)):
-        raise ValueError("has a brace without its partner")
+        raise ValueError(Phrase("has a brace without its partner"))
     parts: list[str | tuple[Formula, str]] = []
     start = 0
     for found in _PLACEHOLDER.finditer(source):

@@ -12,11 +12,11 @@ from pydantic import AfterValidator, BaseModel, Field, StrictInt, TypeAdapter, V
 
 from agent.conversation import events
 from agent.conversation.settings import CHOICES, Settings
-from agent.errors import AgentError
+from agent.errors import AgentError, Phrase
 from agent.text.chat import ToolCall
 from agent.text.fields import Items, KnownKeys, Model, Text, number, one_of, whole
 from agent.text.files import read_text
-from agent.text.validation import FieldError, validated
+from agent.text.validation import FieldError, json_fault, validated
 from agent.text.words import LANGUAGES
 
 T = TypeVar("T")
@@ -104,7 +104,7 @@ class Utterance(KnownKeys):
     @model_validator(mode="after")
     def _ends_after_its_start(self) -> Self:
         if self.until_ms <= self.at_ms:
-            raise FieldError("until_ms", cause="must be after at_ms")
+            raise FieldError("until_ms", cause=Phrase("must be after at_ms"))
         return self
 
 
@@ -120,7 +120,9 @@ class ScriptedReply(KnownKeys):
 def _in_order(user: tuple[Utterance, ...]) -> tuple[Utterance, ...]:
     for index, (earlier, later) in enumerate(pairwise(user), 1):
         if later.at_ms < earlier.until_ms:
-            raise FieldError(index, "at_ms", cause="must not be before the end of the stretch above it")
+            raise FieldError(
+                index, "at_ms", cause=Phrase("must not be before the end of the stretch above it")
+            )
     return user
 
 
@@ -149,17 +151,21 @@ class Scenario(KnownKeys):
 AnyScenario = TypeVar("AnyScenario", bound=Scenario)
 
 
-def load_json(path: Path, largest_bytes: int, parse: Callable[[Any], T]) -> T:
-    """Every error starts with the path."""
-    text = read_text(path, largest_bytes)
+def load_json(path: Path, largest_bytes: int, parse: Callable[[Any], T], name: str = "") -> T:
+    """Errors start with `name`, or else with the path."""
+    name = name or str(path)
+    text = read_text(path, largest_bytes, name)
     try:
         return parse(json.loads(text))
     except json.JSONDecodeError as error:
-        raise AgentError(f"{path}: line {error.lineno} is not valid JSON: {error.msg}.") from None
+        cause: str = Phrase(
+            "line %(line)s is not valid JSON: %(cause)s.", line=error.lineno, cause=json_fault(error)
+        )
     except (RecursionError, ValueError):
-        raise AgentError(f"{path}: it is nested too deeply, or has a number that is too long.") from None
+        cause = Phrase("it is nested too deeply, or has a number that is too long.")
     except AgentError as error:
-        raise AgentError(f"{path}: {error}") from None
+        cause = str(error)
+    raise AgentError("%(name)s: %(cause)s", name=name, cause=cause)
 
 
 def parse_as(kind: TypeAdapter[AnyScenario], data: Any) -> AnyScenario:
@@ -167,7 +173,9 @@ def parse_as(kind: TypeAdapter[AnyScenario], data: Any) -> AnyScenario:
     header = validated(_Header, data)
     if header.format > FORMAT:
         raise AgentError(
-            f"format is {header.format}, and this specdemo reads up to {FORMAT}. Update specdemo."
+            "format is %(format)s, and this specdemo reads up to %(newest)s. Update specdemo.",
+            format=header.format,
+            newest=FORMAT,
         )
     data = in_language(data, header.language)
     scenario = validated(kind, data)

@@ -15,6 +15,7 @@ from agent.conversation.driver import Driver
 from agent.conversation.log import Entry
 from agent.conversation.replies.playhead import Playhead
 from agent.conversation.report import report
+from agent.errors import Phrase
 from agent.simulation.scenario import ModeSwitch, Scenario, ScriptedPrediction, ScriptedReply, Utterance
 from agent.text.words import word_ends
 
@@ -146,9 +147,16 @@ class Simulator(Driver):
             usage = {"prompt_tokens": prompt_tokens, "estimated": True}
             self.emit(log.Trace(request=request, kind="usage", details=usage))
         if self._llm_requests in self._scenario.failing_requests:
-            self._after(first_ms, events.RequestFailed(request, "The scenario makes this request fail."))
+            self._after(
+                first_ms, events.RequestFailed(request, Phrase("The scenario makes this request fail."))
+            )
         elif reply is None:
-            self._after(first_ms, events.RequestFailed(request, f"The scenario has no reply to {words!r}."))
+            self._after(
+                first_ms,
+                events.RequestFailed(
+                    request, Phrase("The scenario has no reply to %(words)s.", words=repr(words))
+                ),
+            )
         elif reply.tool and spoken[-1].role == "user":
             self._after(first_ms, events.CallProposed(request, reply.tool))
             self._after(first_ms, events.RequestFinished(request))

@@ -16,6 +16,7 @@ from pydantic import (
     model_validator,
 )
 
+from agent.errors import Phrase
 from agent.text.validation import FieldError
 
 T = TypeVar("T")
@@ -31,13 +32,15 @@ def must_be(wanted: str) -> WrapValidator:
         try:
             return validate(value)
         except ValidationError:
-            raise ValueError(f"must be {wanted}, not {repr(value)[:40]}") from None
+            raise ValueError(
+                Phrase("must be %(wanted)s, not %(given)s", wanted=wanted, given=repr(value)[:40])
+            ) from None
 
     return WrapValidator(check)
 
 
 def number(highest: float, convert: Callable[[float], float] = lambda value: value) -> ValidateAs:
-    wanted = must_be(f"a number from 0 to {highest}")
+    wanted = must_be(Phrase("a number from %(lowest)s to %(highest)s", lowest=0, highest=highest))
     return ValidateAs(Annotated[StrictInt | StrictFloat, Field(ge=0, le=highest), wanted], convert)
 
 
@@ -47,7 +50,9 @@ def whole(highest: int) -> ValidateAs:
 
 
 def one_of(choices: Collection[str], convert: Callable[[str], Any] = str) -> ValidateAs:
-    choice: Any = Annotated[Literal[tuple(choices)], must_be(f"one of {', '.join(choices)}")]
+    choice: Any = Annotated[
+        Literal[tuple(choices)], must_be(Phrase("one of %(choices)s", choices=", ".join(choices)))
+    ]
     return ValidateAs(choice, convert)
 
 
@@ -56,12 +61,12 @@ def encodable(value: Any) -> Any:
     return value.encode(errors="replace").decode() if isinstance(value, str) else value
 
 
-LongText = Annotated[str, BeforeValidator(encodable), must_be("text")]
+LongText = Annotated[str, BeforeValidator(encodable), must_be(Phrase("text"))]
 Text = Annotated[
     str,
     Field(max_length=LONGEST_TEXT),
     BeforeValidator(encodable),
-    must_be(f"text of at most {LONGEST_TEXT} characters"),
+    must_be(Phrase("text of at most %(most)s characters", most=LONGEST_TEXT)),
 ]
 OptionalText = Annotated[str | None, ValidateAs(Text, str)]  # it may be left out, but may not be null
 Items = Annotated[tuple[T, ...], Field(max_length=LONGEST_LIST, fail_fast=True)]
@@ -79,7 +84,10 @@ class KnownKeys:
         known = [*(name.removesuffix("_") for name in fields), *cls.OTHER_KEYS]
         for key in given if isinstance(given, dict) else ():
             if key not in known:
-                raise FieldError(repr(key[:38]), cause=f"is not one of the fields {', '.join(known)}")
+                raise FieldError(
+                    repr(key[:38]),
+                    cause=Phrase("is not one of the fields %(choices)s", choices=", ".join(known)),
+                )
         return given
 
 

@@ -17,15 +17,17 @@ COMMON_ENCODINGS = [
 ]
 
 
-def read_text(path: Path, largest_bytes: int) -> str:
+def read_text(path: Path, largest_bytes: int, name: str = "") -> str:
+    """Errors start with `name`, or else with the path."""
+    name = name or str(path)
     try:
         with path.open("rb") as file:
             data = file.read(largest_bytes + 1)
     except OSError as error:
-        raise AgentError("%(name)s: %(cause)s.", name=path, cause=error.strerror) from None
+        raise AgentError("%(name)s: %(cause)s.", name=name, cause=error.strerror) from None
     if len(data) > largest_bytes:
-        raise AgentError("%(path)s: it is larger than %(most)s bytes.", path=path, most=f"{largest_bytes:,}")
-    return decode_text(data, str(path))
+        raise AgentError("%(name)s: it is larger than %(most)s bytes.", name=name, most=f"{largest_bytes:,}")
+    return decode_text(data, name)
 
 
 def decode_text(data: bytes, name: str) -> str:

@@ -7,11 +7,12 @@ from typing import Any
 from django.utils.safestring import SafeString, mark_safe
 from django.utils.translation import gettext as _
 
+from agent.errors import translate
 from agent.lessons.figures import gap_parts
 from agent.lessons.lesson import Lesson, Plot
 from agent.lessons.showing import Scene, Showing, sweep
 from agent.lessons.sliders import SLIDERS
-from agent.lessons.texts import shown
+from agent.lessons.texts import Piece, shown
 from agent.plots import Point, Series, line_plot
 from specdemo.lessons import labels
 
@@ -67,10 +68,15 @@ def plot_svg(lesson: Lesson, plot: Plot, moves: Mapping[str, int]) -> SafeString
 
 def _playable(scene: Scene) -> dict[str, Any]:
     steps = [
-        {"atMs": step.at_ms, "isBug": step.is_bug, "lines": [list(map(vars, line)) for line in step.lines]}
+        {"atMs": step.at_ms, "isBug": step.is_bug, "lines": [list(map(_piece, line)) for line in step.lines]}
         for step in scene.steps
     ]
     return {"label": scene.case.label, "entries": scene.run.entries, "steps": steps}
+
+
+def _piece(piece: Piece) -> dict[str, Any]:
+    """A caption can quote an error."""
+    return {**vars(piece), "text": translate(piece.text, _)}
 
 
 def _cell(scene: Scene, name: str) -> str:

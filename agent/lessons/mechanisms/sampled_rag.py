@@ -8,6 +8,7 @@ from typing import Annotated, Self
 from pydantic import Field, ValidateAs, model_validator
 
 from agent.documents.passages import Passage
+from agent.errors import Phrase
 from agent.lessons.mechanisms.scripted_rag import MOST_ITEMS, Stage, clusters_by_label, words_in
 from agent.rag.drafts import LOWEST, Draft, Likelihood, best_supported
 from agent.rag.findings import Findings
@@ -38,9 +39,9 @@ class _Passage(Model):
     @model_validator(mode="after")
     def _is_quoted(self) -> Self:
         if self.gives and self.gives.rationale not in self.text:
-            raise FieldError("gives", "rationale", cause="must be a part of the passage's text")
+            raise FieldError("gives", "rationale", cause=Phrase("must be a part of the passage's text"))
         if self.gives and self.gives.answer not in self.gives.rationale:
-            raise FieldError("gives", "answer", cause="must be a part of the rationale")
+            raise FieldError("gives", "answer", cause=Phrase("must be a part of the rationale"))
         return self
 
     def as_draft(self, rank: int) -> Draft:
@@ -106,7 +107,12 @@ class SampledRag(Findings):
 
 class SampledRagFile(Model):
     passages: list[_Passage] = Field(min_length=1, max_length=MOST_ITEMS)
-    subsets: Annotated[int, whole(MOST_ITEMS), Field(ge=1), must_be(f"a number from 1 to {MOST_ITEMS}")]
+    subsets: Annotated[
+        int,
+        whole(MOST_ITEMS),
+        Field(ge=1),
+        must_be(Phrase("a number from %(lowest)s to %(highest)s", lowest=1, highest=MOST_ITEMS)),
+    ]
 
     def findings(self) -> SampledRag:
         return SampledRag(

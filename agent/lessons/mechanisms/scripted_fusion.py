@@ -8,6 +8,7 @@ from typing import Annotated, Any
 
 from pydantic import AfterValidator, StrictBool, ValidateAs
 
+from agent.errors import Phrase
 from agent.fusion.beam import BLANK, Frame
 from agent.fusion.policies import POLICIES, Fusion
 from agent.fusion.search import Search, to_the_end
@@ -23,7 +24,9 @@ _LIKELIER_PERCENT = 60
 
 def _well_formed(sounds: str) -> str:
     if _SOUND.sub("", sounds) or len(sounds) > LONGEST_SOUNDS:
-        raise ValueError(f"must be up to {LONGEST_SOUNDS} small letters, spaces and pairs like [ae]")
+        raise ValueError(
+            Phrase("must be up to %(most)s small letters, spaces and pairs like [ae]", most=LONGEST_SOUNDS)
+        )
     return sounds
 
 
@@ -35,7 +38,7 @@ class ScriptedSounds(KnownKeys):
     words: Annotated[frozenset[str], ValidateAs(Text, lambda words: frozenset(words.split()))]
     width: Annotated[int, whole(10), AfterValidator(lambda width: max(1, width))]
     weight_percent: Annotated[int, whole(100)] = 50
-    steps: Annotated[StrictBool, must_be("true or false")] = False  # also trace each pruning
+    steps: Annotated[StrictBool, must_be(Phrase("true or false"))] = False  # also trace each pruning
 
     def traces(self, policy: str, duration_ms: int, said: str = "") -> list[tuple[int, dict[str, Any]]]:
         """The search's traces, each with its time in the stretch. The last one has the transcript."""

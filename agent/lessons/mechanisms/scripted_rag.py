@@ -8,6 +8,7 @@ from typing import Annotated, Any
 from pydantic import BaseModel, Field, StrictInt, ValidateAs
 
 from agent.documents.passages import Passage
+from agent.errors import Phrase
 from agent.rag.drafts import LOWEST, PAPERS_SCORES, Draft, Likelihood
 from agent.rag.findings import Findings
 from agent.text.fields import Items, Model, Text, number, whole
@@ -65,7 +66,12 @@ class ScriptedRag(Model):
         count = len(self.passages)
         for index, (subset, _) in enumerate(self.drafts):
             if not 0 < len(subset) <= count or not all(0 <= rank < count for rank in subset):
-                raise FieldError("drafts", index, "passages", cause=f"must list numbers from 1 to {count}")
+                raise FieldError(
+                    "drafts",
+                    index,
+                    "passages",
+                    cause=Phrase("must list numbers from 1 to %(count)s", count=count),
+                )
         return Findings(
             "speculative",
             [Passage(passage.source, "", passage.text) for passage in self.passages],
