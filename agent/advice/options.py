@@ -16,7 +16,6 @@ from agent.advice.trial import Pipeline, Trial, try_turn
 from agent.conversation.settings import CHOICES, Settings
 
 WORTH_SAVING_MS = 50
-NEARLY_BEST = 0.9  # of the best saving at a wait
 ENOUGH_TRIALS, MOST_DRAWS = 150, 10  # with few turns, each is tried with several draws of the delays
 SEARCHED_WAITS_MS = range(200, 3001, 50)
 
@@ -42,13 +41,12 @@ class Option:
     cost_per_1000_turns: float | None
     extra_cost_per_1000_turns: float | None
     talk_overs: int  # turns in which the agent spoke before the caller had finished
-    advised: bool = False  # the best at its own wait and detector, whatever the talk-overs
-    turn_detection: str = "silence"
-    gap_mean_ms: int | None = None
-    gap_interval_ms: Interval | None = None
-    gap_mean_interval_ms: Interval | None = None
-    talk_over_share: float = 0
-    talk_over_interval: Interval | None = None
+    turn_detection: str
+    gap_mean_ms: int | None
+    gap_interval_ms: Interval | None
+    gap_mean_interval_ms: Interval | None
+    talk_over_share: float
+    talk_over_interval: Interval | None
 
 
 class Study:
@@ -82,13 +80,11 @@ class Study:
 
     def options_at(self, settings: Settings, budgets: Sequence[int]) -> list[Option]:
         """One option for each mode and budget, all with the wait and the detector of `settings`."""
-        options = [
+        return [
             self._option(replace(settings, mode=mode, max_drafts=budget))
             for mode in CHOICES["mode"]
             for budget in ([0] if mode == "off" else budgets)
         ]
-        advised = _choose(options)
-        return [replace(option, advised=option is advised) for option in options]
 
     def shortest_wait_ms(self, settings: Settings, most_talk_overs: float) -> int | None:
         """The shortest that keeps the share of turns talked over within the limit."""
@@ -159,13 +155,6 @@ class Study:
         )
 
 
-def options_at(
-    settings: Settings, budgets: Sequence[int], turns: Sequence[Turn], pipeline: Pipeline, language: str
-) -> list[Option]:
-    """With constant delays, and each turn from a recording of its own."""
-    return Study([[turn] for turn in turns], pipeline, language).options_at(settings, budgets)
-
-
 def settings_of(option: Option, others: Settings) -> Settings:
     names = ("mode", "wait_ms", "max_drafts", "turn_detection")
     return replace(others, **{name: getattr(option, name) for name in names})
@@ -174,14 +163,6 @@ def settings_of(option: Option, others: Settings) -> Settings:
 def expense(option: Option) -> tuple[float, ...]:
     """For sorting, the cheapest first."""
     return option.cost_per_1000_turns or 0, option.requests, option.wasted_tts_characters
-
-
-def _choose(options: list[Option]) -> Option:
-    """The least wasteful option that saves nearly the most time, or off if no saving can be heard."""
-    best_ms = max(option.saved_ms for option in options)
-    if best_ms < WORTH_SAVING_MS:
-        return options[0]
-    return min((option for option in options if option.saved_ms >= NEARLY_BEST * best_ms), key=expense)
 
 
 def _gaps_ms(trials: list[Trial]) -> Values:

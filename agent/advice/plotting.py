@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 
 from agent.advice.options import Option
-from agent.advice.recommendation import Recommendation, recommend
+from agent.advice.recommendation import Recommendation
 from agent.plots import Point, Series, line_plot, side_by_side
 
 _BY_WAIT: dict[str, tuple[str, str, Callable[[Option], float | None]]] = {
@@ -14,9 +14,8 @@ _BY_WAIT: dict[str, tuple[str, str, Callable[[Option], float | None]]] = {
 }
 
 
-def plots(options: Sequence[Option], recommendation: Recommendation | None = None) -> dict[str, str]:
+def plots(options: Sequence[Option], recommendation: Recommendation) -> dict[str, str]:
     """SVG files by name. Those by wait are for the recommended detector. Cost needs a price."""
-    recommendation = recommendation or recommend(options)
     drawn = {"advice.svg": _trade_offs(options, recommendation)}
     detector = (recommendation.best or options[0]).turn_detection
     for name, (title, y_title, read) in _BY_WAIT.items():

@@ -9,10 +9,7 @@ from agent.advice.calls import Turn, pauses_ms
 from agent.advice.delays.samples import BOUNDS, Measured
 from agent.advice.intervals import Interval
 from agent.advice.options import WORTH_SAVING_MS, Option
-from agent.advice.plotting import plots
-from agent.advice.recommendation import Recommendation, recommend
-
-__all__ = ["advice", "findings", "measurements", "plots", "table"]
+from agent.advice.recommendation import Recommendation
 
 _COLUMNS: dict[str, Callable[[Option], object]] = {
     "detector": lambda option: option.turn_detection,
@@ -42,7 +39,7 @@ def measurements(measured: Measured) -> Iterator[str]:
             yield f"Measured {name}: median {middle:.0f}, p10 {low:.0f}, p90 {high:.0f}, of {len(values)}."
 
 
-def table(options: Sequence[Option], recommended: Option | None = None) -> Iterator[str]:
+def table(options: Sequence[Option], recommended: Option | None) -> Iterator[str]:
     header = [*_COLUMNS, ""]
     rows = [
         ["-" if (cell := read(option)) is None else str(cell) for read in _COLUMNS.values()]
@@ -56,8 +53,7 @@ def table(options: Sequence[Option], recommended: Option | None = None) -> Itera
     yield "Saved and extra are means for a turn, against off at the same wait."
 
 
-def advice(options: Sequence[Option], recommendation: Recommendation | None = None) -> Iterator[str]:
-    found = recommendation or recommend(options)
+def advice(options: Sequence[Option], found: Recommendation) -> Iterator[str]:
     limit = f"at most {_percent(found.limit)} of turns talked over"
     if found.too_few:
         yield f"Too few data to rely on. Give at least {' and '.join(found.too_few)}."

@@ -53,9 +53,8 @@ class Trial:
     total: dict[str, Any]  # the ledger's totals
 
 
-def try_turn(turn: Turn, settings: Settings, pipeline: Pipeline | Sequence[Pipeline], language: str) -> Trial:
-    """With a pipeline for each stretch, its delays are those of that stretch and of the reply to it."""
-    pipelines = [pipeline] * len(turn) if isinstance(pipeline, Pipeline) else pipeline
+def try_turn(turn: Turn, settings: Settings, pipelines: Sequence[Pipeline], language: str) -> Trial:
+    """There is a pipeline for each stretch, with the delays of that stretch and of the reply to it."""
     start_ms, last = turn[0].start_ms, pipelines[-1]
     user = tuple(
         Utterance(

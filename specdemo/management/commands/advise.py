@@ -9,7 +9,7 @@ from typing import Any
 
 from django.core.management.base import CommandParser
 
-from agent.advice import frameworks, presenting
+from agent.advice import frameworks, plotting, presenting
 from agent.advice.calls import Estimate, Transcribe, Turn, recordings_in, turns_in
 from agent.advice.delays.files import read_delays
 from agent.advice.delays.samples import BOUNDS, Measured
@@ -119,11 +119,11 @@ class Command(AgentCommand):
             )
 
         if options["json"]:
-            self.stdout.write("\n".join(_json_lines(tried, found, options["max_talk_overs"] is not None)))
+            self.stdout.write("\n".join(_json_lines(tried, found)))
         else:
             say("\n".join(["", *presenting.table(tried, found.best)]))
         say("\n".join(["", *presenting.advice(tried, found), *_settings(found.best, settings, pipeline)]))
-        self._plot(presenting.plots(tried, found), options["plots"])
+        self._plot(plotting.plots(tried, found), options["plots"])
         if len(calls) < len(files):
             raise SystemExit(1)
 
@@ -197,11 +197,9 @@ def _assumptions(pipeline: Pipeline, measured: Measured) -> str:
     return f"Simulated, with {' '.join(flags)}"
 
 
-def _json_lines(tried: list[Option], found: Recommendation, has_limit: bool) -> Iterator[str]:
+def _json_lines(tried: list[Option], found: Recommendation) -> Iterator[str]:
     for option in tried:
-        recommended = option is found.best
-        advised = recommended if has_limit else option.advised
-        marks = {"advised": advised, "recommended": recommended, "too_few": bool(found.too_few)}
+        marks = {"recommended": option is found.best, "too_few": bool(found.too_few)}
         yield json.dumps({**asdict(option), **marks, "simulated": True})
 
 

@@ -11,7 +11,7 @@ import pytest
 from django.core.management import CommandError, call_command
 
 from agent.advice.calls import Said, pauses_ms, turns_in
-from agent.advice.options import options_at
+from agent.advice.options import Study
 from agent.advice.trial import Pipeline
 from agent.audio.files import read_audio, wav_bytes
 from agent.audio.pcm import HEARING_RATE, SPEAKING_RATE, to_pcm
@@ -42,7 +42,8 @@ def record(path, *channels, seconds=14):
 
 def tried(turns, pipeline=INSTANT, **settings):
     settings = Settings(turn_detection="silence", **settings)
-    return {(one.mode, one.max_drafts): one for one in options_at(settings, [1, 3], turns, pipeline, "en")}
+    options = Study([[turn] for turn in turns], pipeline, "en").options_at(settings, [1, 3])
+    return {(one.mode, one.max_drafts): one for one in options}
 
 
 def advise(folder, *arguments):
@@ -98,7 +99,6 @@ def test_pauses_cost_requests_and_a_small_budget_loses_the_saving():
     assert options["off", 0].cost_per_1000_turns == pytest.approx(request + voice)
     assert large.extra_cost_per_1000_turns == pytest.approx(request)
     assert options["llm-tts", 3].extra_cost_per_1000_turns == pytest.approx(request + voice)
-    assert [key for key, option in options.items() if option.advised] == [("llm-tts", 3)]
 
 
 def test_a_sooner_reply_talks_over_a_pause_that_a_slow_one_misses():
@@ -107,7 +107,7 @@ def test_a_sooner_reply_talks_over_a_pause_that_a_slow_one_misses():
 
 
 def test_a_transcript_as_slow_as_the_wait_leaves_nothing_to_save():
-    assert tried([FLUENT], replace(INSTANT, final_ms=500))["off", 0].advised
+    assert {option.saved_ms for option in tried([FLUENT], replace(INSTANT, final_ms=500)).values()} == {0}
 
 
 def test_no_draft_starts_after_the_longest_speech_but_an_earlier_one_is_kept():
@@ -130,7 +130,7 @@ def test_the_command_prints_and_plots_every_option(tmp_path):
     assert "llm, budget 3: (500; 200), (1,000; 567)" in plots["saved"].find("{*}desc").text
 
 
-def test_a_limit_leaves_one_advised_row_or_none(tmp_path):
+def test_a_limit_leaves_one_recommended_row_or_none(tmp_path):
     record(tmp_path / "call.wav", [1, 3.5], seconds=6)
     (tmp_path / "delays.csv").write_text("stt_ms,ttft_s,first chunk (ms)\n100,0.2,100\n")
     given = (
@@ -145,11 +145,12 @@ def test_a_limit_leaves_one_advised_row_or_none(tmp_path):
         "1",
     )
     output, errors, _ = advise(tmp_path, *given, "--max-talk-overs", "0", "--waits", "200", "900")
-    (row,) = (row for row in map(json.loads, output.splitlines()) if row["advised"])
+    (row,) = (row for row in map(json.loads, output.splitlines()) if row["recommended"])
     assert (row["mode"], row["wait_ms"], row["gap_ms"], row["talk_overs"]) == ("llm-tts", 900, 900, 0)
-    assert row["recommended"] and row["too_few"] and "mode=llm-tts wait_ms=900" in errors
+    assert row["too_few"]
+    assert "mode=llm-tts wait_ms=900" in errors
     output, errors, _ = advise(tmp_path, *given, "--max-talk-overs", "50%", "--waits", "200")
-    assert not any(json.loads(line)["advised"] for line in output.splitlines())
+    assert not any(json.loads(line)["recommended"] for line in output.splitlines())
     assert "No recommendation: no row has at most 50% of turns talked over" in errors
 
 

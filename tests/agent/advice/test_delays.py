@@ -58,7 +58,7 @@ def test_a_released_recordings_delays_give_its_own_gap_again():
     (sample,) = read_delays([VERSION_1]).samples
     (turn,) = turns_of(read_recording(VERSION_1.read_bytes()).events)
     pipeline = next(drawn([sample], Pipeline(), 0))
-    trial = try_turn((Said(0, 1000, "word"),), Settings(wait_ms=1200), pipeline, "en")
+    trial = try_turn((Said(0, 1000, "word"),), Settings(wait_ms=1200), [pipeline], "en")
     assert trial.gap_ms == pytest.approx(turn["gap_ms"], abs=25)  # live, a wait ends with a frame of audio
 
 

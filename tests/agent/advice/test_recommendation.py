@@ -58,7 +58,8 @@ def test_with_uneven_delays_speculation_wins_by_hiding_them():
 def test_speculation_is_advised_only_if_it_saves_enough(gaps_ms, mode, verdict):
     options = options_of(Study([[HESITANT]], ENGINES, "en"), 1000)
     options = [replace(option, gap_mean_ms=ms) for option, ms in zip(options, gaps_ms, strict=True)]
-    assert recommend(options).best.mode == mode and verdict in " ".join(advice(options))
+    assert recommend(options).best.mode == mode
+    assert verdict in " ".join(advice(options, recommend(options)))
 
 
 @pytest.mark.parametrize(("limit", "wait_ms"), [(0.25, 200), (0.24, 1000)])
@@ -96,7 +97,9 @@ def test_a_turn_that_was_talked_over_has_no_part_in_the_gap():
 def test_a_wait_runs_on_until_the_next_sound_is_noticed():
     noticed_late = (HESITANT[0], replace(HESITANT[1], onset_ms=50))
     settings = replace(SILENCE, wait_ms=950)
-    assert [try_turn(turn, settings, ENGINES, "en").talked_over for turn in (HESITANT, noticed_late)] == [
+    assert [
+        try_turn(turn, settings, [ENGINES] * len(turn), "en").talked_over for turn in (HESITANT, noticed_late)
+    ] == [
         False,
         True,
     ]
@@ -106,7 +109,10 @@ def test_a_wait_runs_on_until_the_next_sound_is_noticed():
 def test_each_detector_gets_its_own_estimate(detector, gap_ms):
     estimates = Estimates(EndEstimated("", 0.9), EndEstimated("", 1e-9, 1e-9, 0))
     turn = (Said(0, 1000, "Book a table", estimates=estimates),)
-    assert try_turn(turn, Settings(wait_ms=1200, turn_detection=detector), ENGINES, "en").gap_ms == gap_ms
+    assert (
+        try_turn(turn, Settings(wait_ms=1200, turn_detection=detector), [ENGINES] * len(turn), "en").gap_ms
+        == gap_ms
+    )
 
 
 def test_intervals_count_recordings_and_not_turns():
