@@ -28,12 +28,12 @@ KEYWORDS = ("_", "gettext", "gettext_lazy", "gettext_noop", "Phrase")
 # No page shows the errors of these files. They go to a terminal, or to the language model.
 ENGLISH_ERRORS = (
     "agent/advice/",
+    "agent/environment.py",
     "agent/live/checkup.py",
     "agent/personas/",
     "agent/rag/questions.py",
     "agent/rag/training/",
     "agent/text/json_lines.py",
-    "specdemo/access/limits.py",
     "specdemo/access/passcode.py",
     "specdemo/env_file.py",
     "specdemo/management/",

@@ -1,15 +1,15 @@
 """The folder that holds what a user stores."""
 
-import os
 import secrets
 from pathlib import Path
 
 from filelock import FileLock
-from platformdirs import user_data_path
+
+from agent.environment import environment
 
 
 def data_folder() -> Path:
-    folder = Path(os.environ.get("SPECDEMO_HOME") or user_data_path("specdemo", appauthor=False)).expanduser()
+    folder = environment().home
     try:
         folder.mkdir(parents=True, exist_ok=True)
     except OSError as error:

@@ -1,14 +1,15 @@
 """The Django settings that follow from DATABASE_URL, REDIS_URL and SPECDEMO_PUBLIC_URL."""
 
-import os
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 from urllib.parse import SplitResult, urlsplit
 
+from agent.environment import environment
+
 
 def address_in(variable: str, *schemes: str) -> SplitResult | None:
-    if not (text := os.environ.get(variable, "").strip()):
+    if not (text := environment().text(variable)):
         return None
     try:
         address = urlsplit(text)
@@ -40,7 +41,7 @@ def database(home: Path) -> dict[str, Any]:
     _require_deploy_extra("DATABASE_URL", "dj_database_url", "psycopg", "psycopg_pool")
     import dj_database_url
 
-    chosen = dict(dj_database_url.parse(os.environ["DATABASE_URL"].strip(), conn_health_checks=True))
+    chosen = dict(dj_database_url.parse(environment().database_url, conn_health_checks=True))
     # Each request has a thread of its own, and a class would open more connections than PostgreSQL allows.
     pool = {"min_size": 1, "max_size": 10, "timeout": 10}
     return chosen | {"OPTIONS": {"pool": pool, **chosen.get("OPTIONS", {})}}  # type: ignore[dict-item]
@@ -53,13 +54,13 @@ def channel_layer() -> dict[str, Any]:
         return {"BACKEND": "channels.layers.InMemoryChannelLayer", "CONFIG": options}
     _require_deploy_extra("REDIS_URL", "channels_redis")
     # The layer's reads block for 5 s, which is also the client's default time-out.
-    host = {"address": os.environ["REDIS_URL"].strip(), "socket_timeout": 10, "socket_connect_timeout": 2}
+    host = {"address": environment().redis_url, "socket_timeout": 10, "socket_connect_timeout": 2}
     return {"BACKEND": "channels_redis.core.RedisChannelLayer", "CONFIG": {"hosts": [host], **options}}
 
 
 def _require_deploy_extra(variable: str, *modules: str) -> None:
     if not all(map(find_spec, modules)):
         raise SystemExit(
-            f"{variable} needs the deploy extra. Install it, with pipx install --force '.[deploy]' "
-            f"or pip install '.[deploy]', or unset {variable}."
+            f"{variable} needs the deploy extra. Install it, with pip install '.[deploy]' "
+            f"or pipx install --force '.[deploy]', or unset {variable}."
         )

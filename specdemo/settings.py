@@ -1,6 +1,7 @@
-import os
 from pathlib import Path
 
+from agent.environment import environment
+from agent.errors import AgentError
 from specdemo import services
 from specdemo.env_file import read_env_file
 from specdemo.home import data_folder, secret_key
@@ -9,17 +10,21 @@ _PACKAGE = Path(__file__).resolve().parent
 _INSTALLED = (_PACKAGE / "bundled").is_dir()
 # Where templates and static files are. A wheel carries them inside the package.
 BUNDLED = _PACKAGE / "bundled" if _INSTALLED else _PACKAGE.parent
-read_env_file((data_folder() if _INSTALLED else BUNDLED) / ".env")
+try:
+    read_env_file((data_folder() if _INSTALLED else BUNDLED) / ".env")
+    _CHOSEN = environment()
+except AgentError as error:
+    raise SystemExit(str(error)) from None
 HOME = data_folder()
 
-SECRET_KEY = os.environ.get("SPECDEMO_SECRET_KEY") or secret_key(HOME)
-DEBUG = os.environ.get("SPECDEMO_DEBUG") == "1"
+SECRET_KEY = _CHOSEN.secret_key or secret_key(HOME)
+DEBUG = _CHOSEN.debug
 PUBLIC_URL = services.public_url()
-_OTHER_HOSTS = os.environ.get("SPECDEMO_HOSTS", "").replace(",", " ").split()
+_OTHER_HOSTS = _CHOSEN.hosts.replace(",", " ").split()
 _OTHER_HOSTS += [PUBLIC_URL.netloc.removesuffix(f":{PUBLIC_URL.port}")] if PUBLIC_URL else []
 ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *_OTHER_HOSTS]
 # `demo --host` can switch it on too.
-PASSCODE_REQUIRED = bool(_OTHER_HOSTS or os.environ.get("SPECDEMO_PASSCODE"))
+PASSCODE_REQUIRED = bool(_OTHER_HOSTS or _CHOSEN.passcode)
 
 if PUBLIC_URL:  # behind a proxy that ends TLS
     SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
@@ -79,9 +84,6 @@ STORAGES = {
 WHITENOISE_USE_FINDERS = True  # so that there is no collectstatic step
 WHITENOISE_MAX_AGE = 0
 
-_LOG_LEVEL = os.environ.get("SPECDEMO_LOG_LEVEL", "").strip().upper() or "INFO"
-if _LOG_LEVEL not in ("INFO", "WARNING", "ERROR"):
-    raise SystemExit("SPECDEMO_LOG_LEVEL must be INFO, WARNING or ERROR.")
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
@@ -96,5 +98,5 @@ LOGGING = {
         "console": {"class": "logging.StreamHandler", "formatter": "plain", "filters": ["not_warming_up"]}
     },
     "root": {"handlers": ["console"], "level": "WARNING"},
-    "loggers": {"django": {"handlers": [], "level": "WARNING"}, "specdemo": {"level": _LOG_LEVEL}},
+    "loggers": {"django": {"handlers": [], "level": "WARNING"}, "specdemo": {"level": _CHOSEN.log_level}},
 }

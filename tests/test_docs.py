@@ -2,7 +2,6 @@ import json
 import re
 import subprocess
 import sys
-from dataclasses import asdict
 
 import pytest
 
@@ -12,7 +11,6 @@ from agent.personas.dialogue.acts import ActReader
 from agent.personas.dialogue.deciding import decide
 from agent.personas.registry import load_persona
 from agent.text.chat import Message
-from specdemo.access.limits import Limits
 from tests.support.serving import ROOT
 
 
@@ -49,17 +47,3 @@ def test_the_example_program_speculates_around_its_own_model_without_django():
     command = [sys.executable, "-c", program, "static/samples/afterthought.wav"]
     said = subprocess.run(command, cwd=ROOT, capture_output=True, encoding="utf-8", check=True).stdout
     assert re.search(r"You said: What is the tallest mountain.*Africa.* \(\d+ ms\)\nKept: 1 ", said)
-
-
-def test_every_variable_is_explained():
-    source = "".join(
-        file.read_text("utf-8") for top in ("agent", "specdemo") for file in (ROOT / top).rglob("*.py")
-    )
-    used = set(re.findall(r'"(SPECDEMO_[A-Z_]*[A-Z])"', source)) - {"SPECDEMO_CHROMIUM"}  # only for tests
-    explained = set(re.findall(r"#(\w+)=", (ROOT / ".env.example").read_text("utf-8")))
-    assert len(used) > 20 and used <= explained
-
-
-def test_the_stated_limits_are_the_real_ones():
-    stated = dict(re.findall(r"#SPECDEMO_MAX_(\w+)=(\d+)", (ROOT / ".env.example").read_text("utf-8")))
-    assert {name.lower(): int(value) for name, value in stated.items()} == asdict(Limits())

@@ -1,13 +1,13 @@
 """Chooses among the engines of table.py, by a Selection and the environment. See .env.example."""
 
+import logging
 import os
 from dataclasses import dataclass, replace
-from pathlib import Path
 from typing import Any
 
-from agent.engines.environment import variable
 from agent.engines.own.names import Code, code_in
 from agent.engines.table import ENGINES, Model, Row
+from agent.environment import environment
 from agent.errors import AgentError
 from agent.models import defaults
 from agent.text.words import LANGUAGES
@@ -21,7 +21,12 @@ BUILT_IN_DRAFTER = "built-in drafter"
 OWN = "own"  # the choice of an engine that the user wrote. No Selection can have it
 DETECTOR = "end detector"
 own_hosts: dict["Spec", str] = {}  # where the user's engines send to. Known only once they have loaded
-_MODEL_VARIABLES = {"stt": "SPECDEMO_STT_MODEL", "llm": "SPECDEMO_LLM_MODEL", "tts": "SPECDEMO_VOICE"}
+# Only the engine that the environment chooses gets these, so no service gets a local model's name.
+_MODEL_VARIABLES = {
+    "stt": ("SPECDEMO_STT_MODEL",),
+    "llm": ("SPECDEMO_LLM_MODEL",),
+    "tts": ("SPECDEMO_VOICE", "SPECDEMO_VOICE_ZH"),
+}
 
 
 @dataclass(frozen=True)
@@ -80,7 +85,7 @@ def default_choice(kind: str) -> str:
     name = _variable_of(kind)
     if own_engine(kind):
         return OWN
-    if (choice := variable(name, LOCAL[kind])) not in CHOICES[kind]:
+    if (choice := environment().text(name) or LOCAL[kind]) not in CHOICES[kind]:
         raise AgentError(
             "%(name)s must be one of %(choices)s, or name your own class as in module:Class or "
             "file.py:Class, not %(given)s.",
@@ -98,24 +103,20 @@ def own_engine(kind: str) -> Spec | None:
 
 
 def kinds_in_use() -> tuple[str, ...]:
-    return (*KINDS, DETECTOR) if variable(_variable_of(DETECTOR)) else KINDS
+    return (*KINDS, DETECTOR) if environment().end_detector else KINDS
 
 
 def choose_hosted() -> None:
-    """Replaces the local engines. A model that was named for one is dropped, so that no service gets it."""
+    """Replaces the local engines, and drops the models that were named for them."""
     for kind, choice in HOSTED.items():
         name = _variable_of(kind)
-        chosen, model = variable(name), variable(_MODEL_VARIABLES[kind])
-        if own_engine(kind) or Spec(kind, chosen, "").hosted:
+        if own_engine(kind) or Spec(kind, environment().text(name), "").hosted:
             continue
-        if chosen or _could_be_local(kind, model):
-            os.environ.pop(_MODEL_VARIABLES[kind], None)
+        for variable in _MODEL_VARIABLES[kind]:
+            if os.environ.pop(variable, ""):
+                advice = "--hosted ignores %s, which is for a local engine unless you also set %s=%s."
+                logging.getLogger(__name__).warning(advice, variable, name, choice)
         os.environ[name] = choice
-
-
-def _could_be_local(kind: str, model: str) -> bool:
-    """A local model is a path or a hub name, owner/model. Every voice of edge-tts has Neural in its name."""
-    return "/" in model or "\\" in model or Path(model).exists() or (kind == "tts" and "Neural" not in model)
 
 
 def configured(kind: str, selection: Selection) -> Spec:
@@ -134,9 +135,6 @@ def configured(kind: str, selection: Selection) -> Spec:
         )
     if selection.voice and selection.voice in spec.row.voices:
         return replace(spec, model=selection.voice)
-    # The environment's model is for the environment's engine, not for another that was chosen on the page.
-    if spec.choice == default_choice(kind):
-        return replace(spec, model=variable(_MODEL_VARIABLES[kind], spec.model))
     return spec
 
 
@@ -145,7 +143,7 @@ def drafter() -> Spec:
 
     That is a local model or adapter, "openai" for the hosted model, or "openai:NAME" for another there.
     """
-    if not (named := variable("SPECDEMO_DRAFTER")):
+    if not (named := environment().drafter):
         return READER
     choice, _, model = named.partition(":")
     if choice != HOSTED["llm"]:
@@ -154,12 +152,16 @@ def drafter() -> Spec:
 
 
 def speaker_of(language: str, instead_of: Spec) -> tuple[Spec, int]:
-    """The model to use when the configured one cannot speak `language`, and its download in megabytes."""
+    """This engine's model for `language`, and its download in megabytes."""
     if instead_of.code:
         return instead_of, 0
     models = instead_of.row.models
     model = models.get(language) or models.get("en") or Model(instead_of.choice)
-    return replace(instead_of, model=variable(model.variable, model.name)), model.megabytes
+    variables = _MODEL_VARIABLES[instead_of.kind]
+    variable = model.variable or variables[0]
+    is_anothers = variable in variables and instead_of.choice != default_choice(instead_of.kind)
+    named = "" if is_anothers else environment().text(variable)
+    return replace(instead_of, model=named or model.name), model.megabytes
 
 
 def destination(spec: Spec) -> str | None:

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
-from agent.engines.environment import EDGE_HOST, address_of, host_of
+from agent.engines.addresses import EDGE_HOST, address_of, host_of
 from agent.errors import Phrase
 from agent.models import defaults
 
@@ -16,7 +16,7 @@ EDGE_VOICES = (
 @dataclass(frozen=True)
 class Model:
     name: str
-    variable: str | None = None  # the environment variable that names another
+    variable: str | None = None  # that names another, if it is not the stage's usual one
     megabytes: int = 0  # shown when the page offers to download it
 
 
@@ -47,7 +47,7 @@ ENGINES = (
         "openai",
         "agent.engines.hosted.openai_stt",
         Phrase("Hosted: transcription API"),
-        {"en": Model("gpt-transcribe", "SPECDEMO_OPENAI_STT_MODEL")},
+        {"en": Model("gpt-transcribe")},
         host=lambda: host_of(*address_of("stt")[:2]),
     ),
     Row(
@@ -74,7 +74,7 @@ ENGINES = (
         "openai",
         "agent.engines.hosted.openai_llm",
         Phrase("Hosted: OpenAI-compatible"),
-        {"en": Model("gpt-5.4-mini", "SPECDEMO_OPENAI_LLM_MODEL")},
+        {"en": Model("gpt-5.4-mini")},
         host=lambda: host_of(*address_of("llm")[:2]),
     ),
     Row(
@@ -93,8 +93,8 @@ ENGINES = (
         "agent.engines.hosted.edge",
         Phrase("Hosted: edge-tts"),
         {
-            "en": Model("en-US-AriaNeural", "SPECDEMO_EDGE_VOICE"),
-            "zh": Model("zh-CN-XiaoxiaoNeural", "SPECDEMO_EDGE_VOICE_ZH"),
+            "en": Model("en-US-AriaNeural"),
+            "zh": Model("zh-CN-XiaoxiaoNeural", "SPECDEMO_VOICE_ZH"),
         },
         host=lambda: EDGE_HOST,
         voices=EDGE_VOICES,
@@ -104,7 +104,7 @@ ENGINES = (
         "openai",
         "agent.engines.hosted.openai_tts",
         Phrase("Hosted: speech API"),
-        {"en": Model("alloy", "SPECDEMO_OPENAI_VOICE"), "zh": Model("alloy", "SPECDEMO_OPENAI_VOICE_ZH")},
+        {"en": Model("alloy"), "zh": Model("alloy", "SPECDEMO_OPENAI_VOICE_ZH")},
         host=lambda: host_of(*address_of("tts")[:2]),
     ),
 )

@@ -11,7 +11,6 @@ import numpy as np
 
 from agent.audio.pcm import Samples
 from agent.engines import loading
-from agent.engines.environment import variable
 from agent.engines.protocols import EndDetector, Engines, Job, Priority
 from agent.engines.selection import (
     DETECTOR,
@@ -27,6 +26,7 @@ from agent.engines.selection import (
     kinds_in_use,
     speaker_of,
 )
+from agent.environment import environment
 from agent.errors import AgentError, Phrase
 from agent.live.scheduler import Scheduler
 from agent.live.typist import NoRecogniser
@@ -40,8 +40,6 @@ from agent.text.words import LANGUAGES
 if TYPE_CHECKING:
     from agent.models.embedder import Embedder
     from agent.rag.answering import Rag
-
-_SMART_TURN = "SPECDEMO_SMART_TURN"
 
 
 @dataclass(frozen=True)
@@ -133,12 +131,12 @@ class EnginePool:
         found = {kind: await self.engine(kind, selection) for kind in kinds}
         names = {kind: spec.model for kind, (_, spec) in found.items()}
         recogniser = NoRecogniser() if typed else found["stt"][0]
-        load = self.smart_turn if variable(_SMART_TURN) and not typed else None
+        load = self.smart_turn if environment().smart_turn and not typed else None
         detector = found[DETECTOR][0] if DETECTOR in found else None
         return Engines(recogniser, found["llm"][0], found["tts"][0], names, detector, load)
 
     async def smart_turn(self) -> EndDetector:
-        detector: EndDetector = await self._warm(Spec(DETECTOR, "local", variable(_SMART_TURN)))
+        detector: EndDetector = await self._warm(Spec(DETECTOR, "local", environment().smart_turn))
         return detector
 
     async def embedder(self) -> "Embedder":

@@ -2,7 +2,6 @@
 
 import errno
 import hashlib
-import os
 import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -14,6 +13,7 @@ import httpx2
 import huggingface_hub
 from huggingface_hub import HfApi, constants, errors, get_hf_file_metadata, hf_hub_download, hf_hub_url
 
+from agent.environment import environment
 from agent.errors import AgentError
 from agent.models.progress import OnProgress, Progress
 from agent.models.proxies import proxy_for
@@ -29,7 +29,7 @@ def download(
 
     Files that an earlier attempt completed are kept. The caller must be the folder's only writer.
     """
-    endpoint = (os.environ.get("HF_ENDPOINT", "").strip() or PUBLIC_HUB).rstrip("/")
+    endpoint = (environment().hf_endpoint or PUBLIC_HUB).rstrip("/")
     if not endpoint.lower().startswith(("http://", "https://")):
         raise AgentError("HF_ENDPOINT must be an address that starts with http:// or https://.")
     for leftover in folder.rglob("*.incomplete"):

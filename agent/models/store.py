@@ -21,8 +21,8 @@ from pathlib import Path
 from typing import Any
 
 from filelock import FileLock
-from platformdirs import user_cache_path
 
+from agent.environment import environment
 from agent.errors import AgentError
 from agent.models import hub
 from agent.models.progress import OnProgress, Progress, ignore_progress
@@ -32,7 +32,7 @@ _CHECKSUMS = ".checksums.json"
 
 
 def cache_folder() -> Path:
-    return Path(os.environ.get("SPECDEMO_CACHE") or user_cache_path("specdemo", appauthor=False)).expanduser()
+    return environment().cache
 
 
 def fetch(source: str, patterns: Sequence[str], on_progress: OnProgress = ignore_progress) -> Path:

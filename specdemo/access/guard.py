@@ -9,7 +9,7 @@ from django.utils.translation import gettext as _
 from agent.audio.pcm import HEARING_RATE
 from agent.conversation.log import Entry
 from agent.engines.hosted.meter import Meter
-from specdemo.access.limits import limits
+from agent.environment import environment
 from specdemo.access.refusals import Closing, Refusal
 from specdemo.access.token_bucket import TokenBucket
 
@@ -44,17 +44,17 @@ class Guard:
         raise Refusal(Closing.TOO_FAST, _("The audio came faster than real time, so the conversation ended."))
 
     def _limit_reached(self) -> str | None:
-        now, most = time.monotonic(), limits()
-        if now - self._last_words > most.idle_s:
+        now, chosen = time.monotonic(), environment()
+        if now - self._last_words > chosen.max_idle_s:
             message = _(
                 "Nothing was said for %(seconds)s s, so the conversation ended. You can start another."
             )
-            return message % {"seconds": most.idle_s}
-        if now - self._started > most.conversation_s or self._log_bytes > LARGEST_LOG_BYTES:
+            return message % {"seconds": chosen.max_idle_s}
+        if now - self._started > chosen.max_conversation_s or self._log_bytes > LARGEST_LOG_BYTES:
             return _(
                 "The conversation reached its length limit, so it ended. You can save it, and start another."
             )
         if self._meter.exceeded:
             message = _("The conversation has used its %(count)s hosted requests, so it ended.")
-            return message % {"count": most.hosted_requests}
+            return message % {"count": chosen.max_hosted_requests}
         return None

@@ -8,7 +8,7 @@ from contextlib import suppress
 from django.conf import settings
 from django.utils.crypto import constant_time_compare, salted_hmac
 
-from agent.engines.environment import variable
+from agent.environment import environment
 from agent.errors import AgentError
 
 COOKIE = "specdemo_pass"
@@ -18,7 +18,7 @@ _ALPHABET = "abcdefghjkmnpqrstuvwxyz23456789"  # no characters that look alike o
 
 def passcode() -> str:
     """SPECDEMO_PASSCODE, or one derived from the secret key, so that all processes and restarts agree."""
-    if chosen := variable("SPECDEMO_PASSCODE"):
+    if chosen := environment().passcode:
         if len(_normalised(chosen)) < SHORTEST:
             raise AgentError(f"SPECDEMO_PASSCODE must have at least {SHORTEST} characters.")
         return chosen

@@ -6,10 +6,8 @@ from pathlib import Path
 from django.conf import settings
 from django.http import HttpRequest
 
-from agent.engines.environment import variable
-from agent.models.store import cache_folder
+from agent.environment import PATH_VARIABLES, environment
 from specdemo.access.passcode import is_loopback
-from specdemo.env_file import PATH_VARIABLES
 
 _PROXY_HEADERS = ("Forwarded", "X-Forwarded-For", "X-Forwarded-Host", "X-Real-IP")
 
@@ -24,8 +22,8 @@ def without_paths(text: str) -> str:
     """If the server needs a passcode, shortens each of its paths in `text` to the last part."""
     if not settings.PASSCODE_REQUIRED:
         return text
-    chosen = [Path(os.path.expanduser(variable(name))) for name in PATH_VARIABLES if variable(name)]  # noqa: PTH111
-    known = [settings.HOME, settings.BUNDLED, cache_folder(), *chosen]
+    chosen = map(os.path.expanduser, filter(None, map(environment().text, PATH_VARIABLES)))
+    known = [settings.HOME, settings.BUNDLED, *map(Path, chosen)]
     paths = {form for path in known for form in (path, path.resolve()) if form.is_absolute() and form.name}
     for path in sorted(paths, key=lambda path: -len(str(path))):
         text = text.replace(str(path), f"…/{path.name}")

@@ -11,9 +11,9 @@ from typing import Any, TypeVar
 from channels.db import database_sync_to_async
 from django.utils.translation import gettext as _
 
+from agent.environment import environment
 from agent.errors import AgentError
 from specdemo.access import capacity
-from specdemo.access.limits import limits
 from specdemo.access.refusals import Closing, Refusal
 from specdemo.access.token_bucket import TokenBucket
 from specdemo.access.visitors import visitor_from
@@ -161,7 +161,7 @@ _COMMANDS: dict[str, Callable[..., None]] = {
 
 
 def _a_place(kind: str) -> AbstractContextManager[None]:
-    return capacity.reserve(kind, limits().watchers, _("The room is full."))
+    return capacity.reserve(kind, environment().max_watchers, _("The room is full."))
 
 
 def _ended() -> Refusal:

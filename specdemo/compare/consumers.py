@@ -15,11 +15,11 @@ from agent.compare.fairness import start_afresh, warm_up
 from agent.conversation.settings import Settings
 from agent.engines.protocols import Engines
 from agent.engines.selection import Selection
+from agent.environment import environment
 from agent.errors import AgentError
 from agent.live.replay import replay
 from agent.personas.persona import Persona
 from specdemo.access import capacity
-from specdemo.access.limits import limits
 from specdemo.access.visitors import visitor_from
 from specdemo.compare.forms import RepeatsForm, SweepForm, problems_in
 from specdemo.compare.plots import sweep_plots
@@ -55,7 +55,7 @@ class CompareConsumer(EngineSocket):
     async def serve(self) -> None:
         self.check_passcode()
         full = _("The server is full: too many comparisons are waiting. Try again in a while.")
-        with capacity.reserve("comparisons", limits().comparisons, full):
+        with capacity.reserve("comparisons", environment().max_comparisons, full):
             await asyncio.wait([self._utterance], timeout=UTTERANCE_TIMEOUT_S)
             plan = _plan_from(self.query)
             audio = _audio_from(self._utterance.result() if self._utterance.done() else b"")

@@ -15,7 +15,7 @@ from django.db.models import F, Sum
 
 from agent.documents.files import read_folder
 from agent.documents.passages import Passage
-from agent.engines.environment import variable
+from agent.environment import environment
 from agent.errors import AgentError
 from specdemo.documents import guide
 from specdemo.models import Document, StoredPassage
@@ -77,7 +77,7 @@ def collection_of(visitor: str) -> list[Document]:
 
 
 def shared_folder() -> Path:
-    return Path(variable("SPECDEMO_DOCUMENTS") or guide.FOLDER).expanduser()
+    return environment().documents or guide.FOLDER
 
 
 def is_guide(documents: Sequence[Document]) -> bool:

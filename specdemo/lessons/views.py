@@ -1,7 +1,6 @@
 """The lesson pages. They need no engine: a run is simulated when it is first asked for."""
 
 import json
-import os
 import re
 from collections.abc import Callable
 from dataclasses import replace
@@ -18,6 +17,7 @@ from django.utils.translation import gettext as _
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST, require_safe
 
+from agent.environment import environment
 from agent.errors import AgentError
 from agent.lessons.broken import BROKEN
 from agent.lessons.lesson import Lesson
@@ -39,7 +39,7 @@ REMEMBERED = 64  # cached questions, runs and plots: students ask for the same o
 
 
 def own_folder() -> Path:
-    return Path(os.environ.get("SPECDEMO_LESSONS") or settings.HOME / "lessons").expanduser()
+    return environment().lessons or Path(settings.HOME, "lessons")
 
 
 def all_listings() -> list[Listing]:

@@ -1,13 +1,12 @@
 """The personas of this installation: the built-in ones, and the files in SPECDEMO_PERSONAS."""
 
 import logging
-import os
 from dataclasses import replace
 from functools import cache
-from pathlib import Path
 
 from django.conf import settings
 
+from agent.environment import environment
 from agent.errors import AgentError
 from agent.personas.persona import Persona
 from agent.personas.registry import PERSONAS, load_persona, persona_files
@@ -19,9 +18,7 @@ logger = logging.getLogger(__name__)
 @cache
 def personas() -> dict[str, Persona]:
     found = dict(PERSONAS)
-    for file in persona_files(
-        Path(os.environ.get("SPECDEMO_PERSONAS") or settings.HOME / "personas").expanduser()
-    ):
+    for file in persona_files(environment().personas or settings.HOME / "personas"):
         try:
             persona = load_persona(file)
             found[persona.name] = replace(persona, functions=[*map(on_tool_loop, persona.functions)])

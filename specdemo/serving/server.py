@@ -12,7 +12,7 @@ from daphne.server import Server as Daphne
 from django.conf import settings
 from twisted.internet.defer import Deferred
 
-from specdemo.access.limits import limits
+from agent.environment import environment
 from specdemo.access.refusals import Closing
 from specdemo.serving.admission import Admission, AdmittedChannel
 from specdemo.serving.connections import BoundedSocket
@@ -37,12 +37,12 @@ class BoundedServer(Daphne):  # type: ignore[misc]
 
     def _bound_connections(self) -> None:
         """Called after `run` has made its factories, and before it accepts a connection."""
-        self.http_factory.protocol = partial(AdmittedChannel, Admission(limits().connections))
+        self.http_factory.protocol = partial(AdmittedChannel, Admission(environment().max_connections))
         self.ws_factory.protocol = BoundedSocket
         # A ping queues behind all that was sent before it, so a late pong means a client that is not reading.
         self.ws_factory.setProtocolOptions(
-            autoPingInterval=limits().unread_s / 2,
-            autoPingTimeout=limits().unread_s / 2,
+            autoPingInterval=environment().max_unread_s / 2,
+            autoPingTimeout=environment().max_unread_s / 2,
             autoPingRestartOnAnyTraffic=False,
             failByDrop=False,  # so that a frame that is too large gets its close code
             # Autobahn rounds deadlines down to the second, so its default of 1 s can reset a client

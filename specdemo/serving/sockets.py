@@ -12,10 +12,10 @@ from django.conf import settings
 from django.utils import translation
 
 from agent.engines.hosted.meter import Meter
+from agent.environment import environment
 from agent.errors import AgentError
 from agent.tasks import Tasks, explain
 from specdemo.access import passcode
-from specdemo.access.limits import limits
 from specdemo.access.login import passcode_needed
 from specdemo.access.paths import without_paths
 from specdemo.access.refusals import Closing, Refusal
@@ -83,7 +83,7 @@ class EngineSocket(Socket):
 
     async def connect(self) -> None:
         logs.name_the_conversation()
-        self.meter = Meter.start(limits().hosted_requests)
+        self.meter = Meter.start(environment().max_hosted_requests)
         self._outgoing: asyncio.Queue[str | bytes] = asyncio.Queue()  # a client that lags for long is dropped
         await super().connect()
         self.tasks.start("send", self._send_all())

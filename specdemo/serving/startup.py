@@ -13,7 +13,6 @@ from django.db import Error, connection
 from agent.errors import AgentError
 from agent.models.store import cache_folder
 from specdemo.access import passcode
-from specdemo.access.limits import limits
 from specdemo.serving.personas import personas
 from specdemo.storage.database import exclusively
 from specdemo.storage.failures import for_operator
@@ -29,7 +28,6 @@ def prepare(host: str) -> list[str]:
     if settings.PASSCODE_REQUIRED and settings.DEBUG:
         raise AgentError("SPECDEMO_DEBUG would show this server's settings to visitors. Switch it off.")
     lines = [f"The passcode is {passcode.passcode()}"] if settings.PASSCODE_REQUIRED else []
-    limits()
     _check_database_path()
     _migrate()
     personas()  # logs any persona file that does not load

@@ -12,9 +12,9 @@ from django.db.models.functions import Length
 from django.utils.translation import gettext as _
 from filelock import FileLock
 
+from agent.environment import environment
 from agent.errors import AgentError
 from agent.tasks import in_own_thread
-from specdemo.access.limits import limits
 from specdemo.models import Document, Recording
 from specdemo.storage.failures import explaining_storage_failures
 
@@ -51,16 +51,16 @@ def exclusively(activity: str) -> Iterator[None]:
 
 
 def check_room(visitor: str, new_bytes: int) -> None:
-    most = limits()
-    if _stored_bytes(visitor=visitor) + new_bytes > most.browser_mb * 10**6:
+    chosen = environment()
+    if _stored_bytes(visitor=visitor) + new_bytes > chosen.max_browser_mb * 10**6:
         raise AgentError(
             _("One browser may store %(size)s MB. Delete some recordings or documents first.")
-            % {"size": most.browser_mb}
+            % {"size": chosen.max_browser_mb}
         )
-    if _stored_bytes() + new_bytes > most.stored_mb * 10**6:
+    if _stored_bytes() + new_bytes > chosen.max_stored_mb * 10**6:
         raise AgentError(
             _("This server stores %(size)s MB at most, and is full. Tell whoever runs it.")
-            % {"size": most.stored_mb}
+            % {"size": chosen.max_stored_mb}
         )
 
 

@@ -17,6 +17,7 @@ from agent.conversation.log import Entry
 from agent.conversation.settings import Settings
 from agent.engines.protocols import Engines
 from agent.engines.selection import KINDS, Selection, configured
+from agent.environment import environment
 from agent.errors import AgentError
 from agent.live.runner import Runner
 from agent.live.typist import Typist
@@ -26,7 +27,6 @@ from agent.text.fields import Text, number, one_of, whole
 from agent.text.validation import validated
 from specdemo.access import capacity
 from specdemo.access.guard import Guard
-from specdemo.access.limits import limits
 from specdemo.access.visitors import COOKIE, visitor_from
 from specdemo.classroom.broadcast import Broadcast
 from specdemo.documents.following import changes, engines_for
@@ -171,8 +171,8 @@ def _reserve_capacity(persona: Persona, selection: Selection, typed: bool) -> It
     local = persona.reads_documents or not all(configured(kind, selection).hosted for kind in kinds)
     full = _("The server is full: it is talking to as many people as it can. Try again in a while.")
     with (
-        capacity.reserve("talkers", limits().talkers, full),
-        capacity.reserve("local_talkers", limits().local_talkers, full) if local else nullcontext(),
+        capacity.reserve("talkers", environment().max_talkers, full),
+        capacity.reserve("local_talkers", environment().max_local_talkers, full) if local else nullcontext(),
     ):
         yield
 

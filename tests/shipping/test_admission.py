@@ -4,8 +4,6 @@ import asyncio
 
 import pytest
 
-from agent.errors import AgentError
-from specdemo.access import limits
 from tests.support.server import serving
 
 ASKING = b"GET /static/css/base.css HTTP/1.1\r\nHost: localhost\r\n\r\n"
@@ -32,13 +30,3 @@ async def test_connections_past_the_limit_wait_and_idle_ones_make_room():
         assert await late[-1][0] == b"HTTP/1.1 200 OK\r\n"
         for _, writer in busy + late:
             writer.close()
-
-
-def test_windows_has_defaults_that_fit_and_refuses_a_limit_that_does_not(monkeypatch):
-    monkeypatch.setattr(limits.sys, "platform", "win32")
-    chosen = limits.limits.__wrapped__()
-    assert chosen.connections + 5 * chosen.talkers < 512
-    assert chosen.talkers + chosen.comparisons + 2 * chosen.watchers < chosen.connections
-    monkeypatch.setenv("SPECDEMO_MAX_CONNECTIONS", "600")
-    with pytest.raises(AgentError, match="500 at most"):
-        limits.limits.__wrapped__()

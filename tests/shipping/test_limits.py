@@ -13,8 +13,8 @@ from filelock import FileLock
 from websockets.exceptions import ConnectionClosed
 
 from agent.documents.passages import Passage
+from agent.environment import environment
 from agent.errors import AgentError
-from specdemo.access.limits import Limits
 from specdemo.access.refusals import Closing
 from specdemo.documents import store
 from specdemo.serving import logs
@@ -79,7 +79,7 @@ async def test_the_next_talker_is_told_that_the_room_is_full_until_someone_leave
 async def test_the_local_engines_have_a_lower_limit_of_their_own(server):
     await until_there_are(server, talkers=0)
     async with AsyncExitStack() as stack:
-        for _ in range(Limits.local_talkers):
+        for _ in range(environment().max_local_talkers):
             await (await stack.enter_async_context(calling(server))).until("ready")
         assert (await ending(await stack.enter_async_context(calling(server))))[0] == Closing.FULL
 
@@ -217,7 +217,7 @@ def test_a_browser_that_has_stored_its_share_is_refused_and_keeps_what_it_has(lo
 
 @pytest.mark.django_db
 def test_a_full_server_refuses_a_new_browser_and_keeps_the_document_that_was_to_be_replaced(monkeypatch):
-    monkeypatch.setattr("specdemo.storage.database.limits", lambda: Limits(stored_mb=1))
+    monkeypatch.setenv("SPECDEMO_MAX_STORED_MB", "1")
     store.keep("first", [Passage("notes.txt", "", "Tea.")] * 500)
     for visitor, count in {"second": 500, "first": 900}.items():
         with pytest.raises(AgentError, match="stores 1 MB at most"):

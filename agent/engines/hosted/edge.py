@@ -16,10 +16,11 @@ from edge_tts.exceptions import EdgeTTSException, NoAudioReceived
 from agent.audio.mp3 import Mp3Stream
 from agent.audio.pcm import SPEAKING_RATE
 from agent.audio.trimming import Trimmer
-from agent.engines.environment import EDGE_HOST, host_of, variable
+from agent.engines.addresses import EDGE_HOST, host_of
 from agent.engines.hosted.meter import count_request
-from agent.engines.hosted.stalls import Silence, stall_limit_s, without_stalls
+from agent.engines.hosted.stalls import Silence, without_stalls
 from agent.engines.protocols import Job, Sound
+from agent.environment import environment
 from agent.errors import AgentError, Phrase
 from agent.models.proxies import proxy_for
 from agent.text.words import has_words, word_ends
@@ -48,15 +49,15 @@ def load(model: str, *_: object) -> "EdgeVoice":
         )
     if proxy:
         host_of(proxy, name)  # raises if it is not an address
-    return EdgeVoice(model, proxy or None, stall_limit_s(), name)
+    return EdgeVoice(model, proxy or None, environment().stall_s, name)
 
 
 def _proxy() -> tuple[str, str]:
     """The variable that names the proxy, and its address. edge-tts itself looks only for WSS_PROXY."""
     address = edge_tts.communicate.WSS_URL  # type: ignore[attr-defined]
-    if not variable(_OWN_PROXY) and (proxy := proxy_for(f"https://{urlsplit(address).netloc}")):
+    if not environment().edge_proxy and (proxy := proxy_for(f"https://{urlsplit(address).netloc}")):
         return proxy.variable, str(proxy.url)
-    return _OWN_PROXY, variable(_OWN_PROXY)
+    return _OWN_PROXY, environment().edge_proxy
 
 
 class EdgeVoice:

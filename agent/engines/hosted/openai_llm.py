@@ -12,7 +12,6 @@ from typing import Any, NamedTuple
 from openai import APIStatusError, BadRequestError, PermissionDeniedError
 from openai.types.chat import ChatCompletionTokenLogprob
 
-from agent.engines.environment import json_object
 from agent.engines.hosted.chat.answer import Answer, text_of
 from agent.engines.hosted.chat.messages import Json, api_messages, chat_body
 from agent.engines.hosted.chat.options import Options
@@ -20,6 +19,7 @@ from agent.engines.hosted.chat.servers import SERVERS, Server, identify
 from agent.engines.hosted.chat.streams import Streams
 from agent.engines.hosted.openai_service import Service, service_for
 from agent.engines.protocols import Chat, Job, LanguageModel
+from agent.environment import environment
 from agent.errors import AgentError
 from agent.text.chat import Message, ToolCall
 from agent.text.thinking import ThinkingFilter, reads_like_a_thought
@@ -37,8 +37,7 @@ class Completion(NamedTuple):
 
 
 def load(model: str, *_: object) -> "OpenAIModel":
-    extra_body = json_object("SPECDEMO_LLM_EXTRA_BODY", '{"temperature": 0}')
-    return OpenAIModel(service_for("llm"), model, extra_body)
+    return OpenAIModel(service_for("llm"), model, environment().llm_extra_body)
 
 
 class OpenAIModel(LanguageModel):

@@ -13,9 +13,10 @@ from urllib.parse import urlsplit
 import httpx2
 import openai
 
-from agent.engines.environment import OPENAI_HOST, address_of, host_of, variable
+from agent.engines.addresses import OPENAI_HOST, address_of, host_of
 from agent.engines.hosted.meter import count_request
-from agent.engines.hosted.stalls import Silence, stall_limit_s
+from agent.engines.hosted.stalls import Silence
+from agent.environment import environment
 from agent.errors import AgentError, Phrase, RateLimited
 from agent.models.proxies import proxy_for
 
@@ -26,8 +27,8 @@ LONGEST_RETRY_WAIT_S = 3  # for a longer wait, the user gets an error instead of
 
 def service_for(kind: str) -> "Service":
     url, url_variable, key_variable = address_of(kind)
-    key = variable(key_variable)
-    return Service(url, key, stall_limit_s(), url_variable=url_variable, key_variable=key_variable)
+    key = environment().text(key_variable)
+    return Service(url, key, environment().stall_s, url_variable=url_variable, key_variable=key_variable)
 
 
 class Service:

@@ -10,23 +10,20 @@ import openai
 from agent.audio.pcm import Samples
 from agent.audio.streams import NotAudio, decode_stream
 from agent.audio.trimming import Trimmer
-from agent.engines.environment import json_object, variable
 from agent.engines.hosted.openai_service import Service, service_for
 from agent.engines.hosted.stalls import without_stalls
 from agent.engines.protocols import Job, Sound
+from agent.environment import environment
 from agent.errors import AgentError
 from agent.text.words import has_words
 
-DEFAULT_MODEL = "tts-1"  # local servers map this name to a model of their own
-
 
 def load(voice: str, *_: object) -> "OpenAIVoice":
-    model = variable("SPECDEMO_TTS_MODEL", DEFAULT_MODEL)
-    models = {"en": model, "zh": variable("SPECDEMO_TTS_MODEL_ZH", model)}
-    if variable("SPECDEMO_OPENAI_VOICE_ZH", voice) != voice:
-        del models["zh"]  # so the pool loads that voice for Chinese
-    extra_body = json_object("SPECDEMO_TTS_EXTRA_BODY", '{"speed": 1.1}')
-    return OpenAIVoice(service_for("tts"), voice, models, extra_body)
+    chosen = environment()
+    models = {"en": chosen.tts_model}
+    if chosen.openai_voice_zh in ("", voice):  # otherwise the pool loads that voice for Chinese
+        models["zh"] = chosen.tts_model_zh or chosen.tts_model
+    return OpenAIVoice(service_for("tts"), voice, models, chosen.tts_extra_body)
 
 
 class OpenAIVoice:

@@ -9,9 +9,9 @@ import numpy as np
 from onnxruntime import RunOptions
 
 from agent.audio.pcm import HEARING_RATE, Samples
-from agent.engines.environment import variable
 from agent.engines.hallucinations import Voicing, voicing_of
 from agent.engines.protocols import Job, Recogniser, Speech, Worker, outcome
+from agent.environment import environment
 from agent.fusion.policies import POLICIES, Fusion
 from agent.fusion.scorer import Stopwatch, TreeScorer, prompt_for
 from agent.fusion.search import Search
@@ -30,7 +30,7 @@ LONGEST_CONTEXT = 300  # characters of the line before
 
 
 def load(model: str, worker: Worker, on_progress: OnProgress) -> "CtcRecogniser":
-    scorer = variable("SPECDEMO_FUSION_MODEL", defaults.FUSED_MODEL)
+    scorer = environment().fusion_model or defaults.FUSED_MODEL
     return CtcRecogniser.load(model, scorer, worker, on_progress)
 
 

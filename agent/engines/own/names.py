@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from pathlib import PureWindowsPath
 
-from agent.engines.environment import variable
+from agent.environment import environment
 
 _NAME = r"[^\W\d]\w*"
 _FORMS = (
@@ -29,5 +29,5 @@ class Code:
 
 def code_in(name: str) -> Code | None:
     """The code that an environment variable names. Nothing that a visitor sends may ever become a Code."""
-    matches = (form.fullmatch(variable(name)) for form in _FORMS)
+    matches = (form.fullmatch(environment().text(name)) for form in _FORMS)
     return next((Code(name, **match.groupdict()) for match in matches if match), None)

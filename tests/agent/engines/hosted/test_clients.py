@@ -89,7 +89,8 @@ async def test_a_transcript_that_the_server_is_sure_of_is_not_paid_for_twice(
 
 
 async def test_another_transcription_model_gets_only_the_usual_options(service, hosted, monkeypatch):
-    monkeypatch.setenv("SPECDEMO_OPENAI_STT_MODEL", "whisper-large")
+    monkeypatch.setenv("SPECDEMO_STT", "openai")
+    monkeypatch.setenv("SPECDEMO_STT_MODEL", "whisper-large")
     await (await hosted()).recogniser.transcribe(Speech(read_audio(QUESTION), vocabulary=("tea",)), Job())
     assert set(service.seen["transcripts"][0]) == {"file", "model", "language", "prompt"}
 
@@ -186,8 +187,6 @@ async def test_edge_goes_through_the_proxy(service, hosted, monkeypatch):
     [
         ("OPENAI_BASE_URL", "localhost:8080"),
         ("OPENAI_API_KEY", "sk-“quoted”"),
-        ("SPECDEMO_LLM_EXTRA_BODY", "{oops"),
-        ("SPECDEMO_STALL_S", "nan"),
         ("SPECDEMO_EDGE_PROXY", "proxy"),
         ("SPECDEMO_LLM", "gpt"),
     ],

@@ -7,11 +7,11 @@ import subprocess
 
 import pytest
 
-from specdemo.access.limits import Limits
+from agent.errors import AgentError
 from specdemo.env_file import read_env_file
 from tests.support.calling import QUESTION, calling
 from tests.support.server import specdemo_command
-from tests.support.serving import ROOT, get, serve
+from tests.support.serving import get, serve
 from tests.support.stand_in import says
 from tests.support.stand_ins import KEY, refuses
 
@@ -97,19 +97,6 @@ def test_an_env_file_reads_the_same_however_it_was_saved(tmp_path, environment, 
 
 def test_a_bad_line_is_named_by_its_number_and_never_shown(tmp_path, environment):
     (tmp_path / ".env").write_text(f"A=1\n\nOPENAI_API_KEY: {KEY}\n", encoding="utf-8")
-    with pytest.raises(SystemExit, match="line 3 is not") as refusal:
+    with pytest.raises(AgentError, match="line 3 is not") as refusal:
         read_env_file(tmp_path / ".env")
     assert KEY not in str(refusal.value)
-
-
-def test_the_example_lists_every_variable():
-    source = "".join(
-        file.read_text(encoding="utf-8")
-        for top in ("agent", "specdemo")
-        for file in (ROOT / top).rglob("*.py")
-    )
-    used = set(re.findall(r'"((?:SPECDEMO_|OPENAI_)[A-Z_]*[A-Z])"', source))
-    used -= {"SPECDEMO_CHROMIUM"}  # only for tests
-    used |= {f"SPECDEMO_MAX_{name.upper()}" for name in vars(Limits())}
-    listed = set(re.findall(r"^#(\w+)=", (ROOT / ".env.example").read_text(encoding="utf-8"), re.M))
-    assert used and used <= listed

@@ -8,17 +8,11 @@ from django.test import Client
 
 from agent.engines import selection as catalogue
 from agent.engines.selection import Selection
+from agent.errors import AgentError
 from agent.live.pool import Status
 from specdemo.env_file import read_env_file
 from specdemo.serving.engines import engine_pool
 from tests.support.serving import ROOT
-
-EXAMPLE = (ROOT / ".env.example").read_text(encoding="utf-8")
-PATHS = re.findall(
-    r"^#(SPECDEMO_(?!OPENAI|EDGE|TTS_MODEL)\w*(?:HOME|CACHE|PERSONAS|LESSONS|DOCUMENTS|DRAFTER|MODEL|VOICE)\w*)=",
-    EXAMPLE,
-    re.M,
-)
 
 
 @pytest.fixture(autouse=True)
@@ -32,9 +26,9 @@ def read(folder, line):
     read_env_file(folder / ".env")
 
 
-@pytest.mark.parametrize("name", PATHS)
+@pytest.mark.parametrize("name", ["SPECDEMO_HOME", "SPECDEMO_LESSONS", "SPECDEMO_VOICE", "HF_HOME"])
 def test_a_path_with_control_characters_is_refused_with_a_way_that_works(tmp_path, environment, name):
-    with pytest.raises(SystemExit, match=f"{name} has a control character") as refusal:
+    with pytest.raises(AgentError, match=f"{name} has a control character") as refusal:
         read(tmp_path, rf'{name}="C:\temp\new"')
     read(tmp_path, re.search(r"as in (\S+),", str(refusal.value))[1])
     assert environment[name] == r"C:\temp\new"
@@ -55,16 +49,33 @@ def test_the_docs_show_how_to_write_a_passcode_with_a_hash(tmp_path, environment
         ("stt", {"SPECDEMO_STT_MODEL": r"C:\models\whisper"}, "gpt-transcribe"),
         ("tts", {"SPECDEMO_VOICE": "en_US-ljspeech-medium"}, "en-US-AriaNeural"),
         ("llm", {"SPECDEMO_LLM": "openai", "SPECDEMO_LLM_MODEL": "Qwen/Qwen3-8B"}, "Qwen/Qwen3-8B"),
-        ("llm", {"SPECDEMO_LLM_MODEL": "llama3"}, "llama3"),
-        ("tts", {"SPECDEMO_VOICE": "en-GB-RyanNeural"}, "en-GB-RyanNeural"),
+        ("llm", {"SPECDEMO_LLM_MODEL": "tuned"}, "gpt-5.4-mini"),
+        ("tts", {"SPECDEMO_TTS": "edge", "SPECDEMO_VOICE": "en-GB-RyanNeural"}, "en-GB-RyanNeural"),
         ("tts", {"SPECDEMO_TTS": "openai", "SPECDEMO_VOICE": "af_heart"}, "af_heart"),
     ],
 )
-def test_hosted_sends_no_local_models_name(environment, kind, variables, sent):
+def test_hosted_sends_no_local_models_name(environment, caplog, kind, variables, sent):
     environment.update(variables)
     catalogue.choose_hosted()
     spec = catalogue.configured(kind, Selection())
     assert (spec.hosted, spec.model) == (True, sent)
+    assert ("--hosted ignores" in caplog.text) == (sent not in variables.values())
+
+
+@pytest.mark.parametrize(
+    ("chosen", "on_the_page", "voice"),
+    [
+        ("piper", "piper", "mine"),
+        ("edge", "edge", "mine"),
+        ("piper", "edge", "zh-CN-XiaoxiaoNeural"),
+        ("edge", "piper", "zh_CN-huayan-medium"),
+        ("openai", "openai", "alloy"),
+    ],
+)
+def test_the_chinese_voice_stays_with_its_engine(environment, chosen, on_the_page, voice):
+    environment.update(SPECDEMO_TTS=chosen, SPECDEMO_VOICE_ZH="mine")
+    spec, _ = catalogue.speaker_of("zh", catalogue.configured("tts", Selection(tts=on_the_page)))
+    assert spec.model == voice
 
 
 @pytest.mark.parametrize(

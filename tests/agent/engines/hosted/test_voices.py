@@ -10,7 +10,7 @@ import pytest
 from agent import AgentError, Chat, EnginePool, Job, Message, Selection, Sound
 from agent.audio.pcm import to_pcm
 from agent.audio.streams import decode_stream
-from agent.engines.environment import address_of
+from agent.engines.addresses import address_of
 from agent.engines.hosted import edge
 from tests.agent.engines.hosted.test_conversations import turn
 from tests.support.room import Room

@@ -1,26 +1,12 @@
-"""Reads the engines' settings and addresses from environment variables."""
+"""Where the hosted engines send to."""
 
-import json
-import os
-from contextlib import suppress
-from typing import Any
 from urllib.parse import urlsplit
 
+from agent.environment import environment
 from agent.errors import AgentError
 
 OPENAI_HOST = "api.openai.com"
 EDGE_HOST = "speech.platform.bing.com"
-
-
-def variable(name: str | None, default: str = "") -> str:
-    return os.environ.get(name or "", "").strip() or default
-
-
-def json_object(name: str, example: str) -> dict[str, Any]:
-    with suppress(ValueError):
-        if isinstance(value := json.loads(variable(name, "{}")), dict):
-            return value
-    raise AgentError("%(name)s must be a JSON object, such as %(example)s.", name=name, example=example)
 
 
 def address_of(kind: str) -> tuple[str, str, str]:
@@ -28,6 +14,7 @@ def address_of(kind: str) -> tuple[str, str, str]:
 
     The two variables are chosen as a pair, so that a key is never sent to another address.
     """
+    variable = environment().text
     own = (f"SPECDEMO_{kind.upper()}_BASE_URL", f"SPECDEMO_{kind.upper()}_API_KEY")
     url, key = own if any(map(variable, own)) else ("OPENAI_BASE_URL", "OPENAI_API_KEY")
     # OPENAI_BASE_URL usually names the chat server, so this key may be for it and not for OpenAI.
@@ -35,7 +22,7 @@ def address_of(kind: str) -> tuple[str, str, str]:
         raise AgentError(
             "%(key)s does not go with OPENAI_BASE_URL. Put its server's address in %(url)s.", key=key, url=url
         )
-    address = variable(url, f"https://{OPENAI_HOST}/v1")
+    address = variable(url) or f"https://{OPENAI_HOST}/v1"
     # OpenAI's speech API is closing, so it is used only when it is named for the voice itself.
     if kind == "tts" and not variable(own[0]) and host_of(address, url) == OPENAI_HOST:
         raise AgentError(
