@@ -11,9 +11,10 @@ import numpy as np
 
 from agent.audio.files import wav_bytes
 from agent.audio.pcm import HEARING_RATE, SPEAKING_RATE, Samples, resample
-from agent.engines.local.piper import DEFAULT_VOICE, PiperVoice
+from agent.engines.local.piper import PiperVoice
 from agent.engines.protocols import Job, Voice
 from agent.live.scheduler import Scheduler
+from agent.models import defaults
 
 FOLDER = Path(__file__).resolve().parent.parent / "static" / "samples"
 LEAD_IN_S = 0.3
@@ -46,7 +47,7 @@ async def record(voice: Voice, phrases: list[str]) -> Samples:
 
 
 def main() -> None:
-    voice = PiperVoice.load(DEFAULT_VOICE, Scheduler())
+    voice = PiperVoice.load(defaults.VOICE, Scheduler())
     FOLDER.mkdir(parents=True, exist_ok=True)
     with (FOLDER / "manifest.jsonl").open("w", encoding="utf-8", newline="\n") as manifest:
         for file, phrases in SAMPLES.items():

@@ -20,19 +20,20 @@ _SELF_CONTAINED = {
     "format_whitelist": "aac,ac3,aiff,amr,asf,au,avi,caf,flac,matroska,mov,mp3,mpegts,ogg,w64,wav,wv",
     "protocol_whitelist": "none",
 }
+_LONGEST_S = 3600
 _OPPOSITE_PHASE = -0.5  # a correlation between two channels
 _Mix = Callable[[Iterable[Samples]], Iterator[Samples]]
 
 
-def read_audio(source: Path | BinaryIO, name: str | None = None, max_seconds: float = 3600) -> Samples:
+def read_audio(source: Path | BinaryIO, name: str | None = None, max_seconds: float = _LONGEST_S) -> Samples:
     """The file's first audio track, as mono at HEARING_RATE. `name` is what errors call the file."""
     name = name or (str(source) if isinstance(source, Path) else "The file")
     return np.concatenate(_open_and_read(source, name, max_seconds, _mix_down))
 
 
-def read_channels(path: Path, max_seconds: float = 3600) -> Samples:
+def read_channels(path: Path) -> Samples:
     """Like `read_audio`, but with one row for each channel."""
-    blocks = _open_and_read(path, str(path), max_seconds, iter)
+    blocks = _open_and_read(path, str(path), _LONGEST_S, iter)
     if len({len(block) for block in blocks}) > 1:
         raise AgentError("%(path)s changes its number of channels midway. Split it there.", path=path)
     return np.concatenate(blocks, axis=1)

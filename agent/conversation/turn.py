@@ -18,7 +18,7 @@ from agent.conversation.prediction import Forecast
 from agent.conversation.replies.overlap import Stretch, aside_in
 from agent.conversation.replies.speaker import Speaker
 from agent.conversation.settings import Settings
-from agent.conversation.wait import Wait
+from agent.conversation.wait.length import Wait
 from agent.errors import Phrase
 from agent.text.words import has_words, join
 

@@ -49,9 +49,7 @@ _BOOKING = {
 }
 
 
-async def check_recogniser(
-    recogniser: Recogniser, question: Samples, timings: Timings | None = None, sample: int = 0
-) -> str:
+async def check_recogniser(recogniser: Recogniser, question: Samples, timings: Timings, sample: int) -> str:
     """In sample 0, `question` is a recording of the first English question. Later ones are only timed."""
     started = time.perf_counter()
     text = await recogniser.transcribe(Speech(question), Job())
@@ -63,9 +61,7 @@ async def check_recogniser(
     return f"transcript in {ms} ms: {text}"
 
 
-async def check_llm(
-    llm: LanguageModel, language: str, timings: Timings | None = None, sample: int = 0
-) -> str:
+async def check_llm(llm: LanguageModel, language: str, timings: Timings, sample: int) -> str:
     question = Message("user", _question(language, sample))
     chat = Chat((*PERSONA.opening(language), question), language=language)
     await prepare(llm, Chat(PERSONA.opening(language)), Job())
@@ -94,7 +90,7 @@ async def check_tools(llm: LanguageModel, language: str) -> ToolCall | None:
     return calls[0]
 
 
-async def check_voice(voice: Voice, language: str, timings: Timings | None = None, sample: int = 0) -> str:
+async def check_voice(voice: Voice, language: str, timings: Timings, sample: int) -> str:
     started = time.perf_counter()
     sounds = [
         (len(sound.samples), _ms_since(started))
@@ -120,10 +116,9 @@ def _question(language: str, sample: int) -> str:
     return _QUESTIONS[language][sample % len(_QUESTIONS[language])]
 
 
-def _add(timings: Timings | None, **measured: int) -> None:
-    if timings is not None:
-        for name, value in measured.items():
-            timings.setdefault(name, []).append(value)
+def _add(timings: Timings, **measured: int) -> None:
+    for name, value in measured.items():
+        timings.setdefault(name, []).append(value)
 
 
 def _check_exactness(is_bit_exact: bool) -> str:

@@ -47,10 +47,6 @@ class Scheduler:
         # Python kills the thread at exit, and during a pass that would abort the process.
         atexit.register(self._in_a_pass.acquire, timeout=10)
 
-    @property
-    def waiting(self) -> int:
-        return len(self._waiting)
-
     async def run(self, steps: Generator[T | None], job: Job) -> AsyncGenerator[T]:
         loop = asyncio.get_running_loop()
         results: asyncio.Queue[Any] = asyncio.Queue()

@@ -28,10 +28,8 @@ class GuessedToken:
 class Guesser:
     """One conversation's memory of phrases."""
 
-    def __init__(
-        self, trie: Trie | None = None, *, branches: bool = True, odds: Sequence[float] = _USUAL_ODDS
-    ) -> None:
-        self.trie = trie or Trie()
+    def __init__(self, *, branches: bool = True, odds: Sequence[float] = _USUAL_ODDS) -> None:
+        self.trie = Trie()
         self._branches = branches
         self._odds = dict(enumerate(odds, 1))
 

@@ -119,7 +119,7 @@ def _convert(checkpoint: Path, folder: Path) -> None:
         shutil.copyfile(checkpoint / name, folder / name)
     weights.write_float16(f"{body}.embeddings.word_embeddings.weight", folder / "words.f16")
     with (folder / "matrices.bin").open("wb") as matrices:
-        graph = GraphWriter(matrices, bits=8)
+        graph = GraphWriter(matrices)
         layers = _RotatedLayers(graph, weights, config["num_attention_heads"], config["layer_norm_eps"])
         x = graph.input("words", TensorProto.FLOAT, 1, "tokens", config["hidden_size"])
         for name, table in {

@@ -56,7 +56,7 @@ def _convert(checkpoint: Path, folder: Path) -> None:
         shutil.copyfile(checkpoint / name, folder / name)
     weights.write_float16("embeddings.word_embeddings.weight", folder / "words.f16")
     with (folder / "matrices.bin").open("wb") as matrices:
-        graph = GraphWriter(matrices, bits=8)
+        graph = GraphWriter(matrices)
         layers = Layers(graph, weights, config["num_attention_heads"], config["layer_norm_eps"])
         by_position = weights["embeddings.position_embeddings.weight"][:MOST_TOKENS]
         table = graph.constant(by_position + weights["embeddings.token_type_embeddings.weight"][0])

@@ -13,12 +13,9 @@ from agent.audio.pcm import SPEAKING_RATE, Samples
 from agent.engines.local.pronunciation import pronounce, time_words
 from agent.engines.protocols import Job, Sound, Worker
 from agent.errors import AgentError
-from agent.models import defaults
 from agent.models.progress import OnProgress, Progress, ignore_progress
 from agent.models.speech import espeak_data, piper_voices
 from agent.models.speech.piper_voices import Vocoder
-
-DEFAULT_VOICE = defaults.VOICE
 
 _MAX_PHONEMES = 200  # about 12 s. It bounds the memory of a pass, and the time for which it uses the cores.
 _SAMPLE = "1 2 3 4 5 6 7 8"  # every voice can say it

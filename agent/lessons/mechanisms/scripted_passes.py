@@ -54,7 +54,7 @@ class _ShownGuesser(Guesser):
 class ScriptedWriter:
     """Each conversation has its own, because the trie keeps words from earlier replies."""
 
-    def __init__(self, timing: Timing, guessing: Guessing | None = None) -> None:
+    def __init__(self, timing: Timing, guessing: Guessing | None) -> None:
         self._timing = timing
         self._shown = _ShownGuesser(guessing.guess_length, self._spell) if guessing else None
         self._guesser = self._shown or Guesser()

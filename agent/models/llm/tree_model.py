@@ -22,29 +22,26 @@ from agent.models.progress import OnProgress, ignore_progress
 FILES = ("config.json", "*.safetensors", "tokenizer.json", "tokenizer_config.json|chat_template.jinja")
 CONTEXT = 2048
 MEMORY_CAP = 448 << 20
-_RECIPE_VERSION = 2
+_RECIPE = "tree-8bit-v2"
 
 
 class ContextFull(AgentError):
     pass
 
 
-def converted_model(source: str, on_progress: OnProgress = ignore_progress, bits: int = 8) -> Path:
+def converted_model(source: str, on_progress: OnProgress = ignore_progress) -> Path:
     """The folder to give to TreeModel and ChatTokenizer, downloaded and converted if need be."""
-    if bits not in (4, 8):
-        raise ValueError(f"Weights have 4 or 8 bits, not {bits}")
-    recipe = f"tree-{bits}bit-v{_RECIPE_VERSION}"
     base = adapter.base_of(source)
 
     def fill(fetched: Path, folder: Path) -> None:
         from agent.models.onnx.llama_graph import convert  # a warm start has no need to load onnx
 
         if base:
-            convert(store.fetch(base, FILES, on_progress), folder, bits, adapter=fetched)
+            convert(store.fetch(base, FILES, on_progress), folder, adapter=fetched)
         else:
-            convert(fetched, folder, bits)
+            convert(fetched, folder)
 
-    return store.converted(source, recipe, adapter.FILES if base else FILES, fill, on_progress)
+    return store.converted(source, _RECIPE, adapter.FILES if base else FILES, fill, on_progress)
 
 
 class TreeModel:
@@ -62,8 +59,8 @@ class TreeModel:
             raise AgentError(
                 "The model in %(folder)s does not load: delete that folder.", folder=folder
             ) from error
-        # The warm-up checks whether this machine's kernels round a single row differently, as x86's do
-        # for 4 bits. If so, a single row is always padded to two.
+        # The warm-up checks whether this machine's kernels round a single row differently.
+        # If so, a single row is always padded to two.
         self._pads_lone_rows = False
         empty = Cache(self.architecture, CacheMemory(one_context))
         alone, in_pair = self.forward(empty, Tree([1])), self.forward(empty, Tree([1, 2]))

@@ -13,30 +13,28 @@ from agent.models.checkpoint import Floats
 
 BLOCK = 32  # weights that share a scale. 128 is faster, but the logits then depend on the width of the pass
 CONTRIB = "com.microsoft"  # the domain of ONNX Runtime's own operators
+_BITS = 8
 _INT8_ACTIVATIONS = 4  # MatMulNBits' accuracy_level
 _PAGE = 4096
 
 
-def quantise(matrix: Floats, bits: int) -> tuple[NDArray[np.uint8], Floats]:
+def quantise(matrix: Floats) -> tuple[NDArray[np.uint8], Floats]:
     """The codes and the scale of each block of each row, laid out as MatMulNBits wants them."""
     padded = np.pad(matrix, [(0, 0), (0, -matrix.shape[1] % BLOCK)])
     blocks = padded.reshape(len(matrix), -1, BLOCK)
-    zero = 1 << (bits - 1)
+    zero = 1 << (_BITS - 1)
     # There is one more code below zero than above it, so the largest weight goes there whatever its sign.
     peaks = np.take_along_axis(blocks, np.abs(blocks).argmax(-1, keepdims=True), -1)
     scales = np.where(peaks == 0, 1, peaks / -zero).astype(np.float32)
     codes = np.clip(np.rint(blocks / scales) + zero, 0, 2 * zero - 1).astype(np.uint8)
-    if bits == 4:
-        codes = codes[..., 0::2] | (codes[..., 1::2] << 4)
     return codes, scales[..., 0]
 
 
 class GraphWriter:
     """Every method that adds a value to the graph returns that value's name."""
 
-    def __init__(self, matrices: BinaryIO, bits: int) -> None:
+    def __init__(self, matrices: BinaryIO) -> None:
         self._matrices = matrices
-        self.bits = bits
         self._inputs: list[onnx.ValueInfoProto] = []
         self._nodes: list[onnx.NodeProto] = []
         self._constants: list[TensorProto] = []
@@ -76,7 +74,7 @@ class GraphWriter:
 
     def matmul(self, x: str, pieces: Iterable[Floats]) -> str:
         """`x` times the transpose of the matrix whose rows come in `pieces`."""
-        parts = [(*quantise(piece, self.bits), piece.shape[1]) for piece in pieces]
+        parts = [(*quantise(piece), piece.shape[1]) for piece in pieces]
         codes, scales, lengths = zip(*parts, strict=True)
         return self.op(
             "MatMulNBits",
@@ -86,7 +84,7 @@ class GraphWriter:
             domain=CONTRIB,
             K=lengths[0],
             N=sum(map(len, scales)),
-            bits=self.bits,
+            bits=_BITS,
             block_size=BLOCK,
             accuracy_level=_INT8_ACTIVATIONS,
         )

@@ -23,7 +23,7 @@ _EMBEDDINGS = "model.embed_tokens"
 _COPIED_FILES = ("config.json", "tokenizer.json", "tokenizer_config.json", "chat_template.jinja")
 
 
-def convert(checkpoint: Path, folder: Path, bits: int, adapter: Path | None = None) -> None:
+def convert(checkpoint: Path, folder: Path, adapter: Path | None = None) -> None:
     """Fill `folder` with all that TreeModel and ChatTokenizer need."""
     architecture = Architecture.read(checkpoint)
     weights = AdaptedWeights(checkpoint, adapter) if adapter else Weights(checkpoint)
@@ -33,7 +33,7 @@ def convert(checkpoint: Path, folder: Path, bits: int, adapter: Path | None = No
     # The embeddings are outside the graph, so that they can stay on disk: a pass needs only a few rows.
     weights.write_float16(f"{_EMBEDDINGS}.weight", folder / "embeddings.f16")
     with (folder / "matrices.bin").open("wb") as matrices:
-        graph = GraphWriter(matrices, bits)
+        graph = GraphWriter(matrices)
         graph.save(folder / "model.onnx", _Decoder(graph, architecture, weights).outputs())
 
 
@@ -121,7 +121,7 @@ class _Decoder:
     def linear(self, x: str, *names: str) -> str:
         """Several layers that read the same input are computed as one, side by side."""
         pieces = chain.from_iterable(self.weights.pieces(f"{name}.weight") for name in names)
-        y = rotated_matmul(self.graph, x, pieces) if self.graph.bits == 8 else self.graph.matmul(x, pieces)
+        y = rotated_matmul(self.graph, x, pieces)
         if f"{names[0]}.bias" not in self.weights:
             return y
         bias = np.concatenate([self.weights[f"{name}.bias"] for name in names])

@@ -51,7 +51,7 @@ def convert(checkpoint: Path, out: Path) -> None:
     np.savez(out / "first_layer.npz", taps=taps[:, 0], gain=gain, bias=bias)
     for name, build in (("features", _features), ("encoder", _encoder)):
         with (out / f"{name}.weights").open("wb") as matrices:
-            graph = GraphWriter(matrices, bits=8)
+            graph = GraphWriter(matrices)
             layers = Layers(graph, weights, config["num_attention_heads"], config["layer_norm_eps"])
             graph.save(out / f"{name}.onnx", [build(graph, layers, weights, config)])
 

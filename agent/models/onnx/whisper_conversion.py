@@ -34,7 +34,7 @@ def convert(checkpoint: Path, out: Path) -> None:
     weights = Weights(checkpoint)
     for name, build in (("encoder", _Network.encoder), ("decoder", _Network.decoder)):
         with (out / f"{name}.weights").open("wb") as matrices:
-            graph = GraphWriter(matrices, bits=8)
+            graph = GraphWriter(matrices)
             graph.save(out / f"{name}.onnx", build(_Network(graph, weights, config)))
     for file in _SETTINGS:
         shutil.copyfile(checkpoint / file, out / file)

@@ -73,7 +73,7 @@ async def _check(kind: str, language: str, repeat: int, report: Callable[[Result
         if is_chat_server := hasattr(engine, "advice_on_tools"):
             await engine.prepare(Chat(PERSONA.opening(language)), Job())
             await engine.wait_until_loaded()
-            await check_llm(engine, language, sample=-1)  # not timed, because a first reply can be slower
+            await check_llm(engine, language, {}, sample=-1)  # not timed, because a first reply can be slower
         seen = [await _try(kind, engine, language, timings, sample) for sample in range(repeat)]
     except Exception as error:
         report(result | {"message": explain(error, NAMES[kind]), "timings": timings})

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from agent.conversation import commands, events
 from agent.conversation.driver import Driver
-from agent.conversation.ledger import COUNTS
+from agent.conversation.ledger.accounts import COUNTS
 from agent.conversation.settings import Settings
 from agent.text.chat import Message, ToolCall
 from agent.text.words import same_words, word_ends

@@ -65,9 +65,8 @@ async def test_closing_leaves_no_task_and_no_model_work(engines):
     assert room.of("draft_discarded")[-1]["reason"] == "closed"
     assert asyncio.all_tasks() == before
     # Work that was cancelled is cleared before anything else runs.
-    assert [
-        left async for left in engine_pool.scheduler.run((engine_pool.scheduler.waiting for _ in [0]), Job())
-    ] == [1]
+    scheduler = engine_pool.scheduler
+    assert [left async for left in scheduler.run((len(scheduler._waiting) for _ in [0]), Job())] == [1]
 
 
 @pytest.mark.parametrize("echo_db", [-15, -30])

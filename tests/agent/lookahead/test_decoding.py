@@ -136,12 +136,6 @@ def test_it_ends_at_the_context_limit_as_plain_decoding_does(llm):
         tokens_of(lookahead(prefixes, prompt * 2, Decoding(5), Guesser(), FREE))
 
 
-def test_it_is_exact_with_four_bit_weights_too(llm):
-    prefixes = PrefixCache(TreeModel(converted_model(SOURCE, bits=4)))
-    reply, passes = both_ways(prefixes, asking(llm, "Tell a story."), Decoding(32))
-    assert len(passes) < len(reply) / 2
-
-
 async def passes_for(llm, owner, *, stop_after=None, **options):
     passes, pieces = [], []
     job = Job(trace=lambda kind, details: kind == "pass" and passes.append(details), owner=owner)

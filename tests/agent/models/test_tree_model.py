@@ -9,7 +9,7 @@ from agent.errors import AgentError
 from agent.models.llm.kv_cache import ROOM_STEP, CacheFull, bytes_per_token
 from agent.models.llm.tokenizer import ChatTokenizer
 from agent.models.llm.tree import PREFIX, Tree
-from agent.models.llm.tree_model import ContextFull, TreeModel, converted_model
+from agent.models.llm.tree_model import ContextFull, TreeModel
 
 STORY = (
     "The restaurant opens at six, and the kitchen closes at half past ten. Tables by the window seat two, "
@@ -19,11 +19,6 @@ STORY = (
 )
 
 
-@pytest.fixture(scope="module", params=[8, 4], ids=["8 bits", "4 bits"])
-def model(request: pytest.FixtureRequest, small_source: str) -> TreeModel:
-    return TreeModel(converted_model(small_source, bits=request.param))
-
-
 @pytest.fixture(scope="module")
 def story(chat_tokenizer: ChatTokenizer) -> list[int]:
     tokens = chat_tokenizer.encode(STORY)
@@ -31,42 +26,42 @@ def story(chat_tokenizer: ChatTokenizer) -> list[int]:
     return tokens
 
 
-def test_it_continues_a_sentence(model: TreeModel, chat_tokenizer: ChatTokenizer) -> None:
-    logits = model.step(model.new_cache(), chat_tokenizer.encode("One, two, three, four,"))
+def test_it_continues_a_sentence(tree_model: TreeModel, chat_tokenizer: ChatTokenizer) -> None:
+    logits = tree_model.step(tree_model.new_cache(), chat_tokenizer.encode("One, two, three, four,"))
     assert chat_tokenizer.decode([int(logits.argmax())]) == " five"
 
 
 @pytest.mark.parametrize("width", [1, 2, 3, 7, 16, 33])
-def test_logits_are_the_same_at_any_width(model: TreeModel, story: list[int], width: int) -> None:
-    cache, pieces = model.new_cache(), []
+def test_logits_are_the_same_at_any_width(tree_model: TreeModel, story: list[int], width: int) -> None:
+    cache, pieces = tree_model.new_cache(), []
     for start in range(0, len(story), width):
         tree = Tree(story[start : start + width])
-        pieces.append(model.forward(cache, tree))
+        pieces.append(tree_model.forward(cache, tree))
         cache.accept(len(tree) - 1)
-    assert_array_equal(np.concatenate(pieces), model.forward(model.new_cache(), Tree(story)))
+    assert_array_equal(np.concatenate(pieces), tree_model.forward(tree_model.new_cache(), Tree(story)))
 
 
 @pytest.mark.parametrize("room", [0, 200, 1000])
 def test_logits_are_the_same_after_any_prefill_in_any_room(
-    model: TreeModel, story: list[int], room: int
+    tree_model: TreeModel, story: list[int], room: int
 ) -> None:
-    cache = model.new_cache()
+    cache = tree_model.new_cache()
     cache.reserve(room)
     for start, end in pairwise([0, 1, 6, 40, ROOM_STEP, len(story) - 1]):
-        model.prefill(cache, story[start:end])
-    assert_array_equal(model.step(cache, story[-1:]), model.step(model.new_cache(), story))
+        tree_model.prefill(cache, story[start:end])
+    assert_array_equal(tree_model.step(cache, story[-1:]), tree_model.step(tree_model.new_cache(), story))
 
 
 @pytest.mark.parametrize("seed", range(3))
 def test_each_node_of_a_tree_gets_the_logits_of_its_own_branch(
-    model: TreeModel, story: list[int], seed: int
+    tree_model: TreeModel, story: list[int], seed: int
 ) -> None:
-    random, tree, cache = np.random.default_rng(seed), Tree(), model.new_cache()
+    random, tree, cache = np.random.default_rng(seed), Tree(), tree_model.new_cache()
     while len(tree) < 12:
         tree.add([int(random.choice(story))], parent=int(random.integers(PREFIX, len(tree))))
-    model.prefill(cache, story[:20])
-    for node, logits in enumerate(model.forward(cache, tree)):
-        assert_array_equal(logits, model.step(cache.fork(), [tree.tokens[n] for n in tree.path(node)]))
+    tree_model.prefill(cache, story[:20])
+    for node, logits in enumerate(tree_model.forward(cache, tree)):
+        assert_array_equal(logits, tree_model.step(cache.fork(), [tree.tokens[n] for n in tree.path(node)]))
 
 
 def test_accepting_a_path_leaves_no_trace_of_the_others(tree_model: TreeModel, story: list[int]) -> None:

@@ -7,10 +7,11 @@ import piper
 import pytest
 
 from agent.audio.pcm import SPEAKING_RATE
-from agent.engines.local.piper import DEFAULT_VOICE, PiperVoice
+from agent.engines.local.piper import PiperVoice
 from agent.engines.protocols import Job
 from agent.errors import AgentError
 from agent.live.scheduler import Scheduler
+from agent.models import defaults
 from agent.models.progress import ignore_progress
 from agent.models.speech.piper_voices import _open, find_voice, is_downloaded, read_config
 
@@ -19,7 +20,7 @@ CHUNKS = ["Yes.", "Sure,", "Four is fine", "The capital of France is Paris, on t
 
 @pytest.fixture(scope="module")
 def voice():
-    return PiperVoice.load(DEFAULT_VOICE, Scheduler())
+    return PiperVoice.load(defaults.VOICE, Scheduler())
 
 
 async def sounds(voice, text, language="en"):
@@ -47,7 +48,7 @@ async def test_chunks_are_about_equally_loud(voice):
 
 
 async def test_a_chunk_starts_before_the_rest_is_made_and_sounds_as_if_made_whole(voice):
-    file = find_voice(DEFAULT_VOICE, ignore_progress)
+    file = find_voice(defaults.VOICE, ignore_progress)
     model = piper.PiperVoice(_open(onnx.load(file)), piper.PiperConfig.from_dict(read_config(file)))
     (whole,) = await sounds(PiperVoice("whole", model, "en", Scheduler()), CHUNKS[3])
     first, rest = await sounds(voice, CHUNKS[3])
@@ -103,7 +104,7 @@ async def test_the_odd_foreign_letter_is_passed_over(voice):
 
 @pytest.mark.slow
 async def test_a_chinese_voice_loads_from_a_folder_or_a_file(tmp_path):
-    english = find_voice(DEFAULT_VOICE, ignore_progress)
+    english = find_voice(defaults.VOICE, ignore_progress)
     config = read_config(english) | {"language": {"code": "zh_CN"}, "espeak": {"voice": "cmn"}}
     shutil.copyfile(english, tmp_path / "stand-in.onnx")
     (tmp_path / "stand-in.onnx.json").write_text(json.dumps(config), encoding="utf-8")
@@ -123,14 +124,14 @@ def test_a_source_that_is_no_voice_names_the_fix(tmp_path):
 
 @pytest.mark.usefixtures("voice")
 def test_a_voice_counts_as_downloaded_only_in_its_cache(tmp_path, monkeypatch):
-    assert is_downloaded(DEFAULT_VOICE)
+    assert is_downloaded(defaults.VOICE)
     monkeypatch.setenv("SPECDEMO_CACHE", str(tmp_path))
-    assert not is_downloaded(DEFAULT_VOICE)
+    assert not is_downloaded(defaults.VOICE)
 
 
 @pytest.mark.slow
 def test_a_pinyin_voice_is_refused_before_piper_downloads_for_it(tmp_path, monkeypatch):
-    english = find_voice(DEFAULT_VOICE, ignore_progress)
+    english = find_voice(defaults.VOICE, ignore_progress)
     shutil.copyfile(english, tmp_path / "stand-in.onnx")
     config = read_config(english) | {"language": {"code": "zh_CN"}, "phoneme_type": "pinyin"}
     (tmp_path / "stand-in.onnx.json").write_text(json.dumps(config), encoding="utf-8")

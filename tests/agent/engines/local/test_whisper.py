@@ -8,12 +8,12 @@ import pytest
 
 from agent.audio.files import read_audio
 from agent.audio.pcm import HEARING_RATE, SPEAKING_RATE, resample
-from agent.engines.local.piper import DEFAULT_VOICE, PiperVoice
+from agent.engines.local.piper import PiperVoice
 from agent.engines.local.whisper import WhisperRecogniser
 from agent.engines.protocols import Job, Priority, Speech
 from agent.errors import AgentError
 from agent.live.scheduler import Scheduler
-from agent.models import store
+from agent.models import defaults, store
 from agent.models.defaults import RECOGNISER
 from agent.models.onnx.whisper_conversion import CHECKPOINT_FILES, RECIPE, convert
 from agent.models.speech.whisper import Decoded, Whisper
@@ -30,7 +30,7 @@ def recogniser():
 
 @pytest.fixture(scope="module")
 def say():
-    voice = PiperVoice.load(DEFAULT_VOICE, Scheduler())
+    voice = PiperVoice.load(defaults.VOICE, Scheduler())
 
     async def say(text):
         samples = np.concatenate([sound.samples async for sound in voice.speak(text, "en", Job())])
