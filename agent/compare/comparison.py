@@ -20,7 +20,6 @@ class Outcome:
     reply: str
     speech_end_ms: int | None
     gap_ms: int | None
-    saved_ms: int | None  # against the run with speculation off and the same wait
     talk_overs: int
     total: dict[str, Any]
     errors: list[str]
@@ -30,10 +29,11 @@ class Outcome:
 class Summary(Outcome):
     """The repeats of one setting. The gap and the waste are medians, and the words are the first run's.
 
-    `saved_ms` is the difference of two medians. Of several runs, `talk_overs` counts those that had one.
+    Of several runs, `talk_overs` counts those that had one.
     """
 
     runs: int
+    saved_ms: int | None  # the difference of two medians: against speculation off at the same wait
     gap_range_ms: tuple[int, int] | None  # the shortest and the longest, if there are two or more
     saved_range_ms: tuple[int, int] | None  # each run against `off` in the same repeat
 
@@ -47,14 +47,11 @@ def runs_for(settings: Settings, waits_ms: Sequence[int], repeat: int = 1) -> li
     return runs if repeat % 2 else runs[::-1]
 
 
-def outcome_of(report: dict[str, Any], settings: Settings, earlier: Sequence[Outcome]) -> Outcome:
+def outcome_of(report: dict[str, Any], settings: Settings) -> Outcome:
     last: dict[str, Any] = (
         report["turns"][-1] if report["turns"] else {"text": "", "reply": "", "gap_ms": None}
     )
     end_ms = speech_end_ms(report)
-    off_ms = next(
-        (run.gap_ms for run in earlier if (run.mode, run.wait_ms) == ("off", settings.wait_ms)), None
-    )
     return Outcome(
         mode=settings.mode,
         wait_ms=settings.wait_ms,
@@ -62,7 +59,6 @@ def outcome_of(report: dict[str, Any], settings: Settings, earlier: Sequence[Out
         reply=last["reply"],
         speech_end_ms=end_ms,
         gap_ms=last["gap_ms"],
-        saved_ms=None if off_ms is None or last["gap_ms"] is None else off_ms - last["gap_ms"],
         talk_overs=talk_overs(report, end_ms or 0),
         total=Ledger(report["events"]).total(),
         errors=report["errors"],
@@ -95,13 +91,16 @@ def _summary(runs: list[Outcome], off: list[Outcome]) -> Summary:
     first = replace(
         runs[0],
         gap_ms=gap_ms,
-        saved_ms=None if gap_ms is None or off_ms is None else off_ms - gap_ms,
         talk_overs=sum(run.talk_overs > 0 for run in runs) if len(runs) > 1 else runs[0].talk_overs,
         total=runs[0].total | waste,
         errors=list(dict.fromkeys(error for run in runs for error in run.errors)),
     )
     return Summary(
-        **vars(first), runs=len(runs), gap_range_ms=_range(_gaps_ms(runs)), saved_range_ms=_range(savings_ms)
+        **vars(first),
+        runs=len(runs),
+        saved_ms=None if gap_ms is None or off_ms is None else off_ms - gap_ms,
+        gap_range_ms=_range(_gaps_ms(runs)),
+        saved_range_ms=_range(savings_ms),
     )
 
 

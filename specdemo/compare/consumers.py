@@ -78,7 +78,6 @@ class CompareConsumer(EngineSocket):
         outcomes: list[Outcome] = []
         count = sum(map(len, plan.repeats))
         for repeat, runs in enumerate(plan.repeats, 1):
-            earlier = len(outcomes)
             for settings in runs:
                 self._send_json(
                     "run_started",
@@ -89,7 +88,7 @@ class CompareConsumer(EngineSocket):
                 )
                 is_shown = repeat == 1 and not plan.is_sweep
                 report = await self._run(audio, engines, plan, settings, is_shown=is_shown)
-                outcomes.append(outcome_of(report, settings, outcomes[earlier:]))
+                outcomes.append(outcome_of(report, settings))
                 so_far = [_as_json(summary) for summary in summaries(outcomes)]
                 self._send_json("run_finished", outcome=_as_json(outcomes[-1]), summaries=so_far)
         if plan.is_sweep:

@@ -17,14 +17,14 @@ def outcomes_at(*waits_ms):
     outcomes = []
     for settings in runs_for(Settings(), waits_ms):
         report = converse(*WRONG_GUESS, settings={"mode": settings.mode, "wait_ms": settings.wait_ms})
-        outcomes.append(outcome_of(report, settings, outcomes))
+        outcomes.append(outcome_of(report, settings))
     return outcomes
 
 
 def test_each_run_is_measured_against_off_at_its_own_wait():
     outcomes = outcomes_at(500, 1000)
     assert [run.gap_ms for run in outcomes] == [1100, 700, 600, 1600, 1200, 1000]
-    assert [run.saved_ms for run in outcomes] == [None, 400, 500, None, 400, 600]
+    assert [row.saved_ms for row in summaries(outcomes)] == [None, 400, 500, None, 400, 600]
     assert [run.talk_overs for run in outcomes] == [0, 1, 1, 0, 0, 0]
     assert [run.total["wasted_requests"] for run in outcomes[3:]] == [0, 1, 1]
 
