@@ -36,6 +36,7 @@ ENGLISH_ERRORS = (
     "agent/text/json_lines.py",
     "specdemo/access/passcode.py",
     "specdemo/env_file.py",
+    "specdemo/lessons/export/",
     "specdemo/management/",
     "specdemo/serving/startup.py",
 )
@@ -44,7 +45,7 @@ JAVASCRIPT_TEXT = re.compile(r"""\b_\(\s*("(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*')""
 
 
 def catalogue_files() -> list[Path]:
-    return sorted(ROOT.glob("specdemo/locale/*/LC_MESSAGES/django*.po"))
+    return sorted(ROOT.glob("specdemo/locale/*/LC_MESSAGES/*.po"))
 
 
 def texts_in(path: str, source: str) -> Iterator[str]:
@@ -63,6 +64,8 @@ def _python_texts(path: str, source: str) -> Iterator[str]:
         match call:
             case ast.Call(ast.Name(name), [ast.Constant(str(text)), *_]) if name in keywords:
                 yield text
+            case ast.Call(ast.Name(name), [ast.JoinedStr(), *_]) if name in keywords:
+                raise ValueError(f"{path}:{call.lineno}: an f-string cannot be translated. Use %(name)s.")
 
 
 def texts_of(domain: str) -> Iterator[tuple[str, str]]:

@@ -121,7 +121,7 @@ class PhoneConsumer(PollSocket):
     async def obey(self, text: str | None) -> None:
         _kind, fields = read_message(text, FROM_A_PHONE)
         if not self._voter:
-            raise AgentError(_("Voting needs a cookie. Allow cookies for this site, and reload the page."))
+            raise AgentError("Voting needs a cookie. Allow cookies for this site, and reload the page.")
         await _in_database(store.vote, self._token, self._voter, **fields)
 
 

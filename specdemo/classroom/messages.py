@@ -6,8 +6,6 @@ from collections.abc import Callable, Mapping
 from contextlib import suppress
 from typing import Any
 
-from django.utils.translation import gettext as _
-
 from agent.errors import AgentError
 
 MOST_CHOICES = 26
@@ -48,9 +46,10 @@ def read_message(text: str | None, vocabulary: Vocabulary) -> tuple[str, dict[st
     with suppress(ValueError, RecursionError):
         message = json.loads(text) if text and len(text) <= LONGEST_MESSAGE else None
     if not isinstance(message, dict) or (kind := message.get("type")) not in list(vocabulary):
-        problem = _("This socket takes only JSON messages of these types: %(types)s.")
-        raise AgentError(problem % {"types": ", ".join(vocabulary)})
+        raise AgentError(
+            "This socket takes only JSON messages of these types: %(types)s.", types=", ".join(vocabulary)
+        )
     for name, is_valid in vocabulary[str(kind)].items():
         if not is_valid(message.get(name)):
-            raise AgentError(_("The message has no valid %(field)s.") % {"field": name})
+            raise AgentError("The message has no valid %(field)s.", field=name)
     return str(kind), {name: message.get(name) for name in vocabulary[str(kind)]}

@@ -7,7 +7,6 @@ from urllib.parse import parse_qsl
 from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone
-from django.utils.translation import gettext as _
 
 from agent.errors import AgentError
 from specdemo.classroom.models import Link, Poll, Presentation
@@ -87,10 +86,10 @@ def vote(token: str, voter: str, poll: str, choice: int) -> None:
     if not (found := still_open.select_for_update(of=["self"]).first()):
         return
     if choice >= found.choices:
-        raise AgentError(_("This question has only %(count)s choices.") % {"count": found.choices})
+        raise AgentError("This question has only %(count)s choices.", count=found.choices)
     votes = found.votes | {pseudonym(voter, found.key): choice}
     if len(votes) > MOST_VOTES:
-        raise AgentError(_("A poll takes %(count)s votes at most.") % {"count": MOST_VOTES})
+        raise AgentError("A poll takes %(count)s votes at most.", count=MOST_VOTES)
     found.votes = dict(sorted(votes.items()))  # or their order would tell who voted when
     found.save(update_fields=["votes"])
 

@@ -24,7 +24,7 @@ from specdemo.access.visitors import visitor_from
 from specdemo.compare.forms import RepeatsForm, SweepForm, problems_in
 from specdemo.compare.plots import sweep_plots
 from specdemo.documents.following import engines_for
-from specdemo.serving.error_language import translated
+from specdemo.serving.errors import translated
 from specdemo.serving.personas import persona_named
 from specdemo.serving.sockets import EngineSocket
 
@@ -65,7 +65,7 @@ class CompareConsumer(EngineSocket):
                 await self._compare(audio, plan)
 
     async def report(self, message: str) -> None:
-        self._send_json("error", message=translated(message))
+        self._send_json("error", message=message)
 
     def _send_json(self, kind: str, **fields: Any) -> None:
         self.send_soon(json.dumps({"type": kind, **fields}))
@@ -135,5 +135,5 @@ def _audio_from(pcm: bytes) -> Samples:
     if not pcm or len(pcm) % 2:
         raise AgentError("Send the utterance as one binary message of 16-bit mono PCM at 16 kHz.")
     if len(pcm) > 2 * HEARING_RATE * LONGEST_S:
-        raise AgentError(f"The utterance is too long. Cut it to {LONGEST_S} seconds or less.")
+        raise AgentError("The utterance is too long. Cut it to %(most)s seconds or less.", most=LONGEST_S)
     return from_pcm(pcm)

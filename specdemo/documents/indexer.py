@@ -7,6 +7,7 @@ from concurrent.futures import Future
 from django.db import connection
 
 from agent.engines.protocols import Job, Priority
+from agent.errors import Phrase
 from agent.tasks import explain, in_own_thread
 from specdemo.documents import store
 from specdemo.serving.engines import engine_pool
@@ -27,7 +28,7 @@ class Indexer:
                 return None
             failure = self._run.exception() if self._run else None
             self._run = in_own_thread(_index_all)
-        return explain(failure, "indexing") if isinstance(failure, Exception) else None
+        return explain(failure, Phrase("indexing")) if isinstance(failure, Exception) else None
 
 
 def _index_all() -> None:

@@ -48,8 +48,11 @@ def keep(visitor: str, passages: Sequence[Passage]) -> str:
         total = len(passages) + own.aggregate(all=Sum("total", default=0))["all"]
         if visitor != SHARED and (own.count() >= MOST_DOCUMENTS or total > MOST_PASSAGES):
             raise AgentError(
-                f"{name}: one browser can keep {MOST_DOCUMENTS} documents and {MOST_PASSAGES:,} passages. "
-                "Remove some first."
+                "%(name)s: one browser can keep %(documents)s documents and %(passages)s passages. "
+                "Remove some first.",
+                name=name,
+                documents=MOST_DOCUMENTS,
+                passages=f"{MOST_PASSAGES:,}",
             )
         if visitor != SHARED:
             check_room(visitor, len(passages) * PASSAGE_BYTES)

@@ -12,14 +12,13 @@ from django.views.decorators.http import require_POST, require_safe
 
 from agent.errors import AgentError
 from specdemo.access.capacity import queued
-from specdemo.access.paths import without_paths
 from specdemo.access.visitors import visitor_of
 from specdemo.documents import guide, store
 from specdemo.documents.indexer import indexer
 from specdemo.documents.reading import read_upload
 from specdemo.models import Document
 from specdemo.serving.engines import engine_pool
-from specdemo.serving.error_language import translated
+from specdemo.serving.errors import translated
 
 
 @require_safe
@@ -61,7 +60,7 @@ def _collection(request: HttpRequest) -> dict[str, Any]:
     try:
         documents = [] if engine_pool.lessons_only else store.collection_of(visitor_of(request))
     except AgentError as error:
-        return {"failure": translated(without_paths(str(error)))}
+        return {"failure": translated(error)}
     total, indexed = (sum(getattr(d, count) for d in documents) for count in ("total", "indexed"))
     failure = indexer.wake() if indexed < total else None
     return {
@@ -70,5 +69,5 @@ def _collection(request: HttpRequest) -> dict[str, Any]:
         "suggested": guide.SUGGESTED if store.is_guide(documents) else None,
         "total": total,
         "indexed": indexed,
-        "failure": failure and translated(without_paths(failure)),
+        "failure": failure and translated(failure),
     }

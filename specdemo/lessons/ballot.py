@@ -13,7 +13,7 @@ from agent.errors import AgentError
 from agent.lessons.showing import ask
 from specdemo.access.capacity import queued
 from specdemo.lessons.views import REMEMBERED, all_listings
-from specdemo.serving.error_language import translated
+from specdemo.serving.errors import translated
 from specdemo.talk.forms import interface_language
 
 _TEXT = "text/plain; charset=utf-8"

@@ -28,7 +28,7 @@ from specdemo.access.capacity import queued
 from specdemo.access.paths import may_see_paths
 from specdemo.lessons import display, labels
 from specdemo.serving.engines import engine_pool
-from specdemo.serving.error_language import translated
+from specdemo.serving.errors import translated
 from specdemo.serving.policy import FRAMED_POLICY
 from specdemo.talk.forms import TalkForm, interface_language
 
@@ -98,7 +98,11 @@ def page(request: HttpRequest, listing: Listing, lesson: Lesson) -> HttpResponse
 def run(request: HttpRequest, listing: Listing, lesson: Lesson) -> HttpResponse:
     broken = request.GET.get("broken") or None
     if broken and broken not in BROKEN:
-        raise AgentError(f"broken must be one of {', '.join(BROKEN)}, not {broken[:40]!r}.")
+        raise AgentError(
+            "broken must be one of %(choices)s, not %(given)s.",
+            choices=", ".join(BROKEN),
+            given=repr(broken[:40]),
+        )
     return render(request, "lessons/run.html", run_context(listing, lesson, _moves(request, lesson), broken))
 
 

@@ -12,7 +12,7 @@ from agent.recordings.stored import StoredRecording, from_conversation, from_fil
 from specdemo.access.capacity import queued
 from specdemo.recordings import workers
 from specdemo.recordings.store import keep
-from specdemo.serving.error_language import translated
+from specdemo.serving.errors import translated
 
 
 @require_POST
@@ -39,9 +39,11 @@ def import_file(request: HttpRequest) -> HttpResponse:
 
 def _upload(request: HttpRequest, field: str, largest_bytes: int) -> bytes:
     if not (files := request.FILES.getlist(field)):
-        raise AgentError(f"{field} is missing; it must be an uploaded file.")
+        raise AgentError("%(field)s is missing; it must be an uploaded file.", field=field)
     if (files[0].size or 0) > largest_bytes:
-        raise AgentError(f"{field} is larger than {largest_bytes // 10**6} MB.")
+        raise AgentError(
+            "%(field)s is larger than %(megabytes)s MB.", field=field, megabytes=largest_bytes // 10**6
+        )
     return bytes(files[0].read())
 
 

@@ -29,5 +29,9 @@ def personas() -> dict[str, Persona]:
 
 def persona_named(name: str) -> Persona:
     if name not in personas():
-        raise AgentError(f"persona must be one of {', '.join(personas())}, not {name[:40]!r}.")
+        raise AgentError(
+            "persona must be one of %(choices)s, not %(name)s.",
+            choices=", ".join(personas()),
+            name=repr(name[:40]),
+        )
     return personas()[name]

@@ -13,13 +13,13 @@ from django.utils import translation
 
 from agent.engines.hosted.meter import Meter
 from agent.environment import environment
-from agent.errors import AgentError
+from agent.errors import AgentError, Phrase
 from agent.tasks import Tasks, explain
 from specdemo.access import passcode
 from specdemo.access.login import passcode_needed
-from specdemo.access.paths import without_paths
 from specdemo.access.refusals import Closing, Refusal
 from specdemo.serving import logs
+from specdemo.serving.errors import translated
 
 logger = logging.getLogger(__name__)
 
@@ -66,7 +66,7 @@ class Socket(AsyncWebsocketConsumer):  # type: ignore[misc]
 
     async def close_because(self, error: Exception) -> None:
         refused_or_failed = Closing.REFUSED if isinstance(error, AgentError) else Closing.FAILED
-        await self.report(without_paths(explain(error, "conversation")))
+        await self.report(translated(explain(error, Phrase("conversation"))))
         await self.close((error.closing if isinstance(error, Refusal) else refused_or_failed).value)
 
     async def _serve_then_close(self) -> None:

@@ -9,7 +9,6 @@ from django.conf import settings
 from django.db import connection
 from django.db.models import Sum
 from django.db.models.functions import Length
-from django.utils.translation import gettext as _
 from filelock import FileLock
 
 from agent.environment import environment
@@ -54,13 +53,13 @@ def check_room(visitor: str, new_bytes: int) -> None:
     chosen = environment()
     if _stored_bytes(visitor=visitor) + new_bytes > chosen.max_browser_mb * 10**6:
         raise AgentError(
-            _("One browser may store %(size)s MB. Delete some recordings or documents first.")
-            % {"size": chosen.max_browser_mb}
+            "One browser may store %(size)s MB. Delete some recordings or documents first.",
+            size=chosen.max_browser_mb,
         )
     if _stored_bytes() + new_bytes > chosen.max_stored_mb * 10**6:
         raise AgentError(
-            _("This server stores %(size)s MB at most, and is full. Tell whoever runs it.")
-            % {"size": chosen.max_stored_mb}
+            "This server stores %(size)s MB at most, and is full. Tell whoever runs it.",
+            size=chosen.max_stored_mb,
         )
 
 

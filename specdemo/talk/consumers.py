@@ -30,7 +30,7 @@ from specdemo.access.guard import Guard
 from specdemo.access.visitors import COOKIE, visitor_from
 from specdemo.classroom.broadcast import Broadcast
 from specdemo.documents.following import changes, engines_for
-from specdemo.serving.error_language import translated
+from specdemo.serving.errors import translated
 from specdemo.serving.personas import persona_named
 from specdemo.serving.sockets import EngineSocket
 from specdemo.talk.rows import DatabaseRecords
@@ -120,7 +120,7 @@ class TalkConsumer(EngineSocket):
         if self._runner:
             self._runner.emit(log.Error(message=message))
         else:
-            self.send_soon(json.dumps({"type": "error", "seq": 0, "t_ms": 0, "message": translated(message)}))
+            self.send_soon(json.dumps({"type": "error", "seq": 0, "t_ms": 0, "message": message}))
 
     def _control(self, runner: Runner, control: dict[str, Any]) -> None:
         match control.pop("type", None):

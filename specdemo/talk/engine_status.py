@@ -1,6 +1,5 @@
 """Whether the engines have loaded, and what the visitor can do until then."""
 
-from dataclasses import replace
 from typing import Any
 
 from django.http import HttpRequest, HttpResponse
@@ -10,7 +9,6 @@ from django.views.decorators.http import require_POST, require_safe
 
 from agent.engines.selection import DETECTOR, Selection
 from specdemo.serving.engines import engine_pool
-from specdemo.serving.error_language import translated
 from specdemo.talk.forms import TalkForm
 
 
@@ -50,7 +48,7 @@ def readiness(form: TalkForm) -> dict[str, Any]:
     # A model that has failed stays unfinished, and one that has just finished may not be warm yet.
     loading = unfinished > len(status.errors) or not (status.ready or status.errors or status.missing)
     return {
-        "status": replace(status, errors=[translated(error) for error in status.errors]),
+        "status": status,
         "detector_host": status.destinations.get(DETECTOR),
         "loading": loading,
         "spoken_language": selection.language,

@@ -16,7 +16,7 @@ from agent.audio.pcm import SPEAKING_RATE
 from agent.errors import AgentError
 from specdemo.access.visitors import visitor_of
 from specdemo.serving.engines import engine_pool
-from specdemo.serving.error_language import translated
+from specdemo.serving.errors import translated
 from specdemo.talk.engine_status import readiness
 from specdemo.talk.forms import PRESETS, SayForm, TalkForm
 from specdemo.talk.rows import rows_of

@@ -16,7 +16,7 @@ from agent.lessons.library import Listing
 from agent.lessons.sliders import SLIDERS
 from specdemo.lessons import display, views
 from specdemo.lessons.export.speech import SpokenLine, spoken_lines
-from specdemo.serving.error_language import translated
+from specdemo.serving.errors import translated
 
 INTERVALS = 10  # between a slider's ends
 
