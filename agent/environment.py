@@ -20,14 +20,16 @@ from agent.errors import AgentError
 
 _PREFIX = "SPECDEMO_"
 _MAY_BE_A_PATH = object()
-_EXPANDED = AfterValidator(lambda path: path and Path(os.path.expanduser(path)))  # noqa: PTH111
+_EXPANDED = AfterValidator(lambda path: Path(os.path.expanduser(path)))  # noqa: PTH111
 
 # A description completes the sentence "NAME must be ...".
 Source = Annotated[str, _MAY_BE_A_PATH]  # of a model or of code: a name, or a path
-Folder = Annotated[Path | None, _EXPANDED, _MAY_BE_A_PATH]
+Folder = Annotated[Path, _EXPANDED, _MAY_BE_A_PATH]
+OptionalPath = Annotated[Path | None, _EXPANDED, _MAY_BE_A_PATH]
 Secret = Annotated[str, Field(repr=False)]  # an address too, since it can hold a password
 Options = Annotated[Json[dict[str, Any]], Field(description='a JSON object, such as {"name": 1}')]
-Limit = Annotated[int, Field(ge=1, le=999_999_999, description="a whole number from 1 to 999999999")]
+Whole = Annotated[int, BeforeValidator(int)]  # int() also reads the wide digits of a Chinese keyboard
+Limit = Annotated[Whole, Field(ge=1, le=999_999_999, description="a whole number from 1 to 999999999")]
 
 
 class Environment(BaseSettings):
@@ -69,17 +71,15 @@ class Environment(BaseSettings):
     tts_model_zh: str = ""
     openai_voice_zh: str = ""
     edge_proxy: Secret = ""
-    stall_s: float = Field(default=8, ge=0.1, le=15, description="a number of seconds from 0.1 to 15")
+    stall_s: Annotated[float, BeforeValidator(float)] = Field(
+        default=8, ge=0.1, le=15, description="a number of seconds from 0.1 to 15"
+    )
 
-    home: Annotated[Path, _EXPANDED, _MAY_BE_A_PATH] = Field(
-        default_factory=lambda: user_data_path("specdemo", appauthor=False)
-    )
-    cache: Annotated[Path, _EXPANDED, _MAY_BE_A_PATH] = Field(
-        default_factory=lambda: user_cache_path("specdemo", appauthor=False)
-    )
-    personas: Folder = None
-    lessons: Folder = None
-    documents: Folder = None
+    home: Folder = Field(default_factory=lambda: user_data_path("specdemo", appauthor=False))
+    cache: Folder = Field(default_factory=lambda: user_cache_path("specdemo", appauthor=False))
+    personas: OptionalPath = None
+    lessons: OptionalPath = None
+    documents: OptionalPath = None
     hf_endpoint: Secret = Field(default="", alias="HF_ENDPOINT")
 
     public_url: str = ""
@@ -105,7 +105,7 @@ class Environment(BaseSettings):
         default="INFO", description="INFO, WARNING or ERROR"
     )
     debug: bool = Field(default=False, description="0 or 1")
-    env_file: Folder = None
+    env_file: OptionalPath = None
     # The scripts read these two themselves, before any library is installed.
     any_platform: str = ""
     chromium: str = ""
@@ -130,7 +130,7 @@ class OnWindows(Environment):
 
     max_talkers: Limit = 20
     max_watchers: Limit = 150
-    max_connections: int = Field(
+    max_connections: Whole = Field(
         default=400, ge=1, le=500, description="a whole number from 1 to 500 on Windows"
     )
 

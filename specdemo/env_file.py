@@ -33,4 +33,7 @@ def read_env_file(default: Path) -> None:
                     "In double quotes, \\t is a tab and \\n a new line. "
                     f"Write the path without quotes, as in {name}=C:\\temp\\new, or with forward slashes."
                 )
-            os.environ[name] = value
+            try:
+                os.environ[name] = value
+            except ValueError:  # a zero byte, or a letter that the locale lacks
+                raise AgentError(f"{file}: {name} has a character that this system cannot store.") from None

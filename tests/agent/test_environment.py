@@ -60,6 +60,11 @@ def test_a_bad_value_is_named_in_one_line_and_never_shown(variables, name, value
     assert "hunter2" not in str(refusal.value)
 
 
+def test_wide_digits_are_read(variables):
+    variables.update(SPECDEMO_MAX_TALKERS="１２", SPECDEMO_STALL_S="３")
+    assert (environment().max_talkers, environment().stall_s) == (12, 3)
+
+
 def test_spaces_around_a_value_are_dropped_except_from_the_secret_key(variables):
     variables.update(SPECDEMO_STALL_S=" ", OPENAI_API_KEY=" key\n", SPECDEMO_SECRET_KEY="secret\n")
     chosen = environment()

@@ -100,3 +100,10 @@ def test_a_bad_line_is_named_by_its_number_and_never_shown(tmp_path, environment
     with pytest.raises(AgentError, match="line 3 is not") as refusal:
         read_env_file(tmp_path / ".env")
     assert KEY not in str(refusal.value)
+
+
+def test_a_value_that_the_system_refuses_is_named(tmp_path, monkeypatch):
+    monkeypatch.delenv("SPECDEMO_ENV_FILE")
+    (tmp_path / ".env").write_text("# " + "notes " * 50 + "\nOPENAI_API_KEY=a\0b\n", encoding="utf-8")
+    with pytest.raises(AgentError, match="OPENAI_API_KEY has a character"):
+        read_env_file(tmp_path / ".env")
