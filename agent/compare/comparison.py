@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from statistics import median, median_low
 from typing import Any
 
-from agent.conversation.ledger import Ledger
+from agent.conversation.ledger.accounts import Ledger
 from agent.conversation.settings import CHOICES, Settings
 from agent.text.words import same_words
 

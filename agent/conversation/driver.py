@@ -8,7 +8,7 @@ from typing import Any
 from agent.conversation import log
 from agent.conversation.commands import Command, Playback, Status
 from agent.conversation.events import Event
-from agent.conversation.ledger import MILESTONES, Ledger
+from agent.conversation.ledger.accounts import MILESTONES, Ledger
 from agent.conversation.log import FORMAT_VERSION, Body, Entry
 from agent.conversation.machine import Conversation
 from agent.conversation.outbox import Output, Record

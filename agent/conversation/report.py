@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from agent.conversation.ledger import Ledger
+from agent.conversation.ledger.accounts import Ledger
 from agent.conversation.log import Entry
 from agent.text.chat import Message
 

@@ -7,7 +7,7 @@ pyproject.toml keep them away from every live conversation.
 from agent.conversation import events
 from agent.conversation.draft import Drafter
 from agent.conversation.history import History
-from agent.conversation.ledger import Ledger
+from agent.conversation.ledger.accounts import Ledger
 from agent.conversation.log import Entry
 from agent.conversation.machine import Conversation
 from agent.conversation.replies.tools import Tools

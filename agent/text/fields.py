@@ -80,7 +80,7 @@ class KnownKeys:
     @model_validator(mode="before")
     @classmethod
     def _refuse_unknown_keys(cls, given: Any) -> Any:
-        fields = getattr(cls, "__dataclass_fields__", cls.__annotations__)  # a dataclass may inherit some
+        fields = cls.model_fields if issubclass(cls, BaseModel) else vars(cls)["__dataclass_fields__"]
         known = [*(name.removesuffix("_") for name in fields), *cls.OTHER_KEYS]
         for key in given if isinstance(given, dict) else ():
             if key not in known:

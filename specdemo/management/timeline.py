@@ -6,7 +6,7 @@ from typing import Any
 from rich.console import Console
 from rich.text import Text
 
-from agent.conversation.ledger import Ledger
+from agent.conversation.ledger.accounts import Ledger
 from agent.conversation.log import Entry
 
 HIDDEN, DISCARDED, PLAYED, SPEECH, WAIT = "▒", "╳", "█", "▆", "░"

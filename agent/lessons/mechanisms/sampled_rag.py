@@ -7,9 +7,8 @@ from typing import Annotated, Self
 
 from pydantic import Field, ValidateAs, model_validator
 
-from agent.documents.passages import Passage
 from agent.errors import Phrase
-from agent.lessons.mechanisms.scripted_rag import MOST_ITEMS, Stage, clusters_by_label, words_in
+from agent.lessons.mechanisms.scripted_rag import MOST_ITEMS, ScriptedPassage, ScriptedRag, Stage
 from agent.rag.drafts import LOWEST, Draft, Likelihood, best_supported
 from agent.rag.findings import Findings
 from agent.rag.subsets import sample
@@ -30,10 +29,7 @@ class _Quotation(Model):
     reflection: _Score
 
 
-class _Passage(Model):
-    source: Text
-    text: Text
-    cluster: Annotated[int, whole(MOST_ITEMS)]
+class _Passage(ScriptedPassage):
     gives: Annotated[_Quotation | None, ValidateAs(_Quotation, lambda quotation: quotation)] = None
 
     @model_validator(mode="after")
@@ -63,16 +59,11 @@ class _Passage(Model):
 
 
 @dataclass
-class SampledRag(Findings):
+class SampledRag(ScriptedRag):
     given: list[Draft] = field(default_factory=list)  # by each passage
     count: int = 1  # of subsets
 
-    def perform(self, asked: str, say: str, small_ms: int, large_ms: int) -> tuple[list[Stage], str]:
-        """The timed traces, and the reply: `say`, unless a draft wins."""
-        found = Findings("speculative", self.passages, asked=asked)
-        return list(self._stages(found, small_ms, large_ms)), found.answer or say
-
-    def _stages(self, found: Findings, small_ms: int, large_ms: int) -> Iterator[Stage]:
+    def _speculative(self, found: Findings, asked: str, small_ms: int, large_ms: int) -> Iterator[Stage]:
         def stage(after_ms: int, name: str) -> Stage:
             favourite = best_supported(found.drafts)
             answers = {
@@ -81,6 +72,7 @@ class SampledRag(Findings):
             }
             return Stage(after_ms, "rag", found.describe() | answers | {"stage": name})
 
+        found.asked = asked
         yield stage(0, "retrieved")
         found.clusters = self.clusters
         yield stage(STEP_MS, "clustered")
@@ -88,8 +80,7 @@ class SampledRag(Findings):
         yield stage(now_ms := 2 * STEP_MS, "sampled")
 
         drafts = [self._best_of(subset) for subset in found.subsets]
-        read = words_in(*(self.passages[rank].text for subset in found.subsets for rank in subset))
-        written = words_in(*(f"{draft.rationale} {draft.answer}" for draft in drafts))
+        read, written = self._words(found.subsets, drafts)
         yield Stage(now_ms, "read", {"by": "drafter", "tokens": read})
         found.drafts = [replace(draft, consistency=None, reflection=None) for draft in drafts]
         yield stage(now_ms := now_ms + small_ms * (read + written), "drafted")
@@ -115,10 +106,5 @@ class SampledRagFile(Model):
     ]
 
     def findings(self) -> SampledRag:
-        return SampledRag(
-            "speculative",
-            [Passage(passage.source, "", passage.text) for passage in self.passages],
-            clusters_by_label([passage.cluster for passage in self.passages]),
-            given=[passage.as_draft(rank) for rank, passage in enumerate(self.passages)],
-            count=self.subsets,
-        )
+        given = [passage.as_draft(rank) for rank, passage in enumerate(self.passages)]
+        return SampledRag.of(self.passages, given=given, count=self.subsets)

@@ -9,9 +9,8 @@ from pydantic import Field, TypeAdapter, ValidateAs
 from agent.fusion.policies import POLICIES
 from agent.lessons.mechanisms.sampled_rag import SampledRagFile
 from agent.lessons.mechanisms.scripted_fusion import ScriptedSounds
-from agent.lessons.mechanisms.scripted_rag import ScriptedRag
+from agent.lessons.mechanisms.scripted_rag import ScriptedRag, ScriptedRagFile
 from agent.lookahead.guessing import MOST_GUESSES
-from agent.rag.findings import Findings
 from agent.simulation import scenario as plain
 from agent.text.fields import Items, KnownKeys, Text, one_of, whole
 
@@ -36,13 +35,13 @@ class Utterance(plain.Utterance):
     hearing: Annotated[ScriptedSounds | None, ValidateAs(ScriptedSounds, lambda sounds: sounds)] = None
 
 
-def _rag(given: dict[str, Any]) -> Findings:
-    return (SampledRagFile if "subsets" in given else ScriptedRag).model_validate(given).findings()
+def _rag(given: dict[str, Any]) -> ScriptedRag:
+    return (SampledRagFile if "subsets" in given else ScriptedRagFile).model_validate(given).findings()
 
 
 @dataclass(frozen=True)
 class ScriptedReply(plain.ScriptedReply):
-    rag: Annotated[Findings | None, ValidateAs(dict[str, Any], _rag)] = None
+    rag: Annotated[ScriptedRag | None, ValidateAs(dict[str, Any], _rag)] = None
     reworded: Items[Text] = ()  # these repeat less of the prompt than `say` does, the least first
 
     def wording(self, repeat_percent: int) -> str:

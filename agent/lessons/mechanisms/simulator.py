@@ -5,10 +5,8 @@ from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any
 
 from agent.conversation import events, log
-from agent.lessons.mechanisms.sampled_rag import SampledRag
 from agent.lessons.mechanisms.scenario import Scenario, ScriptedReply, Utterance
-from agent.lessons.mechanisms.scripted_rag import Stage, perform
-from agent.rag.findings import Findings
+from agent.lessons.mechanisms.scripted_rag import ScriptedRag, Stage
 from agent.simulation import scenario as plain
 from agent.simulation.simulator import RESULT, Simulator
 
@@ -46,17 +44,14 @@ class MechanismSimulator(Simulator):
             self._write(request, first_ms, reply.say)
 
     def _answer_from_passages(
-        self, request: int, first_ms: int, script: Findings, asked: str, say: str
+        self, request: int, first_ms: int, script: ScriptedRag, asked: str, say: str
     ) -> None:
         def trace(stage: Stage) -> None:
             if request not in self._cancelled:
                 self.emit(log.Trace(request=request, kind=stage.kind, details=stage.details))
 
         word_ms = self._scenario.timing.small_word_ms, self._scenario.timing.large_word_ms
-        if isinstance(script, SampledRag) and self.settings.rag != "standard":
-            stages, reply = script.perform(asked, say, *word_ms)
-        else:
-            stages, reply = perform(script, self.settings.rag, say, *word_ms)
+        stages, reply = script.perform(self.settings.rag, asked, say, *word_ms)
         for stage in stages:
             self._at(self._now_ms + first_ms + stage.after_ms, RESULT, partial(trace, stage))
         self._write(request, first_ms + stages[-1].after_ms, reply)

@@ -13,7 +13,7 @@ from playwright._impl._driver import compute_driver_executable
 
 from agent import load_scenario, simulate
 from agent.conversation import log
-from agent.conversation.ledger import Ledger
+from agent.conversation.ledger.accounts import Ledger
 from agent.conversation.ledger.gap import STAGES
 from agent.conversation.report import report
 from agent.recordings.log_check import checked_log

@@ -4,7 +4,7 @@ import pytest
 
 from agent.conversation import events
 from agent.conversation.commands import EndPlayback, EstimateEnd, Generate, Play, ReadAhead, Synthesise
-from agent.conversation.ledger import Ledger
+from agent.conversation.ledger.accounts import Ledger
 from agent.conversation.machine import Conversation
 from agent.conversation.outbox import Record
 from agent.conversation.settings import Settings
