@@ -3,6 +3,7 @@
 import logging
 import os
 from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import Any
 
 from agent.engines.own.names import Code, code_in
@@ -113,10 +114,17 @@ def choose_hosted() -> None:
         if own_engine(kind) or Spec(kind, environment().text(name), "").hosted:
             continue
         for variable in _MODEL_VARIABLES[kind]:
-            if os.environ.pop(variable, ""):
+            model = os.environ.get(variable, "")
+            if model and (os.environ.get(name) or _is_local(kind, model)):
+                del os.environ[variable]
                 advice = "--hosted ignores %s, which is for a local engine unless you also set %s=%s."
                 logging.getLogger(__name__).warning(advice, variable, name, choice)
         os.environ[name] = choice
+
+
+def _is_local(kind: str, model: str) -> bool:
+    """A local model is a hub name or a path. Every voice of edge-tts has Neural in its name."""
+    return "/" in model or "\\" in model or Path(model).exists() or (kind == "tts" and "Neural" not in model)
 
 
 def configured(kind: str, selection: Selection) -> Spec:

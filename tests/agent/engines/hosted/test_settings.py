@@ -49,7 +49,7 @@ def test_the_docs_show_how_to_write_a_passcode_with_a_hash(tmp_path, environment
         ("stt", {"SPECDEMO_STT_MODEL": r"C:\models\whisper"}, "gpt-transcribe"),
         ("tts", {"SPECDEMO_VOICE": "en_US-ljspeech-medium"}, "en-US-AriaNeural"),
         ("llm", {"SPECDEMO_LLM": "openai", "SPECDEMO_LLM_MODEL": "Qwen/Qwen3-8B"}, "Qwen/Qwen3-8B"),
-        ("llm", {"SPECDEMO_LLM_MODEL": "tuned"}, "gpt-5.4-mini"),
+        ("llm", {"SPECDEMO_LLM_MODEL": "gpt-4.1"}, "gpt-4.1"),
         ("tts", {"SPECDEMO_TTS": "edge", "SPECDEMO_VOICE": "en-GB-RyanNeural"}, "en-GB-RyanNeural"),
         ("tts", {"SPECDEMO_TTS": "openai", "SPECDEMO_VOICE": "af_heart"}, "af_heart"),
     ],
