@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-import ml_dtypes  # noqa: F401 (teaches numpy bfloat16)
 import numpy as np
 from numpy.typing import NDArray
 from safetensors import SafetensorError, safe_open
@@ -92,6 +91,8 @@ class Weights:
     """The tensors of every shard, as float32. Nothing stays mapped, so a conversion needs little memory."""
 
     def __init__(self, folder: Path) -> None:
+        import ml_dtypes  # noqa: F401 (teaches numpy bfloat16. It is slow to import, and only needed here)
+
         self._folder = folder
         self._shards: dict[str, Path] = {}
         for shard in sorted(folder.glob("*.safetensors")):
