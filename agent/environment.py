@@ -56,6 +56,7 @@ class Environment(BaseSettings):
     smart_turn: Source = ""
     end_detector: Source = ""
     drafter: Source = ""
+    threads: int = Field(default=0, ge=0, le=256, description="a whole number from 0 to 256")
 
     openai_base_url: Secret = Field(default="", alias="OPENAI_BASE_URL")
     openai_api_key: Secret = Field(default="", alias="OPENAI_API_KEY")

@@ -46,6 +46,7 @@ def test_no_other_module_reads_a_variable_of_ours():
     [
         ("SPECDEMO_MAX_TALKERS", "0", "a whole number"),
         ("SPECDEMO_MAX_IDLE_S", "1.5", "a whole number"),
+        ("SPECDEMO_THREADS", "-1", "a whole number"),
         ("SPECDEMO_STALL_S", "nan", "a number of seconds"),
         ("SPECDEMO_LLM_EXTRA_BODY", '{"key": hunter2', "a JSON object"),
         ("SPECDEMO_TTS_EXTRA_BODY", '["hunter2"]', "a JSON object"),

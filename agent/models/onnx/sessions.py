@@ -7,11 +7,13 @@ from pathlib import Path
 
 import onnxruntime
 
+from agent.environment import environment
+
 
 def thread_count() -> int:
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
     # On a large machine half of the cores are hyperthreads, and past eight the memory is the limit.
-    return max(min(cores, 4), min(cores // 2, 8))
+    return environment().threads or max(min(cores, 4), min(cores // 2, 8))
 
 
 def open_session(model: Path | bytes) -> onnxruntime.InferenceSession:
