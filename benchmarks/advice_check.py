@@ -18,7 +18,7 @@ from agent.audio.files import wav_bytes
 from agent.audio.pcm import HEARING_RATE
 from benchmarks import caller
 from benchmarks.manifest import Clip, read_manifest
-from tests.support.server import serving, specdemo_command
+from tests.support.serving import MANAGE, serving
 
 SETTINGS = (("off", 500), ("llm-tts", 250), ("llm-tts", 500))
 MEASURING_WAIT_MS = 1500  # longer than the pauses, so that each clip is one turn
@@ -45,11 +45,11 @@ def predict(clips: list[Clip], out: Path) -> list[Row]:
             f"--set=wait_ms={MEASURING_WAIT_MS}",
         ]
         with delays.open("ab") as output:
-            subprocess.run([*specdemo_command(), "replay", *left, *options], stdout=output, check=True)
+            subprocess.run([*MANAGE, "replay", *left, *options], stdout=output, check=True)
     waits = [str(wait_ms) for _, wait_ms in SETTINGS]
     options = ["--json", f"--delays={delays}", f"--plots={out}", "--budgets=6", "--waits", *waits]
     with (out / "predicted.jsonl").open("wb") as output:
-        subprocess.run([*specdemo_command(), "advise", given, *options], stdout=output, check=True)
+        subprocess.run([*MANAGE, "advise", given, *options], stdout=output, check=True)
     return rows_in(out / "predicted.jsonl")
 
 

@@ -20,6 +20,7 @@ AUDIBLE = 0.01
 REPLY_TIMEOUT_S = 8.0
 LISTEN_S = 4.0  # how long it listens to a reply, to notice stalls
 STALL_S = 0.1
+ROOM_FOR_ALL = {"SPECDEMO_MAX_TALKERS": "1000", "SPECDEMO_MAX_LOCAL_TALKERS": "1000"}  # for their server
 
 
 @dataclass

@@ -26,7 +26,7 @@ from playwright.sync_api import Browser, Page, Route, sync_playwright
 from playwright.sync_api import TimeoutError as PlaywrightTimeout
 
 from tests.support.chromium import launch
-from tests.support.server import serving, specdemo_command
+from tests.support.serving import MANAGE, serving
 
 SUBFOLDER = "/course/week-3/"
 LOCALES = {"en": "en", "zh": "zh-CN"}
@@ -246,7 +246,7 @@ def main() -> None:
             # The server has a data folder of its own. Both read the lessons in SPECDEMO_LESSONS.
             environment = {**os.environ, "SPECDEMO_HOME": f"{scratch}/home"}
             folder /= "site"
-            subprocess.run([*specdemo_command(), "export_lessons", folder], env=environment, check=True)
+            subprocess.run([*MANAGE, "export_lessons", folder], env=environment, check=True)
             print(f"The export took {time.monotonic() - started:.0f} s.")
         raise SystemExit(not check_site(folder))
 

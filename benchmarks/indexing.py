@@ -17,7 +17,7 @@ import time
 import django
 
 from tests.support.pdf import pdf
-from tests.support.server import ROOT
+from tests.support.serving import ROOT
 
 
 def book(pages: int) -> bytes:

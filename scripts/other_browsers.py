@@ -23,7 +23,7 @@ from typing import Any
 import httpx2
 import numpy as np
 
-from tests.support.server import ROOT, free_port, listening, serving
+from tests.support.serving import ROOT, free_port, listening, serving
 
 QUESTION = ROOT / "static" / "samples" / "question.wav"
 PATIENCE_S = 60

@@ -12,7 +12,7 @@ from PIL import Image, ImageOps
 from playwright.sync_api import Page, expect, sync_playwright
 
 from tests.support.chromium import launch
-from tests.support.server import ROOT, serving
+from tests.support.serving import ROOT, serving
 
 ANIMATION = ROOT / "docs" / "images" / "talk.gif"
 PATIENCE_MS = 60_000

@@ -8,7 +8,7 @@ import django
 import pytest
 from hypothesis import HealthCheck, settings
 
-from tests.support.serving import serve
+from tests.support.stand_in import KEY, stand_in
 
 # Before Django reads its settings: tests never touch the user's own data or choice of engines.
 for name in [
@@ -18,6 +18,7 @@ for name in [
         del os.environ[name]
 HOME = os.environ["SPECDEMO_HOME"] = tempfile.mkdtemp(prefix="specdemo-test-")
 os.environ["SPECDEMO_ENV_FILE"] = os.devnull
+os.environ["SPECDEMO_THREADS"] = "1"  # the workers share the cores, and a waiting thread would spin
 os.environ["DJANGO_SETTINGS_MODULE"] = "specdemo.settings"
 django.setup()
 
@@ -27,33 +28,28 @@ settings.load_profile("seeded")
 # These load a model, or start a server or a browser. Other slow tests carry the mark themselves.
 SLOW_FIXTURES = {
     *("engines", "rag", "small_folder", "tokenizer", "llm", "recogniser", "whisper", "ctc", "voice", "talk"),
-    *("server", "site", "service", "hub", "installed", "playwright"),
+    *("server", "local_server", "hosted_server", "site", "service", "installed", "hub", "playwright"),
 }
-# These folders and files mostly wait on a server or a browser, and give the models little or no work.
-WAITING = (
-    *("tests/shipping/", "tests/agent/engines/hosted/", "tests/agent/models/test_store.py"),
-    *("tests/specdemo/compare/", "tests/specdemo/classroom/", "tests/lab/"),
-    *(f"tests/browser/test_{name}.py" for name in ("bad_input", "classroom", "failed_save", "hosted")),
-    *(
-        f"tests/browser/test_{name}.py"
-        for name in ("lessons", "lessons_aloud", "mechanisms", "poll", "showing", "timeline")
-    ),
-)
+# The tests that use one of these fixtures go to the same worker, so that the models are loaded once.
+WORKER_OF = {"local_server": "server", "engines": "engines", "rag": "engines", "ctc": "engines"}
 
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
-    """Marks slow tests, and puts them in two lanes for xdist.
-
-    Those that mostly wait on servers run beside those that keep the models busy. Quick tests have no lane,
-    so the worker that finishes first takes them.
-    """
+    """Marks slow tests, and groups the tests for xdist: by `WORKER_OF`, or else by file."""
     for item in items:
         if SLOW_FIXTURES.intersection(item.fixturenames):
             item.add_marker(pytest.mark.slow)
-        if item.get_closest_marker("slow") or item.get_closest_marker("reference"):
-            waits = item.nodeid.startswith(WAITING)
-            item.add_marker(pytest.mark.xdist_group("servers" if waits else "models"))
+        groups = (group for fixture, group in WORKER_OF.items() if fixture in item.fixturenames)
+        item.add_marker(pytest.mark.xdist_group(next(groups, item.location[0])))
+
+
+def pytest_terminal_summary(terminalreporter, config):
+    if "not on_demand" in config.option.markexpr:
+        terminalreporter.write_line(
+            "Left out: the PyTorch comparisons, load tests, fuzzers and tests of the benchmarks. "
+            "`scripts/test --on-demand` runs them."
+        )
 
 
 def pytest_unconfigure():
@@ -61,10 +57,34 @@ def pytest_unconfigure():
 
 
 @pytest.fixture(scope="session")
-def server(tmp_path_factory):
+def local_servers_service():
+    """What answers when a visitor of `local_server` chooses a hosted engine."""
+    with stand_in() as service:
+        yield service
+
+
+@pytest.fixture(scope="session")
+def local_server(local_servers_service):
     """The address of a real `demo` process with the real models, warm."""
-    with serve(tmp_path_factory.mktemp("server")) as url:
-        yield url
+    with local_servers_service.serving(env={"OPENAI_API_KEY": KEY}) as server:
+        server.wait_for_engines()
+        yield server.origin
+
+
+@pytest.fixture(scope="session")
+def hosted_server():
+    """The same with stand-ins for engines, which always hear one question and give one reply."""
+    with stand_in() as service, service.serving("--hosted") as server:
+        server.wait_for_engines()
+        yield server.origin
+
+
+@pytest.fixture
+def server(request):
+    """`hosted_server`, unless the test also uses `local_server`."""
+    return request.getfixturevalue(
+        "local_server" if "local_server" in request.fixturenames else "hosted_server"
+    )
 
 
 @pytest.fixture(scope="session")

@@ -3,15 +3,13 @@ import re
 import subprocess
 import sys
 
-import pytest
-
 from agent import parse_scenario, simulate
 from agent.personas.desk import Desk, MemoryRecords
 from agent.personas.dialogue.acts import ActReader
 from agent.personas.dialogue.deciding import decide
 from agent.personas.registry import load_persona
 from agent.text.chat import Message
-from tests.support.serving import ROOT
+from tests.support.serving import ROOT, free_port
 
 
 def example(page, language):
@@ -41,8 +39,8 @@ def test_the_example_scenario_discards_a_draft():
     ]
 
 
-@pytest.mark.slow
-def test_the_example_program_speculates_around_its_own_model_without_django():
+def test_the_example_program_speculates_around_its_own_model_without_django_or_the_hub(engines, monkeypatch):
+    monkeypatch.setenv("HF_ENDPOINT", f"http://127.0.0.1:{free_port()}")
     program = f"import sys; sys.modules['django'] = None\n{example('library.md', 'python')}"
     command = [sys.executable, "-c", program, "static/samples/afterthought.wav"]
     said = subprocess.run(command, cwd=ROOT, capture_output=True, encoding="utf-8", check=True).stdout

@@ -13,12 +13,13 @@ from rich.progress import Progress
 
 from agent.conversation.settings import CHOICES, Settings
 from agent.errors import AgentError
+from benchmarks.caller import ROOM_FOR_ALL
 from benchmarks.latency.stock import StockAgent
 from benchmarks.latency.variants import Variant, measure, plots_of
 from benchmarks.manifest import Clip, bundled_manifest, read_manifest
 from specdemo.management.base import count_up_to
 from specdemo.serving.personas import persona_named
-from tests.support.server import serving
+from tests.support.serving import serving
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -57,7 +58,10 @@ def run(options: dict[str, Any]) -> list[dict[str, Any]]:
     if stock:
         stock.stages_of(clips[0], wait_ms)  # not counted: it warms the engines up
     # Redrawn only between calls, so that it takes no time from them.
-    with serving() as server, Progress(console=Console(stderr=True), auto_refresh=False) as progress:
+    with (
+        serving(env=ROOM_FOR_ALL) as server,
+        Progress(console=Console(stderr=True), auto_refresh=False) as progress,
+    ):
         task = progress.add_task("Calling", total=len(clips) * len(variants))
 
         def after_call(variant: Variant, clip: Clip) -> None:

@@ -16,7 +16,7 @@ from agent.errors import AgentError
 from agent.plots import Point, Series, line_plot
 from benchmarks.caller import Call, place_call
 from benchmarks.manifest import Clip
-from tests.support.server import Server
+from tests.support.serving import Server
 
 STAGGER_S = 0.3  # between callers, so that their turns overlap at different stages
 

@@ -9,11 +9,11 @@ from typing import Any
 import numpy as np
 
 from agent.audio.voice_activity import FRAME_MS, SILENT_PAUSE_FRAMES
-from benchmarks.caller import Call, place_call
+from benchmarks.caller import ROOM_FOR_ALL, Call, place_call
 from benchmarks.load.hosted import FIRST_TOKEN_S, TRANSCRIPT_S, VOICE_S, serving_stand_ins
 from benchmarks.load.visitor import audience, visiting
 from benchmarks.manifest import Clip
-from tests.support.server import Server, serving
+from tests.support.serving import Server, serving
 
 QUERY = {"turn_detection": "silence"}
 BEARABLE_GAP_MS = 2000
@@ -73,7 +73,7 @@ async def hosted_talkers(question: Clip, count: int, seconds: float) -> dict[str
 async def local_talkers(clips: Sequence[Clip], seconds: float) -> dict[str, Any]:
     """Adds talkers until one gets no answer, or a tenth of them wait too long."""
     figures: dict[str, Any] = {"carried": 0}
-    with serving() as server:
+    with serving(env=ROOM_FOR_ALL) as server:
         await place_call(server.port, clips[-1], QUERY)
         for count in LOCAL_CROWDS:
             calls = await _crowd(server, clips, count, seconds)

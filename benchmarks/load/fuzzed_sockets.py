@@ -18,7 +18,7 @@ from benchmarks.load.hosted import serving_stand_ins
 from benchmarks.load.mutations import ODD_VALUES, damaged
 from benchmarks.load.visitor import visiting
 from benchmarks.manifest import Clip
-from tests.support.server import Server
+from tests.support.serving import Server
 
 MEMORY_CAP_BYTES = 2 * 10**9
 FRAMES_A_SOCKET = 50

@@ -1,11 +1,12 @@
 """A server whose hosted engines are stand-ins with known delays."""
 
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Mapping
 from contextlib import asynccontextmanager
 from pathlib import Path
 
 from agent.engines.selection import KINDS
-from tests.support.server import Server, serving
+from benchmarks.caller import ROOM_FOR_ALL
+from tests.support.serving import Server
 from tests.support.stand_in import StandIn, says
 
 TRANSCRIPT_S, FIRST_TOKEN_S, VOICE_S = 0.15, 0.3, 0.15
@@ -18,11 +19,11 @@ _USERS_OWN = (
 
 @asynccontextmanager
 async def serving_stand_ins(
-    *options: str, log: Path | None = None, **variables: str
+    *options: str, env: Mapping[str, str] = {}, log: Path | None = None
 ) -> AsyncIterator[Server]:
     async with StandIn().listening() as service:
         service.chat = [says("It is Paris.", first_s=FIRST_TOKEN_S)]
         service.transcript_delay_s, service.speech_delay_s = TRANSCRIPT_S, VOICE_S
-        variables |= dict.fromkeys(_USERS_OWN, "") | {"OPENAI_BASE_URL": service.url}
-        with serving(*options, edge_url=service.edge_url, log=log, **variables) as server:
+        variables = {**ROOM_FOR_ALL, **env, **dict.fromkeys(_USERS_OWN, "")}
+        with service.serving(*options, env=variables, log=log) as server:
             yield server

@@ -14,7 +14,7 @@ from benchmarks.caller import FRAME, place_call
 from benchmarks.load.hosted import serving_stand_ins
 from benchmarks.load.visitor import Visitor, audience, visiting
 from benchmarks.manifest import Clip, joined
-from tests.support.server import Server, serving
+from tests.support.serving import Server, serving
 
 AT_ONCE = 20
 LATEST_DROP_S = 4  # a question and its answer

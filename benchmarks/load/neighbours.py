@@ -19,7 +19,7 @@ from benchmarks.caller import Call, place_call
 from benchmarks.load.crowds import QUERY
 from benchmarks.load.visitor import visiting
 from benchmarks.manifest import Clip
-from tests.support.server import Server, serving
+from tests.support.serving import Server, manage_after, serving
 
 RECORDING_BYTES = 39_000_000
 Neighbour = Callable[[Server, Counter[str]], Coroutine[Any, Any, NoReturn]]  # counts its finished rounds
@@ -30,7 +30,7 @@ WORDS = "the river town market winter garden letter we they walked found before 
 async def beside(neighbour: Neighbour, question: Clip, calls: int, checkout: str = "") -> dict[str, Any]:
     """The talker has the configured engines, and asks its question alone and then beside the neighbour."""
     rng, done = random.Random(0), Counter[str]()
-    with serving(checkout=checkout, SPECDEMO_MAX_BROWSER_MB="10000") as server:
+    with serving(manage=manage_after(checkout=checkout), env={"SPECDEMO_MAX_BROWSER_MB": "10000"}) as server:
 
         async def ask() -> list[Call]:
             return [await place_call(server.port, question, QUERY, rng.random()) for _ in range(calls)]

@@ -23,7 +23,7 @@ from benchmarks.caller import place_call
 from benchmarks.load.hosted import serving_stand_ins
 from benchmarks.load.visitor import Visitor, audience, visiting
 from benchmarks.manifest import Clip, joined
-from tests.support.server import Server, free_port, listening, serving
+from tests.support.serving import Server, free_port, listening, serving
 
 TURN_EVERY_S = 5
 SAVERS = 3
@@ -49,8 +49,8 @@ async def redis_outage(
     port = free_port()
     with ExitStack() as redis, tempfile.TemporaryDirectory() as home:
         shared = {"REDIS_URL": redis.enter_context(redis_on(port)), "SPECDEMO_HOME": home}
-        async with serving_stand_ins("--hosted", log=None, **shared) as one, visiting(one) as talker:
-            with serving("--lessons-only", edge_url=None, log=None, **shared) as other:
+        async with serving_stand_ins("--hosted", env=shared) as one, visiting(one) as talker:
+            with serving("--lessons-only", env=shared) as other:
                 await asyncio.to_thread(one.wait_for_engines)
                 async with audience(other, await talker.watch_socket(one), watchers) as room:
                     speech = joined([question] * turns, TURN_EVERY_S)
@@ -76,11 +76,14 @@ async def kills_in_mid_save(count: int) -> dict[str, Any]:
     """Each time, several saves of a large recording are under way."""
     rng, events, confirmed = random.Random(0), _large_log(), set[str]()
     async with AsyncExitStack() as stack:
-        home = stack.enter_context(tempfile.TemporaryDirectory())
-        with serving("--lessons-only", SPECDEMO_HOME=home) as server:
+        env = {
+            "SPECDEMO_HOME": stack.enter_context(tempfile.TemporaryDirectory()),
+            "SPECDEMO_MAX_BROWSER_MB": "10000",
+        }
+        with serving("--lessons-only", env=env) as server:
             visitor = await stack.enter_async_context(visiting(server))
         for _ in range(count):
-            with serving("--lessons-only", SPECDEMO_HOME=home, SPECDEMO_MAX_BROWSER_MB="10000") as server:
+            with serving("--lessons-only", env=env) as server:
                 saved = asyncio.Event()
                 savers = asyncio.gather(
                     *(_keep_saving(visitor, server, events, confirmed, saved) for _ in range(SAVERS))
@@ -90,7 +93,7 @@ async def kills_in_mid_save(count: int) -> dict[str, Any]:
                 await asyncio.sleep(rng.uniform(0, 0.3))
                 server.process.kill()
                 await savers
-        with serving("--lessons-only", SPECDEMO_HOME=home) as server:
+        with serving("--lessons-only", env=env) as server:
             page = (await visitor.get(server, "/recordings/")).decode()
             listed, whole = set(re.findall(r"/recordings/[0-9a-f-]{36}/", page)), 0
             for path in listed:

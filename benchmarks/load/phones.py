@@ -8,7 +8,7 @@ from urllib.parse import urlencode, urljoin
 
 import aiohttp
 
-from tests.support.server import serving
+from tests.support.serving import manage_after, serving
 
 LESSON = "/lessons/the-cost/"  # its plot takes the most runs
 CONNECTIONS = 6  # what a browser opens to one host
@@ -64,7 +64,7 @@ async def phones(count: int, checkout: str = "") -> dict[str, Any]:
         ) as session:
             await Phone(session, totals).take_the_lesson()
 
-    with serving("--lessons-only", checkout=checkout) as server:
+    with serving("--lessons-only", manage=manage_after(checkout=checkout)) as server:
         before = server.cpu_seconds
         await asyncio.gather(*(visit(server.origin) for _ in range(count)))
         seconds = server.cpu_seconds - before

@@ -14,7 +14,7 @@ import aiohttp
 
 from benchmarks.load.phones import CONNECTIONS, Phone
 from benchmarks.load.visitor import visiting
-from tests.support.server import Server, serving
+from tests.support.serving import Server, serving
 
 LESSON, CHOICES = "the-cost", 3  # its plot takes the most runs
 MOVED = "wait_ms=450"
@@ -105,7 +105,7 @@ class Student:
 
 
 async def poll(count: int) -> dict[str, Any]:
-    with serving("--lessons-only", SPECDEMO_PASSCODE=PASSCODE) as server:
+    with serving("--lessons-only", env={"SPECDEMO_PASSCODE": PASSCODE}) as server:
         return await class_on([server], count)
 
 

@@ -13,7 +13,7 @@ import aiohttp
 from benchmarks.load.neighbours import WORDS, long_recording
 from benchmarks.load.visitor import visiting
 from tests.support.pdf import pdf
-from tests.support.server import Server, serving
+from tests.support.serving import Server, manage_after, serving
 
 PAGES, LINES_A_PAGE, WORDS_A_LINE = 1000, 40, 12
 LOG_BYTES = 200_000
@@ -23,7 +23,7 @@ SAVE_EVERY_S = 1
 async def saves_beside_uploads(checkout: str = "") -> dict[str, Any]:
     log = json.dumps(json.loads(long_recording(LOG_BYTES))["events"]).encode()
     books = [_book(seed) for seed in range(2)]
-    with serving(checkout=checkout) as server:
+    with serving(manage=manage_after(checkout=checkout)) as server:
         await asyncio.to_thread(server.wait_for_engines)
 
         async def save() -> float:

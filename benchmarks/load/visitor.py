@@ -15,7 +15,7 @@ import aiohttp
 
 from agent.conversation.log import Entry
 from benchmarks.caller import Call
-from tests.support.server import Server
+from tests.support.serving import Server
 
 
 @dataclass

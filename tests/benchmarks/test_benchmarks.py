@@ -1,7 +1,6 @@
 """The benchmarks run and count correctly. Nothing here judges a speed."""
 
 import json
-import subprocess
 from xml.etree import ElementTree
 
 import numpy as np
@@ -11,18 +10,17 @@ from agent.audio.pcm import to_pcm
 from benchmarks.caller import Call
 from benchmarks.latency.variants import Variant
 from benchmarks.manifest import Clip
+from tests.support.commands import manage
+from tests.support.notes import NOTES, QUESTION
 from tests.support.scripting import converse, said
-from tests.support.serving import MANAGE
+
+pytestmark = pytest.mark.on_demand
 
 HALF_A_SECOND = to_pcm(np.full(12_000, 0.5, np.float32))
 
 
-def run(*arguments):
-    return subprocess.run([*MANAGE, *map(str, arguments)], capture_output=True, text=True, check=False)
-
-
 def rows(*arguments):
-    done = run(*arguments, "--json")
+    done = manage(*arguments, "--json")
     assert done.returncode == 0, done.stderr
     return [json.loads(line) for line in done.stdout.splitlines()]
 
@@ -58,7 +56,6 @@ def test_a_reply_that_is_still_dry_at_the_hang_up_has_stalled():
     assert call.stalled
 
 
-@pytest.mark.slow
 def test_bench_latency_calls_a_real_server_and_plots(tmp_path):
     off, on = rows(
         "bench",
@@ -79,32 +76,30 @@ def test_bench_latency_calls_a_real_server_and_plots(tmp_path):
     assert "llm-tts" in "".join(ElementTree.parse(tmp_path / "gaps.svg").getroot().itertext())
 
 
-@pytest.mark.slow
 def test_bench_lookahead_finds_the_same_output_from_every_method():
     found = rows("bench", "lookahead", "--limit", 1, "--max-tokens", 6)
     assert [row["same_output"] for row in found] == ["1/1"] * 10
 
 
-@pytest.mark.slow
-def test_generate_gives_the_same_text_in_fewer_passes(tmp_path):
-    prompt = {"prompt": "Repeat exactly: the red fox ran over the old stone bridge at dawn."}
-    (tmp_path / "prompts").write_text(f"{json.dumps(prompt)}\r\n\r\n", encoding="utf-8-sig")
-    [off], [on] = (
-        rows("generate", "--prompts", tmp_path / "prompts", "--lookahead", way) for way in ("off", "on")
+def write_lines(file, *lines):
+    file.write_text("\n".join(map(json.dumps, lines)), encoding="utf-8")
+
+
+def test_bench_rag_marks_and_pairs_the_methods(tmp_path):
+    write_lines(tmp_path / "passages.jsonl", *({"id": n, "text": text} for n, text in enumerate(NOTES)))
+    write_lines(
+        tmp_path / "questions.jsonl", {"question": QUESTION, "answers": ["Amber Hall"], "passage_id": 0}
     )
-    assert "stone bridge" in on["text"] == off["text"]
-    assert on["passes"] < on["tokens"] == off["tokens"] == off["passes"]
+    lines = rows("bench", "rag", tmp_path, "--rivals", "all-verified", "no-retrieval")
+    row = {line["method"]: line for line in lines}
+    assert row["speculative"]["right_percent"] == row["the best draft"]["right_percent"] == 100
+    assert row["no retrieval"]["points_over_standard"].startswith("-100.0")
+    assert 0 < row["speculative"]["large_model_reads"] < row["standard, 10 passages"]["large_model_reads"]
 
 
 @pytest.mark.parametrize(
     ("command", "content", "reason"),
     [
-        (["generate", "--prompts"], '{"prompt": "a"}\n{"question": "b"}', "line 2: prompt is missing"),
-        (
-            ["generate", "--top-p", "2", "--prompts"],
-            '{"prompt": "a"}',
-            "--top-p must be a number from 0 to 1",
-        ),
         (["bench", "latency"], '{"file": "absent.wav"}', "line 1: absent.wav"),
         (["bench", "latency"], "[", "line 1: each line must be one whole JSON object"),
         (["bench", "latency", "--set", "wait_ms=500,soon"], "", "wait_ms must be a whole number"),
@@ -112,5 +107,5 @@ def test_generate_gives_the_same_text_in_fewer_passes(tmp_path):
 )
 def test_bad_input_is_named_in_one_line(tmp_path, command, content, reason):
     (tmp_path / "input").write_text(content)
-    done = run(*command, tmp_path / "input")
+    done = manage(*command, tmp_path / "input")
     assert done.returncode and reason in done.stderr and len(done.stderr.splitlines()) == 1

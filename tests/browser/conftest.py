@@ -18,7 +18,7 @@ def playwright():
 @pytest.fixture(scope="module")
 def browser(playwright, tmp_path_factory):
     """Its microphone says "Book a table for two", pauses for 3 s, and goes on."""
-    wav = write_slow_speaker(tmp_path_factory.mktemp("microphone") / "slow.wav", lead_in_s=3, longer_by_s=2.1)
+    wav = write_slow_speaker(tmp_path_factory.mktemp("microphone") / "slow.wav", lead_in_s=1, longer_by_s=2.1)
     with launch(playwright, *microphone_arguments(wav)) as browser:
         yield browser
 

@@ -6,32 +6,23 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.browser.accessibility import serious_faults
-from tests.support.server import free_port, specdemo_command
-from tests.support.serving import serve
-from tests.support.stand_ins import stand_in
+from tests.support.serving import free_port
+from tests.support.stand_in import stand_in
 
 
 @pytest.fixture(scope="module")
 def restart(tmp_path_factory):
     """Stops the server if it is running, and starts it."""
     folder, port = tmp_path_factory.mktemp("classroom"), free_port()
+    variables = {"SPECDEMO_HOME": folder, "SPECDEMO_PASSCODE": "open sesame", "SPECDEMO_MAX_TALKERS": "1"}
     with stand_in() as service, ExitStack() as running:
 
         def restart(meanwhile=lambda: None):
             running.close()
             meanwhile()
-            variables = {
-                "SPECDEMO_PASSCODE": "open sesame",
-                "SPECDEMO_MAX_TALKERS": "1",
-                "OPENAI_BASE_URL": service.url,
-            }
-            command, manage = (
-                ("demo", "--hosted", "--no-browser", "--port"),
-                specdemo_command(service.edge_url),
-            )
-            return running.enter_context(
-                serve(folder, command=command, manage=manage, port=port, **variables)
-            )
+            server = running.enter_context(service.serving("--hosted", env=variables, port=port))
+            server.wait_for_engines()
+            return server.origin
 
         yield restart
 

@@ -48,7 +48,7 @@ def assert_accessible(page):
     assert results.violations_count == 0, results.generate_report()
 
 
-def test_a_sample_is_compared_by_keyboard(page):
+def test_a_sample_is_compared_by_keyboard(page, local_server):
     page.add_init_script(SPY_ON_SOUND)
     page.goto("/compare/")
     page.get_by_role("radio", name="With a pause").press("ArrowRight")
@@ -96,7 +96,7 @@ def test_the_last_turn_is_compared_and_swept_in_chinese(page, server):
     page.add_init_script(f"sessionStorage.setItem('turn-to-compare', {json.dumps(turn)})")
     page.goto("/compare/")
     expect(page.locator("#own-turn input")).to_be_checked()
-    expect(page.locator("#results td.reply").first).to_contain_text("Paris")
+    expect(page.locator("#results td.reply").first).to_contain_text("Hello there.")
     assert page.evaluate("sessionStorage.getItem('turn-to-compare')") is None
     page.locator("#stop").click()
     expect(page.locator("#progress")).to_have_text("已停止。")

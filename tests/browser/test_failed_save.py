@@ -5,8 +5,8 @@ import json
 from playwright.sync_api import expect
 
 from tests.browser.logs import show, wrong_guess
+from tests.browser.talk_page import button
 from tests.browser.test_recordings import import_file
-from tests.browser.test_talking import button
 
 WORDS = "हिन्दी में बातचीत"
 

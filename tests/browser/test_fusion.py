@@ -3,10 +3,10 @@
 from playwright.sync_api import expect
 
 from tests.browser.accessibility import serious_faults
-from tests.browser.test_talking import Traffic, button, expect_checked, expect_replies_heard
+from tests.browser.talk_page import Traffic, button, expect_checked, expect_replies_heard
 
 
-def test_it_hears_a_question_for_a_draft_and_shows_its_beam(page):
+def test_it_hears_a_question_for_a_draft_and_shows_its_beam(page, local_server):
     traffic = Traffic(page)
     page.goto("/")
     button(page, "More").click()

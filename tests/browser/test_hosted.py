@@ -4,21 +4,15 @@ import pytest
 from django.conf import settings
 from playwright.sync_api import expect
 
-from tests.support.serving import serve
-from tests.support.stand_in import says
-from tests.support.stand_ins import KEY, refuses, stand_in
+from tests.support.stand_in import KEY, refuses, says
+
+pytestmark = pytest.mark.usefixtures("local_server")
 
 
-@pytest.fixture(scope="module")
-def service():
-    with stand_in() as service:
-        yield service
-
-
-@pytest.fixture(scope="module")
-def server(service, tmp_path_factory):
-    with serve(tmp_path_factory.mktemp("hosted"), OPENAI_BASE_URL=service.url, OPENAI_API_KEY=KEY) as url:
-        yield url
+@pytest.fixture
+def service(local_servers_service):
+    local_servers_service.keys.clear()
+    return local_servers_service
 
 
 def choose_the_hosted_model(page, service):
@@ -50,7 +44,8 @@ def test_the_chinese_page_says_in_chinese_why_the_model_failed(page, service, se
     choose_the_hosted_model(page, service)
     page.context.add_cookies([{"name": settings.LANGUAGE_COOKIE_NAME, "value": "zh-hans", "url": server}])
     page.reload()
-    page.locator("[data-sample$='question.wav']").click()
+    page.locator("#typing").fill("Hello?")
+    page.keyboard.press("Enter")
     expect(page.locator("#notice")).to_contain_text("拒绝了密钥（401）。请检查 OPENAI_API_KEY。")
 
 

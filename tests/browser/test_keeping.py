@@ -1,11 +1,9 @@
 """Nothing that a visitor has said or brought is lost to a click, a key or a change of setting."""
 
-import pytest
 from playwright.sync_api import expect
 
 from tests.browser.logs import show, wrong_guess
-from tests.browser.test_librarian import file
-from tests.browser.test_talking import button, double_click
+from tests.browser.talk_page import button, double_click
 
 
 def type_in_a_new_conversation(page, words):
@@ -21,7 +19,7 @@ def test_earlier_conversations_can_be_saved_and_only_a_saved_one_says_so(page):
     expect(page.locator(".transcript .you .pending")).to_have_count(0)
     button(page, "More").click()
     page.get_by_text("Engines and prices").click()
-    page.get_by_label("Recogniser").select_option("whisper")
+    page.get_by_label("Recogniser").select_option("openai")
     expect(button(page, "Stop")).to_be_hidden()
     expect(page.locator(".transcript .you")).to_contain_text("First")
 
@@ -83,46 +81,3 @@ def test_clearing_the_sentences_asks_first(page):
         double_click(button(page, "Delete permanently"))
     expect(button(page, "Delete permanently")).to_be_hidden()
     assert len(cleared) == 1
-
-
-@pytest.fixture
-def documents(page):
-    page.goto("/")
-    button(page, "More").click()
-    page.get_by_label("Agent", exact=True).select_option("librarian")
-    button(page, "More").click()
-    expect(page.locator(".suggested").first).to_be_attached()
-    return page.locator("#documents li span")
-
-
-def add(page, name, text):
-    page.locator("#document-files").set_input_files(file(name, text.encode()))
-
-
-def test_files_that_come_during_indexing_or_another_upload_are_all_listed(page, documents):
-    add(page, "a.txt", "\n\n".join(f"Fact {number} is about owls. " * 12 for number in range(600)))
-    expect(documents).to_have_text(["a.txt"])
-    held = []
-    page.route("**/documents/upload/", lambda route: held.append(route), times=1)
-    with page.expect_response("**/documents/"):  # the poll, while the next upload is under way
-        for name in ("b.txt", "c.txt", "d.txt"):
-            add(page, name, f"This is {name}.")
-    page.route("**/documents/", lambda route: None)  # so that only the uploads' answers can list them
-    page.wait_for_timeout(100)
-    held[0].continue_()
-    expect(documents).to_have_text(["a.txt", "b.txt", "c.txt", "d.txt"])
-    button(page, "Remove a.txt").click()
-    button(page, "Delete permanently").click()
-    expect(documents).to_have_count(3)
-
-
-def test_a_double_click_removes_only_the_document_that_was_confirmed(page, documents):
-    for count, name in enumerate(("a.txt", "b.txt", "c.txt"), 1):
-        add(page, name, f"This is {name}.")
-        expect(documents).to_have_count(count)
-    double_click(button(page, "Remove a.txt"))
-    page.reload()
-    expect(documents).to_have_count(3)
-    button(page, "Remove a.txt").click()
-    double_click(button(page, "Delete permanently"))
-    expect(documents).to_have_text(["b.txt", "c.txt"])

@@ -18,7 +18,7 @@ PLAY_FROM_THE_START = """() => {
 }"""
 
 
-def test_the_gap_that_is_heard_is_the_gap_that_is_drawn(page):
+def test_the_gap_that_is_heard_is_the_gap_that_is_drawn(page, local_server):
     page.add_init_script(NOTE_SOUNDS)
     page.goto("/lessons/where-the-time-goes/")
     page.keyboard.press("1")

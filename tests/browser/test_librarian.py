@@ -1,18 +1,14 @@
 """Documents go in through the page, and a spoken question is answered from them."""
 
-import asyncio
-from concurrent.futures import ThreadPoolExecutor
-
 import pytest
 from playwright.sync_api import expect
 
-from agent.audio.files import wav_bytes
-from agent.audio.pcm import SPEAKING_RATE
-from agent.engines.selection import Selection
-from specdemo.serving.engines import engine_pool
 from tests.browser.accessibility import serious_faults
-from tests.browser.test_talking import Traffic, button, expect_checked, expect_replies_heard
+from tests.browser.talk_page import Traffic, button, double_click, expect_checked, expect_replies_heard
+from tests.support.calling import Presenter
 from tests.support.notes import EXAM, NOTES, QUESTION, encrypted_pdf, pdf
+
+pytestmark = pytest.mark.usefixtures("local_server")
 
 NAME = "<b>notes.PDF"
 
@@ -42,9 +38,8 @@ def test_a_spoken_question_is_answered_from_an_upload_and_its_source_is_a_click_
     library, browser, server
 ):
     page, traffic = library, Traffic(library)
-    with ThreadPoolExecutor() as pool:  # Playwright has this thread's loop
-        speech = pool.submit(asyncio.run, engine_pool.speak(QUESTION, Selection())).result()
-    page.locator("#file").set_input_files(file("question.wav", wav_bytes(speech, SPEAKING_RATE)))
+    speech = Presenter(server).post("/say/", data={"text": QUESTION, "language": "en"}).content
+    page.locator("#file").set_input_files(file("question.wav", speech))
     expect_replies_heard(page, 1)
     expect(page.locator(".transcript .agent")).to_contain_text("Amber Hall")
     assert traffic.of_type("draft_kept")
@@ -96,3 +91,46 @@ def test_the_switch_and_a_removal_reach_a_conversation_that_is_under_way(library
     expect(page.get_by_role("radio", name="Standard")).to_be_checked()
     page.get_by_label("Agent", exact=True).select_option("assistant")
     expect(page.locator("#documents")).to_have_count(0)
+
+
+@pytest.fixture
+def documents(page):
+    page.goto("/")
+    button(page, "More").click()
+    page.get_by_label("Agent", exact=True).select_option("librarian")
+    button(page, "More").click()
+    expect(page.locator(".suggested").first).to_be_attached()
+    return page.locator("#documents li span")
+
+
+def add(page, name, text):
+    page.locator("#document-files").set_input_files(file(name, text.encode()))
+
+
+def test_files_that_come_during_indexing_or_another_upload_are_all_listed(page, documents):
+    add(page, "a.txt", "\n\n".join(f"Fact {number} is about owls. " * 12 for number in range(600)))
+    expect(documents).to_have_text(["a.txt"])
+    held = []
+    page.route("**/documents/upload/", lambda route: held.append(route), times=1)
+    with page.expect_response("**/documents/"):  # the poll, while the next upload is under way
+        for name in ("b.txt", "c.txt", "d.txt"):
+            add(page, name, f"This is {name}.")
+    page.route("**/documents/", lambda route: None)  # so that only the uploads' answers can list them
+    page.wait_for_timeout(100)
+    held[0].continue_()
+    expect(documents).to_have_text(["a.txt", "b.txt", "c.txt", "d.txt"])
+    button(page, "Remove a.txt").click()
+    button(page, "Delete permanently").click()
+    expect(documents).to_have_count(3)
+
+
+def test_a_double_click_removes_only_the_document_that_was_confirmed(page, documents):
+    for count, name in enumerate(("a.txt", "b.txt", "c.txt"), 1):
+        add(page, name, f"This is {name}.")
+        expect(documents).to_have_count(count)
+    double_click(button(page, "Remove a.txt"))
+    page.reload()
+    expect(documents).to_have_count(3)
+    button(page, "Remove a.txt").click()
+    double_click(button(page, "Delete permanently"))
+    expect(documents).to_have_text(["b.txt", "c.txt"])

@@ -3,10 +3,10 @@
 from playwright.sync_api import expect
 
 from tests.browser.accessibility import serious_faults
-from tests.browser.test_talking import Traffic, button, expect_checked, expect_replies_heard
+from tests.browser.talk_page import Traffic, button, expect_checked, expect_replies_heard
 
 
-def test_a_replys_passes_can_be_stepped_through_and_the_switch_changes_no_word(page):
+def test_a_replys_passes_can_be_stepped_through_and_the_switch_changes_no_word(page, local_server):
     traffic = Traffic(page)
     page.goto("/")
     page.get_by_label("Or type instead of talking").fill("Why is the sky blue?")

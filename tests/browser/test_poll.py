@@ -12,7 +12,7 @@ from playwright.sync_api import expect
 
 from benchmarks.load.poll import PASSCODE, class_on
 from specdemo.access.refusals import Closing
-from tests.support.server import ROOT, serving
+from tests.support.serving import ROOT, serving
 
 RELEASED = ROOT / "tests" / "fixtures" / "release-1705179" / "database.sql"
 
@@ -22,7 +22,7 @@ def process(tmp_path_factory):
     home = tmp_path_factory.mktemp("poll")
     with closing(sqlite3.connect(home / "specdemo.sqlite3")) as database:
         database.executescript(RELEASED.read_text(encoding="utf-8"))
-    with serving("--lessons-only", SPECDEMO_HOME=str(home), SPECDEMO_PASSCODE=PASSCODE) as process:
+    with serving("--lessons-only", env={"SPECDEMO_HOME": home, "SPECDEMO_PASSCODE": PASSCODE}) as process:
         yield process
 
 

@@ -14,7 +14,7 @@ from agent.audio.pcm import HEARING_RATE
 from agent.recordings.file import read_recording
 from tests.browser.accessibility import serious_faults
 from tests.browser.logs import show, wrong_guess
-from tests.browser.test_talking import button, double_click, expect_replies_heard
+from tests.browser.talk_page import button, double_click, expect_replies_heard
 from tests.support.recordings import VERSION_1
 
 MARKUP = '=1+1 <img src=x onerror="alert(1)"> & </text>'

@@ -5,7 +5,7 @@ import json
 from playwright.sync_api import expect
 
 from tests.browser.logs import log_of, said, show, wrong_guess
-from tests.browser.test_talking import button, expect_checked
+from tests.browser.talk_page import button, expect_checked
 
 # As on an iPhone, where the microphone opens only if the session is not for playback.
 AUDIO_SESSION = """

@@ -1,12 +1,14 @@
 """The whole product: Chromium, the server and the real local models."""
 
-import json
 import re
 
+import pytest
 from playwright.sync_api import expect
 
-from tests.browser.chromium import SAMPLES
+from tests.browser.talk_page import Traffic, button, choose_a_long_wait, expect_checked, expect_replies_heard
 from tests.support.chromium import set_output_latency
+
+pytestmark = pytest.mark.usefixtures("local_server")
 
 # As on a busy laptop: what is sent in the first three seconds of audio reaches the server in a burst.
 LATE_AUDIO = """
@@ -21,84 +23,10 @@ WebSocket.prototype.send = function (data) {
 SLOW_TO_CONNECT = """
 window.WebSocket = class extends WebSocket {
   set onmessage(receive) {
-    const late = new Promise((over) => setTimeout(over, 5500));
+    const late = new Promise((over) => setTimeout(over, 3500));
     super.onmessage = (message) => late.then(() => receive(message));
   }
 };"""
-
-# As in Safari: a context runs only if it is resumed during a click.
-SOUND_NEEDS_A_CLICK = """
-window.AudioContext = class extends AudioContext {
-  #allowed = Promise.withResolvers();
-  constructor(options) {
-    super(options);
-    this.suspend();
-  }
-  resume() {
-    if (event?.type === "click") this.#allowed.resolve(super.resume());
-    return this.#allowed.promise;
-  }
-};"""
-DROP_A_QUESTION = """async () => {
-  const dataTransfer = new DataTransfer();
-  dataTransfer.items.add(new File([await (await fetch("/static/samples/question.wav")).blob()], "q.wav"));
-  document.body.dispatchEvent(new DragEvent("drop", { dataTransfer, bubbles: true, cancelable: true }));
-}"""
-
-
-class Traffic:
-    """What the talk socket has carried."""
-
-    def __init__(self, page):
-        self.entries, self.audio, self.controls, self.frame_sizes, self.addresses = [], b"", [], set(), []
-        page.on("websocket", self._watch)
-
-    def of_type(self, kind):
-        return [entry for entry in self.entries if entry["type"] == kind]
-
-    def _watch(self, socket):
-        self.addresses.append(socket.url)
-        socket.on("framereceived", self._received)
-        socket.on("framesent", self._sent)
-
-    def _received(self, frame):
-        if isinstance(frame, bytes):
-            self.audio += frame
-        else:
-            self.entries.append(json.loads(frame))
-
-    def _sent(self, frame):
-        if isinstance(frame, bytes):
-            self.frame_sizes.add(len(frame))
-        else:
-            self.controls.append(json.loads(frame))
-
-
-def button(page, name):
-    return page.get_by_role("button", name=name, exact=True)
-
-
-def double_click(control):
-    """As a hand does it: the page has time to change under the pointer between the clicks."""
-    control.click()
-    control.page.wait_for_timeout(150)
-    control.page.mouse.down(click_count=2)
-    control.page.mouse.up(click_count=2)
-
-
-def expect_checked(page, text):
-    expect(page.locator("#checked")).to_have_attribute("data-choices", re.compile(re.escape(text)))
-
-
-def choose_a_long_wait(page):
-    button(page, "More").click()
-    page.get_by_label("Wait", exact=True).fill("4000")
-    expect_checked(page, '"wait_ms": 4000')
-
-
-def expect_replies_heard(page, count):
-    expect(page.locator(".transcript .agent")).to_have_count(count)
-    expect(page.locator(".transcript .pending")).to_have_count(0)
 
 
 def test_a_pause_discards_a_draft_the_next_is_played_and_off_makes_none(page):
@@ -171,54 +99,6 @@ def test_the_sample_with_a_pause_shows_a_discard_even_if_the_server_hears_it_lat
     assert traffic.of_type("draft_started")[0]["t_ms"] < traffic.of_type("speech_started")[1]["at_ms"]
 
 
-def test_a_chosen_file_is_heard_and_another_persona_starts_afresh(page):
-    traffic = Traffic(page)
-    page.goto("/")
-    button(page, "More").click()
-    with page.expect_file_chooser() as chooser:
-        button(page, "Choose a file…").click()
-    chooser.value.set_files(SAMPLES / "question.wav")
-    expect(page.locator(".transcript .you")).to_contain_text("France")
-
-    page.get_by_label("Agent", exact=True).select_option("cafe")
-    expect(page.locator("#try-saying")).to_contain_text("latte")
-    button(page, "Talk").click()
-    expect(page.locator("#status")).to_have_text("Listening")
-    expect(page.locator(".transcript")).not_to_contain_text("France")
-    assert "persona=cafe" in traffic.addresses[-1]
-
-
-def test_a_dropped_file_waits_for_the_click_that_allows_sound(page):
-    page.add_init_script(SOUND_NEEDS_A_CLICK)
-    traffic = Traffic(page)
-    page.goto("/")
-    expect(button(page, "Talk")).to_be_enabled()
-    page.evaluate(DROP_A_QUESTION)
-    expect(page.locator("#notice")).to_contain_text("Click anywhere")
-    assert not traffic.addresses
-    page.locator("h1").click()
-    expect(page.locator("#notice [role=alert]")).to_be_empty()
-    expect(page.locator(".transcript .you")).to_contain_text("What")
-
-
-def test_the_enter_that_confirms_an_input_method_does_not_end_the_turn(page):
-    traffic = Traffic(page)
-    page.goto("/")
-    box = page.locator("#typing")
-    box.fill("Hello")
-    expect(page.locator(".transcript .you")).to_contain_text("Hello")
-    box.dispatch_event("keydown", {"key": "Enter", "keyCode": 229})  # Safari's, after compositionend
-    box.press("!")
-    box.press("Enter")
-    while {"type": "end_turn"} not in traffic.controls:
-        page.wait_for_timeout(20)
-    assert [control.get("text") for control in traffic.controls if control["type"] != "played"] == [
-        "Hello",
-        "!",
-        None,
-    ]
-
-
 def test_speech_and_typing_mix_and_enter_ends_each_message(page):
     traffic = Traffic(page)
     page.goto("/")
@@ -249,22 +129,6 @@ def test_words_spoken_while_connecting_are_heard(page):
     button(page, "Talk").click()
     expect(page.locator("#status")).to_have_text("Connecting…")
     expect(page.locator(".transcript .you").first).to_contain_text("table for")
-
-
-def test_presets_move_the_sliders_and_choices_are_remembered(page):
-    page.goto("/")
-    button(page, "More").click()
-    expect(button(page, "Classroom")).to_have_attribute("aria-pressed", "true")
-    button(page, "Typical agent").click()
-    expect(page.get_by_label("Wait", exact=True)).to_have_value("500")
-
-    page.get_by_label("Add LLM delay").press("ArrowRight")
-    expect(button(page, "Typical agent")).to_have_attribute("aria-pressed", "false")
-    expect(page.get_by_label("Add LLM delay")).to_be_focused()
-    expect(page.locator("output[for=id_llm_delay_ms]")).to_have_text("50 ms")
-    page.reload()
-    expect(page.get_by_label("Wait", exact=True)).to_have_value("500")
-    expect(page.get_by_label("Add LLM delay")).to_have_value("50")
 
 
 def test_choosing_chinese_offers_its_models_or_english_meanwhile(page):

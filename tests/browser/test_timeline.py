@@ -108,7 +108,7 @@ def test_chinese_words_are_compared_by_character(page):
     expect(page.locator(".inspector del")).to_have_count(0)
 
 
-def test_a_held_tool_is_discarded_or_run(page):
+def test_a_held_tool_is_discarded_or_run(page, local_server):
     show(page, logs.held_tools())
     expect(lane(page, "tool").locator(".head")).to_have_text(["discarded", "held, then run"])
     expect(lane(page, "tool").locator(".bar")).to_have_class(["bar discarded", "bar kept", "bar played"])

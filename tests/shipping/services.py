@@ -9,8 +9,7 @@ import time
 from contextlib import contextmanager
 from pathlib import Path
 
-from tests.support.server import free_port, listening
-from tests.support.serving import ROOT
+from tests.support.serving import ROOT, free_port, listening
 
 SELF_SIGNED = (
     "openssl req -x509 -newkey rsa:2048 -nodes -keyout privkey.pem -out fullchain.pem -days 1 "

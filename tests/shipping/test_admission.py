@@ -4,7 +4,7 @@ import asyncio
 
 import pytest
 
-from tests.support.server import serving
+from tests.support.serving import serving
 
 ASKING = b"GET /static/css/base.css HTTP/1.1\r\nHost: localhost\r\n\r\n"
 UNFINISHED = b"POST /lessons/ HTTP/1.1\r\nHost: localhost\r\nContent-Length: 9\r\n\r\n"
@@ -17,7 +17,7 @@ async def test_connections_past_the_limit_wait_and_idle_ones_make_room():
         writer.write(request)
         return asyncio.create_task(reader.readline()), writer
 
-    with serving("--lessons-only", SPECDEMO_MAX_CONNECTIONS="3") as server:
+    with serving("--lessons-only", env={"SPECDEMO_MAX_CONNECTIONS": "3"}) as server:
         busy = [await connect(UNFINISHED) for _ in range(3)]
         late = [await connect(ASKING) for _ in range(20)]
         answered, _ = await asyncio.wait([answer for answer, _ in late], timeout=0.5)

@@ -1,5 +1,6 @@
 """Two processes behind the shipped nginx configuration, with TLS, Redis and PostgreSQL."""
 
+import asyncio
 import json
 import os
 import re
@@ -18,16 +19,26 @@ from websockets.exceptions import InvalidStatus
 from benchmarks.load.outages import redis_on
 from tests.shipping.services import nginx, postgresql
 from tests.support.calling import calling, entries_until, watching
-from tests.support.server import free_port, serving
-from tests.support.serving import MANAGE, ROOT
-from tests.support.stand_ins import stand_in
+from tests.support.serving import MANAGE, ROOT, free_port
+from tests.support.stand_in import stand_in
 
 PASSCODE = "open sesame"
 RECORDING = ROOT / "tests" / "fixtures" / "version-1.specdemo.json"
 
 
 @pytest.fixture(scope="module")
-def site(tmp_path_factory):
+def redis():
+    port = free_port()
+    with ExitStack() as running:
+
+        def start():
+            return running.enter_context(redis_on(port))
+
+        yield SimpleNamespace(url=start(), start=start, stop=running.close)
+
+
+@pytest.fixture(scope="module")
+def site(redis, tmp_path_factory):
     http_port, https_port = free_port(), free_port()
     with ExitStack() as stack, ThreadPoolExecutor() as pool:
         service = stack.enter_context(stand_in())
@@ -36,11 +47,10 @@ def site(tmp_path_factory):
             "SPECDEMO_PASSCODE": PASSCODE,
             "SPECDEMO_SECRET_KEY": "the processes share no folder, as if they ran on two machines",
             "DATABASE_URL": stack.enter_context(postgresql()),
-            "REDIS_URL": stack.enter_context(redis_on(free_port())),
-            "OPENAI_BASE_URL": service.url,
+            "REDIS_URL": redis.url,
         }
         # At the same moment, so that both find the database empty.
-        both = [serving("--hosted", edge_url=service.edge_url, **variables) for _ in range(2)]
+        both = [service.serving("--hosted", env=variables) for _ in range(2)]
         processes = list(pool.map(stack.enter_context, both))
         ports = [process.port for process in processes]
         certificate = stack.enter_context(
@@ -80,6 +90,27 @@ async def test_a_watcher_on_one_process_follows_a_talker_on_the_other(site):
         assert (await call.until("reply_finished"))["heard"] == "Hello there."
         loads = [presenter.past_nginx(process, "/statusz").json() for process in site.processes]
         assert sorted((load["talkers"], load["watchers"]) for load in loads) == [(0, 1), (1, 1)]
+        said = [frame for frame in call.frames if isinstance(frame, dict)]
+        for watcher in (first, second):
+            assert (await entries_until(watcher, said[-1]))[: len(said)] == said
+
+
+async def test_talking_goes_on_without_redis_and_watchers_catch_up(site, redis):
+    presenter = Browser(site)
+    link = re.search(f'href="{site.url}(/watch/[^"]+)"', presenter.post("/watch/share/").text)[1]
+    async with (
+        watching(site.url, link, ssl=site.tls) as first,  # nginx sends these to different processes
+        watching(site.url, link, ssl=site.tls) as second,
+        calling(site.url, "input=typed", ssl=site.tls, additional_headers=presenter.cookie) as call,
+    ):
+        await call.until("ready")
+        await asyncio.to_thread(redis.stop)
+        try:
+            await call.control(type="typed", erase=0, text="Hello?")
+            await call.control(type="end_turn")
+            assert (await call.until("reply_finished"))["heard"] == "Hello there."
+        finally:
+            await asyncio.to_thread(redis.start)
         said = [frame for frame in call.frames if isinstance(frame, dict)]
         for watcher in (first, second):
             assert (await entries_until(watcher, said[-1]))[: len(said)] == said

@@ -10,18 +10,20 @@ from contextlib import AsyncExitStack, suppress
 import httpx2
 import pytest
 from filelock import FileLock
+from websockets.asyncio.client import connect
 from websockets.exceptions import ConnectionClosed
 
+from agent.audio.files import read_audio
+from agent.audio.pcm import to_pcm
 from agent.documents.passages import Passage
 from agent.environment import environment
 from agent.errors import AgentError
 from specdemo.access.refusals import Closing
 from specdemo.documents import store
 from specdemo.serving import logs
-from tests.support.calling import Presenter, calling, entries_until, watching
-from tests.support.server import serving
-from tests.support.serving import ROOT
-from tests.support.stand_ins import stand_in
+from tests.support.calling import QUESTION, Presenter, calling, entries_until, watching
+from tests.support.serving import ROOT, get, manage_after, serving
+from tests.support.stand_in import stand_in
 
 LOW = {"TALKERS": 2, "WATCHERS": 2, "UNREAD_S": 4, "HOSTED_REQUESTS": 3, "BROWSER_MB": 1}
 RECORDING = (ROOT / "tests" / "fixtures" / "version-1.specdemo.json").read_bytes()
@@ -33,10 +35,9 @@ def service():
         yield service
 
 
-def limited(service, *, log=None, **limits):
+def limited(service, **limits):
     variables = {f"SPECDEMO_MAX_{name}": str(value) for name, value in limits.items()}
-    variables |= {"OPENAI_BASE_URL": service.url, "SPECDEMO_LOG_LEVEL": "INFO"}
-    return serving("--hosted", edge_url=service.edge_url, log=log, **variables)
+    return service.serving("--hosted", env=variables)
 
 
 @pytest.fixture(scope="module")
@@ -76,12 +77,52 @@ async def test_the_next_talker_is_told_that_the_room_is_full_until_someone_leave
             await fourth.until("ready")
 
 
-async def test_the_local_engines_have_a_lower_limit_of_their_own(server):
-    await until_there_are(server, talkers=0)
+async def test_the_local_engines_have_a_lower_limit_of_their_own(local_server):
+    await until_there_are(local_server, talkers=0)
     async with AsyncExitStack() as stack:
         for _ in range(environment().max_local_talkers):
-            await (await stack.enter_async_context(calling(server))).until("ready")
-        assert (await ending(await stack.enter_async_context(calling(server))))[0] == Closing.FULL
+            await (await stack.enter_async_context(calling(local_server))).until("ready")
+        assert (await ending(await stack.enter_async_context(calling(local_server))))[0] == Closing.FULL
+
+
+async def test_talkers_who_speak_at_once_are_all_answered(hosted_server):
+    async def ask():
+        async with calling(hosted_server) as call:
+            await call.until("ready")
+            await call.say()
+            return (await call.until("reply_finished"))["heard"]
+
+    assert await asyncio.gather(*(ask() for _ in range(3))) == ["Hello there."] * 3
+
+
+async def test_connections_that_are_cut_leave_no_task_and_no_seat(url):
+    presenter = Presenter(url)
+
+    async def use_and_cut():
+        async with (
+            watching(url, presenter.share()) as watcher,
+            presenter.typing() as typist,
+            calling(url) as speaker,
+            connect(f"{url.replace('http', 'ws')}/ws/compare/", origin=url, proxy=None) as comparer,
+        ):
+            await comparer.send(to_pcm(read_audio(QUESTION)))
+            await asyncio.gather(typist.until("ready"), speaker.until("ready"))
+            await speaker.socket.send(to_pcm(read_audio(QUESTION)))
+            await typist.control(type="typed", erase=0, text="Hello?")
+            await typist.control(type="end_turn")
+            await typist.until("chunk_started")
+            await until_there_are(url, talkers=2, watchers=1, comparisons=1)
+            for line in (watcher, typist.socket, speaker.socket, comparer):
+                line.transport.abort()
+        presenter.post("/watch/revoke/")
+        await until_there_are(url, talkers=0, watchers=0, comparisons=0)
+
+    await use_and_cut()  # the first use starts what the process keeps
+    tasks = get(f"{url}/statusz").json()["tasks"]
+    await use_and_cut()
+    async with asyncio.timeout(60):
+        while get(f"{url}/statusz").json()["tasks"] > tasks:  # noqa: ASYNC110
+            await asyncio.sleep(0.1)
 
 
 async def test_audio_may_come_in_a_burst_but_not_go_on_faster_than_real_time(url):
@@ -226,7 +267,7 @@ def test_a_full_server_refuses_a_new_browser_and_keeps_the_document_that_was_to_
 
 
 async def test_sigterm_closes_the_sockets_finishes_the_save_and_logs_no_speech(service, tmp_path):
-    with limited(service, log=tmp_path / "log") as server:
+    with service.serving("--hosted", env={"SPECDEMO_LOG_LEVEL": "INFO"}, log=tmp_path / "log") as server:
         presenter = Presenter(server.origin)
         async with calling(server.origin) as call:
             await call.until("ready")
@@ -248,8 +289,15 @@ async def test_sigterm_closes_the_sockets_finishes_the_save_and_logs_no_speech(s
     assert not re.search("France|Hello|Traceback|ERROR", log)
 
 
-async def test_sigterm_ends_the_server_even_if_a_request_is_stuck(service):
-    with limited(service) as server, FileLock(server.process.environ()["SPECDEMO_HOME"] + "/storing.lock"):
+@pytest.mark.slow
+async def test_sigterm_ends_the_server_even_if_a_request_is_stuck(tmp_path):
+    impatient = manage_after(
+        "import django; django.setup(); import specdemo.serving.server as it; it.GRACE_S = 1"
+    )
+    with (
+        serving("--lessons-only", env={"SPECDEMO_HOME": tmp_path}, manage=impatient) as server,
+        FileLock(tmp_path / "storing.lock"),
+    ):
         browser = Presenter(server.origin).browser
         upload = {"files": {"file": RECORDING}, "headers": {"X-CSRFToken": browser.cookies["csrftoken"]}}
         saving = asyncio.create_task(asyncio.to_thread(browser.post, "/recordings/import/", **upload))

@@ -15,7 +15,7 @@ import pytest
 
 from agent.models.store import cache_folder
 from tests.support.calling import calling
-from tests.support.serving import ROOT, serve
+from tests.support.serving import ROOT, serving
 
 PIP = [sys.executable, "-m", "pip", "--quiet"]
 UNTRACKED = shutil.ignore_patterns(".*", "node_modules", "__pycache__", "*.gguf", "tests")
@@ -105,13 +105,18 @@ def test_the_installed_command_does_the_main_job_and_writes_only_to_its_folders(
         "XDG_CACHE_HOME": "",
         "SPECDEMO_CACHE": str(cache_folder()),
     }
-    unset = {"SPECDEMO_HOME": "", "SPECDEMO_ENV_FILE": "", "PYTHONPATH": ""}
+    unset = dict.fromkeys(("SPECDEMO_HOME", "SPECDEMO_ENV_FILE", "SPECDEMO_LOG_LEVEL", "PYTHONPATH"), "")
     monkeypatch.delenv("ORT_DISABLE_TELEMETRY")  # the server must set it itself
     with (
-        serve(tmp_path, manage=[prefix / "bin" / "specdemo"], **folders, **unset) as url,
-        httpx2.Client(base_url=url, trust_env=False, headers={"Accept-Language": "zh-CN"}) as browser,
+        serving(
+            env=folders | unset, manage=[prefix / "bin" / "specdemo"], log=tmp_path / "server.log"
+        ) as server,
+        httpx2.Client(
+            base_url=server.origin, trust_env=False, headers={"Accept-Language": "zh-CN"}
+        ) as browser,
     ):
-        assert "Paris" in asyncio.run(ask(url))
+        server.wait_for_engines()
+        assert "Paris" in asyncio.run(ask(server.origin))
         assert "推测生成" in browser.get("/").text
         for path in ("/lessons/wrong-guess/", "/static/js/talk/page.js", "/static/samples/pause.wav"):
             assert browser.get(path).status_code == 200, path

@@ -14,8 +14,7 @@ from specdemo.access.login import WRONG_GUESSES_A_MINUTE
 from specdemo.access.passcode import passcode
 from specdemo.classroom.models import Link
 from specdemo.serving.engines import engine_pool
-from tests.support.server import free_port
-from tests.support.serving import MANAGE, get, serve
+from tests.support.serving import MANAGE, free_port, get, serving
 
 pytestmark = pytest.mark.django_db
 
@@ -94,9 +93,10 @@ def test_a_form_from_another_site_is_refused_and_every_page_has_the_policy():
 
 @pytest.mark.slow
 def test_the_passcode_is_printed_at_the_start(tmp_path):
-    command = ("demo", "--lessons-only", "--no-browser", "--port")
-    with serve(tmp_path, command=command, SPECDEMO_HOSTS="class.example") as url:
-        assert 'name="passcode"' in get(url)[1]
+    with serving(
+        "--lessons-only", env={"SPECDEMO_HOSTS": "class.example"}, log=tmp_path / "server.log"
+    ) as server:
+        assert 'name="passcode"' in get(server.origin).text
     assert re.search(r"The passcode is \w{4}-\w{4}\n", (tmp_path / "server.log").read_text("utf-8"))
 
 

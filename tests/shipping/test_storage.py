@@ -4,9 +4,9 @@ import asyncio
 import errno
 import json
 import os
+import re
 import sqlite3
 import subprocess
-import sys
 from contextlib import closing, contextmanager
 from unittest.mock import patch
 
@@ -24,16 +24,21 @@ from specdemo.models import Document, Recording
 from specdemo.serving.engines import engine_pool
 from specdemo.talk.rows import DatabaseRecords
 from tests.support.recordings import VERSION_1
-from tests.support.server import free_port
-from tests.support.serving import MANAGE, serve
+from tests.support.serving import MANAGE, free_port, manage_after, serving
 
 LESSONS_ONLY = ("demo", "--lessons-only", "--no-browser", "--port")
+FILES_UP_TO_1_MB = "import resource; resource.setrlimit(resource.RLIMIT_FSIZE, (10**6, 10**6))"
 EVENTS = json.dumps(json.loads(VERSION_1.read_bytes())["events"]).encode()
 
 
 @contextmanager
-def visiting(url):
-    with httpx2.Client(base_url=url, trust_env=False, timeout=60) as visitor:
+def visiting(folder, code):
+    """The visitor of a server that runs `code` first, and keeps its data and its log in `folder`."""
+    options = {"env": {"SPECDEMO_HOME": folder}, "manage": manage_after(code), "log": folder / "server.log"}
+    with (
+        serving("--lessons-only", **options) as server,
+        httpx2.Client(base_url=server.origin, trust_env=False, timeout=60) as visitor,
+    ):
         visitor.get("/recordings/")
         visitor.headers["X-CSRFToken"] = visitor.cookies["csrftoken"]
         yield visitor
@@ -47,9 +52,7 @@ def logged_errors(folder):
 
 @pytest.mark.slow
 def test_an_upload_that_does_not_fit_on_the_disk_is_answered_and_logged(tmp_path):
-    files_up_to_1_mb = "import resource; resource.setrlimit(resource.RLIMIT_FSIZE, (10**6, 10**6))"
-    manage = [sys.executable, "-c", f"{files_up_to_1_mb}; from specdemo.cli import main; main()"]
-    with serve(tmp_path, command=LESSONS_ONLY, manage=manage) as url, visiting(url) as visitor:
+    with visiting(tmp_path, FILES_UP_TO_1_MB) as visitor:
         paths = ("/recordings/save/", "/recordings/import/", "/documents/upload/")
         for path in paths:
             answer = visitor.post(path, files={"file": bytes(3_000_000)})
@@ -63,7 +66,8 @@ def test_an_upload_that_does_not_fit_on_the_disk_is_answered_and_logged(tmp_path
 @pytest.mark.slow
 def test_a_locked_database_is_named_and_a_damaged_one_too(tmp_path):
     file = tmp_path / "specdemo.sqlite3"
-    with serve(tmp_path, command=LESSONS_ONLY) as url, visiting(url) as visitor:
+    impatient = "from specdemo.settings import DATABASES; DATABASES['default']['OPTIONS']['timeout'] = 0.5"
+    with visiting(tmp_path, impatient) as visitor:
         saved = visitor.post("/recordings/save/", files={"events": EVENTS}).json()["url"]
         with closing(sqlite3.connect(file)) as other_program:
             other_program.execute("BEGIN EXCLUSIVE")
@@ -87,6 +91,26 @@ def test_a_locked_database_is_named_and_a_damaged_one_too(tmp_path):
     locked, *damaged = logged_errors(tmp_path)
     assert str(file) in locked and "Close the other program" in locked
     assert len(damaged) == len(answers) and all(str(file) in line and "backup" in line for line in damaged)
+
+
+@pytest.mark.slow
+def test_a_kill_in_mid_save_leaves_each_recording_whole_or_absent(tmp_path):
+    killed_by_the_write_past_1_mb = (
+        f"{FILES_UP_TO_1_MB}; resource.setrlimit(resource.RLIMIT_CORE, (0, 0));"
+        "import signal; signal.signal(signal.SIGXFSZ, signal.SIG_DFL)"
+    )
+    events, saved = json.loads(EVENTS), set()
+    events[0]["padding"] = ["word " * 1000] * 60
+    with visiting(tmp_path, killed_by_the_write_past_1_mb) as visitor, pytest.raises(httpx2.TransportError):
+        for _ in range(4):
+            saved.add(visitor.post("/recordings/save/", files={"events": json.dumps(events)}).json()["url"])
+    assert saved
+    assert (tmp_path / "specdemo.sqlite3-journal").exists()  # so the save was under way
+    with visiting(tmp_path, "pass") as again:
+        again.cookies.set("specdemo_visitor", visitor.cookies["specdemo_visitor"], domain="127.0.0.1")
+        assert set(re.findall(r"/recordings/[0-9a-f-]{36}/", again.get("/recordings/").text)) == saved
+        for url in saved:
+            assert again.get(f"{url}export/").json()["events"] == events
 
 
 @pytest.mark.parametrize(

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:  # only the tests' requirements have it
     from playwright.sync_api import Browser, Page, Playwright
 
-_NAMES = ("chromium", "chromium-browser", "google-chrome", "chrome")
+_NAMES = ("chromium-headless-shell", "chromium", "chromium-browser", "google-chrome", "chrome")
 _SET_OUTPUT_LATENCY = """(seconds) => {
   Object.defineProperty(AudioContext.prototype, "outputLatency", { get: () => seconds, configurable: true });
   AudioContext.prototype.getOutputTimestamp = function () {

@@ -14,7 +14,7 @@ from aiohttp import web
 
 from agent.audio.pcm import Samples
 from tests.support.loopback import on_loopback
-from tests.support.server import free_port
+from tests.support.serving import free_port
 
 LEAD_S, TONE_S, PITCH_HZ, LOUDNESS = 0.3, 1.0, 440, 0.3
 

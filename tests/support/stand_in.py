@@ -9,9 +9,10 @@ import io
 import json
 import re
 import threading
-from collections.abc import AsyncIterator, Awaitable, Callable
-from contextlib import asynccontextmanager
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterator, Mapping
+from contextlib import AbstractContextManager, asynccontextmanager, contextmanager
 from functools import cache
+from pathlib import Path
 from typing import Any
 
 import av
@@ -19,8 +20,9 @@ import numpy as np
 from aiohttp import web
 
 from tests.support.loopback import on_loopback
-from tests.support.server import free_port
+from tests.support.serving import Server, free_port, manage_after, serving
 
+KEY = "sk-stand-in-0123456789"
 LEAD_MS, WORD_MS = 200, 250
 Behaviour = Callable[[web.Request], Awaitable[web.StreamResponse]]
 
@@ -49,6 +51,13 @@ class StandIn:
         application.router.add_get("/edge", self._speak)
         async with on_loopback(application, self.port):
             yield self
+
+    def serving(
+        self, *options: str, env: Mapping[str, str | Path] = {}, **more: Any
+    ) -> AbstractContextManager[Server]:
+        """A `demo` process whose hosted engines call this stand-in."""
+        edge = f"import edge_tts; edge_tts.communicate.WSS_URL = {self.edge_url!r}"  # it has no such setting
+        return serving(*options, env={**env, "OPENAI_BASE_URL": self.url}, manage=manage_after(edge), **more)
 
     def _next(self, kind: str, request: web.Request, body: Any) -> Any:
         self.seen[kind].append(body)
@@ -100,6 +109,21 @@ class StandIn:
         return socket
 
 
+@contextmanager
+def stand_in() -> Iterator[StandIn]:
+    """One that listens in a thread of its own."""
+    listening, loop = StandIn().listening(), asyncio.new_event_loop()
+    thread = threading.Thread(target=loop.run_forever, daemon=True)
+    thread.start()
+    try:
+        yield asyncio.run_coroutine_threadsafe(listening.__aenter__(), loop).result()
+    finally:
+        asyncio.run_coroutine_threadsafe(listening.__aexit__(None, None, None), loop).result()
+        loop.call_soon_threadsafe(loop.stop)
+        thread.join()
+        loop.close()
+
+
 async def _say(socket: web.WebSocketResponse, words: list[str], behaviour: str) -> None:
     for number, word in enumerate(words):
         timing = {"Offset": (LEAD_MS + number * WORD_MS) * 10_000, "Duration": WORD_MS * 10_000}
@@ -147,6 +171,22 @@ def streams(*deltas: Any, ending: str = "stop", first_s: float = 0, each_s: floa
 
 def says(text: str, **options: Any) -> Behaviour:
     return streams(*({"content": word} for word in re.findall(r"\s*\S+", text)), **options)
+
+
+def calls(name: str, arguments: str) -> Behaviour:
+    pieces = [{"name": name}, *({"arguments": arguments[at : at + 7]} for at in range(0, len(arguments), 7))]
+    return streams(
+        *({"tool_calls": [{"index": 0, "function": piece}]} for piece in pieces), ending="tool_calls"
+    )
+
+
+def refuses(status: int, **headers: str) -> Behaviour:
+    async def behaviour(request: web.Request) -> web.StreamResponse:
+        message = f"Not for you, {request.headers.get('Authorization')}"  # real services quote the key too
+        named = {name.replace("_", "-"): value for name, value in headers.items()}
+        return web.json_response({"error": {"message": message}}, status=status, headers=named)
+
+    return behaviour
 
 
 @cache

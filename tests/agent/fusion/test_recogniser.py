@@ -119,7 +119,7 @@ def test_it_is_english_only():
         configured("stt", Selection("zh", stt="ctc"))
 
 
-@pytest.mark.reference
+@pytest.mark.on_demand
 def test_the_acoustic_model_agrees_with_transformers(ctc):
     import torch
     from transformers import Wav2Vec2ForCTC

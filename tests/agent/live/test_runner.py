@@ -21,15 +21,21 @@ from tests.support.room import STORY, Room, Storyteller, spoken
 
 
 async def test_the_reply_and_its_audio_are_the_same_in_every_mode(engines):
-    outcomes = set()
-    for mode in ("off", "llm", "llm-tts"):
-        async with Room(engines, mode=mode, wait_ms=1500) as room:
-            await room.say("What is the capital of France?")
-            await room.until("turn_confirmed")
-            outcomes.add(((await room.until("reply_finished"))["heard"], room.audio))
-            assert len(room.of("draft_kept")) == (mode != "off")
-    ((reply, audio),) = outcomes
-    assert "Paris" in reply and len(audio) > SPEAKING_RATE
+    question = to_pcm(np.pad(await spoken(engines, "What is the capital of France?"), 4800))
+
+    async def outcome(mode):
+        room = Room(engines, mode=mode, wait_ms=1000)
+        room.runner.hear(question)
+        await room.until("transcript" if mode == "off" else "draft_started")
+        room.runner.hear(bytes(64_000))
+        finished = await room.until("reply_finished")
+        await room.runner.close()
+        assert len(room.of("draft_kept")) == (mode != "off")
+        return finished["heard"], room.audio
+
+    ((reply, audio),) = set(await asyncio.gather(*map(outcome, ("off", "llm", "llm-tts"))))
+    assert "Paris" in reply
+    assert len(audio) > SPEAKING_RATE
 
 
 async def test_a_draft_makes_no_sound_and_a_stalled_network_is_no_pause(engines):
@@ -69,15 +75,17 @@ async def test_closing_leaves_no_task_and_no_model_work(engines):
     assert [left async for left in scheduler.run((len(scheduler._waiting) for _ in [0]), Job())] == [1]
 
 
-@pytest.mark.parametrize("echo_db", [-15, -30])
-async def test_the_agents_own_echo_makes_no_turn_and_no_stutter(engines, echo_db):
-    async with Room(replace(engines, llm=Storyteller()), echo_db=echo_db) as room:
-        await room.say("Tell me a story.")
-        finished = await room.until("reply_finished")
-        await asyncio.sleep(1.5)
-    assert finished["heard"] == STORY
-    assert len(room.of("turn_confirmed")) == 1
-    assert "pause" not in [entry["action"] for entry in room.of("playback")]
+async def test_the_agents_own_echo_makes_no_turn_and_no_stutter(engines):
+    async def tell_a_story(echo_db):
+        async with Room(replace(engines, llm=Storyteller()), echo_db=echo_db) as room:
+            await room.say("Tell me a story.")
+            finished = await room.until("reply_finished")
+            await asyncio.sleep(1.5)
+        assert finished["heard"] == STORY
+        assert len(room.of("turn_confirmed")) == 1
+        assert "pause" not in [entry["action"] for entry in room.of("playback")]
+
+    await asyncio.gather(tell_a_story(-15), tell_a_story(-30))
 
 
 @pytest.mark.parametrize("after_words", [1, 6])

@@ -1,4 +1,6 @@
+import os
 from pathlib import Path
+from unittest.mock import patch
 
 import pytest
 
@@ -23,4 +25,5 @@ def chat_tokenizer(small_folder: Path) -> ChatTokenizer:
 
 @pytest.fixture(scope="module")
 def tree_model(small_folder: Path) -> TreeModel:
-    return TreeModel(small_folder)
+    with patch.dict(os.environ, SPECDEMO_THREADS="2"):  # its exactness must hold on several threads
+        return TreeModel(small_folder)

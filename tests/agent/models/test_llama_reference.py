@@ -15,7 +15,7 @@ from agent.models.llm.tree_model import FILES, TreeModel, converted_model
 from agent.models.store import fetch
 from agent.text.chat import Message
 
-pytestmark = pytest.mark.reference
+pytestmark = pytest.mark.on_demand
 
 MESSAGES = [
     Message("system", "You are the host of a small restaurant. Answer in one or two short sentences."),

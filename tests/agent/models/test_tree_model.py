@@ -31,14 +31,21 @@ def test_it_continues_a_sentence(tree_model: TreeModel, chat_tokenizer: ChatToke
     assert chat_tokenizer.decode([int(logits.argmax())]) == " five"
 
 
+@pytest.fixture(scope="module")
+def in_one_pass(tree_model: TreeModel, story: list[int]) -> np.ndarray:
+    return tree_model.forward(tree_model.new_cache(), Tree(story))
+
+
 @pytest.mark.parametrize("width", [1, 2, 3, 7, 16, 33])
-def test_logits_are_the_same_at_any_width(tree_model: TreeModel, story: list[int], width: int) -> None:
+def test_logits_are_the_same_at_any_width(
+    tree_model: TreeModel, story: list[int], in_one_pass: np.ndarray, width: int
+) -> None:
     cache, pieces = tree_model.new_cache(), []
     for start in range(0, len(story), width):
         tree = Tree(story[start : start + width])
         pieces.append(tree_model.forward(cache, tree))
         cache.accept(len(tree) - 1)
-    assert_array_equal(np.concatenate(pieces), tree_model.forward(tree_model.new_cache(), Tree(story)))
+    assert_array_equal(np.concatenate(pieces), in_one_pass)
 
 
 @pytest.mark.parametrize("room", [0, 200, 1000])

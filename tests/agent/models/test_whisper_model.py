@@ -66,7 +66,7 @@ def test_another_kind_of_model_is_refused(tmp_path):
         convert(tmp_path, tmp_path)
 
 
-@pytest.mark.reference
+@pytest.mark.on_demand
 @pytest.mark.parametrize("file", ["question.wav", "pause.wav"])
 def test_the_conversion_agrees_with_transformers(whisper, file):
     import torch

@@ -23,7 +23,7 @@ from specdemo.serving.engines import engine_pool
 from tests.support.notes import CHINESE, NOTES, QUESTION
 from tests.support.serving import MANAGE
 
-pytestmark = pytest.mark.reference
+pytestmark = pytest.mark.on_demand
 ENGLISH = WORDINGS["en"]
 DOWNLOADS = cache_folder() / "downloads"
 TOLERANCE = {"draft": 0.1, "consistency": 0.1, "reflection": 0.5}  # in nats. The last rests on one token

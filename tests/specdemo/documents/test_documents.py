@@ -1,6 +1,5 @@
 import json
 import re
-import subprocess
 
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
@@ -9,8 +8,8 @@ from django.test import Client
 from specdemo.documents import store
 from specdemo.models import Document, StoredPassage
 from tests.support.calling import calling
+from tests.support.commands import manage
 from tests.support.notes import EXAM, NOTES, QUESTION, word_file
-from tests.support.serving import MANAGE
 
 
 @pytest.fixture
@@ -67,8 +66,7 @@ def test_the_uploader_and_the_operator_are_told_of_text_that_could_not_be_read(
     assert "a.txt: some text could not be read" in caplog.text
 
 
-@pytest.mark.slow
-def test_indexing_shows_its_progress_and_goes_on_from_there(shared):
+def test_indexing_shows_its_progress_and_goes_on_from_there(engines, shared):
     from specdemo.documents.indexer import Indexer
 
     client = Client()
@@ -106,8 +104,8 @@ def test_the_guide_replaces_an_earlier_collection_and_only_it_has_suggested_ques
     store._import_folder.cache_clear()  # the database is emptied after this test
 
 
-async def test_the_demo_explains_itself(server):
-    async with calling(server, "persona=librarian&input=typed") as call:
+async def test_the_demo_explains_itself(local_server):
+    async with calling(local_server, "persona=librarian&input=typed") as call:
         await call.until("ready")
         await call.control(type="typed", erase=0, text="When is a turn confirmed?")
         await call.control(type="microphone_off")
@@ -118,7 +116,7 @@ async def test_the_demo_explains_itself(server):
 
 
 def run(*arguments):
-    done = subprocess.run([*MANAGE, *arguments, "--json"], capture_output=True, text=True)
+    done = manage(*arguments, "--json")
     return [json.loads(line) for line in done.stdout.splitlines()], done
 
 
@@ -127,8 +125,7 @@ def write_lines(file, *lines):
     return file
 
 
-@pytest.mark.slow
-def test_ask_answers_from_a_folder_and_names_the_file_that_it_refuses(tmp_path):
+def test_ask_answers_from_a_folder_and_names_the_file_that_it_refuses(engines, tmp_path):
     (docs := tmp_path / "docs").mkdir()
     (docs / "notes.docx").write_bytes(word_file("Course", NOTES))
     (docs / "empty.txt").touch()
@@ -140,16 +137,3 @@ def test_ask_answers_from_a_folder_and_names_the_file_that_it_refuses(tmp_path):
 
     _, done = run("ask", "--docs", docs, "--questions", write_lines(questions, {"question": "?"}))
     assert done.returncode == 1 and "line 1: question has no words" in done.stderr
-
-
-@pytest.mark.slow
-def test_bench_rag_marks_and_pairs_the_methods(tmp_path):
-    write_lines(tmp_path / "passages.jsonl", *({"id": n, "text": text} for n, text in enumerate(NOTES)))
-    write_lines(
-        tmp_path / "questions.jsonl", {"question": QUESTION, "answers": ["Amber Hall"], "passage_id": 0}
-    )
-    lines, _ = run("bench", "rag", tmp_path, "--rivals", "all-verified", "no-retrieval")
-    rows = {row["method"]: row for row in lines}
-    assert rows["speculative"]["right_percent"] == rows["the best draft"]["right_percent"] == 100
-    assert rows["no retrieval"]["points_over_standard"].startswith("-100.0")
-    assert 0 < rows["speculative"]["large_model_reads"] < rows["standard, 10 passages"]["large_model_reads"]

@@ -4,19 +4,22 @@ import re
 import socket
 import subprocess
 
+import psutil
 import pytest
 
 from specdemo.management.timeline import draw
 from tests.agent.conversation.test_prediction import USUAL, order
 from tests.browser.logs import log_of, said
 from tests.support.calling import QUESTION, calling
-from tests.support.serving import MANAGE, ROOT, free_port, get, serve
+from tests.support.commands import manage
+from tests.support.serving import MANAGE, ROOT, Server, free_port, get, listening, serving
+from tests.support.stand_in import stand_in
 
 WRONG_GUESS = ROOT / "tests" / "scenarios" / "speculation" / "wrong-guess.json"
 ASCII_LOCALE = {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
 
 
-def manage(*arguments, **environment):
+def in_a_process(*arguments, **environment):
     command = [*MANAGE, *map(str, arguments)]
     done = subprocess.run(command, capture_output=True, encoding="utf-8", env=os.environ | environment)
     assert "Traceback" not in done.stderr
@@ -24,7 +27,7 @@ def manage(*arguments, **environment):
 
 
 def test_help_lists_our_commands_first_with_what_each_does():
-    _usage, ours, djangos = manage("help").stdout.split("\n\n")
+    _usage, ours, djangos = in_a_process("help").stdout.split("\n\n")
     summaries = dict(re.findall(r"^  (\w+) +(\w.+)", ours, re.M))
     files = ROOT.glob("*/management/commands/[a-z]*.py")
     assert set(summaries) == {file.stem for file in files}
@@ -33,7 +36,7 @@ def test_help_lists_our_commands_first_with_what_each_does():
 
 
 def test_simulate_draws_a_timeline_in_any_locale():
-    done = manage("simulate", WRONG_GUESS, ROOT / "tests/scenarios/text/chunks-zh.json", **ASCII_LOCALE)
+    done = in_a_process("simulate", WRONG_GUESS, ROOT / "tests/scenarios/text/chunks-zh.json", **ASCII_LOCALE)
     llm_lane = next(line for line in done.stdout.splitlines() if line.startswith("LLM"))
     assert 0 < llm_lane.index("╳") < llm_lane.index("▒")
     assert "gap 600 ms" in done.stdout and "好的" in done.stdout and "Simulated" in done.stdout
@@ -96,31 +99,68 @@ def test_say_names_a_file_that_it_cannot_save(tmp_path, name, cause):
     assert (done.returncode, done.stderr.count("\n")) == (1, 1) and cause in done.stderr
 
 
-def test_transcribe_and_replay_work_offline_once_the_models_are_there(engines):
-    offline = {"HF_ENDPOINT": f"http://127.0.0.1:{free_port()}"}
-    done = manage("transcribe", QUESTION, WRONG_GUESS, "--json", **offline)
+def test_transcribe_names_a_file_that_is_not_audio_and_hears_the_others(engines):
+    done = manage("transcribe", QUESTION, WRONG_GUESS, "--json")
     assert json.loads(done.stdout)["text"] == "What is the capital of France?"
-    assert done.returncode == 1 and "wrong-guess.json" in done.stderr
-    done = manage("replay", QUESTION, "--json", **offline)
-    assert done.returncode == 0 and "Paris" in json.loads(done.stdout)["turns"][0]["heard"]
+    assert done.returncode == 1
+    assert "wrong-guess.json" in done.stderr
+
+
+def test_replay_answers_a_recording(engines):
+    done = manage("replay", QUESTION, "--json")
+    assert done.returncode == 0
+    assert "Paris" in json.loads(done.stdout)["turns"][0]["heard"]
+
+
+def test_generate_gives_the_same_text_in_fewer_passes(engines, tmp_path):
+    prompt = {"prompt": "Repeat exactly: the red fox ran over the old stone bridge at dawn."}
+    (tmp_path / "prompts").write_text(f"{json.dumps(prompt)}\r\n\r\n", encoding="utf-8-sig")
+    off, on = (
+        json.loads(manage("generate", "--json", "--prompts", tmp_path / "prompts", "--lookahead", way).stdout)
+        for way in ("off", "on")
+    )
+    assert "stone bridge" in on["text"] == off["text"]
+    assert on["passes"] < on["tokens"] == off["tokens"] == off["passes"]
+
+
+@pytest.mark.parametrize(
+    ("options", "prompts", "reason"),
+    [
+        ([], '{"prompt": "a"}\n{"question": "b"}', "line 2: prompt is missing"),
+        (["--top-p", "2"], '{"prompt": "a"}', "--top-p must be a number from 0 to 1"),
+    ],
+)
+def test_generate_names_bad_input_in_one_line(tmp_path, options, prompts, reason):
+    (tmp_path / "prompts").write_text(prompts)
+    done = manage("generate", *options, "--prompts", tmp_path / "prompts")
+    assert (done.returncode, done.stderr.count("\n")) == (1, 1)
+    assert reason in done.stderr
 
 
 def test_a_port_in_use_is_named_with_the_fix():
     with socket.create_server(("127.0.0.1", 0)) as taken:
-        done = manage("demo", "--no-browser", "--port", taken.getsockname()[1])
+        done = in_a_process("demo", "--no-browser", "--port", taken.getsockname()[1])
     assert done.returncode == 1 and "is in use" in done.stderr and "--port" in done.stderr
 
 
 @pytest.mark.slow
 async def test_the_page_is_served_when_a_download_fails(tmp_path):
-    no_hub = {"HF_ENDPOINT": f"http://127.0.0.1:{free_port()}", "SPECDEMO_CACHE": str(tmp_path / "cache")}
-    with serve(tmp_path, until="/", **no_hub) as server:
-        async with calling(server) as call:
+    no_hub = {"HF_ENDPOINT": f"http://127.0.0.1:{free_port()}", "SPECDEMO_CACHE": tmp_path}
+    with serving(env=no_hub) as server:
+        async with calling(server.origin) as call:
             assert "whisper-base" in (await call.until("error"))["message"]
-        assert (get(f"{server}/")[0], get(f"{server}/healthz")[0]) == (200, 503)
+        assert get(server.origin).status_code == 200
+        assert get(f"{server.origin}/healthz").status_code == 503
 
 
 @pytest.mark.slow
 def test_the_habitual_runserver_works(tmp_path):
-    with serve(tmp_path, command=("runserver", "--noreload")) as server:
-        assert get(f"{server}/static/samples/manifest.jsonl")[0] == 200
+    with stand_in() as service:
+        hosted = dict.fromkeys(("SPECDEMO_STT", "SPECDEMO_LLM", "SPECDEMO_TTS"), "openai")
+        hosted |= dict.fromkeys(("OPENAI_BASE_URL", "SPECDEMO_TTS_BASE_URL"), service.url)
+        command = [*MANAGE, "runserver", "--noreload", str(port := free_port())]
+        process = subprocess.Popen(command, env={**os.environ, **hosted, "SPECDEMO_HOME": str(tmp_path)})
+        with listening(process, port, "runserver did not start."):
+            server = Server(port, psutil.Process(process.pid))
+            server.wait_for_engines()
+            assert get(f"{server.origin}/static/samples/manifest.jsonl").status_code == 200

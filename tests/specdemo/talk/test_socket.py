@@ -1,20 +1,17 @@
 import asyncio
 import re
-import urllib.request
 from urllib.parse import urlencode
 
-import numpy as np
 import pytest
 from websockets.exceptions import InvalidStatus
 
 from scripts.make_samples import SAMPLES
 from tests.support.calling import calling
-from tests.support.room import spoken
 from tests.support.serving import get
 
 
-async def test_a_question_is_answered_and_audio_travels_only_inside_the_reply(server):
-    async with calling(server, "wait_ms=1500") as call:
+async def test_a_question_is_answered_and_audio_travels_only_inside_the_reply(local_server):
+    async with calling(local_server, "wait_ms=1500") as call:
         await call.until("ready")
         await call.say()
         finished = await call.until("reply_finished")
@@ -26,8 +23,8 @@ async def test_a_question_is_answered_and_audio_travels_only_inside_the_reply(se
     assert numbers == list(range(len(numbers)))
 
 
-async def test_speech_and_typing_share_a_conversation(server):
-    async with calling(server, "wait_ms=10000") as call:
+async def test_speech_and_typing_share_a_conversation(local_server):
+    async with calling(local_server, "wait_ms=10000") as call:
         await call.until("ready")
         await call.say()
         while not (await call.until("transcript"))["final"]:
@@ -71,7 +68,7 @@ async def test_each_bad_frame_gets_a_message_and_the_conversation_goes_on(server
             assert cause in (await call.until("error"))["message"]
         await call.control(type="settings", mode="off")
         await call.say()
-        assert "Paris" in (await call.until("reply_finished"))["heard"]
+        assert (await call.until("reply_finished"))["heard"] == "Hello there."
     assert not call.of("draft_started")
 
 
@@ -97,17 +94,15 @@ async def test_other_origins_are_refused(server, origin):
             pass
 
 
-async def test_an_order_and_its_sentence_are_seen_only_by_their_own_browser(server, engines):
+async def test_an_order_and_its_sentence_are_seen_only_by_their_own_browser(local_server):
     def page_for(visitor, path="rows"):
-        request = urllib.request.Request(
-            f"{server}/{path}/", headers={"Cookie": f"specdemo_visitor={visitor}"}
-        )
-        return urllib.request.build_opener(urllib.request.ProxyHandler({})).open(request).read().decode()
+        return get(f"{local_server}/{path}/", Cookie=f"specdemo_visitor={visitor}").text
 
     cookie = {"Cookie": f"specdemo_visitor={'a' * 32}"}
-    async with calling(server, "persona=cafe&draft_on=prediction", additional_headers=cookie) as call:
+    async with calling(local_server, "persona=cafe&draft_on=prediction", additional_headers=cookie) as call:
         await call.until("ready")
-        await call.say(np.pad(await spoken(engines, "I would like a large cappuccino."), 8000))
+        await call.control(type="typed", erase=0, text="I would like a large cappuccino.")
+        await call.control(type="end_turn")
         finished = await call.until("tool_finished")
         await call.until("chunk_started")
     async with asyncio.timeout(30):
@@ -119,10 +114,10 @@ async def test_an_order_and_its_sentence_are_seen_only_by_their_own_browser(serv
     assert "cappuccino" not in await asyncio.to_thread(page_for, "b" * 32)
 
 
-async def test_the_usual_is_drafted_before_its_end(server):
-    (sentence,) = re.findall(r'data-remembered="([^"]+)"', (await asyncio.to_thread(get, server))[1])
+async def test_the_usual_is_drafted_before_its_end(local_server):
+    (sentence,) = re.findall(r'data-remembered="([^"]+)"', (await asyncio.to_thread(get, local_server)).text)
     query = urlencode({"persona": "cafe", "draft_on": "prediction", "remembered": sentence})
-    async with calling(server, f"{query}&input=typed") as call:
+    async with calling(local_server, f"{query}&input=typed") as call:
         await call.until("ready")
         await call.control(type="typed", erase=0, text=sentence[:26])
         draft = await call.until("draft_started")

@@ -6,7 +6,7 @@ import pytest
 
 from agent.engines.selection import Selection
 from agent.live.pool import EnginePool
-from tests.support.stand_ins import KEY, stand_in
+from tests.support.stand_in import KEY, stand_in
 
 
 @pytest.fixture(autouse=True)

@@ -29,8 +29,7 @@ from tests.support.chat_habits import (
     tools_without_thinking,
 )
 from tests.support.room import Room
-from tests.support.stand_in import says, streams
-from tests.support.stand_ins import stand_in
+from tests.support.stand_in import says, stand_in, streams
 
 TWO, FOUR = {"people": 2, "time": "8 pm"}, {"people": 4, "time": "9 pm"}
 A, B = json.dumps(TWO), json.dumps(FOUR)

@@ -16,8 +16,7 @@ from agent.text.chat import Message
 from agent.text.words import estimated_tokens
 from tests.support.calling import QUESTION
 from tests.support.serving import free_port
-from tests.support.stand_in import WORD_MS, says
-from tests.support.stand_ins import KEY, stand_in
+from tests.support.stand_in import KEY, WORD_MS, says, stand_in
 
 HELLO = Chat((Message("system", "Be brief."), Message("user", "Hello.")))
 

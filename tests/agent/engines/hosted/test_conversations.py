@@ -11,8 +11,7 @@ from agent.conversation import events
 from agent.personas.registry import PERSONAS
 from tests.support.calling import QUESTION
 from tests.support.room import Room
-from tests.support.stand_in import says, streams
-from tests.support.stand_ins import KEY, calls, refuses, stand_in
+from tests.support.stand_in import KEY, calls, refuses, says, stand_in, streams
 
 SPEECH = read_audio(QUESTION)[4000:20_000]
 

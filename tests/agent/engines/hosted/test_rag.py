@@ -13,7 +13,7 @@ from agent.rag.drafts import LOWEST, Draft, winner
 from agent.rag.hosted import HostedDrafter, HostedVerifier
 from agent.rag.prompts import WORDINGS
 from tests.support.notes import CHINESE, NOTES, QUESTION
-from tests.support.stand_ins import refuses
+from tests.support.stand_in import refuses
 
 ENGLISH = WORDINGS["en"]
 

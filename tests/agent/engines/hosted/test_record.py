@@ -11,8 +11,7 @@ from agent.live.runner import Runner
 from agent.live.typist import Typist
 from agent.personas.desk import MemoryRecords
 from agent.personas.registry import PERSONAS
-from tests.support.stand_in import says, streams
-from tests.support.stand_ins import calls
+from tests.support.stand_in import calls, says, streams
 
 BOOKING = {"people": 2, "time": "8 pm"}
 

@@ -14,10 +14,9 @@ from agent.engines.addresses import address_of
 from agent.engines.hosted import edge
 from tests.agent.engines.hosted.test_conversations import turn
 from tests.support.room import Room
-from tests.support.server import free_port
+from tests.support.serving import free_port
 from tests.support.speech_server import Answer, SpeechServer, encoded, tone, with_length
-from tests.support.stand_in import says
-from tests.support.stand_ins import KEY
+from tests.support.stand_in import KEY, says
 
 TEXT = "One two three four five six."
 

@@ -67,13 +67,14 @@ def tokenizer(folder: Path) -> ChatTokenizer:
     return ChatTokenizer(folder)
 
 
-@pytest.fixture
+@pytest.fixture(scope="module")
 def model(folder: Path) -> WatchedModel:
     return WatchedModel(folder)
 
 
 @pytest.fixture
 def engine(model: WatchedModel, tokenizer: ChatTokenizer) -> LocalModel:
+    model.during_pass = lambda: None
     engine = LocalModel(model, tokenizer, Scheduler())
     model.passes.clear()
     return engine

@@ -31,10 +31,18 @@ def model_folder():
     return folder
 
 
-async def test_it_tells_an_end_from_a_cut_and_joins_the_benchmark(engines, model_folder, monkeypatch):
+@pytest.fixture
+async def detector(engines, model_folder, monkeypatch):
     monkeypatch.setenv("SPECDEMO_SMART_TURN", str(model_folder))
-    detector = await (await engine_pool.engines(Selection())).load_detector()
-    clips = {clip.name: clip for clip in read_manifest(bundled_manifest())}
+    return await (await engine_pool.engines(Selection())).load_detector()
+
+
+@pytest.fixture
+def clips():
+    return {clip.name: clip for clip in read_manifest(bundled_manifest())}
+
+
+async def test_it_tells_an_end_from_a_cut(detector, clips):
     end = round(clips["question.wav"].speech_end_s * 16_000)
     whole, cut, typed = [
         await detector.estimate_end(TurnSoFar(Chat(()), samples), Job())
@@ -44,8 +52,12 @@ async def test_it_tells_an_end_from_a_cut_and_joins_the_benchmark(engines, model
             None,
         )
     ]
-    assert whole > 0.5 > cut and typed is None
+    assert whole > 0.5 > cut
+    assert typed is None
 
+
+@pytest.mark.on_demand
+async def test_it_joins_the_benchmark(engines, detector, clips):
     hearing = await hear(clips["pause.wav"], engines, detector)
     rows = compare([hearing], [1, 3000], 1, Delays(reply_ms=0))
     assert [row["detector"] for row in rows[::2]] == [

@@ -8,17 +8,22 @@ from agent.recordings.file import read_recording
 from benchmarks.caller import Call
 from benchmarks.load import crowds, fuzzed_readers, fuzzed_sockets, leaks, neighbours, outages, phones
 from benchmarks.load.visitor import Watcher
-from specdemo.classroom.packed_log import BLOCK, PackedLog
+from benchmarks.manifest import bundled_manifest, read_manifest
 from specdemo.serving.static import assets
 
+pytestmark = pytest.mark.on_demand
 
-@pytest.mark.slow
+
+@pytest.fixture(scope="module")
+def question():
+    return read_manifest(bundled_manifest())[0]
+
+
 async def test_several_hosted_talkers_are_all_answered(question):
     figures = await crowds.hosted_talkers(question, 5, seconds=1)
     assert figures["answered"] == figures["calls"] >= 5
 
 
-@pytest.mark.slow
 async def test_a_phone_follows_a_lessons_imports():
     figures = await phones.phones(2)
     assert 35 < figures["requests"] / 2 < len(assets().files)
@@ -29,35 +34,30 @@ def test_the_long_recording_is_one_that_can_be_imported():
     assert len(file) > 100_000 and len(read_recording(file).events) > 400
 
 
-@pytest.mark.slow
 async def test_dropped_connections_leave_no_task_and_no_seat(question):
     figures = await leaks.drops(question, 40, at_once=40)
     assert figures["end"]["tasks"] == figures["start"]["tasks"] and figures["answers_afterwards"]
     assert [figures["end"][kind] for kind in ("talkers", "comparisons", "watchers", "uploads")] == [0] * 4
 
 
-@pytest.mark.slow
 async def test_talking_goes_on_without_redis_and_watchers_catch_up(question):
     figures = await outages.redis_outage(question, watchers=5, turns=2, stop_after_s=1, outage_s=4)
     assert (figures["replies"], figures["got_every_event_in_order"]) == ("2 of 2", 5)
     assert json.loads(json.dumps(figures))["replies_in_the_outage"] >= 1
 
 
-@pytest.mark.slow
 async def test_a_kill_in_mid_save_leaves_each_recording_whole_or_absent():
     figures = await outages.kills_in_mid_save(2)
     assert figures["whole"] == figures["recordings_found"] >= figures["saves_confirmed"] >= 2
     assert figures["confirmed_but_lost"] == 0
 
 
-@pytest.mark.slow
 async def test_damaged_frames_crash_and_hang_nothing(question):
     figures = await fuzzed_sockets.fuzz_sockets(question, 30, seed=1)
     assert (figures["crashes"], figures["hangs"], figures["answers_afterwards"]) == ([], 0, True)
     assert figures["frames"] > 500
 
 
-@pytest.mark.slow
 def test_damaged_files_crash_and_hang_nothing():
     for figures in fuzzed_readers.fuzz_readers(400, seed=1).values():
         assert figures["crashes_and_hangs"] == [] and 0 < figures["refused"] < 400
@@ -72,15 +72,3 @@ def test_the_benchmark_notices_a_watcher_that_missed_an_event(question, seen, wh
 
     watcher = Watcher([(0, json.dumps({"entries": [entry(seq)]})) for seq in seen])
     assert (watcher.arrivals([Call(question, entries=[entry(1), entry(2)])]) is not None) == whole
-
-
-@pytest.mark.parametrize("length", [0, 1, BLOCK - 1, BLOCK, BLOCK + 1, 3 * BLOCK + 7])
-def test_a_packed_log_reads_on_from_anywhere(length):
-    log, lines = PackedLog(), ["" if number % 9 == 0 else str(number) for number in range(length)]
-    for line in lines:
-        log.append(line)
-    for first in {0, length // 2, max(0, length - 1), length}:
-        read = []
-        while more := log.since(first + len(read)):
-            read += more
-        assert (read, len(log)) == (lines[first:], length)
