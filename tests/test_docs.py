@@ -3,6 +3,8 @@ import re
 import subprocess
 import sys
 
+import pytest
+
 from agent import parse_scenario, simulate
 from agent.personas.desk import Desk, MemoryRecords
 from agent.personas.dialogue.acts import ActReader
@@ -12,12 +14,19 @@ from agent.text.chat import Message
 from tests.support.serving import ROOT, free_port
 
 
-def example(page, language):
-    return re.search(f"```{language}\n(.*?)```", (ROOT / "docs" / page).read_text(encoding="utf-8"), re.S)[1]
+def example(page, language, heading=""):
+    """The first block of code in `language` after the heading."""
+    text = (ROOT / "docs" / page).read_text(encoding="utf-8")
+    return re.search(f"{heading}\n.*?```{language}\n(.*?)```", text, re.S)[1]
+
+
+def output_without_django(program, *arguments):
+    command = [sys.executable, "-c", f"import sys; sys.modules['django'] = None\n{program}", *arguments]
+    return subprocess.run(command, cwd=ROOT, capture_output=True, encoding="utf-8", check=True).stdout
 
 
 def test_every_link_leads_somewhere():
-    for page in [ROOT / "README.md", *(ROOT / "docs").glob("*.md")]:
+    for page in [ROOT / "README.md", ROOT / "CHANGELOG.md", *(ROOT / "docs").glob("*.md")]:
         for path, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text(encoding="utf-8")):
             target = page.parent / path if path else page
             assert target.exists(), (page.name, path)
@@ -41,7 +50,23 @@ def test_the_example_scenario_discards_a_draft():
 
 def test_the_example_program_speculates_around_its_own_model_without_django_or_the_hub(engines, monkeypatch):
     monkeypatch.setenv("HF_ENDPOINT", f"http://127.0.0.1:{free_port()}")
-    program = f"import sys; sys.modules['django'] = None\n{example('library.md', 'python')}"
-    command = [sys.executable, "-c", program, "static/samples/afterthought.wav"]
-    said = subprocess.run(command, cwd=ROOT, capture_output=True, encoding="utf-8", check=True).stdout
+    said = output_without_django(example("library.md", "python"), "static/samples/afterthought.wav")
     assert re.search(r"You said: What is the tallest mountain.*Africa.* \(\d+ ms\)\nKept: 1 ", said)
+
+
+def test_the_example_event_loop_prints_what_the_page_shows():
+    program, shown = (
+        example("library.md", kind, "## Drive the machine yourself") for kind in ("python", "text")
+    )
+    assert output_without_django(program) == shown
+
+
+@pytest.mark.slow
+def test_the_example_runner_keeps_a_draft_and_gets_its_audio(tmp_path, monkeypatch):
+    """With the page's own example engines, which need no model."""
+    (tmp_path / "mine.py").write_text(example("library.md", "python", "## Add an engine"), encoding="utf-8")
+    for kind in ("STT", "LLM", "TTS"):
+        monkeypatch.setenv(f"SPECDEMO_{kind}", str(tmp_path / "mine.py"))
+    program = example("library.md", "python", "## Run a live conversation")
+    said = output_without_django(program, "static/samples/question.wav")
+    assert re.search(r"draft_kept \nYou said: What is the capital of France\?\n0.8 s of audio\n$", said)
