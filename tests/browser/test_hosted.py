@@ -33,7 +33,10 @@ def test_the_page_says_where_words_go_and_what_the_waste_cost(page, service):
     service.chat = [says("Everest."), says("Kilimanjaro.")]
     choose_the_hosted_model(page, service)
     assert not service.keys
-    page.get_by_role("button", name="Talk", exact=True).click()
+    page.locator("#typing").fill("What is the tallest mountain")
+    expect(page.locator(".inspector")).to_contain_text("Everest.")
+    page.locator("#typing").fill("What is the tallest mountain in Africa?")
+    page.keyboard.press("Enter")
     expect(page.locator(".transcript .agent")).to_contain_text("Kilimanjaro.")
     expect(page.locator("tr.cost td").first).to_have_text("1")  # the server counted 1,000 prompt tokens
     assert KEY not in page.content()

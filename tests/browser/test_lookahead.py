@@ -9,7 +9,7 @@ from tests.browser.talk_page import Traffic, button, expect_checked, expect_repl
 def test_a_replys_passes_can_be_stepped_through_and_the_switch_changes_no_word(page, local_server):
     traffic = Traffic(page)
     page.goto("/")
-    page.get_by_label("Or type instead of talking").fill("Why is the sky blue?")
+    page.get_by_label("Or type instead of talking").fill("What is the capital of France?")
     expect_replies_heard(page, 1)
     reply = traffic.of_type("reply_finished")[0]["text"]
     page.locator(".lookahead summary").click()
@@ -26,7 +26,7 @@ def test_a_replys_passes_can_be_stepped_through_and_the_switch_changes_no_word(p
     button(page, "More").click()
     page.get_by_label("Lookahead").select_option("off")
     expect_checked(page, '"lookahead": "off"')
-    page.get_by_label("Or type instead of talking").fill("Why is the sky blue?")
+    page.get_by_label("Or type instead of talking").fill("What is the capital of France?")
     expect(page.locator(".lookahead")).to_be_hidden()
     expect_replies_heard(page, 1)
     expect(page.locator(".transcript .agent")).to_have_text(f"Agent{reply}")

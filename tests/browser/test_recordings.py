@@ -39,7 +39,7 @@ def save(page):
 
 def test_a_conversation_is_saved_exported_imported_and_replayed_with_its_sound(page):
     page.goto("/")
-    button(page, "With a pause").click()
+    button(page, "A question").click()
     expect_replies_heard(page, 1)
     words = page.locator(".transcript .content").text_content()
     page.get_by_label("with audio").check()

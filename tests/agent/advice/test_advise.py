@@ -164,8 +164,7 @@ def test_a_bad_recording_is_named_and_the_others_are_used(tmp_path):
     assert status == 1 and "silent.wav has no speech" in errors and "damaged.mp3 is not audio" in errors
 
 
-@pytest.mark.slow
-def test_with_the_recogniser_unfinished_words_get_the_long_wait(tmp_path):
+def test_with_the_recogniser_unfinished_words_get_the_long_wait(engines, tmp_path):
     unfinished = asyncio.run(engine_pool.speak("I would like a table for two and a", Selection()))
     (tmp_path / "call.wav").write_bytes(wav_bytes(np.pad(unfinished, SPEAKING_RATE), SPEAKING_RATE))
     options = ("--json", "--waits", "500", "--budgets", "3", "--end-model", "--turn-detection", "all")
