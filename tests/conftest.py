@@ -27,7 +27,7 @@ settings.load_profile("seeded")
 
 # These load a model, or start a server or a browser. Other slow tests carry the mark themselves.
 SLOW_FIXTURES = {
-    *("engines", "rag", "small_folder", "tokenizer", "llm", "recogniser", "whisper", "ctc", "voice", "talk"),
+    *("engines", "rag", "small_folder", "tokenizer", "llm", "whisper", "ctc", "voice"),
     *("server", "local_server", "hosted_server", "site", "service", "installed", "hub", "playwright"),
 }
 # The tests that use one of these fixtures go to the same worker, so that the models are loaded once.

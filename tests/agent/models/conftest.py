@@ -1,6 +1,4 @@
-import os
 from pathlib import Path
-from unittest.mock import patch
 
 import pytest
 
@@ -25,5 +23,4 @@ def chat_tokenizer(small_folder: Path) -> ChatTokenizer:
 
 @pytest.fixture(scope="module")
 def tree_model(small_folder: Path) -> TreeModel:
-    with patch.dict(os.environ, SPECDEMO_THREADS="2"):  # its exactness must hold on several threads
-        return TreeModel(small_folder)
+    return TreeModel(small_folder)

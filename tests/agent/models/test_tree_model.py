@@ -36,10 +36,10 @@ def in_one_pass(tree_model: TreeModel, story: list[int]) -> np.ndarray:
     return tree_model.forward(tree_model.new_cache(), Tree(story))
 
 
-@pytest.mark.parametrize("width", [1, 2, 3, 7, 16, 33])
-def test_logits_are_the_same_at_any_width(
-    tree_model: TreeModel, story: list[int], in_one_pass: np.ndarray, width: int
-) -> None:
+@pytest.mark.parametrize(("width", "threads"), [(1, 1), (2, 1), (3, 1), (7, 2), (16, 2), (33, 2)])
+def test_logits_are_the_same_at_any_width(small_folder, story, in_one_pass, monkeypatch, width, threads):
+    monkeypatch.setenv("SPECDEMO_THREADS", str(threads))
+    tree_model = TreeModel(small_folder)
     cache, pieces = tree_model.new_cache(), []
     for start in range(0, len(story), width):
         tree = Tree(story[start : start + width])

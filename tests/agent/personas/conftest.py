@@ -1,28 +1,24 @@
-from functools import cache
-
 import pytest
 
 from agent.live.tool_calls import run_call
-from agent.models.embedder import Embedder
 from agent.personas.desk import Desk, MemoryRecords
-from agent.personas.dialogue.acts import ActReader
 from agent.personas.dialogue.deciding import decide
+from agent.personas.dialogue.model import PersonaModel
 from agent.personas.registry import PERSONAS
 from agent.text.chat import Message
 
 
 @pytest.fixture(scope="session")
-def talk():
+def talk(engines):
     """The understanding alone, with the real embedder. It returns the rows and the agent's last line."""
-    embed = Embedder.load().embed
-    reader = cache(lambda name: ActReader(PERSONAS[name].tools, PERSONAS[name].sheet, embed))
 
     async def talk(name, *turns, records=None):
         language, tools = "en" if turns[-1].isascii() else "zh", PERSONAS[name].tools
+        reader = await PersonaModel(engines.llm, PERSONAS[name]).learn_examples()
         desk, messages = Desk(records or MemoryRecords(), language), []
         for turn in turns:
             messages.append(Message("user", turn))
-            decision = decide(messages, reader(name), desk.recent(["booking", "order"]), language)
+            decision = decide(messages, reader, desk.recent(["booking", "order"]), language)
             lines = [decision.text]
             for call in decision.calls:
                 messages += [Message("assistant", "", call), result := await run_call(call, tools, desk)]

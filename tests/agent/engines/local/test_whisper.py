@@ -1,6 +1,7 @@
 import asyncio
 import json
 import re
+from copy import copy
 from pathlib import Path
 
 import numpy as np
@@ -8,15 +9,13 @@ import pytest
 
 from agent.audio.files import read_audio
 from agent.audio.pcm import HEARING_RATE, SPEAKING_RATE, resample
-from agent.engines.local.piper import PiperVoice
 from agent.engines.local.whisper import WhisperRecogniser
 from agent.engines.protocols import Job, Priority, Speech
 from agent.errors import AgentError
 from agent.live.scheduler import Scheduler
-from agent.models import defaults, store
-from agent.models.defaults import RECOGNISER
-from agent.models.onnx.whisper_conversion import CHECKPOINT_FILES, RECIPE, convert
-from agent.models.speech.whisper import Decoded, Whisper
+from agent.models import store
+from agent.models.onnx.whisper_conversion import CHECKPOINT_FILES
+from agent.models.speech.whisper import Decoded
 
 SAMPLES = Path(__file__).parents[4] / "static" / "samples"
 QUESTION = "What is the capital of France?"
@@ -24,16 +23,14 @@ MENU = ("latte", "cappuccino", "macchiato", "mocha", "dark roast", "skim milk")
 
 
 @pytest.fixture(scope="module")
-def recogniser():
-    return WhisperRecogniser.load(RECOGNISER, Scheduler())
+def recogniser(engines):
+    return engines.recogniser
 
 
 @pytest.fixture(scope="module")
-def say():
-    voice = PiperVoice.load(defaults.VOICE, Scheduler())
-
+def say(engines):
     async def say(text):
-        samples = np.concatenate([sound.samples async for sound in voice.speak(text, "en", Job())])
+        samples = np.concatenate([sound.samples async for sound in engines.voice.speak(text, "en", Job())])
         return np.pad(resample(samples, SPEAKING_RATE, HEARING_RATE), (HEARING_RATE * 3 // 10, 0))
 
     return say
@@ -138,36 +135,35 @@ async def test_a_final_overtakes_an_interim(recogniser, question):
     assert await interim == await final == QUESTION
 
 
-@pytest.mark.slow
-async def test_chinese_comes_out_simplified(question):
-    class WritesTraditional(Whisper):
-        def decode(self, *arguments):
-            yield
-            return Decoded(self.tokens_of("請訂兩個人的位子"), -0.1, ended=True)
+def writing(recogniser, text_after):
+    """A recogniser whose decoder writes `text_after(prompt)`."""
+    model = copy(recogniser._model)
 
-    model = WritesTraditional(store.converted(RECOGNISER, RECIPE, CHECKPOINT_FILES, convert))
-    text = await WhisperRecogniser(model, Scheduler()).transcribe(Speech(question, "zh"), Job())
-    assert text == "请订两个人的位子"
+    def decode(audio, prompt, *arguments):
+        yield
+        return Decoded(model.tokens_of(text_after(model.text_of(prompt))), -0.1, ended=True)
+
+    model.decode = decode
+    return WhisperRecogniser(model, Scheduler())
+
+
+async def test_chinese_comes_out_simplified(recogniser, question):
+    traditional = writing(recogniser, lambda prompt: "請訂兩個人的位子")
+    assert await traditional.transcribe(Speech(question, "zh"), Job()) == "请订两个人的位子"
+
+
+@pytest.mark.parametrize("vocabulary", [(), ("订位", "靠窗")])
+async def test_the_prompt_is_never_the_transcript(recogniser, question, vocabulary):
+    quoting = writing(
+        recogniser, lambda prompt: "我以下是普通话的句子。" if "普通话" in prompt else "把门锁了"
+    )
+    assert await quoting.transcribe(Speech(question, "zh", vocabulary=vocabulary), Job()) == "把门锁了"
 
 
 async def test_a_short_mandarin_order_that_the_short_window_misses_is_heard(recogniser):
     """The clip says 换成豆奶, in Kokoro's voice zf_xiaobei."""
     speech = Speech(read_audio(Path(__file__).with_name("soy_milk_zh.wav")), "zh")
     assert "豆奶" in await recogniser.transcribe(speech, Job())
-
-
-@pytest.mark.slow
-@pytest.mark.parametrize("vocabulary", [(), ("订位", "靠窗")])
-async def test_the_prompt_is_never_the_transcript(question, vocabulary):
-    class QuotesItsPrompt(Whisper):
-        def decode(self, audio, prompt, *arguments):
-            yield
-            text = "我以下是普通话的句子。" if "普通话" in self.text_of(prompt) else "把门锁了"
-            return Decoded(self.tokens_of(text), -0.1, ended=True)
-
-    model = QuotesItsPrompt(store.converted(RECOGNISER, RECIPE, CHECKPOINT_FILES, convert))
-    speech = Speech(question, "zh", vocabulary=vocabulary)
-    assert await WhisperRecogniser(model, Scheduler()).transcribe(speech, Job()) == "把门锁了"
 
 
 async def test_an_unknown_language_is_named(recogniser, question):
