@@ -25,8 +25,11 @@ _OPPOSITE_PHASE = -0.5  # a correlation between two channels
 _Mix = Callable[[Iterable[Samples]], Iterator[Samples]]
 
 
-def read_audio(source: Path | BinaryIO, name: str | None = None, max_seconds: float = _LONGEST_S) -> Samples:
+def read_audio(
+    source: str | Path | BinaryIO, name: str | None = None, max_seconds: float = _LONGEST_S
+) -> Samples:
     """The file's first audio track, as mono at HEARING_RATE. `name` is what errors call the file."""
+    source = Path(source) if isinstance(source, str) else source
     name = name or (str(source) if isinstance(source, Path) else "The file")
     return np.concatenate(_open_and_read(source, name, max_seconds, _mix_down))
 

@@ -18,9 +18,9 @@ def persona_files(folder: Path) -> list[Path]:
     return [file for file in files if file.suffix.lower() == ".py" and not file.name.startswith(("_", "."))]
 
 
-def load_persona(file: Path) -> Persona:
+def load_persona(file: str | Path) -> Persona:
     """Runs the file, which must set PERSONA."""
-    name = f"specdemo_persona_{file.stem}"
+    name = f"specdemo_persona_{Path(file).stem}"
     spec = importlib.util.spec_from_loader(name, SourceFileLoader(name, str(file)))
     assert spec and spec.loader
     module = sys.modules[name] = importlib.util.module_from_spec(spec)

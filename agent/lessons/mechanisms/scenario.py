@@ -61,8 +61,8 @@ class Scenario(plain.Scenario):
 _SCENARIO = TypeAdapter(Scenario)
 
 
-def load_scenario(path: Path) -> Scenario:
-    return plain.load_json(path, plain.LARGEST_FILE_BYTES, parse_scenario)
+def load_scenario(path: str | Path) -> Scenario:
+    return plain.load_json(Path(path), plain.LARGEST_FILE_BYTES, parse_scenario)
 
 
 def parse_scenario(data: Any) -> Scenario:

@@ -132,3 +132,8 @@ def test_a_playlist_cannot_open_other_files(tmp_path, monkeypatch, name, playlis
         assert next(unguarded.decode(audio=0))
     with pytest.raises(AgentError, match="is not audio"):
         read_audio(Path(name))
+
+
+def test_a_path_can_be_a_string(tmp_path):
+    (file := tmp_path / "tone.wav").write_bytes(wav_bytes(tone(HEARING_RATE), HEARING_RATE))
+    assert_is_the_tone(read_audio(str(file)))

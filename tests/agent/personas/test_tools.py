@@ -56,6 +56,10 @@ def test_a_copy_of_a_persona_loads_from_outside_the_package(tmp_path, encoding):
     assert (persona.name, persona.tools[0].name, persona.title["zh"]) == ("bistro", "book_table", "餐厅")
 
 
+def test_a_personas_path_can_be_a_string():
+    assert load_persona(restaurant.__file__).name == "restaurant"
+
+
 @pytest.mark.parametrize(
     ("source", "cause"),
     [

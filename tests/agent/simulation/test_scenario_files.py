@@ -94,3 +94,8 @@ def test_a_file_may_write_out_its_rag_drafts(method, reply):
     replies = [{"say": "Room 12.", "rag": {"passages": passages, "drafts": drafts}}]
     report = simulate(parse_scenario(GOOD | {"settings": {"rag": method}, "replies": replies}))
     assert report["turns"][0]["reply"] == reply
+
+
+def test_a_path_can_be_a_string(tmp_path):
+    (file := tmp_path / "tea.json").write_text('{"title": "Tea", "user": [], "replies": []}')
+    assert load_scenario(str(file)).title == "Tea"
