@@ -38,12 +38,14 @@ _SERVER_LINK = re.compile(r'\b(href|src|data-url)="(/[^"]*)"')
 
 
 def chosen_listings(names: Collection[str]) -> list[Listing]:
-    """All of them if no name is given."""
+    """All of them if no name is given. A number means a built-in lesson, unless a lesson has that name."""
     found = views.all_listings()
-    known = [listing.name for listing in found]
-    if unknown := [name for name in names if name not in known]:
+    known = {listing.name: listing for listing in found}
+    called = {str(listing.number): listing for listing in found if listing.number} | known
+    if unknown := [name for name in names if name not in called]:
         raise AgentError(f"There is no lesson called {unknown[0]!r}. The lessons are: {', '.join(known)}.")
-    return [listing for listing in found if listing.name in names or not names]
+    chosen = {called[name].name for name in names}
+    return [listing for listing in found if listing.name in chosen or not names]
 
 
 def folder_name(lesson_name: str) -> str:

@@ -18,7 +18,11 @@ class Command(AgentCommand):
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("folder", type=Path, metavar="FOLDER")
         parser.add_argument(
-            "--lesson", action="append", default=[], metavar="NAME", help="only this lesson; can be repeated"
+            "--lesson",
+            action="append",
+            default=[],
+            metavar="NAME",
+            help="only this lesson, by its name or number; can be repeated",
         )
         parser.add_argument(
             "--no-voice", action="store_true", help="need no model: the pages use the browser's offline voice"

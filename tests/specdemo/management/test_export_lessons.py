@@ -12,6 +12,7 @@ from django.test import Client
 
 from agent.audio.files import read_audio
 from agent.audio.pcm import HEARING_RATE
+from specdemo.lessons.export.site import chosen_listings
 
 TEA = {"user": [{"at_ms": 0, "until_ms": 900, "text": "Tea."}], "replies": [{"say": "Coming right up."}]}
 
@@ -60,6 +61,11 @@ def test_odd_names_get_pages_whose_links_all_lead_to_files(own, out, tmp_path):
         for link in re.findall(r'(?:href|src|action)="([^"]*)"', text):
             assert not link.startswith("/") and (page.parent / unquote(link)).is_file()
     assert "我的 课#1" in (out / "zh/index.html").read_text(encoding="utf-8")
+
+
+def test_a_number_chooses_a_built_in_lesson_unless_it_is_a_lessons_name(own):
+    own("4")
+    assert [listing.name for listing in chosen_listings(["4", "3", "wrong-guess"])] == ["wrong-guess", "4"]
 
 
 def test_a_run_is_the_servers_own_answer(own, out):
