@@ -3,8 +3,9 @@ from typing import Any
 
 from django.core.management.base import CommandParser
 
-from agent import load_scenario, simulate
 from agent.conversation.settings import CHOICES
+from agent.lessons.mechanisms.scenario import load_scenario
+from agent.lessons.mechanisms.simulator import simulate
 from specdemo.management.base import FileCommand
 from specdemo.management.timeline import draw
 
