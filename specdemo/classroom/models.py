@@ -12,6 +12,7 @@ class Link(models.Model):
 
     visitor = models.CharField(max_length=32, unique=True)
     token = models.CharField(max_length=32, unique=True, default=new_token)
+    ends_with_poll = models.BooleanField(default=False)  # a poll made it, and nobody asked to share Talk
 
     class Meta:
         db_table = "watch_link"

@@ -26,13 +26,16 @@ class Snapshot:
 def start(visitor: str) -> Link:
     """Starting twice changes nothing."""
     Presentation.objects.filter(changed__lt=_oldest_kept()).delete()
-    link, _created = Link.objects.get_or_create(visitor=visitor)
+    link, _created = Link.objects.get_or_create(visitor=visitor, defaults={"ends_with_poll": True})
     Presentation.objects.get_or_create(link=link)
     return link
 
 
-def end(visitor: str) -> None:
+def end(visitor: str) -> bool:
+    """Says whether the link was deleted too."""
     Presentation.objects.filter(link__visitor=visitor).delete()
+    deleted, _kinds = Link.objects.filter(visitor=visitor, ends_with_poll=True).delete()
+    return bool(deleted)
 
 
 def show_talk(visitor: str) -> None:

@@ -1,6 +1,7 @@
 import io
 
 import segno
+from channels.db import database_sync_to_async
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.urls import reverse
@@ -25,7 +26,7 @@ async def sharing(request: HttpRequest) -> HttpResponse:
 
 @require_POST
 async def share(request: HttpRequest) -> HttpResponse:
-    link, _ = await Link.objects.aget_or_create(visitor=visitor_of(request))
+    link, _ = await Link.objects.aupdate_or_create({"ends_with_poll": False}, visitor=visitor_of(request))
     return _panel(request, link)
 
 
@@ -61,8 +62,9 @@ def start_poll(request: HttpRequest) -> HttpResponse:
 
 
 @require_POST
-def end_poll(request: HttpRequest) -> HttpResponse:
-    store.end(visitor_of(request))
+async def end_poll(request: HttpRequest) -> HttpResponse:
+    if await database_sync_to_async(store.end)(visitor_of(request)):
+        await process_channel.send_to_group(watchers_of(visitor_of(request)), REVOCATION)
     return HttpResponse(status=204)
 
 

@@ -120,7 +120,7 @@ class TalkForm(forms.Form):
         "min_confidence",
         100,
         5,
-        label=_("Confidence to predict"),
+        label=_("Confidence needed"),
         help_text=_("A less likely ending gets no draft. With a hosted model, wrong predictions cost money."),
     )
     turn_detection = _choice("turn_detection", label=_("Turn detection"))

@@ -43,8 +43,8 @@ def test_a_phone_votes_and_follows_a_teacher_who_has_only_a_clicker(page, browse
     page.click("#poll-open")
     page.fill("[name=passcode]", PASSCODE)
     page.keyboard.press("Enter")
-    page.click("#poll-open")
     expect(page.locator("#invitation")).to_contain_text("--host 0.0.0.0")
+    expect(page).to_have_url(re.compile("/lessons/wrong-guess/$"))
 
     with browser.new_context(locale="zh-CN", viewport={"width": 375, "height": 700}) as context:
         phone, faults = context.new_page(), []
@@ -136,6 +136,7 @@ def test_no_slip_loses_a_vote_and_the_class_is_told_of_the_end(teacher, phone):
     teacher.on("dialog", lambda question: question.accept())
     teacher.click("#poll-end")
     expect(phone.get_by_text("投票已结束")).to_be_visible()
+    expect(phone.locator("#revoked")).to_be_visible()
     expect(count).to_have_text("The poll has ended.")
 
 

@@ -13,6 +13,7 @@ import { showTally } from "./tally.js";
 
 // A cookie that says the poll is on, so that a student's lesson page opens no socket to find that out.
 const IS_ON = "specdemo_polling";
+const AFTER_PASSCODE = "#open-poll"; // ends the address that the passcode page comes back to
 const FORWARD = ["PageDown", "ArrowRight"];
 const BACK = ["PageUp", "ArrowLeft"];
 
@@ -103,7 +104,7 @@ function takeKey(event) {
 }
 
 function setUp() {
-  part("#slides").after(part("#poll"));
+  part("#poll").hidden = false;
   part(".verdict").after(resultBars);
   patch(
     resultBars,
@@ -122,10 +123,14 @@ function setUp() {
   });
   part("#poll-open").addEventListener("htmx:responseError", (event) => {
     const { xhr } = /** @type {CustomEvent<{xhr: XMLHttpRequest}>} */ (event).detail;
-    const next = new URLSearchParams({ next: location.pathname + location.search });
+    const next = new URLSearchParams({ next: location.pathname + location.search + AFTER_PASSCODE });
     const needsPasscode = xhr.status === 403 && xhr.getResponseHeader("Content-Type")?.includes("plain");
     if (needsPasscode) location.assign(`${part("#poll").dataset.passcode}?${next}`);
   });
+  if (location.hash === AFTER_PASSCODE) {
+    history.replaceState(history.state, "", location.pathname + location.search);
+    addEventListener("load", () => part("#poll-open").click()); // by then htmx listens to the button
+  }
   addEventListener("keydown", takeKey, { capture: true });
   if (document.cookie.split("; ").includes(`${IS_ON}=1`)) connect();
   draw();

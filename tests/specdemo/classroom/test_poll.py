@@ -148,6 +148,25 @@ async def test_revoking_the_link_ends_the_poll_and_deletes_it(token, connect):
     assert not await Poll.objects.aexists()
 
 
+@pytest.mark.parametrize(
+    ("presses", "status", "told"),
+    [
+        (["poll/start"], 404, "Ending the poll revokes the link."),
+        (["watch/share", "poll/start"], 200, "until you revoke it"),
+        (["poll/start", "watch/share"], 200, "until you revoke it"),
+    ],
+)
+def test_ending_the_poll_revokes_the_link_unless_the_teacher_asked_to_share(client, presses, status, told):
+    client.cookies["specdemo_visitor"] = TEACHER
+    for path in presses:
+        client.post(f"/{path}/")
+    assert told in client.post("/poll/start/").text
+    token = Link.objects.get().token
+    client.post("/poll/end/")
+    assert not Presentation.objects.exists()
+    assert client.get(f"/watch/{token}/").status_code == status
+
+
 @pytest.mark.parametrize("close", [lambda key: store.reveal(TEACHER, key), lambda key: show(query="slide=a")])
 def test_voting_closes_at_the_reveal_or_the_run_and_the_votes_stay(token, close):
     key, early = Poll.objects.get().key, voter()
