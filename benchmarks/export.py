@@ -20,7 +20,7 @@ from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from typing import Any
-from urllib.parse import urljoin, urlsplit
+from urllib.parse import urljoin
 
 from playwright.sync_api import Browser, Page, Route, sync_playwright
 from playwright.sync_api import TimeoutError as PlaywrightTimeout
@@ -149,13 +149,18 @@ def _breaks(page: Page) -> Iterator[None]:
     _tab_to(page, "#broken")
     for _ in range(page.locator("#broken option").count() - 1):
         page.keyboard.press("ArrowDown")
-        _require("broken=" in page.url, "the arrow key breaks no safeguard")
+        _require("broken=" in _query(page), "the arrow key breaks no safeguard")
         yield
     page.keyboard.press("Home")
 
 
+def _query(page: Page) -> str:
+    """From the page itself: `page.url` learns of a change a moment late."""
+    return str(page.evaluate("location.search")).removeprefix("?")
+
+
 def _compare(page: Page, original: Page, server_url: str) -> None:
-    query = urlsplit(page.url).query
+    query = _query(page)
     for part in ("run", "plot"):
         if part == "plot" and ("broken=" in query or not original.locator("#plot").count()):
             continue

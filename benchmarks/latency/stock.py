@@ -27,7 +27,7 @@ def stock_language_model() -> tuple[Any, Any]:
         from transformers import AutoModelForCausalLM, AutoTokenizer, logging
     except ImportError:
         raise AgentError(NEEDS_EXTRA) from None
-    logging.disable_progress_bar()  # type: ignore[no-untyped-call]
+    logging.disable_progress_bar()
     folder = store.fetch(defaults.LANGUAGE_MODEL, tree_model.FILES)
     model = AutoModelForCausalLM.from_pretrained(folder, dtype=torch.float32)
     return model, AutoTokenizer.from_pretrained(folder)

@@ -31,7 +31,7 @@ class Tuning:
         self._base, self._examples, self._state_file = base, examples, state_file
         self._tokenizer = ChatTokenizer(checkpoint)
         torch.manual_seed(0)
-        transformers.logging.disable_progress_bar()  # type: ignore[no-untyped-call]
+        transformers.logging.disable_progress_bar()
         model = transformers.AutoModelForCausalLM.from_pretrained(checkpoint, dtype=_quickest_type())
         lora = peft.LoraConfig(r=RANK, lora_alpha=2 * RANK, target_modules="all-linear")
         self._model: Any = peft.get_peft_model(model, lora)
@@ -80,8 +80,8 @@ class Tuning:
         losses = torch.nn.functional.cross_entropy(logits.float(), torch.tensor(draft), reduction="none")
         # The first token decides whether to answer at all, so it counts the same in a draft of any length.
         loss = 0.3 * losses[0] + losses[1:].sum() / 30
-        loss.backward()  # type: ignore[no-untyped-call]
-        return loss.item()
+        loss.backward()
+        return float(loss.item())
 
     def _lora(self) -> dict[str, torch.Tensor]:
         return dict(peft.get_peft_model_state_dict(self._model, save_embedding_layers=False))
