@@ -37,9 +37,8 @@ def test_every_link_leads_somewhere():
 def test_the_example_persona_works(tmp_path):
     (tmp_path / "painter.py").write_text(example("personas.md", "python"), encoding="utf-8")
     persona = load_persona(tmp_path / "painter.py")
-    request = decide([Message("user", persona.try_saying["en"])], ActReader(persona.tools)).request
-    assert request.values == {"colour": ["blue"]}
-    assert request.tool.run({"colour": "blue"}, Desk(MemoryRecords(), "en")) == "The wall is blue now."
+    (call,) = decide([Message("user", persona.try_saying["en"])], ActReader(persona.tools)).calls
+    assert persona.tools[0].run(call.arguments, Desk(MemoryRecords(), "en")) == "The wall is blue now."
 
 
 def test_the_example_scenario_discards_a_draft():

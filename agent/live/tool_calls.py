@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
-from agent.personas.desk import Desk, Record, Records
+from agent.personas.desk import Desk, Record, Records, Write
 from agent.personas.tools import Tool
 from agent.tasks import explain, in_own_thread
 from agent.text.chat import Message, ToolCall
@@ -24,8 +24,9 @@ async def run_call(call: ToolCall, tools: Sequence[Tool], desk: Desk) -> Message
             result = await result
     except Exception as error:
         return Message("tool", explain(error, f"tool {tool.name}"), failed=True)
-    desk.touched.extend(records.written)
-    return Message("tool", "" if result is None else str(result), row=next(reversed(records.written), None))
+    desk.writes.extend(records.writes)
+    row = records.writes[-1].after.number if records.writes else None
+    return Message("tool", "" if result is None else str(result), row=row)
 
 
 class _WatchedRecords:
@@ -33,11 +34,11 @@ class _WatchedRecords:
 
     def __init__(self, records: Records) -> None:
         self._records = records
-        self.written: list[int] = []
+        self.writes: list[Write] = []
 
     def add(self, kind: str, details: dict[str, Any]) -> Record:
         record = self._records.add(kind, details)
-        self.written.append(record.number)
+        self.writes.append(Write(None, record))
         return record
 
     def latest(self, kind: str) -> Record | None:
@@ -47,8 +48,9 @@ class _WatchedRecords:
         return self._records.standing(kind)
 
     def save(self, record: Record) -> None:
+        before = next((row for row in self.standing(record.kind) if row.number == record.number), None)
         self._records.save(record)
-        self.written.append(record.number)
+        self.writes.append(Write(before, record))
 
     def __getattr__(self, name: str) -> Any:
         return getattr(self._records, name)

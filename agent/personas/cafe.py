@@ -4,9 +4,9 @@ from typing import Annotated, Any
 from agent.personas.desk import Desk
 from agent.personas.facts import built_in_examples, built_in_sheet
 from agent.personas.persona import Persona
-from agent.personas.slots import Menu, Quantity, RowOf
-from agent.personas.slots.menu import NONE
-from agent.personas.tools import requested_by
+from agent.personas.slots import Menu, Quantity, RowOf, YesNo
+from agent.personas.slots.slot import NONE
+from agent.personas.tools import read_only, requested_by
 
 EXAMPLES = built_in_examples("cafe.toml")
 AMOUNTS = ("some", "a bit of", "a little bit of", "a lot of", "lots of")
@@ -38,17 +38,22 @@ DRINKS = Menu(
     ask={"en": "Which drink would you like?", "zh": "请问您想喝什么？"},
 )
 SIZES = Menu(
-    {"small": ["小杯"], "medium": ["中杯"], "large": ["big", "大杯"]}
+    {"small": ["小杯", "小的"], "medium": ["中杯"], "large": ["big", "大杯", "大的"]}
     | {f"{n} ounce": [f"{n} oz"] for n in OUNCES},
     not_before=["roast"],
+    removable=True,
 )
-ROASTS = Menu({"light roast": ["浅烘"], "medium roast": ["中烘", "中度烘焙"], "dark roast": ["深烘"]})
+ROASTS = Menu(
+    {"light roast": ["浅烘"], "medium roast": ["中烘", "中度烘焙"], "dark roast": ["the dark", "深烘"]},
+    removable=True,
+)
 SHOTS = Menu(
     {
         "single shot": ["one shot", "single", "单份"],
         "double shot": ["two shots", "double", "extra shot", "双份"],
         "triple shot": ["three shots", "triple", "三份"],
-    }
+    },
+    removable=True,
 )
 MILKS = in_any_amount(
     {
@@ -57,7 +62,7 @@ MILKS = in_any_amount(
         "skim milk": ["skimmed milk", "skim", "skinny", "脱脂奶"],
         "soy milk": ["soya milk", "soy", "soya", "豆奶"],
         "almond milk": ["almond", "杏仁奶"],
-        "oat milk": ["oatmilk", "oat", "燕麦奶"],
+        "oat milk": ["oatmilk", "oat", "燕麦奶", "燕麦"],
         "cream": ["奶油"],
     }
 )
@@ -73,6 +78,18 @@ Roast = Annotated[str, ROASTS]
 Shots = Annotated[str, SHOTS]
 Milk = Annotated[str, MILKS]
 Sugar = Annotated[str, SUGARS]
+Decaf = Annotated[
+    bool, YesNo(["decaf", "decaffeinated", "decaff", "低因", "无咖啡因", "低咖啡因"], ["caffeinated"])
+]
+Iced = Annotated[bool, YesNo(["iced", "ice", "cold", "over ice", "冰", "冷"], ["hot", "热"])]
+ToGo = Annotated[
+    bool,
+    YesNo(
+        ["to go", "takeaway", "take away", "takeout", "take out", "打包", "带走", "外带"],
+        ["for here", "to stay", "drink in", "have in", "it here", "sit in", "堂食", "在这喝", "在这里喝"],
+        for_all=True,
+    ),
+]
 HowMany = Annotated[int, Quantity(ask={"en": "How many would you like?", "zh": "请问要几杯？"})]
 PRICES = {"en": 4, "zh": 25}  # of any drink, in dollars and in yuan
 
@@ -80,12 +97,15 @@ PRICES = {"en": 4, "zh": 25}  # of any drink, in dollars and in yuan
 def describe(details: dict[str, Any], language: str) -> str:
     names = {name: menu.name(details[name], language) for name, menu in MENUS.items() if name in details}
     extras = [names.pop(name) for name in ("milk", "sugar") if name in names]
-    count = details.get("quantity", 1)
+    decaf, to_go, count = details.get("decaf", False), details.get("to_go", False), details.get("quantity", 1)
+    iced = details.get("iced", False) and not details["drink"].startswith("iced")
+    *kinds, drink = names.values()
     if language == "zh":
-        drinks = f"{count if count > 1 else '一'}份{''.join(names.values())}"
-        return f"{drinks}{'，加' if extras else ''}{'和'.join(extras)}"
-    drinks = f"{count} {' '.join(names.values())}s" if count > 1 else f"one {' '.join(names.values())}"
-    return f"{drinks}{' with ' if extras else ''}{' and '.join(extras)}"
+        drinks = f"{count if count > 1 else '一'}份{''.join(kinds)}{'低因' * decaf}{'冰' * iced}{drink}"
+        return f"{drinks}{'，加' if extras else ''}{'和'.join(extras)}{'，打包' * to_go}"
+    drink = " ".join([*kinds, *["decaf"] * decaf, *["iced"] * iced, drink])
+    drinks = f"{count} {drink}s" if count > 1 else f"one {drink}"
+    return f"{drinks}{' with ' if extras else ''}{' and '.join(extras)}{', to go' * to_go}"
 
 
 ORDER = RowOf("order", describe)
@@ -102,9 +122,14 @@ def place_order(
     milk: Milk | None = None,
     sugar: Sugar | None = None,
     quantity: HowMany = 1,
+    decaf: Decaf | None = None,
+    iced: Iced | None = None,
+    to_go: ToGo | None = None,
 ) -> str:
     """Order one kind of drink. Leave out whatever the customer did not say."""
-    order = desk.records.add("order", _updated({}, quantity, size, roast, shots, drink, milk, sugar))
+    order = desk.records.add(
+        "order", _updated({}, size, roast, shots, drink, milk, sugar, quantity, decaf, iced, to_go)
+    )
     return desk.say("Coming right up: {}.", "好的，{}。").format(describe(order.details, desk.language))
 
 
@@ -119,11 +144,14 @@ def change_order(
     sugar: Sugar | None = None,
     quantity: HowMany | None = None,
     which: Which | None = None,
+    decaf: Decaf | None = None,
+    iced: Iced | None = None,
+    to_go: ToGo | None = None,
 ) -> str:
     """Change a drink that was ordered. Give only what changes."""
     if not (order := ORDER.find(desk, which)):
         return desk.say("You have no order to change.", "您还没有点单。")
-    details = _updated(order.details, quantity, size, roast, shots, drink, milk, sugar)
+    details = _updated(order.details, size, roast, shots, drink, milk, sugar, quantity, decaf, iced, to_go)
     desk.records.save(replace(order, details=details))
     same = details == order.details
     lead = (
@@ -145,13 +173,13 @@ def cancel_order(desk: Desk, which: Which | None = None) -> str:
     )
 
 
+@read_only
 @requested_by(**EXAMPLES["read_order"])
 def read_order(desk: Desk) -> str:
     """Say what the customer has ordered, and what it costs in all."""
     standing = desk.rows("order")
-    orders = [order for order in standing if order.number in desk.touched] or standing[
-        -1:
-    ]  # not last week's too
+    # Not last week's too.
+    orders = [order for order in standing if order.number in desk.touched] or standing[-1:]
     price = PRICES[desk.language]
     if not orders:
         return desk.say(
@@ -165,11 +193,16 @@ def read_order(desk: Desk) -> str:
     )
 
 
-def _updated(details: dict[str, Any], quantity: int | None, *values: str | None) -> dict[str, Any]:
-    merged = details | {
-        name: value for name, value in zip((*MENUS, "quantity"), (*values, quantity), strict=True) if value
+def _updated(details: dict[str, Any], *values: Any) -> dict[str, Any]:
+    given = zip((*MENUS, "quantity", "decaf", "iced", "to_go"), values, strict=True)
+    merged = details | {name: value for name, value in given if value is not None}
+    if merged.get("iced") is False:
+        merged["drink"] = merged["drink"].removeprefix("iced ")
+    return {
+        name: value
+        for name, value in merged.items()
+        if value not in (NONE, False) and (name, value) != ("quantity", 1)
     }
-    return {name: value for name, value in merged.items() if value not in (NONE, 1)}
 
 
 PERSONA = Persona(
@@ -211,7 +244,7 @@ PERSONA = Persona(
                 "twelve ounce",
                 "single shot",
             ),
-            *("triple shot", "skim milk", "soy milk", "almond milk", "sweetener"),
+            *("triple shot", "skim milk", "soy milk", "almond milk", "sweetener", "eight ounce", "a bit of"),
         ],
         "zh": ["拿铁", "卡布奇诺", "美式", "摩卡", "浓缩", "大杯", "中杯", "豆奶"],
     },

@@ -13,6 +13,12 @@ class Record:
     cancelled: bool = False
 
 
+@dataclass(frozen=True)
+class Write:
+    before: Record | None  # None for a new row
+    after: Record
+
+
 class Records(Protocol):
     """One user's bookings, orders and the like."""
 
@@ -31,7 +37,11 @@ class Records(Protocol):
 class Desk:
     records: Records
     language: str
-    touched: list[int] = field(default_factory=list)  # the rows that this conversation wrote, in order
+    writes: list[Write] = field(default_factory=list)  # this conversation's, in order
+
+    @property
+    def touched(self) -> list[int]:
+        return [write.after.number for write in self.writes]
 
     def rows(self, kind: str) -> list[Record]:
         return self.records.standing(kind)

@@ -1,19 +1,33 @@
 from dataclasses import replace
 from typing import Annotated, Any
 
+from agent.errors import AgentError
+from agent.personas import clock
 from agent.personas.desk import Desk
 from agent.personas.facts import built_in_examples, built_in_sheet
 from agent.personas.persona import Persona
 from agent.personas.slots import ClockTime, Count, Day, Menu, Name, RowOf
-from agent.personas.slots.menu import NONE
-from agent.personas.tools import requested_by
+from agent.personas.slots.slot import NONE
+from agent.personas.slots.times import minutes_of
+from agent.personas.tools import read_only, requested_by
 
 EXAMPLES = built_in_examples("restaurant.toml")
 SEATS = Menu(
     {
-        "window": ["靠窗", "窗边"],
-        "terrace": ["outside", "outdoors", "outdoor", "patio", "garden", "露台", "室外", "户外"],
-        "inside": ["indoors", "indoor", "室内"],
+        "window": ["靠窗", "窗边", "窗户"],
+        "terrace": [
+            "outside",
+            "al fresco",
+            "外面",
+            "outdoors",
+            "outdoor",
+            "patio",
+            "garden",
+            "露台",
+            "室外",
+            "户外",
+        ],
+        "inside": ["indoors", "indoor", "室内", "里面"],
         "bar": ["counter", "吧台"],
     },
     removable=True,
@@ -25,8 +39,8 @@ Time = Annotated[
     str, ClockTime(("12 pm", "10 pm"), ask={"en": "What time would you like?", "zh": "请问几点？"})
 ]
 Seating = Annotated[str, SEATS]
-Date = Annotated[str, Day(ask={"en": "Which day would you like?", "zh": "请问哪一天？"})]
-Guest = Annotated[str, Name(ask={"en": "Under what name?", "zh": "请问怎么称呼？"})]
+Date = Annotated[str, Day(removable=True, ask={"en": "Which day would you like?", "zh": "请问哪一天？"})]
+Guest = Annotated[str, Name(removable=True, ask={"en": "Under what name?", "zh": "请问怎么称呼？"})]
 
 
 def describe(details: dict[str, Any], language: str) -> str:
@@ -64,7 +78,7 @@ def book_table(
 ) -> str:
     """Book a new table."""
     booking = desk.records.add(
-        "booking", _updated({}, people=people, time=time, seating=seating, day=day, name=name)
+        "booking", _updated(desk, {}, people=people, time=time, seating=seating, day=day, name=name)
     )
     return desk.say("Your table is booked, {}.", "订好了，{}。").format(
         describe(booking.details, desk.language)
@@ -84,7 +98,7 @@ def change_booking(
     """Change a booking. Give only what changes."""
     if not (booking := BOOKING.find(desk, which)):
         return desk.say("You have no booking to change.", "您还没有预订。")
-    details = _updated(booking.details, people=people, time=time, seating=seating, day=day, name=name)
+    details = _updated(desk, booking.details, people=people, time=time, seating=seating, day=day, name=name)
     desk.records.save(replace(booking, details=details))
     same = details == booking.details
     lead = (
@@ -106,6 +120,7 @@ def cancel_booking(desk: Desk, which: Which | None = None) -> str:
     )
 
 
+@read_only
 @requested_by(**EXAMPLES["read_bookings"])
 def read_bookings(desk: Desk) -> str:
     """Say which tables the caller has booked."""
@@ -115,9 +130,21 @@ def read_bookings(desk: Desk) -> str:
     return desk.say(f"You have a table {'; and one '.join(tables)}.", f"您订了：{'；'.join(tables)}。")
 
 
-def _updated(details: dict[str, Any], **changes: Any) -> dict[str, Any]:
+def _updated(desk: Desk, details: dict[str, Any], **changes: Any) -> dict[str, Any]:
     merged = details | {name: value for name, value in changes.items() if value}
-    return {name: value for name, value in merged.items() if (name, value) != ("seating", NONE)}
+    now, moves = clock.now(), changes["day"] or changes["time"]
+    if (
+        moves
+        and merged.get("day") == str(now.date())
+        and minutes_of(merged["time"])[0] < 60 * now.hour + now.minute
+    ):
+        raise AgentError(
+            desk.say(
+                "That time has passed. Which day and time would you like?",
+                "这个时间已经过了。请问改到哪天几点？",
+            )
+        )
+    return {name: value for name, value in merged.items() if value != NONE}
 
 
 PERSONA = Persona(

@@ -10,7 +10,8 @@ from typing import Annotated, Any, Literal, TypeVar
 
 from agent.errors import AgentError
 from agent.personas.desk import Desk
-from agent.personas.slots import Count, ListOf, Menu, Number, RowOf, Slot, Text, YesNo
+from agent.personas.slots import Count, ListOf, Menu, Number, Quantity, RowOf, Slot, Text, YesNo
+from agent.personas.slots.slot import NONE
 
 F = TypeVar("F", bound=Callable[..., Any])
 _PLAIN_SLOTS: dict[type, Callable[[], Slot]] = {int: Count, float: Number, bool: YesNo, str: Text}
@@ -64,6 +65,15 @@ class Parameter:
     slot: Slot
     required: bool
 
+    @property
+    def absent(self) -> Any:
+        """The value that leaves it out of a row."""
+        return False if isinstance(self.slot, YesNo) else 1 if isinstance(self.slot, Quantity) else NONE
+
+    def canonical(self, value: Any) -> Any:
+        """As the tool would get it. A value that the tool would refuse stays as it is."""
+        return self.slot.accepted(value) if value is not None and self.slot.fits(value) else value
+
 
 class Tool:
     def __init__(self, function: Callable[..., Any]) -> None:
@@ -103,6 +113,17 @@ class Tool:
         return bool(self.spoken_parameters) and not self.creates
 
     @property
+    def role(self) -> Literal["create", "change", "cancel"]:
+        """A tool that takes no values and is about no row only does its one thing, as a creation does."""
+        cancels = self.cues.about or self.name.startswith("cancel")
+        return "change" if self.amends else "cancel" if cancels and not self.creates else "create"
+
+    @cached_property
+    def quantity(self) -> Parameter | None:
+        """It counts the first parameter, which is the item."""
+        return next((each for each in self.parameters if isinstance(each.slot, Quantity)), None)
+
+    @property
     def schema(self) -> dict[str, Any]:
         return {
             "type": "object",
@@ -118,7 +139,7 @@ class Tool:
         for parameter in self.parameters:
             if parameter.name in given:
                 try:
-                    checked[parameter.name] = parameter.slot.checked(given[parameter.name])
+                    checked[parameter.name] = parameter.slot.accepted(given[parameter.name])
                 except ValueError as wanted:
                     en, zh = wanted.args
                     raise AgentError(

@@ -8,11 +8,22 @@ import numpy as np
 
 from agent.personas.dialogue.classifier import ByMeaning, ByWords, Embed
 from agent.personas.dialogue.conditions import Conditions
-from agent.personas.dialogue.phrasing import FUNCTION_WORDS, QUESTION, SUPPOSES, blanked, places_of
-from agent.personas.dialogue.said import mentions_in
+from agent.personas.dialogue.lexicon import (
+    ASIDE,
+    EVERY_WORD,
+    UNDO_EXAMPLES,
+    WORD,
+    Lexicon,
+    Span,
+    blanked,
+    clauses,
+)
+from agent.personas.dialogue.mishearing import SoundAlikes
+from agent.personas.dialogue.phrasing import GIVES_UP, QUESTION
+from agent.personas.dialogue.values import mentioned, values_in
 from agent.personas.facts import Fact, FactSheet
-from agent.personas.slots import Count
-from agent.personas.slots.mention import normalised
+from agent.personas.slots import Count, Menu
+from agent.personas.slots.mention import any_of, normalised
 from agent.personas.tools import Tool
 
 LEAST_SCORE = 0.28  # below this, no examples fit
@@ -21,8 +32,10 @@ FIRM_SCORE = 0.45  # from here, an act stands even against the values in the sen
 # Added to the score of a fact when the sentence has the phrases that it needs. A false refusal is worse.
 NEEDS_MET, NEEDS_MET_TO_DECLINE = 0.17, 0.12
 MEANING_SHARE = 0.5  # of a score. The rest comes from the words, which see a "not" that embeddings miss
-WORD = re.compile(r"<\w+>|[a-z]+(?:'[a-z]+)?|[^\W\d]|[,.;?!，。；？！]")
 Target = Tool | Fact | None
+UNDO = Fact(
+    {"en": "There is nothing to take back.", "zh": "没有可以撤销的操作。"}, UNDO_EXAMPLES, courtesy=True
+)
 
 
 @dataclass(frozen=True)
@@ -45,7 +58,8 @@ class ActReader:
     ) -> None:
         self.tools, self.sheet = tools, sheet or FactSheet()
         examples: dict[tuple[Target, bool], Sequence[str]] = {(None, True): self.sheet.other}
-        examples |= {(fact, True): fact.examples for fact in self.sheet.facts}
+        facts = [*self.sheet.facts, *[UNDO] * any(tool.cues.about for tool in tools)]
+        examples |= {(fact, True): fact.examples for fact in facts}
         for tool in tools:
             examples |= {(tool, True): tool.cues.examples, (tool, False): tool.cues.hints}
         self._labels = list(examples)  # a target, and whether the sentence is an order and not just a hint
@@ -55,24 +69,47 @@ class ActReader:
         self._conditions = Conditions(tools, self.sheet)
         self._by_words = ByWords(patterns, targets)
         self._by_meaning = ByMeaning(texts, targets, embed) if embed and texts else None
-        requests = (
-            text
-            for text, place in zip(patterns, places, strict=True)
-            if isinstance(self._labels[place][0], Tool)
+        self.acting = [tool for tool in tools if not tool.read_only]
+        self._lexicons = {tool: self._lexicon_of(tool) for tool in self.acting}
+        menus = [p.slot for tool in self.acting for p in tool.parameters if isinstance(p.slot, Menu)]
+        phrases = [phrase for menu in menus for phrase in menu.phrases]
+        requests = [
+            self.pattern(normalised(text))
+            for tool in self.acting
+            if tool.creates
+            for text in tool.cues.examples
+        ]
+        self.sound_alikes = SoundAlikes(requests, phrases, [*texts, *phrases, EVERY_WORD])
+        self._courtesies = {
+            _words(text) for fact in self.sheet.facts if fact.courtesy for text in fact.examples
+        }
+
+    def unknown(self, tool: Tool, text: str, rest: str) -> list[Span]:
+        return self._lexicons[tool].unknown(text, rest)
+
+    def gives_up(self, text: str) -> str:
+        """The text up to its last "never mind", if it ends so. With values after it, that is a correction."""
+        end = max((mark.end() for mark in GIVES_UP.finditer(text)), default=0)
+        return "" if self.has_values(text[end:]) else text[:end]
+
+    def is_courtesy(self, text: str) -> bool:
+        """Not a bare yes or no, which may answer or correct something."""
+        return (
+            _words(text) in self._courtesies
+            and len(_words(text)) > 1
+            and not re.search(r"\bno|不", text)
+            and not self.has_values(text)
         )
-        self._known = FUNCTION_WORDS | {word for text in requests for word in WORD.findall(text)}
 
     def pattern(self, text: str) -> str:
         """With each value replaced by its parameter's name, so that one example stands for all values."""
-        said = [(m, p) for tool in self.tools for p, m in mentions_in(text, tool) if m.sure]
+        said = [each for tool in self.tools if tool.creates or tool.amends for each in mentioned(text, tool)]
         pieces, at = [], 0
-        for mention, parameter in sorted(said, key=lambda pair: (pair[0].start, -pair[0].end)):
-            if mention.start >= at:
-                pieces += [
-                    text[at : mention.start],
-                    " <n> " if isinstance(parameter.slot, Count) else f" <{parameter.name}> ",
-                ]
-                at = mention.end
+        for each in sorted(said, key=lambda each: (each.start, -each.end)):
+            if each.start >= at:
+                name = "n" if isinstance(each.parameter.slot, Count) else each.parameter.name
+                pieces += [text[at : each.start], f" <{name}> "]
+                at = each.end
         return re.sub(r"\d+", " <n> ", "".join([*pieces, text[at:]]))
 
     def has_values(self, text: str) -> bool:
@@ -95,20 +132,31 @@ class ActReader:
         hinted = scores.get((best, False), 0) > scores[best, True]
         return Act(best, score, sure=score - next_score >= CLEAR_LEAD and not hinted, hinted=hinted)
 
-    def is_known(self, word: str) -> bool:
-        """Whether any example of a request has this word."""
-        return word in self._known or word.removesuffix("s") in self._known or not word[0].isalpha()
+    def _lexicon_of(self, tool: Tool) -> Lexicon:
+        """Its examples teach it their words, apart from those of values and asides."""
+        taught = []
+        for text in map(normalised, tool.cues.examples):
+            said = [each for other in self.acting for each in values_in(text, other)]
+            asides = [span for span in clauses(text) if ASIDE.fullmatch(text[span[0] : span[1]].strip())]
+            taught.append(blanked(text, [*asides, *(each.span for each in said)]))
+        return Lexicon(tool, taught, [tool.cues.about.kind] if tool.cues.about else [])
 
     def _cued(self, text: str) -> Act | None:
-        """For tools with `cued_by` verbs. The first verb names the act, and later ones correct it."""
-        nouns = [(place, tool) for tool in self.tools for place in places_of(tool.cues.nouns, text)]
-        rest = blanked(text, [place for place, _ in nouns])
-        verbs = [(place, tool) for tool in self.tools for place in places_of(tool.cues.verbs, rest)]
-        if not verbs and not nouns:
-            return None
-        tool = min(verbs or nouns, key=lambda cue: cue[0])[1]
-        doubt = bool(QUESTION.search(text) or (not tool.parameters and SUPPOSES.search(text)))
-        return Act(tool, 1 if verbs else LEAST_SCORE, sure=not doubt, hinted=doubt)
+        """For tools with `cued_by` verbs. The first verb names the act."""
+        for cues, score in (("verbs", 1), ("nouns", LEAST_SCORE)):
+            said = [
+                (found.start(), place)
+                for place, tool in enumerate(self.tools)
+                if (found := any_of(getattr(tool.cues, cues)).search(text))
+            ]
+            if said:
+                doubt = bool(QUESTION.search(text))
+                return Act(self.tools[min(said)[1]], score, sure=not doubt, hinted=doubt)
+        return None
+
+
+def _words(text: str) -> tuple[str, ...]:
+    return tuple(WORD.findall(normalised(text)))
 
 
 def _bonus(target: Target) -> float:

@@ -1,117 +1,117 @@
-"""Reads what is to be different in a row."""
+"""Plans a change or a cancellation."""
 
 import re
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any
 
 from agent.personas.desk import Record
-from agent.personas.dialogue.phrasing import blanked, is_refused, places_of
-from agent.personas.dialogue.requests import Request, quantity_of
-from agent.personas.dialogue.said import Values, fits, loose_numbers, mentions_in, values_in
-from agent.personas.slots import ClockTime, Count, Menu
-from agent.personas.slots.mention import Mention
-from agent.personas.slots.menu import NONE
-from agent.personas.slots.times import minutes_of
-from agent.personas.tools import Parameter, Tool
+from agent.personas.dialogue.lexicon import blanked
+from agent.personas.dialogue.plan import Plan, Step
+from agent.personas.dialogue.rows import ROW, referred, row_values
+from agent.personas.dialogue.scene import Scene
+from agent.personas.dialogue.values import Details, Value, read
+from agent.personas.slots import Menu, Name
+from agent.personas.slots.mention import any_of
+from agent.personas.tools import Tool
 
-# After a value, these words show that it names a row: "the 7 pm booking".
-NAMES_AFTER = re.compile(r"(?:'s)? (?:booking|reservation|table|1\b|order)|的|那|[杯份]?[改换]")
-_REMOVES = re.compile(r"\b(?:cancel|delete|forget|scrap|rid of)(?: the| my| that)? $|取消$")
-_TOTAL = re.compile(r" (?:in total|total|altogether|in all|now)")
-
-
-def has(row: Record, parameter: Parameter, value: Any) -> bool:
-    held = row.details.get(parameter.name)
-    if held is None or not fits(parameter, value) or not fits(parameter, held):
-        return False
-    said, held = (str(parameter.slot.checked(each)).casefold() for each in (value, held))
-    return f" {held}".endswith(f" {said}")  # "the tea" is the green tea
-
-
-def removals(text: str, tool: Tool, row: Record | None) -> Values:
-    """The details that are taken off a row, as by "no sugar" and "cancel the window seat"."""
-    return {
-        p.name: [NONE]
-        for p, m in mentions_in(text, tool)
-        if isinstance(p.slot, Menu)
-        and p.slot.removable
-        and (
-            is_refused(text, m.start, m.end)
-            or (_REMOVES.search(text[: m.start]) and not NAMES_AFTER.match(text, m.end))
-        )
-        and (row is None or p.name not in row.details or has(row, p, m.value))
-    }
+# Around a value, these words show that it names a row: "the 7 pm booking", "Monday's", "the latte".
+_NAMES_AFTER = re.compile(r"(?<='s)| (?:booking|reservation|order|1\b)|的?那?[个桌杯]?(?:预订|订单)?[改换]")
+_THE_ITEM = re.compile(r"\b(?:the|my|her|his)(?: \w+){0,2} $|给$")
+# These do so only if a row has that value: "the table for two", "from 8".
+_MAY_NAME = re.compile(
+    r"(?:(?<!to )(?<!by )(?<!on )(?<!at )\b(?:the|my|our|that|those|from)(?: \w+)?|\b(?:change|swap|switch"
+    r"|replace|move)"
+    r"|\b(?:booking|reservation|table|the 1)(?: (?:at|for|on|under))?)\s*$|把[^改换]*$"
+)
+_SPARES = re.compile(
+    r"(?:\b(?:except|but|keep)\b|除了|保留)(?:(?!cancel|remove|lose|drop|取消)[^,.;，。]){0,16}$"
+)
+_HINTS = re.compile(r"forget|mind|算了|不[要订用]了")
 
 
-def change_request(
-    text: str, tool: Tool, row: Record | None, naming: Sequence[Mention], asked: Parameter | None = None
-) -> Request:
-    """`naming` are the mentions that name the row, and so are not its new values."""
-    details = row.details if row else {}
-    topics = [p for p in tool.spoken_parameters if places_of([p.name, *p.slot.names], text)]
-    topics += [p for p, m in mentions_in(text, tool) if m in naming and has(row, p, m.value)] if row else []
-    moves = {
-        p.name: move for p in tool.spoken_parameters if (move := p.slot.moved(text, details.get(p.name)))
-    }
-    rest = blanked(text, [(m.start, m.end) for m in (*naming, *moves.values())])
-    said = (
-        removals(text, tool, row)
-        | {name: [move.value] for name, move in moves.items()}
-        | values_in(rest, tool, asked)
-    )
-    # A value that the row already has is the old one, as in "9 pm instead of 8 pm".
-    new = {
-        p.name: [value for value in said[p.name] if not (row and _is_same(row, p, value))] or said[p.name]
-        for p in tool.spoken_parameters
-        if p.name in said
-    }
-    request = Request(tool, new, rows=(row,) if row else ())
-    numbers = [
-        number
-        for number in loose_numbers(rest, tool)
-        if not re.match(r" of (?:the|them|my|those)", rest[number.end :])
+def change(text: str, tool: Tool, scene: Scene) -> Plan | None:
+    if not tool.cues.about:  # it changes whatever the last call made
+        return _changed(text, tool, None, scene.last_calls[-1].arguments, []) if scene.last_calls else None
+    said, standing = row_values(text, tool, scene), scene.of(tool)
+    naming = [each for each in said if _names_a_row(each, text, tool, standing)]
+    reference = referred(text, tool, scene, naming)
+    for_all = len(said) == 1 and getattr(said[0].parameter.slot, "for_all", False) and not reference.is_named
+    rows = tuple(scene.own(tool)) if for_all and scene.own(tool) else reference.rows
+    if not (plans := [_changed(reference.rest, tool, row, row.details, naming) for row in rows]):
+        return None
+    plans = [plan for plan in plans if plan.values] or plans[:1]
+    if len(rows) > 1 and not (reference.is_named or for_all):
+        return replace(plans[0], choices=rows, text=text)
+    steps = _for_some(plans[0].steps[0], reference.some, scene) or tuple(plan.steps[0] for plan in plans)
+    # A row that was named and not found is a doubt too.
+    return replace(plans[0], steps=steps).doubted(not all(_names_any(each, standing) for each in naming))
+
+
+def cancellation(text: str, tool: Tool, scene: Scene) -> Plan | None:
+    """It is sure only if its object is plainly the row."""
+    if not tool.cues.about:
+        return Plan((Step(tool, {}),), text, sure=scene.in_focus or not re.search(r"\b(?:it|that)\b", text))
+    said = row_values(text, tool, scene)
+    details = [
+        v for v in said if v.refused and isinstance(v.parameter.slot, Menu) and v.parameter.slot.removable
     ]
-    is_total = numbers and _TOTAL.match(rest, numbers[-1].end)  # "two more, so six in total"
-    if numbers and not asked and (is_total or not (moves or (new and quantity_of(tool)))):
-        return _with_number(request, numbers[-1].value, topics, details)
-    if (
-        len(new) == 1
-        and not topics
-        and re.search(r"\bmake (?:it|that) \d+\W*$", text)
-        and not quantity_of(tool)
-    ):
-        return _with_number(
-            replace(request, values={}), next(iter(new.values()))[-1], [], details, count_first=True
+    if said and said == details and not ROW.search(text, said[-1].end):
+        return None  # "cancel the window seat" is a change
+    spared = [each for each in said if _SPARES.search(text[: each.start])]
+    reference = referred(text, tool, scene, [each for each in said if each not in spared])
+    if not (rows := tuple(row for row in reference.rows if not any(v.names(row.details) for v in spared))):
+        return None
+    rest = blanked(reference.rest, (each.span for each in said if each in spared or _names_any(each, rows)))
+    steps, changer = tuple(Step(tool, {}, row) for row in rows), scene.sibling(tool, "change")
+    if len(rows) > 1 and not (reference.is_named or spared):
+        return Plan(steps[:1], rest, choices=rows, text=text)
+    fewer = _for_some(Step(changer, {}, rows[0]), reference.some, scene) if changer else ()
+    is_plain = reference.is_named or (
+        not said and (ROW.search(text) or (scene.in_focus and not _HINTS.search(text)))
+    )
+    is_one_of_several = (
+        not fewer
+        and rows[0].details.get("quantity", 1) > 1
+        and any(re.search("[a-rt-z]$", text[: each.end]) for each in said)
+    )
+    return Plan(fewer or steps, rest).doubted(not is_plain or spared or is_one_of_several)
+
+
+def _changed(text: str, tool: Tool, row: Record | None, held: Details, naming: list[Value]) -> Plan:
+    # A loose name for the row, as "the tea" is for a green tea, is no new value.
+    loose = [
+        v
+        for v in naming
+        if not v.refused
+        and (
+            isinstance(v.parameter.slot, Name) or v.parameter.canonical(v.value) != held.get(v.parameter.name)
         )
-    return request if new else replace(request, topic=next(iter(topics), None))
+    ]
+    reading = read(blanked(text, (each.span for each in loose)), tool, held=held)
+    old = {p.name: held.get(p.name, p.absent) for p in tool.parameters}
+    new = {name: value for name, value in reading.values.items() if value != old[name]}
+    topics = [p for p in tool.spoken_parameters if any_of([p.name, *p.slot.names]).search(reading.rest)]
+    topics += [each.parameter for each in naming if each.refused]
+    step = Step(tool, new, row, reading.unclear or next(iter(() if new else topics), None))
+    return Plan((step,), reading.rest, sure=reading.sure)
 
 
-def _is_same(row: Record, parameter: Parameter, value: Any) -> bool:
-    return fits(parameter, value) and parameter.slot.checked(value) == row.details.get(parameter.name)
+def _names_a_row(value: Value, text: str, tool: Tool, rows: Sequence[Record]) -> bool:
+    before = text[: value.start]
+    is_the_item = tool.quantity and value.parameter.required and _THE_ITEM.search(before)
+    may_name = value.refused or isinstance(value.parameter.slot, Name) or _MAY_NAME.search(before)
+    return bool(is_the_item or _NAMES_AFTER.match(text, value.end) or (may_name and _names_any(value, rows)))
 
 
-def _with_number(
-    request: Request,
-    number: int,
-    topics: Sequence[Parameter],
-    details: dict[str, Any],
-    *,
-    count_first: bool = False,
-) -> Request:
-    """The 9 of "change it to 9" may be people or a time. The agent offers the one that is nearer to 9."""
-    numeric = [p for p in request.tool.spoken_parameters if isinstance(p.slot, Count | ClockTime)]
-    free = [p for p in numeric if p.name not in request.values or (isinstance(p.slot, Count) and p in topics)]
-    candidates = [p for p in free if p in topics] or [p for p in free if fits(p, number)]
-    if not candidates:
-        return request
+def _names_any(value: Value, rows: Sequence[Record]) -> bool:
+    return any(value.names(row.details) for row in rows)
 
-    def distance(parameter: Parameter) -> float:
-        held = details.get(parameter.name)
-        if isinstance(parameter.slot, Count):
-            return abs(number - (held or number)) / (3 if count_first else 1) + 0.1
-        return abs(number % 12 - minutes_of(held)[0] / 60 % 12) if held else number
 
-    chosen = min(candidates, key=distance)
-    sure = len(candidates) == 1 or (count_first and isinstance(chosen.slot, Count))
-    return replace(request, values=request.values | {chosen.name: [number]}, sure=sure)
+def _for_some(step: Step, count: int, scene: Scene) -> tuple[Step, ...]:
+    """Cancelling one of three lattes lowers a quantity. Changing one also orders it anew."""
+    quantity, creator = step.tool.quantity, scene.sibling(step.tool, "create")
+    if not (quantity and creator and step.row and 0 < count < step.row.details.get(quantity.name, 1)):
+        return ()
+    left = Step(step.tool, {quantity.name: step.row.details[quantity.name] - count}, step.row)
+    anew = Step(creator, step.row.details | step.values | {quantity.name: count})
+    return (left, anew) if step.values else (left,)

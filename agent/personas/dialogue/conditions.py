@@ -7,9 +7,8 @@ import re
 from collections.abc import Sequence
 
 from agent.personas.facts import Fact, FactSheet
-from agent.personas.slots.mention import normalised
+from agent.personas.slots.mention import any_of, normalised
 from agent.personas.tools import Tool
-from agent.text.words import has_chinese
 
 _WORD = re.compile(r"[a-z]+|\w")
 _FILLERS = """
@@ -47,5 +46,4 @@ class Conditions:
 
 
 def _any_of(phrases: str) -> re.Pattern[str]:
-    each = (re.escape(normalised(phrase.strip())) for phrase in phrases.split(","))
-    return re.compile("|".join(phrase if has_chinese(phrase) else rf"\b{phrase}\b" for phrase in each))
+    return any_of(phrases.split(","))

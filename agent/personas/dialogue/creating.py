@@ -1,169 +1,125 @@
-"""Reads a request for something new, such as a booking or several drinks."""
+"""Plans something new: a booking, or several drinks."""
 
 import re
-from collections.abc import Sequence
+from collections import Counter
 from dataclasses import replace
 from itertools import pairwise
 
-from agent.personas.desk import Record
-from agent.personas.dialogue.acts import ActReader
-from agent.personas.dialogue.doubts import with_doubts, without_unknown_items
-from agent.personas.dialogue.phrasing import CORRECTS, blanked, is_refused
-from agent.personas.dialogue.requests import Request, item_of, quantity_of
-from agent.personas.dialogue.said import Values, fits, loose_numbers, mentions_in, values_in
-from agent.personas.slots import ClockTime, Count, Day
-from agent.personas.slots.mention import Mention
+from agent.personas.dialogue.lexicon import Span, blanked
+from agent.personas.dialogue.phrasing import CORRECTS
+from agent.personas.dialogue.plan import Plan, Step
+from agent.personas.dialogue.scene import Scene
+from agent.personas.dialogue.values import read, values_in
 from agent.personas.tools import Parameter, Tool
 
-MOST_PARTS_READ = 6  # one by one, each with a pass of the embedder
 _SEPARATOR = re.compile(r"\b(?:and|plus|also|then|as well as)\b|[,.;&+，。；、和跟]|还有|还要|再")
-_STARTS_ITEM = re.compile(r"\W*(?:(?:and|also|then)\W+)?(?:an?\b|\d|another|the\b|[il]'|i |my |for |s?he)")
-_ONE_OF_THEM = re.compile(r"(?:\b|其中)(?:1|the other(?: 1)?)(?!\d| (?:shot|sugar|more))")
-_COUNTS_ITEM = re.compile(
-    r"\s*(?:(?:x|×|more|extra|other|nice|hot|regular|of|your|the|those|cups?|mugs?|pots?)\b\s*|[杯份个壶])*"
+STARTS_AN_ITEM = re.compile(
+    r"[\W和跟]*(?:(?:and|also|then|plus)\W+)?(?:an?\b|\d|another|the\b|[il]'|i |my |for )"
 )
-_SAME = re.compile(r"\b(?:same|again|repeat)\b|一样|同样|1样")
-_ONE_MORE = re.compile(r"\b(?:another|more|second)\b|再")
-_EITHER = re.compile(r"\bor\b|或")
-_SECOND_ONE = re.compile(r"\band (?:another|a second|1 more|1(?= (?:table )?(?:for|at|on)))\b|再订|另1")
+# As in "two lattes, one with soy milk", and in "a tea and a latte, both large".
+_ONE_OF_THEM = re.compile(
+    r"(?:(?<=[, ，]) ?|其中)(?:1(?: of them)?(?!杯)|an? {3,}1|(?:the other|another)(?: 1)?|另?1杯)(?!\d)"
+)
+_ALL_OF_THEM = re.compile(r"\b(?:both|all)\b|都")
+_SAME = re.compile(r"\b(?:same|repeat)\b|一样|同样")
+_ONE_MORE = re.compile(r"\b(?:another|more|again|second 1|1 too|1 for)\b|再")
 
 
-def new_request(
-    text: str, tool: Tool, reader: ActReader, asked: Parameter | None, rows: Sequence[Record]
-) -> Request:
-    quantity = quantity_of(tool)
-    text, off_menu = without_unknown_items(text, tool, reader) if quantity else (text, ())
-    parts = _parts(text, tool) if quantity else _whole_parts(text, tool)
-    if quantity and 1 < len(parts) <= MOST_PARTS_READ:  # "my friend had an espresso" orders nothing
-        parts = [part for part in parts if (act := reader.read(part)).target or not act.sure] or parts
-        text = "".join(parts)
-    first, *others = _items(parts, tool, asked)
-    request = Request(tool, first, more_items=tuple(others), not_understood=off_menu)
-    again = _SAME.search(text) or (quantity and _ONE_MORE.search(text))
-    if again and rows and request.missing:
-        earlier = {name: [value] for name, value in rows[-1].details.items()}
-        if quantity and not _SAME.search(text):
-            earlier.pop(quantity.name, None)
-        request = replace(request, values=earlier | first)
-    unused = (
-        n
-        for n in loose_numbers(text, tool)
-        if not text.startswith(" of ", n.end) and not any(n.value in said for said in first.values())
-    )
-    if not quantity and not asked and any(unused):
-        request = replace(request, sure=False)  # reading it back shows what became of that number
-    return with_doubts(_with_unclear_value(request, text), text, reader)
+def creation(text: str, tool: Tool, scene: Scene, asked: Parameter | None = None) -> Plan:
+    if tool.quantity:
+        return _items(text, tool, tool.quantity, scene, asked)
+    reading = read(text, tool, asked)
+    step = _like_the_last(Step(tool, reading.values, unclear=reading.unclear), text, scene)
+    return Plan((step,), _without_same(reading.rest) if scene.own(tool) else reading.rest, sure=reading.sure)
 
 
-def _with_unclear_value(request: Request, text: str) -> Request:
-    """Asks about "at 7 or 8", "on Friday and Saturday", and "lattes" with no count."""
-    tool, values, quantity = request.tool, request.values, quantity_of(request.tool)
-    several = (p for p in tool.parameters if len(values.get(p.name, ())) > 1)
-    topic = next((p for p in several if _EITHER.search(text) or isinstance(p.slot, Day)), None)
-    if quantity and quantity.name not in values and not request.more_items:
-        plural = any(re.fullmatch(r".*[^']s", text[m.start : m.end]) for m in _item_mentions(text, tool))
-        topic = topic or (quantity if plural or re.search(r"[百千万]杯", text) else None)
-    if not topic:
-        return request
-    return replace(
-        request, values={name: said for name, said in values.items() if name != topic.name}, topic=topic
-    )
-
-
-def _whole_parts(text: str, tool: Tool) -> list[str]:
-    """Two for "a table for 2 at 7 and another for 6 at 9"."""
-    parts = _SECOND_ONE.split(text)
-    return parts if all(Request(tool, values_in(part, tool, None)).is_whole for part in parts) else [text]
-
-
-def _items(parts: Sequence[str], tool: Tool, asked: Parameter | None) -> list[Values]:
-    if not (quantity := quantity_of(tool)):
-        return [_with_loose_number(values_in(part, tool, asked), part, tool, asked) for part in parts]
-    counts: list[tuple[Values, int]] = []
-    for part in parts:
-        for values, count in _variants(part, tool, asked):
-            same = next((place for place, (other, _) in enumerate(counts) if other == values), None)
-            if same is None:
-                counts.append((values, count))
-            else:  # equal calls would run only once
-                counts[same] = (values, counts[same][1] + count)
-    return [values | ({quantity.name: [count]} if count != 1 else {}) for values, count in counts]
-
-
-def _item_mentions(text: str, tool: Tool) -> list[Mention]:
-    said = (m for p, m in mentions_in(text, tool) if p is item_of(tool))
-    return [mention for mention in said if not is_refused(text, mention.start, mention.end)]
-
-
-def _parts(text: str, tool: Tool) -> list[str]:
-    """One for each item. "A tea, no, a coffee" and "a tea or a coffee" are one."""
-    cuts = [0]
-    for one, other in pairwise(_item_mentions(text, tool)):
-        between = text[one.end : other.start]
-        corrections = [word for word in CORRECTS.finditer(between) if word[0] != "to"]
-        extras = [m.start - one.end for _, m in mentions_in(text, tool) if is_refused(text, m.start, m.end)]
-        corrected = any(not any(0 <= at - word.end() <= 2 for at in extras) for word in corrections)
-        separators = list(_SEPARATOR.finditer(between)) or list(
-            re.finditer(r"(?=\b(?:an?|\d+)\b)|(?=\d+杯)", between)
-        )
-        if separators and not corrected and not _EITHER.search(between):
-            starting = [mark for mark in separators if _STARTS_ITEM.match(between, mark.end())]
-            if starting or one.value != other.value:
-                cuts.append(one.end + (starting or separators)[-1].start())
-    return [text[start:end] for start, end in pairwise([*cuts, len(text)])]
-
-
-def _variants(part: str, tool: Tool, asked: Parameter | None) -> list[tuple[Values, int]]:
-    """Most parts have one variant, but "two lattes, one with soy milk" has two."""
-    items, count = _item_mentions(part, tool), _count_in(part, tool)
-    cuts = [one.start() for one in _ONE_OF_THEM.finditer(part, items[-1].end)] if items and count > 1 else []
-    if not cuts or len(cuts) > count or CORRECTS.search(part[items[-1].end : cuts[0]]):
-        return [(values_in(part, tool, asked), count)]
-    shared = values_in(part[: cuts[0]], tool, asked)
-    variants = [
-        (shared | values_in(part[start:end], tool, None), 1) for start, end in pairwise([*cuts, len(part)])
+def _items(text: str, tool: Tool, quantity: Parameter, scene: Scene, asked: Parameter | None) -> Plan:
+    """Equal calls would run only once, so equal items become one call with a quantity."""
+    item, rest, sure = tool.spoken_parameters[0], "", True
+    for_all = {p.name for p in tool.parameters if getattr(p.slot, "for_all", False)}
+    shared: dict[str, object] = {}
+    steps: list[Step] = []
+    counts: list[int] = []
+    for start, end in _parts(text, tool):
+        part = text[start:end]
+        reading = read(part, tool, asked)
+        values, rest, sure = dict(reading.values), rest + reading.rest, sure and reading.sure
+        shared |= {name: values[name] for name in for_all & values.keys()}
+        if steps and _SAME.search(part) and item.name not in values:
+            steps, counts = [*steps, steps[-1].with_values(values)], [*counts, 1]
+        elif not steps or item.name in values:
+            is_plural = re.search(rf"{values.get(item.name)}e?s\b", part) and quantity.name not in values
+            step = _like_the_last(
+                Step(tool, values, unclear=quantity if is_plural else reading.unclear), part, scene
+            )
+            steps, counts = [*steps, step], [*counts, step.values.pop(quantity.name, 1)]
+        elif _ALL_OF_THEM.match(part):
+            shared |= values
+        else:  # one of the last item is different
+            values.pop(quantity.name, None)
+            steps.insert(-1, replace(steps[-1], values=steps[-1].values | values))
+            counts[-1:] = [1, counts[-1] - 1]
+    totals: Counter[int] = Counter()
+    steps = [replace(step, values=shared | step.values) for step in steps]
+    for step, count in zip(steps, counts, strict=True):
+        totals[steps.index(step)] += count
+    counted = [
+        steps[at].with_values({quantity.name: n} if n != 1 else {})
+        for at, n in totals.items()
+        if n or len(totals) == 1
     ]
-    return variants + ([(shared, count - len(cuts))] if count > len(cuts) else [])
+    # Among several items, a correction that corrected nothing may have been meant to replace one.
+    is_open = len(totals) > 1 and CORRECTS.search(re.sub(r"^\W*(?:\w+\W+)?", "", rest))
+    rest = _without_same(rest) if scene.own(tool) or len(steps) > 1 else rest
+    return Plan(tuple(counted), rest, sure=sure and not is_open)
 
 
-def _count_in(part: str, tool: Tool) -> int:
-    """A number counts an item if only the item's details stand between them, or if it corrects a count."""
-    said, items = mentions_in(part, tool), _item_mentions(part, tool)
-    bare = blanked(part, [(m.start, m.end) for _, m in said if m.sure])
-    count = 1
-    for number in (m for p, m in said if p is quantity_of(tool)):
-        rest = _COUNTS_ITEM.match(bare, number.end)
-        before_item = rest and any(number.end <= item.start <= rest.end() for item in items)
-        after_item = re.search(
-            r"(?:\b(?:x|times|make (?:it|that)|no,?|sorry,?|actually,?)|改成)\s*$", part[: number.start]
+def _parts(text: str, tool: Tool) -> list[Span]:
+    """One for each item. "A tea, no, a coffee" and "a tea or a coffee" are one."""
+    said = values_in(text, tool)
+    bare = blanked(text, (each.span for each in said if each.parameter is not tool.quantity))
+    items = [each for each in said if each.parameter is tool.spoken_parameters[0] and not each.refused]
+    cuts = []
+    for one, other in pairwise(items):
+        marks = [mark.start() for mark in _SEPARATOR.finditer(bare, one.end, other.start)]
+        marks = marks or [
+            mark.start() for mark in re.compile(r"\ban?\b|\d+").finditer(bare, one.end, other.start)
+        ]
+        starting = [at for at in marks if STARTS_AN_ITEM.match(bare, at)]
+        between = bare[one.end : other.start]
+        replaces = CORRECTS.search(between) and not re.search(r"\b(?:and|also|plus)\b|和|还[有要]", between)
+        if (
+            marks
+            and not replaces
+            and not re.search(r"\bor\b|或", between)
+            and (starting or one.value != other.value)
+        ):
+            cuts.append((starting or marks)[-1])
+    if items:
+        cuts += [mark.start() for mark in _ALL_OF_THEM.finditer(bare, items[-1].end)]
+        cuts += [mark.start() for mark in re.compile(r"\band\b(?=.* the same)").finditer(bare, items[-1].end)]
+    if any(each.parameter is tool.quantity and each.value > 1 for each in said) and len(items) == 1:
+        marks = [mark.start() for mark in _ONE_OF_THEM.finditer(bare, items[0].end)]
+        cuts += [at for at in marks if not CORRECTS.search(bare, items[0].end, at)]
+    return list(pairwise([0, *sorted(set(cuts)), len(text)]))
+
+
+def _like_the_last(step: Step, text: str, scene: Scene) -> Step:
+    """As in "the same again" and "one more". Only "again" repeats the quantity too."""
+    rows, quantity = scene.own(step.tool), step.tool.quantity
+    if not (
+        rows
+        and (
+            _SAME.search(text)
+            or (step.missing and _ONE_MORE.search(text) and (quantity or re.search("book.* again", text)))
         )
-        if (
-            before_item
-            or (rest and re.search(r"cup|mug|pot|more|[杯份壶]", rest[0]))
-            or (after_item and not part[number.end :].strip(" .,!。")[:1].isalpha())
-        ):
-            count = number.value
-    return count
+    ):
+        return step
+    dropped = quantity.name if quantity and "again" not in text else ""
+    return replace(
+        step, values={n: value for n, value in rows[-1].details.items() if n != dropped} | step.values
+    )
 
 
-def _with_loose_number(values: Values, text: str, tool: Tool, asked: Parameter | None) -> Values:
-    """In "a table for 4 for 7" and "8 pm, 4", the number that is left is the value that is missing."""
-    missing = [p for p in tool.parameters if p.required and p.name not in values]
-    if len(missing) != 1 or not isinstance(missing[0].slot, Count | ClockTime):
-        return values
-    for parameter in tool.parameters:
-        if (
-            isinstance(parameter.slot, Count)
-            and len(said := values.get(parameter.name, [])) == 2
-            and fits(missing[0], said[1])
-        ):
-            return values | {parameter.name: said[:1], missing[0].name: said[1:]}
-    numbers = [number for number in loose_numbers(text, tool) if not CORRECTS.search(text[: number.start])]
-    taken = (
-        asked and asked.name in values and not any(p is asked and m.sure for p, m in mentions_in(text, tool))
-    )
-    return (
-        values | {missing[0].name: [numbers[0].value]}
-        if len(numbers) == 1 and not taken and fits(missing[0], numbers[0].value)
-        else values
-    )
+def _without_same(text: str) -> str:
+    return blanked(text, (word.span() for word in _SAME.finditer(text)))

@@ -1,6 +1,6 @@
 """Decides what the agent does with the last message of a dialogue: call tools, ask, or state a fact.
 
-It keeps no state between replies. Each reply reads the messages since the last call again. So the same words
+It keeps no state between replies. Each reply reads the messages since the last act again. So the same words
 always get the same reply, and a kept draft is the reply that the user would have got.
 """
 
@@ -9,48 +9,51 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
-from agent.personas.desk import Record
-from agent.personas.dialogue import phrasing
+from agent.personas.desk import Record, Write
 from agent.personas.dialogue.acts import ActReader
-from agent.personas.dialogue.requests import CANNOT_OFFER, SAY_AGAIN, Request
-from agent.personas.dialogue.rows import Rows
-from agent.personas.dialogue.sentence import LEFT_IT, Outcome, Sentence
+from agent.personas.dialogue.answering import ALLERGY, answer_to, without_asides
+from agent.personas.dialogue.choosing import plan_for
+from agent.personas.dialogue.continuing import LEFT_IT, Meaning, continued
+from agent.personas.dialogue.phrasing import FOLLOWS_UP, GIVES_UP
+from agent.personas.dialogue.plan import Plan, Step
+from agent.personas.dialogue.scene import Scene
 from agent.personas.facts import Fact
 from agent.personas.persona import Persona
+from agent.personas.slots import Name
 from agent.personas.slots.mention import normalised
 from agent.personas.tools import Tool
 from agent.text.chat import Message, ToolCall
-from agent.text.words import join
+from agent.text.words import has_words, join
 
-MOST_MESSAGES = 24  # that are read again, so that a long conversation costs no more
-MOST_SENTENCES = 5  # a longer message is read as a whole
-_SENTENCE = re.compile(
-    r".+?(?:[?？!！。]+|\.(?= \D)|,(?= and (?:what|where|when|how|do you|is there))|$)", re.DOTALL
-)
+MOST_MESSAGES = 16  # that are read again, so that a long conversation costs no more
 
 
 @dataclass(frozen=True)
 class Decision:
     text: str = ""  # with calls, it is said before their results
     calls: Sequence[ToolCall] = ()
-    request: Request | None = None
 
 
 def decide(
-    messages: Sequence[Message], reader: ActReader, rows: Sequence[Record] = (), language: str = "en"
+    messages: Sequence[Message],
+    reader: ActReader,
+    rows: Sequence[Record] = (),
+    language: str = "en",
+    writes: Sequence[Write] = (),
 ) -> Decision | None:
     """None leaves the reply to the model. `rows` are the user's own, and end with the one written last."""
     for compute in reader.sheet.computed:
         if text := compute(messages, language):
             return Decision(text)
-    start, just_written = 0, 0
-    writing = {tool.name for tool in reader.tools if tool.parameters}
+    acting = {tool.name for tool in reader.acting}
+    start = 0
+    last_calls: list[ToolCall] = []
     for index, (message, result) in enumerate(pairwise(messages)):
-        if message.call and not result.failed:
-            if message.call.name in writing:
-                just_written = just_written + 1 if index == start + 2 else 1
+        if message.call and message.call.name in acting and not result.failed:
+            last_calls = [*(last_calls if index == start + 2 else ()), message.call]
             start = index
-    dialogue, decision = _Dialogue(reader, Rows(reader.tools, rows, just_written), language), None
+    dialogue = _Dialogue(Scene(reader, rows, writes, last_calls, bool(last_calls)), language)
+    decision = None
     for message in messages[start:][-MOST_MESSAGES:]:
         if message.role == "assistant" and not message.call:
             dialogue.asked = bool(decision and decision.text.startswith(message.text))
@@ -60,58 +63,78 @@ def decide(
 
 
 class _Dialogue:
-    def __init__(self, reader: ActReader, rows: Rows, language: str) -> None:
-        self.asked = False  # the user heard the open request's question
-        self._reader, self._rows, self._language = reader, rows, language
-        self._open: Request | None = None
-        self._last: Outcome = None
+    def __init__(self, scene: Scene, language: str) -> None:
+        self.asked = False  # the user heard the open plan's question
+        self._reader, self._scene, self._language = scene.reader, scene, language
+        self._open: Plan | None = None
+        self._last: Meaning = None
 
     def hear(self, said: str) -> Decision | None:
-        text, asides = self._without_asides(normalised(said))
-        sentence = Sentence(text, said, self._reader, self._rows)
-        outcome = sentence.continuing(self._open, self.asked) if self._open else sentence.by_itself()
-        declined = any(fact.declines and fact.answer is self._last for fact in self._reader.sheet.facts)
-        if declined and not isinstance(outcome, Mapping) and phrasing.FOLLOWS_UP.search(text):
-            outcome = self._last
-        self.asked, self._last = False, outcome
-        if isinstance(outcome, Request):
-            return self._decision(outcome, asides)
+        heard = self._reader.sound_alikes.corrected(normalised(Name.introduced(said)))
+        text, remarks = without_asides(heard, self._reader)
+        meaning = self._last = self._meaning(text) if has_words(text) else None
+        is_by_the_way = meaning.courtesy if isinstance(meaning, Fact) else bool(remarks)
+        in_focus = isinstance(meaning, Plan) or (is_by_the_way and self._scene.in_focus)
+        self.asked, self._scene = False, replace(self._scene, in_focus=in_focus)
+        if isinstance(meaning, Plan):
+            return self._carry_out(_with_name(meaning, said).doubted(ALLERGY in remarks), self._said(remarks))
         # A question for a value stays open. An offer stands for one turn only.
-        if outcome is LEFT_IT or (self._open and not (self._open.missing or self._open.undecided)):
+        if meaning is LEFT_IT or (self._open and self._open.is_complete):
             self._open = None
-        unknown = self._reader.sheet.unknown
-        if outcome is None and self._open and unknown and not phrasing.QUESTION.search(text):
-            return self._decision(replace(self._open, not_understood=()), asides)
-        answer = outcome or unknown
-        return Decision(join([self._in_language(answer), *asides], self._language)) if answer else None
+        answers = [meaning.answer, *remarks] if meaning else remarks or [self._reader.sheet.unknown]
+        return Decision(self._said(answers)) if any(answers) else None
 
-    def _decision(self, request: Request, asides: list[str]) -> Decision:
-        self._open = request
-        remarks = [
-            CANNOT_OFFER[self._language].format(words) for words in request.not_understood[:2]
-        ] + asides
-        remarks += [SAY_AGAIN[self._language].format(request.left_over)] if request.left_over else []
-        if question := request.question(self._language):
-            return Decision(join([*remarks, question], self._language), request=request)
-        latest = max((row.number for row in self._rows.of(request.tool)), default=None)
-        return Decision(join(remarks, self._language), request.calls(latest), request)
+    def _meaning(self, text: str) -> Meaning:
+        meaning = self._by_itself(text)
+        if self._open:
+            return continued(self._open, text, meaning, self.asked, self._scene)
+        was_declined = isinstance(self._last, Fact) and self._last.declines
+        return (
+            self._last
+            if was_declined and not isinstance(meaning, Fact) and FOLLOWS_UP.search(text)
+            else meaning
+        )
 
-    def _without_asides(self, text: str) -> tuple[str, list[str]]:
-        """In "A latte, please. Where can I park?" the question is answered beside the request."""
-        sentences = _SENTENCE.findall(text)
-        acts = [self._reader.read(each) for each in sentences] if 1 < len(sentences) <= MOST_SENTENCES else []
-        if not any(isinstance(act.target, Tool) and act.sure for act in acts):
-            return text, []
-        kept, asides = [], []
-        for sentence, act in zip(sentences, acts, strict=True):
-            asks = act.firm and phrasing.QUESTION.search(sentence) and not self._reader.has_values(sentence)
-            if asks and not isinstance(act.target, Tool):
-                asides.append(
-                    act.target.answer if isinstance(act.target, Fact) else self._reader.sheet.unknown
-                )
-            else:
-                kept.append(sentence)
-        return "".join(kept), [self._in_language(answer) for answer in asides if answer]
+    def _by_itself(self, text: str) -> Meaning:
+        if begun := self._reader.gives_up(text):  # "a table for two at 8, no, never mind"
+            tool = (
+                self._reader.read(GIVES_UP.sub("", begun)).target if self._reader.has_values(begun) else None
+            )
+            if isinstance(tool, Tool) and tool.creates and not re.search("[^，。]算了", begun):
+                return LEFT_IT
+        act = self._reader.read(text)
+        if not isinstance(
+            found := plan_for(text, act, self._scene) or answer_to(text, act, self._reader), Tool
+        ):
+            return found
+        # With no row to change or cancel, the tool can only say so.
+        has_no_row = found.cues.about and not found.creates and not self._scene.of(found)
+        if found.read_only or (has_no_row and act.firm):
+            return Plan((Step(found, {}),), is_harmless=True)
+        return LEFT_IT if act.firm else None
 
-    def _in_language(self, answer: Mapping[str, str]) -> str:
-        return Persona.in_language(answer, self._language)
+    def _carry_out(self, plan: Plan, remarks: str) -> Decision:
+        if not plan.is_harmless:
+            self._open = plan
+        if not (plan.is_ready or plan.is_harmless):
+            return Decision(join([remarks, plan.question(self._language)], self._language))
+        return Decision(
+            remarks, plan.calls(max((row.number for row in self._scene.of(plan.tool)), default=None))
+        )
+
+    def _said(self, answers: Sequence[Mapping[str, str]]) -> str:
+        lines = (Persona.in_language(answer, self._language) for answer in answers if answer)
+        return join(dict.fromkeys(lines), self._language)
+
+
+def _with_name(plan: Plan, said: str) -> Plan:
+    """Only capitals tell a name from other words, so this looks at the words as they were written."""
+    for name in (p.name for p in plan.tool.parameters if isinstance(p.slot, Name)):
+        if name in plan.values:
+            return plan.doubted(not Name.looks_like_one(plan.values[name], said))
+        for guess in Name.guesses(said):
+            if (
+                unknown := tuple(words for words in plan.unknown if guess.lower() not in words)
+            ) != plan.unknown:
+                return replace(plan.with_values({name: guess}), unknown=unknown)
+    return plan

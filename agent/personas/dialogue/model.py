@@ -92,7 +92,9 @@ class PersonaModel:
             return Decision(join(dict.fromkeys(reversed(results)), chat.language))
         if not (reader := await self.learn_examples()):
             return None
-        return await asyncio.to_thread(decide, chat.messages, reader, rows, chat.language)
+        return await asyncio.to_thread(
+            decide, chat.messages, reader, rows, chat.language, tuple(self._desk.writes)
+        )
 
     def _for_model(self, chat: Chat) -> Chat:
         if not self._calls_tools:

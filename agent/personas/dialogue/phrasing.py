@@ -1,16 +1,14 @@
 """The grammar of questions, answers, corrections and refusals. All on normalised text."""
 
 import re
-from collections.abc import Sequence
-
-from agent.text.words import has_chinese
 
 _FILLERS = r"^\W*(?:(?:and|so|hi|hello|ok|okay|oh|actually|well|um|uh|erm)\W+)*"
 
 QUESTION = re.compile(
-    rf"{_FILLERS}(?:(?:what(?! about)|how(?! about)|why|when|where|which|who)\b"
+    rf"{_FILLERS}(?:(?:what(?! about)|how(?! about)|why(?! don't)|when|where|which|who)\b"
     r"(?!.*\b(?:i'd like|i want|i'll)\b)"
-    r"|(?:is|are|was|does|did|do (?:you|i)|have you)\b)|\bhow much\b"
+    r"|(?:is(?! it possible| there any chance)|are|was|does|did|do (?:you(?! mind)|i)|have you)\b)"
+    r"|\bhow much\b"
     r"|\bwondering (?:if|whether) (?!(?:i|we|you) c)|多少|什么|哪|怎么|吗|有没有"
 )
 # It has no subject or verb of its own, or it only insists.
@@ -21,81 +19,50 @@ FOLLOWS_UP = re.compile(
     r"(?:\W+\w+){0,4}|(?:please|just|can you|take a|have a|make a| )*guess|are you sure|please)\W*$"
     r"|^那?[^你]{1,6}呢\W*$"
 )
-SUPPOSES = re.compile(r"\b(?:if|in case|later|can i|could i|may i|would|might)\b|如果|以后|能不能")
-FORBIDS = re.compile(
-    rf"{_FILLERS}(?:please |i )?(?:do not|don'?t|never|no need to)\b(?!.*\b(?:instead|just|mind|forget)\b)"
-    r"|^(?:请|我)?(?:不要|别|不用)[改换订]"
-)
 AGREES = re.compile(
-    rf"{_FILLERS}(?:(?:yes|yeah|yep|yup|sure|ok|okay|please|go ahead|go on|do it|mm hm|uh huh"
-    r"|correct|right|fine|that's (?:right|fine|it)|sounds good"
-    r"|of course|absolutely|perfect)\b|好|是|对|可以|嗯|行|要)"
+    rf"{_FILLERS}(?:(?:yes|yeah|yep|yup|sure|ok|okay|please(?: do)?|go ahead|go on|do it|mm hm|uh huh"
+    r"|(?:that's )?(?:correct|right|fine)|that's it|sounds good|of course|absolutely|exactly|perfect)\b\W*"
+    r"|(?:没错|没问题|好|是|对|可以|嗯|行|要(?!\w))[的啊]?\W*)+"
 )
 DECLINES = re.compile(
-    rf"{_FILLERS}(?:(?:no|nope|nah|please don't|please do not|don't|do not|not|wait)\b|不|别|否|没)"
+    rf"{_FILLERS}(?:(?:no|nope|nah|none|nothing|please don't|please do not|don't|do not|not|wait)\b"
+    r"|都?不[要用对是]?了?|别|否|没有)(?:\W+(?:thanks|thank you|谢谢))?\W*"
 )
-WANTS_NONE = re.compile(r"^\W*(?:no|none|nothing|没有|都?不[要用]了?)(?:\W+(?:thanks|thank you|谢谢))?\W*$")
 GIVES_UP = re.compile(
-    r"\b(?:never ?mind|forget (?:it|that)|no,? thanks|no,? thank you|(?:cancel|scrap|scratch) that(?=\W*$))\b"
-    r"|算了|不用了|不要了"
+    r"\b(?:never ?mind|forget (?:it|that|about it)|no,? thanks|no,? thank you|(?:cancel|scrap"
+    r"|scratch) (?:that|it))\b"
+    r"|算了|不用了|(?<!\w)不[要订]了"
 )
 CORRECTS = re.compile(
-    r"\b(?:no|sorry|actually|i meant?|make it|make that|scratch that|instead|rather|wait|to)\b|不|改|换|还是"
+    r"\b(?:no|sorry|actually|i meant?|(?:make|change) (?:it|that)(?: to)?|(?:scratch|scrap|cancel) that"
+    r"|instead"
+    r"|(?:or )?rather|wait)\b|不对|不是|不(?!\w)|[改换][成为到]?|还是|说错了|我是说"
 )
-AMENDS = re.compile(r"^\W*(?:(?:no|sorry|actually|wait|i meant?|(?:and )?with)\b(?!.*\bcan i\b)|不|加)")
-ANOTHER = re.compile(
-    r"\b(?:another|second|also|as well|too|more(?! pe| gu)|again|separate|new|and)\b|再|另|还要|还想"
+# After an act, these show that the message is about its row, or else about one more.
+REPLACES = re.compile(
+    r"^\W*(?:oh\W+)?(?:no\b|不)|\b(?:i meant?|instead|rather|make (?:it|that|them|the|mine))\b|[改换]"
 )
-NEGATIVE = re.compile(r"\b(?:no(?= \w)|not|never|cannot|\w+n't|dont|cant|wont)\b|[不别没]")
-_CLAUSE_END = re.compile(r"[,.;!?，。；！？](?!\d)|\b(?:so|but|just)\b")
-FUNCTION_WORDS = frozenset(
-    """
-    a an the this that these those my our your his her their its it it's i i'm i'd i'll i've me we we're
-    we'd we'll us you he she they them and or but so if then than as at on in by for from to of with without
-    about around under up is are am was were be been will would can could may might shall should do does did
-    have has had not no yes please pls plz thanks thank thx ta cheers just also too very really some any all
-    both each there here now again instead hi hello hey oh ok okay um uh er erm well actually sorry wait
-    maybe what when where which who how why want like need get next table booking reservation party name
-    wrong right fine great good perfect
-    请 吧 就 谢
-    """.split()  # noqa: SIM905
+AMENDS = re.compile(rf"{REPLACES.pattern}|^\W*(?:oh\W+)?(?:sorry|actually|wait|加)")
+ADDS = re.compile(
+    r"^\W*(?:oh\W+)?(?:and|plus)\b|\b(?:another|a second|also|as well|too|again|separate|new|more(?! pe"
+    r"| gu)|the same)\b"
+    r"|再[来要订点]|另|还要|还想|也要"
 )
-
-_NEGATION = re.compile(
+CANCELS = re.compile(
+    r"\b(?:cancel|delete|remove|scrap|scratch|drop|void|withdraw|forget|erase|lose|rid|off|never ?mind"
+    r"|any ?more"
+    r"|no longer"
+    r"|1 (?:less|fewer))\b|取消|退|删|去掉|算了|不[要订]了|不用做了|少[来要]?\d杯"
+)
+REFUSES_NEXT = re.compile(
     r"""
-    (?: \b(?:no|not|without|never|instead\ of|rather\ than|hold\ the|away\ from|anything\ but|cannot|\w+n't
-            |remove|drop|skip|lose|(?:take|leave)\ (?:out|off|away))
-        (?:\ (?:want|need|like|do|make|manage|drink|put|sit|to|a|an|any|the|my|for|at|by|on|near|add))*
-        (?:(?:\ \w+){1,2}\ (?:or|and|nor))?[ ]
-      | (?:不[要用是想]?|别|无|去掉)[加放喝坐]?(?:\w{1,3}[和或跟])? )$
+    (?: \b(?:no(?:\ need\ for|\ more)?|not|without|never|instead\ of
+            |rather\ than|hold(?=\ the)|away\ from|any(?:thing|where)\ but
+            |(?:can|do|wo)(?:n?'t|\ ?not)|remove|drop|skip|lose|cancel|forget|never\ mind
+            |(?:take|leave)\ (?:out|off|away))
+        (?:\ (?:want|need|like|do|make|manage|drink|put|sit|to|a|an|any|the|my|for|at|by|on|near|add))*[ ]
+      | (?:不[要用是想]?|别|无|免|去掉|取消)[加放喝坐在]? )$
     """,
     re.VERBOSE,
 )
-
-
-def is_refused(text: str, start: int, end: int) -> bool:
-    if text[:start].endswith(" no ") and re.search(r"\d", text[start:end]):  # "for 5 no 6" corrects the 5
-        return False
-    return bool(_NEGATION.search(text[max(0, start - 60) : start])) or bool(
-        re.match(r" (?:free|out)\b(?! at| on| for)|不要了", text[end:])
-    )
-
-
-def clauses(text: str) -> list[str]:
-    return [clause for clause in _CLAUSE_END.split(text) if clause.strip()]
-
-
-def phrases_in(phrases: Sequence[str], text: str) -> list[tuple[int, int]]:
-    any_phrase = "|".join(re.escape(p) if has_chinese(p) else rf"\b{re.escape(p)}\b" for p in phrases)
-    return [phrase.span() for phrase in re.finditer(any_phrase, text)] if phrases else []
-
-
-def places_of(phrases: Sequence[str], text: str) -> list[tuple[int, int]]:
-    """Where any of the phrases is said, and not refused."""
-    return [place for place in phrases_in(phrases, text) if not is_refused(text, *place)]
-
-
-def blanked(text: str, places: Sequence[tuple[int, int]]) -> str:
-    for start, end in places:
-        text = text[:start] + " " * (end - start) + text[end:]
-    return text
+REFUSES_LAST = re.compile(r" (?:free|out|off)\b(?! at| on| for)|(?:[都就]|还是)?(?:不[要加用]|别[放加]|算)了")

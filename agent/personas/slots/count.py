@@ -9,6 +9,19 @@ from agent.personas.slots.parties import growth_in, party_in
 from agent.personas.slots.slot import Slot
 from agent.personas.slots.times import DURATION, PEOPLE, times_in
 
+_NUMBER = re.compile(r"(?<![\d.:$#])(?P<number>\d{1,9})(?!\d|[.:]\d|st|nd|rd|th|[号日月张])")
+_CORRECTS = re.compile(r"\b(?:no|sorry|actually)\W+$")  # then it may correct another number
+_PEOPLE = re.compile(
+    r"(?:\b(?:(?:for |we're |we are )?(?:a |our )?(?:party|group|family|total) of|(?<!for \d )for|we are"
+    r"|we're|(?:we"
+    r"|there)(?:'ll| will|(?:'re|'s| are| is) (?:going to|gonna)) be"
+    r"|there(?:'s| is| are)|(?:it's|it is|it'll be)(?=.{2,9} of us)|seat|(?:we're |we are )?(?:up|down) to)"
+    r"[ ,.]+(?:now |actually |just |only )*)?"
+    rf"{_NUMBER.pattern}(?!{DURATION}| of (?!us)| (?:more|fewer|less|short)|(?<=\b1) of"
+    rf"|个[位座桌包靠])(?:{PEOPLE})?"
+    r"(?: in total| in all| altogether)?"
+)
+
 
 @dataclass(frozen=True, eq=False)
 class Count(Slot):
@@ -31,29 +44,15 @@ class Count(Slot):
         return int(digits)
 
     def mentions(self, text: str) -> list[Mention]:
-        party = [party] if self.people and (party := party_in(text)) else []
-        taken = party + [time for time in times_in(text) if time.sure]
-        numbers = [
-            Mention(int(number[0]), number.start(), number.end(), self._is_meant(text, number))
-            for number in re.finditer(r"(?<![\d.:$])\d{1,9}(?!\d|[.:]\d|st|nd|rd|th|[号日月张])", text)
-            if not any(other.start <= number.start() < other.end for other in taken)
-            and not (self.people and re.match(DURATION, text[number.end() :]))
-        ]
-        # In "for four: my wife and I and the children" the number is the whole party.
-        if party and any(number.sure and number.value >= party[0].value for number in numbers):
-            return numbers
-        return sorted(party + numbers, key=lambda mention: mention.start)
+        found = [party] if self.people and (party := party_in(text)) else []
+        taken = found + [time for time in times_in(text) if time.sure]
+        for said in (_PEOPLE if self.people else _NUMBER).finditer(text):
+            is_bare = said[0] == said["number"] if self.people else _CORRECTS.search(text, 0, said.start())
+            number = Mention(int(said["number"]), *said.span(), sure=not is_bare)
+            if not any(other.start <= said.start("number") < other.end for other in taken):
+                found.append(number)
+        return sorted(found, key=lambda mention: mention.start)
 
     def moved(self, text: str, current: Any) -> Mention | None:
         growth = growth_in(text) if self.people and current else None
         return growth and Mention(current + growth.value, growth.start, growth.end)
-
-    def _is_meant(self, text: str, number: re.Match[str]) -> bool:
-        led = re.search(
-            r"(?:\b(?:for|of|make it|make that|we are|we're|be|seat|(?:up|down) to)"
-            r"[ ,.]+(?:just |only )?|改成|改为)$",
-            text[: number.start()],
-        )
-        if re.match(r"1 of (?:us|our|my|the)", text[number.start() :]):  # "one of us is vegan"
-            return not self.people
-        return not self.people or bool(led or re.match(f"(?!个[位座桌包靠]){PEOPLE}", text[number.end() :]))

@@ -8,12 +8,11 @@ from functools import cached_property, lru_cache
 from typing import Any
 
 from agent.personas.slots.mention import Mention, normalised
-from agent.personas.slots.slot import Slot
+from agent.personas.slots.slot import NONE, Slot
 from agent.text.words import has_chinese
 
 # A recogniser misspells long words ("capuccino"). Short ones that differ by a letter are other words.
 _MISSPELT_LETTERS, _MISSPELT_LIKENESS = 7, 0.85
-NONE = "none"
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,20 +20,16 @@ class Menu(Slot):
     """`items` maps each value to other ways of saying it.
 
     A value does not count when a word of `not_before` follows it: "medium roast" is not a size.
-    If it is `removable`, the value NONE takes the item off a row, as "no sugar after all" does.
     """
 
     items: Mapping[str, Sequence[str]]
     not_before: Sequence[str] = ()
-    removable: bool = False
 
     def schema(self) -> dict[str, Any]:
         return {"type": "string", "enum": [*self.items, *[NONE] * self.removable]}
 
     def checked(self, value: Any) -> str:
-        if self.removable and value == NONE:
-            return NONE
-        if (item := self._phrases.get(normalised(str(value)).strip())) is None:
+        if (item := self.phrases.get(normalised(str(value)).strip())) is None:
             names = "、".join(self.name(item, "zh") for item in self.items)
             raise ValueError(f"one of {', '.join(self.items)}", f"{names}之一")
         return item
@@ -45,15 +40,15 @@ class Menu(Slot):
 
     def mentions(self, text: str) -> list[Mention]:
         found: list[Mention] = []
-        for phrase in sorted(self._phrases, key=len, reverse=True):  # "iced mocha" before "mocha"
+        for phrase in sorted(self.phrases, key=len, reverse=True):  # "iced mocha" before "mocha"
             for start, end in _places(phrase, text):
                 taken = any(start < other.end and other.start < end for other in found)
                 if not taken and not text[end:].lstrip(" ,.").startswith(tuple(self.not_before)):
-                    found.append(Mention(self._phrases[phrase], start, end))
+                    found.append(Mention(self.phrases[phrase], start, end))
         return sorted(found, key=lambda mention: mention.start)
 
     @cached_property
-    def _phrases(self) -> dict[str, str]:
+    def phrases(self) -> dict[str, str]:
         return {normalised(way): item for item, ways in self.items.items() for way in (item, *ways)}
 
 

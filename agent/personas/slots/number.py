@@ -6,8 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from agent.personas.dialogue.phrasing import CORRECTS, places_of
-from agent.personas.slots.mention import Mention, normalised
+from agent.personas.slots.mention import Mention, any_of, normalised
 from agent.personas.slots.slot import Slot
 
 _NUMBER = re.compile(
@@ -21,7 +20,6 @@ _NUMBER = re.compile(
 )
 # Spoken numbers are read only below a hundred. A part of a larger one must not be taken as a number.
 _LARGE = re.compile(r"[\d.]* ?(?:(?:hundred|thousand|million|billion|[百千万亿])(?: and)? ?[\d.]* ?)+")
-_CORRECTION = re.compile(rf"(?:\W*(?:{CORRECTS.pattern}))+\W*")
 _LINK = re.compile(r" ?(?:is|of|to|at|[是为到:：])? ?")
 
 
@@ -51,20 +49,17 @@ class Number(Slot):
         return number
 
     def mentions(self, text: str) -> list[Mention]:
-        words = [normalised(form) for word in self.words for form in (word, word.removesuffix("s")) if form]
-        names, large = places_of(words, text), [number.span() for number in _LARGE.finditer(text)]
+        words = any_of(form for word in self.words for form in (word, word.removesuffix("s")))
+        names, large = ([each.span() for each in pattern.finditer(text)] for pattern in (words, _LARGE))
         found: list[Mention] = []
         for number in _NUMBER.finditer(text):
             start, end = number.span()
             in_large = any(first < end and start < last for first, last in large)
-            if in_large or not any(number.group("whole", "decimals", "spoken")):
-                continue
-            name_ends = [name[1] for name in names if _is_beside(number, *name)]
-            # A correction, like the "4" in "2 litres, no, 4".
-            corrects = found and found[-1].sure and _CORRECTION.fullmatch(text[found[-1].end : start])
-            found.append(
-                Mention(_value_of(number), start, max([end, *name_ends]), bool(name_ends or corrects))
-            )
+            if not in_large and any(number.group("whole", "decimals", "spoken")):
+                edges = [at for name in names if _is_beside(number, *name) for at in name]
+                found.append(
+                    Mention(_value_of(number), min([start, *edges]), max([end, *edges]), bool(edges))
+                )
         return found
 
 

@@ -7,10 +7,13 @@ from typing import Any, ClassVar
 
 from agent.personas.slots.mention import Mention
 
+NONE = "none"
+
 
 @dataclass(frozen=True, kw_only=True, eq=False)  # hashed by identity, as Annotated needs
 class Slot(ABC):
     ask: Mapping[str, str] = field(default_factory=dict)  # the question for a missing value, by language
+    removable: bool = False  # the value NONE takes it off a row, as "no sugar after all" does
     names: ClassVar[tuple[str, ...]] = ()  # what users call it, as in "change the date"
 
     @abstractmethod
@@ -26,3 +29,14 @@ class Slot(ABC):
     def moved(self, text: str, current: Any) -> Mention | None:
         """The new value, if `text` gives it relative to the current one: "an hour later", "one more"."""
         return None
+
+    def accepted(self, value: Any) -> Any:
+        """Like `checked`, but it lets NONE through if the slot is removable."""
+        return NONE if self.removable and value == NONE else self.checked(value)
+
+    def fits(self, value: Any) -> bool:
+        try:
+            self.accepted(value)
+        except ValueError:
+            return False
+        return True

@@ -6,7 +6,8 @@ from agent.personas.slots.mention import Mention
 
 DAY_MINUTES = 24 * 60
 PEOPLE = (
-    r" ?(?:people|persons?|ppl|pax|guests?|adults?|diners?|heads?|covers?|seats?|of us|个(?!小时|钟)|位|人)"
+    r" ?(?:people|persons?|ppl|pax|guests?|adults?|diners?|heads?|covers?|seats?|of us|个人|个(?!小时|钟)"
+    r"|位|人)"
 )
 DURATION = r" ?(?:second|sec\b|moment|minute|mins?\b|hour|hrs?\b|day|week|分钟|个?半?小时|秒|天)"
 
@@ -43,8 +44,8 @@ _LENGTH = re.compile(
     """,
     re.VERBOSE,
 )
-_EARLIER = re.compile(r"\b(?:earlier|sooner|forward|up|before|advance)\b|提前|提早|早|往前")
-_LATER = re.compile(r"\b(?:later|back|delay|postpone|push|after)\b|推迟|延后|推后|晚(?!上)|往后")
+_EARLIER = r"\b(?:earlier|sooner|forward|up|advance)\b|提前|提早|早|往前[推挪]?"
+_LATER = r"\b(?:later|back|delay|postpone|push)\b|推迟|延后|推后|晚(?!上)|往后[推挪]?"
 
 
 def times_in(text: str) -> list[Mention]:
@@ -114,14 +115,26 @@ def minutes_of(time: str) -> list[int]:
     return {"am": [morning], "pm": [morning + 720], "": [morning + 720, morning]}[half_day]
 
 
-def direction_in(text: str) -> int:
-    """1 for later, -1 for earlier, and 0 if the text says neither."""
-    return -1 if _EARLIER.search(text) else 1 if _LATER.search(text) else 0
+def shift_in(text: str, length: re.Match[str]) -> Mention | None:
+    """1 for later or -1 for earlier, with the words beside `length` that say so."""
+    for sign, words in ((-1, _EARLIER), (1, _LATER)):
+        before = re.search(
+            rf"(?:{words})(?: (?:it|that|us|(?:the|my|our) \w+))?(?: back)?(?: by)? ?$",
+            text[: length.start()],
+        )
+        after = re.match(rf" ?(?:{words})(?! than)", text[length.end() :])
+        if before or after:
+            return Mention(
+                sign,
+                before.start() if before else length.start(),
+                length.end() + len(after[0] if after else ""),
+            )
+    return None
 
 
 def move_in(text: str) -> Mention | None:
     """The value is in minutes, and negative for earlier."""
-    if not (length := _LENGTH.search(text)) or not (direction := direction_in(text)):
+    if not (length := _LENGTH.search(text)) or not (shift := shift_in(text, length)):
         return None
     said, unit = length["count"] or length["zh_count"], length["unit"] or length["zh_unit"]
     shares = (
@@ -132,4 +145,4 @@ def move_in(text: str) -> Mention | None:
     count = int(said[:4]) if said.isdigit() else next(shares, 1)
     count += 0.5 * any(length.group("half", "and_half", "zh_half"))
     minutes = count * {"min": 1, "分钟": 1, "刻钟": 15}.get(unit, 60)
-    return Mention(direction * round(minutes), *length.span())
+    return Mention(shift.value * round(minutes), shift.start, shift.end)

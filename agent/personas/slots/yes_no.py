@@ -1,23 +1,22 @@
 """An argument that is true or false."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from agent.personas.dialogue.phrasing import AGREES, DECLINES, is_refused, phrases_in
-from agent.personas.slots.mention import Mention, normalised
+from agent.personas.slots.mention import Mention, any_of
 from agent.personas.slots.slot import Slot
 
 _WRITTEN = {"true": True, "yes": True, "false": False, "no": False}
-_SWITCHED_OFF = re.compile(r" off\b")
 
 
 @dataclass(frozen=True, eq=False)
 class YesNo(Slot):
-    """Saying one of `words` makes it true ("with primer"), and refusing one makes it false ("no primer")."""
+    """One of `words` makes it true ("with primer"). Refusing one, or one of `opposites`, makes it false."""
 
     words: Sequence[str] = ()
+    opposites: Sequence[str] = ()
+    for_all: bool = False  # said once, it holds for every item, as "to go" does
 
     def schema(self) -> dict[str, Any]:
         return {"type": "boolean"}
@@ -28,9 +27,5 @@ class YesNo(Slot):
         return meant
 
     def mentions(self, text: str) -> list[Mention]:
-        named = [
-            Mention(not is_refused(text, start, end) and not _SWITCHED_OFF.match(text, end), start, end)
-            for start, end in phrases_in([normalised(word) for word in self.words], text)
-        ]
-        answer = DECLINES.search(text) or AGREES.search(text)
-        return named or ([Mention(answer.re is AGREES, *answer.span(), sure=False)] if answer else [])
+        said = any_of([*self.words, *self.opposites]).finditer(text)
+        return [Mention(not any_of(self.opposites).fullmatch(words[0]), *words.span()) for words in said]

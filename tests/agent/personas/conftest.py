@@ -1,11 +1,20 @@
+from datetime import datetime
+
 import pytest
 
 from agent.live.tool_calls import run_call
+from agent.personas import clock
 from agent.personas.desk import Desk, MemoryRecords
 from agent.personas.dialogue.deciding import decide
 from agent.personas.dialogue.model import PersonaModel
 from agent.personas.registry import PERSONAS
 from agent.text.chat import Message
+
+
+@pytest.fixture
+def new_years_eve(monkeypatch):
+    """A Thursday, before the restaurant opens."""
+    monkeypatch.setattr(clock, "now", lambda: datetime(2026, 12, 31, 10))
 
 
 @pytest.fixture(scope="session")
@@ -18,7 +27,7 @@ def talk(engines):
         desk, messages = Desk(records or MemoryRecords(), language), []
         for turn in turns:
             messages.append(Message("user", turn))
-            decision = decide(messages, reader, desk.recent(["booking", "order"]), language)
+            decision = decide(messages, reader, desk.recent(["booking", "order"]), language, desk.writes)
             lines = [decision.text]
             for call in decision.calls:
                 messages += [Message("assistant", "", call), result := await run_call(call, tools, desk)]

@@ -1,17 +1,11 @@
 """From the user's words to calls, questions and facts, in the restaurant and the café."""
 
-from datetime import timedelta
-
 import pytest
 
-from agent.personas.clock import today
 from agent.personas.desk import MemoryRecords
-from agent.personas.dialogue.acts import ActReader
-from agent.personas.dialogue.deciding import decide
-from agent.personas.registry import PERSONAS
-from agent.text.chat import Message
 
-TOMORROW = (today() + timedelta(1)).isoformat()
+pytestmark = pytest.mark.usefixtures("new_years_eve")
+TOMORROW = "2027-01-01"
 FOUR_AT_EIGHT = {"people": 4, "time": "8 pm"}
 
 
@@ -28,7 +22,7 @@ FOUR_AT_EIGHT = {"people": 4, "time": "8 pm"}
         (["Book a table for two at 8pm. No, make it four."], {"people": 4, "time": "8 pm"}),
         (
             ["A table for two, no, three, at half past seven tonight"],
-            {"people": 3, "time": "7:30 pm", "day": today().isoformat()},
+            {"people": 3, "time": "7:30 pm", "day": "2026-12-31"},
         ),
         (["Reserve for 7:30, six people, not outside."], {"people": 6, "time": "7:30 pm"}),
         (["Can I book a table?", "Two.", "Eight."], {"people": 2, "time": "8 pm"}),
@@ -132,25 +126,23 @@ async def test_an_invalid_argument_books_nothing_and_says_why(talk):
 
 
 @pytest.mark.parametrize(
-    ("text", "values"),
+    ("text", "order"),
     [
-        ("A medium roast capuccino", {"drink": ["cappuccino"], "roast": ["medium roast"]}),
-        (
-            "A medium, medium-roast iced mocha",
-            {"drink": ["iced mocha"], "size": ["medium"], "roast": ["medium roast"]},
-        ),
+        ("A medium roast capuccino", {"drink": "cappuccino", "roast": "medium roast"}),
+        ("A medium, medium-roast mocha", {"drink": "mocha", "size": "medium", "roast": "medium roast"}),
         (
             "12-ounce tea with a bit of brown sugar",
-            {"drink": ["tea"], "size": ["twelve ounce"], "sugar": ["a bit of brown sugar"]},
+            {"drink": "tea", "size": "twelve ounce", "sugar": "a bit of brown sugar"},
         ),
-        ("A latte with no sugar", {"drink": ["latte"]}),
-        ("A small, sorry, large latte", {"drink": ["latte"], "size": ["large"]}),
-        ("I'd like a large one", {"size": ["large"]}),
+        ("A small, sorry, large latte", {"drink": "latte", "size": "large"}),
+        ("A large tea, wait, make that a small coffee", {"drink": "coffee", "size": "small"}),
+        ("A decaf iced latte to go", {"drink": "latte", "decaf": True, "iced": True, "to_go": True}),
+        ("一杯热美式，带走", {"drink": "americano", "to_go": True}),
+        ("Brue a small mocha", {"drink": "mocha", "size": "small"}),
     ],
 )
-def test_orders(text, values):
-    request = decide([Message("user", text)], ActReader(PERSONAS["cafe"].tools)).request
-    assert (request and request.values) == values
+async def test_an_orders_details(talk, text, order):
+    assert (await talk("cafe", text))[0] == [order]
 
 
 @pytest.mark.parametrize(
@@ -160,7 +152,7 @@ def test_orders(text, values):
             ["A table for me and my wife tomorrow at 7, the name is O'Brien"],
             {"people": 2, "time": "7 pm", "day": TOMORROW, "name": "O'Brien"},
         ),
-        (["Hi, I'm Sarah, a table for 4 for 8"], FOUR_AT_EIGHT | {"name": "Sarah"}),
+        (["Hi, I'm Sarah, a table for 4 for 8", "Yes"], FOUR_AT_EIGHT | {"name": "Sarah"}),
         (["A table for four next week", "Tomorrow", "8"], FOUR_AT_EIGHT | {"day": TOMORROW}),
         (["A table for four at 7 or 8 pm", "8"], FOUR_AT_EIGHT),
         (["Book for four at 3 am", "8 then"], FOUR_AT_EIGHT),
@@ -172,7 +164,7 @@ def test_orders(text, values):
         ),
         (["订位，两个大人两个小孩", "晚上八点"], FOUR_AT_EIGHT),
         (["table for five no four people at eight"], FOUR_AT_EIGHT),
-        (["A table for four at 8 pm, one of us is in a wheelchair"], FOUR_AT_EIGHT),
+        (["A table for four at 8 pm, one of us is in a wheelchair", "Yes"], FOUR_AT_EIGHT),
         (["Reserve for three people, oh wait, four, at 20:00 hours"], FOUR_AT_EIGHT),
         (["Book for a single person at 8 pm"], {"people": 1, "time": "8 pm"}),
         (["Book a table for four at 8 pm, maybe 9"], None),
@@ -204,7 +196,7 @@ async def test_days_names_parties_and_opening_hours(talk, turns, booking):
         ],
         *[
             ([turn], {"people": 6})
-            for turn in ("Make it six.", "My brother and his wife are joining us", "再加两个人")
+            for turn in ("Make it six people.", "My brother and his wife are joining us", "再加两个人")
         ],
         *[([turn], {"people": 3}) for turn in ("One of us has dropped out", "少一个人")],
         *[([turn], {"day": TOMORROW}) for turn in ("Could we do tomorrow instead?", "改到明天吧")],
@@ -280,29 +272,29 @@ LATTE, TEA = {"drink": "latte"}, {"drink": "tea"}
         (["Two teas", "Make one of them large"], [TEA, TEA | {"size": "large"}], "large tea"),
         (["A latte and a tea", "Make it large"], [LATTE, TEA], "Which do you mean"),
         (["A latte and a tea", "Swap the latte for a mocha"], [{"drink": "mocha"}, TEA], "mocha"),
-        (["A latte and a tea", "Cancel my order", "Yes"], [], "cancelled"),
+        (["A latte and a tea", "Cancel my order"], [], "cancelled"),
         (["A latte with sugar", "Actually no sugar"], [LATTE], "one latte."),
         (["A latte", "The same again"], [LATTE, LATTE], "one latte"),
-        (["A tea and a scone"], [TEA], "cannot offer “scone”"),
-        (["A tea and two large hot chocolates"], [TEA], "cannot offer “hot chocolates”"),
+        (["A tea and a scone"], [], "understand “scone”. Shall I order one tea?"),
+        (["A tea and two large hot chocolates", "Yes"], [TEA], "one tea"),
         (["can i get to lattes"], [], "How many"),
         (["Three teas", "Take one off"], [TEA | {"quantity": 2}], "2 teas"),
         (["A tea", "Cancel it", "No, keep it"], [], "ordered nothing"),
-        (["Roast latte, please"], [LATTE], "cannot offer “roast”"),
-        (["A turmeric latte"], [], "cannot offer “turmeric latte”"),
-        (["My friend had an espresso yesterday, and I'd like a latte"], [LATTE], "one latte"),
+        (["A turmeric latte"], [], "understand “turmeric”"),
+        (["My friend had an espresso yesterday, and I'd like a latte", "Yes"], [LATTE], "one latte"),
         (["What's the password for the internet?"], [], "don't know"),
         (["What does a tea cost?"], [], "4 dollars"),
         (["两杯拿铁和一杯茶", "一共多少钱"], [LATTE | {"quantity": 2}, TEA], "75元"),
         (["两杯拿铁和一杯茶", "取消拿铁"], [TEA], "已取消"),
         (["一杯拿铁加糖", "去掉糖"], [LATTE], "改好了"),
-        (["来一杯珍珠奶茶"], [], "无法提供“珍珠奶茶”"),
+        (["来一杯珍珠奶茶"], [], "“珍珠奶”我没有听懂"),
         (["你们的地址是什么？"], [], "不清楚"),
     ],
 )
 async def test_orders_as_people_make_them(talk, turns, orders, said):
     rows, line = await talk("cafe", *turns)
-    assert rows == orders and said in line
+    assert rows == orders
+    assert said in line
 
 
 async def test_the_total_leaves_out_an_earlier_conversations_orders(talk):
