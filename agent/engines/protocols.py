@@ -111,12 +111,23 @@ class Chat:
     rag: str = "speculative"  # or "standard", for a persona that answers from documents
 
 
+@dataclass(frozen=True)
+class ScoredText:
+    """A piece of a reply."""
+
+    text: str
+    log_probability: float  # that the model gave to its tokens
+
+
 class LanguageModel(Protocol):
     def generate(self, chat: Chat, job: Job) -> AsyncGenerator[str | ToolCall]:
         """The reply, a token's text at a time. Closing the generator stops the model."""
 
     if not TYPE_CHECKING:  # these are optional, so a type checker must not ask for them
         calls_tools = True  # if not, the persona's dialogue reads calls from the user's words
+
+        def generate_scored(self, chat: Chat, job: Job) -> AsyncGenerator[ScoredText]:
+            """The same reply as `generate`. With it, a persona can say when the model is not sure."""
 
         async def prepare(self, chat: Chat, job: Job) -> None:
             """Get ready for a request that starts like `chat`. It never changes what is generated."""

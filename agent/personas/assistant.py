@@ -65,6 +65,7 @@ PERSONA = Persona(
         ],
     },
     functions=[tell_time, tell_date, tell_tomorrow],
+    admits_doubt=True,
     sheet=replace(
         built_in_sheet("assistant.toml"),
         words_only=True,

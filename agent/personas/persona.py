@@ -28,6 +28,7 @@ class Persona:
     functions: Sequence[Callable[..., Any]] = ()
     reads_documents: bool = False  # then RAG answers, with prompts of its own and no tools
     sheet: FactSheet | None = None
+    admits_doubt: bool = False  # it says when a local model is not sure of a fact
 
     @cached_property
     def tools(self) -> tuple[Tool, ...]:

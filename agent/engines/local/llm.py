@@ -1,24 +1,27 @@
 """The local language model. Each request is a generator that the worker advances a pass at a time."""
 
+from collections import deque
 from collections.abc import AsyncGenerator, Callable, Generator, Sequence
-from contextlib import closing
+from contextlib import aclosing, closing
 from functools import cache
 from weakref import WeakKeyDictionary
 
 import numpy as np
 
 from agent.engines.local.long_reads import ReportingWorker
-from agent.engines.protocols import Chat, Job, Worker, outcome
+from agent.engines.protocols import Chat, Job, ScoredText, Worker, outcome
 from agent.lookahead.decoding import Pass, lookahead
 from agent.lookahead.echoes import echoes
 from agent.lookahead.guessing import Guesser
 from agent.lookahead.tracing import describe
 from agent.models import store
+from agent.models.checkpoint import Floats
 from agent.models.embedder import Embedder
 from agent.models.llm.context import fit
 from agent.models.llm.costs import PassCosts
 from agent.models.llm.decoding import Decoding, plain
 from agent.models.llm.prefix_cache import PrefixCache
+from agent.models.llm.scoring import log_probability
 from agent.models.llm.tokenizer import ChatTokenizer, TextStream
 from agent.models.llm.tree import Tree
 from agent.models.llm.tree_model import FILES, TreeModel, converted_model
@@ -61,7 +64,12 @@ class LocalModel:
         on_progress(Progress(source, "ready"))
         return engine
 
-    def generate(self, chat: Chat, job: Job) -> AsyncGenerator[str]:
+    async def generate(self, chat: Chat, job: Job) -> AsyncGenerator[str]:
+        async with aclosing(self.generate_scored(chat, job)) as pieces:
+            async for piece in pieces:
+                yield piece.text
+
+    def generate_scored(self, chat: Chat, job: Job) -> AsyncGenerator[ScoredText]:
         return self.worker.run(self._reply(chat, job), job)
 
     async def prepare(self, chat: Chat, job: Job) -> None:
@@ -99,17 +107,21 @@ class LocalModel:
         narrow.release()
         return np.array_equal(together, one_by_one)
 
-    def _reply(self, chat: Chat, job: Job) -> Generator[str | None]:
+    def _reply(self, chat: Chat, job: Job) -> Generator[ScoredText | None]:
         messages = self._fitted(chat.messages, chat.max_tokens)
         prompt = self.tokenizer.prompt(messages)
         # An estimate of the cost, because a hosted model would count tokens differently.
         job.trace("usage", {"prompt_tokens": len(prompt), "estimated": True})
-        text = TextStream(self.tokenizer)
+        stream = TextStream(self.tokenizer)
+        scores: deque[float] = deque()  # Lookahead chooses several tokens before it yields the first
 
         def trace(made: Pass) -> None:
             job.trace("pass", describe(made, self.tokenizer.spell))
 
-        decoding = Decoding(chat.max_tokens, self.tokenizer.stop_tokens)
+        def score(logits: Floats, token: int) -> None:
+            scores.append(log_probability(logits, token))
+
+        decoding = Decoding(chat.max_tokens, self.tokenizer.stop_tokens, on_choice=score)
         if chat.lookahead:
             guesser = self._guessers.setdefault(job.owner, Guesser())
             openings = self._likely_openings(messages, prompt)
@@ -117,8 +129,14 @@ class LocalModel:
         else:
             tokens = plain(self.prefixes, prompt, decoding)
         with closing(tokens):
+            unsent = 0.0  # a character can take several tokens
             for token in tokens:
-                yield None if token is None else text.add(token) or None
+                text = ""
+                if token is not None:
+                    text, unsent = stream.add(token), unsent + scores.popleft()
+                yield ScoredText(text, unsent) if text else None
+                if text:
+                    unsent = 0.0
 
     def _likely_openings(self, messages: Sequence[Message], prompt: list[int]) -> list[list[int]]:
         """Each follows the question's last token and the template, as the replies in the prompt do."""

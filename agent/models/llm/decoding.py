@@ -16,6 +16,7 @@ class Decoding:
     temperature: float = 0  # 0 is greedy
     top_p: float = 1
     seed: int = 0
+    on_choice: Callable[[Floats, int], None] = lambda logits, token: None
 
     def end(self, prompt_length: int, context: int) -> int:
         """The most tokens of prompt and reply together. The last is never read, so it needs no context."""
@@ -31,7 +32,12 @@ class Decoding:
             nucleus = mass[np.searchsorted(mass, self.top_p * mass[-1])]
             return int(order[np.searchsorted(mass, random.random() * nucleus)])
 
-        return sample if self.temperature else lambda logits: int(logits.argmax())
+        def choose(logits: Floats) -> int:
+            token = sample(logits) if self.temperature else int(logits.argmax())
+            self.on_choice(logits, token)
+            return token
+
+        return choose
 
 
 def plain(prefixes: PrefixCache, prompt: Sequence[int], decoding: Decoding) -> Generator[int | None]:

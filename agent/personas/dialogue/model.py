@@ -18,6 +18,7 @@ from agent.personas.desk import Desk, MemoryRecords, Record
 from agent.personas.dialogue.acts import ActReader, needs_embedder
 from agent.personas.dialogue.claims import checked
 from agent.personas.dialogue.deciding import Decision, decide
+from agent.personas.dialogue.doubt import with_doubt, without_doubt
 from agent.personas.persona import Persona
 from agent.tasks import in_own_thread
 from agent.text.chat import STILL_RUNNING, Message, ToolCall
@@ -40,6 +41,7 @@ class PersonaModel:
         self._persona = persona
         self._desk = desk or Desk(MemoryRecords(), "en")
         self._calls_tools = getattr(llm, "calls_tools", True)
+        self._admits_doubt = persona.admits_doubt and hasattr(llm, "generate_scored")
 
     async def generate(self, chat: Chat, job: Job) -> AsyncGenerator[str | ToolCall]:
         rows = await self._rows()
@@ -49,7 +51,7 @@ class PersonaModel:
             for word in re.findall(r"\s*\S+", decision.text):
                 yield word
             return
-        written = self._llm.generate(self._for_model(chat), job)
+        written = self._write(self._for_model(chat), job)
         async with aclosing(checked(written, chat, self._persona, rows)) as pieces:
             async for piece in pieces:
                 yield piece
@@ -96,7 +98,15 @@ class PersonaModel:
             decide, chat.messages, reader, rows, chat.language, tuple(self._desk.writes)
         )
 
+    def _write(self, chat: Chat, job: Job) -> AsyncGenerator[str | ToolCall]:
+        if self._admits_doubt:
+            return with_doubt(self._llm.generate_scored(chat, job), chat, job)
+        written: AsyncGenerator[str | ToolCall] = self._llm.generate(chat, job)
+        return written
+
     def _for_model(self, chat: Chat) -> Chat:
+        if self._admits_doubt:
+            chat = replace(chat, messages=tuple(map(without_doubt, chat.messages)))
         if not self._calls_tools:
             return replace(chat, messages=tuple(m for m in chat.messages if m.role != "tool" and not m.call))
         if not (sheet := self._persona.sheet):

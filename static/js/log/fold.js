@@ -151,6 +151,7 @@ const STEPS = {
     if (reply && kind === "pass") reply.passes.push(/** @type {Pass} */ (details));
     if (reply && kind === "rag") reply.findings = /** @type {Findings} */ (details);
     if (reply && kind === "gave_way") reply.gaveWay = true;
+    if (reply && kind === "confidence") reply.doubtful = details.doubtful === true;
   },
 
   tool_proposed(model, { call: id, reply: replyId, name, arguments: values, t_ms }) {
@@ -274,6 +275,7 @@ function openReply(model, { reply: id, turn }) {
     queued: false,
     inChunk: false,
     gaveWay: false,
+    doubtful: false,
     passes: [],
     findings: null,
     end: null,

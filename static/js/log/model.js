@@ -79,6 +79,7 @@
  * @property {boolean} queued its first audio has gone to the speaker
  * @property {boolean} inChunk
  * @property {boolean} gaveWay as a draft, it was delayed by another conversation's confirmed work
+ * @property {boolean} doubtful the model was not sure of this answer
  * @property {Pass[]} passes
  * @property {Findings | null} findings
  * @property {{atMs: number, outcome: string} | null} end

@@ -38,7 +38,7 @@ function linesOf(model, turn) {
   if (reply?.text) {
     const [heard, rest] = heardAndRest(reply);
     const unheard = reply.end ? h("del", {}, rest) : h("span", { class: "pending" }, rest);
-    const answer = h("span", {}, heard, rest && unheard, citation(reply));
+    const answer = h("span", {}, heard, rest && unheard, citation(reply), reply.doubtful ? doubt() : null);
     lines.push(h("p", { key: `agent ${number}`, class: "agent" }, h("strong", {}, _("Agent")), answer));
   }
   return lines;
@@ -47,6 +47,11 @@ function linesOf(model, turn) {
 /** @param {import("../log/prediction.js").Ending} ending */
 function predicted({ text, state }) {
   return h(state === "discarded" ? "del" : "span", { class: `ending ${state}`, title: _("Predicted") }, text);
+}
+
+function doubt() {
+  const title = _("The model gave its own answer a low probability. Check it somewhere else.");
+  return h("span", { class: "doubt", title }, _("Not sure"));
 }
 
 /** @param {Reply} reply */
