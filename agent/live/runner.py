@@ -80,6 +80,10 @@ class Runner(Driver):
     def heard_ms(self) -> int:
         return self._listener.heard_ms
 
+    def log(self, kind: str, /, **fields: Any) -> None:
+        self._desk.discards.read({"type": kind, **fields})
+        super().log(kind, **fields)
+
     def hear(self, pcm: bytes) -> None:
         self._listener.hear(pcm)
 

@@ -2,15 +2,28 @@
 
 from dataclasses import replace
 from datetime import datetime, timedelta
+from functools import partial
 
 from agent.personas import clock
 from agent.personas.desk import Desk
-from agent.personas.facts import built_in_examples, built_in_sheet
+from agent.personas.dialogue.claims.limits import refusal
+from agent.personas.facts import built_in_examples, built_in_limits, built_in_sheet
 from agent.personas.persona import Persona
 from agent.personas.sums.answers import answer_sum
 from agent.personas.tools import read_only, requested_by
+from agent.personas.user_name import answer_name
 
 EXAMPLES = built_in_examples("assistant.toml")
+LIMITS = built_in_limits("limits.toml")
+LONGEST_QUOTE = 80  # characters
+_WHY_DISCARDED = {
+    "words_changed": ("your words changed after I began it", "起草之后您的话变了"),
+    "history_changed": ("our conversation changed after I began it", "起草之后对话内容变了"),
+    "tools_changed": ("my tools changed after I began it", "起草之后我的工具变了"),
+    "settings_changed": ("the settings changed after I began it", "起草之后设置变了"),
+    "documents_changed": ("the documents changed after I began it", "起草之后文档变了"),
+    "failed": ("the model or the voice failed on it", "模型或语音出错了"),
+}
 
 
 def _date(desk: Desk, day: datetime) -> str:
@@ -43,6 +56,22 @@ def tell_tomorrow(desk: Desk) -> str:
     return desk.say("Tomorrow is {}.", "明天是{}。").format(_date(desk, clock.now() + timedelta(days=1)))
 
 
+# A tool runs only once the turn is confirmed. So a draft holds just the call, and cannot be out of date.
+@read_only
+@requested_by(**EXAMPLES["explain_discard"])
+def explain_discard(desk: Desk) -> str:
+    """Tell why the last hidden draft of a reply was discarded, if one was."""
+    if not (discard := desk.discards.last):
+        return desk.say(
+            "No draft was discarded before this question. To see it, pause in a sentence and then go on.",
+            "在这个问题之前，没有草稿被丢弃。想看的话，请在一句话中间停一下，再接着说。",
+        )
+    words = discard.words if len(discard.words) <= LONGEST_QUOTE else f"{discard.words[:LONGEST_QUOTE]}…"
+    return desk.say("I discarded my draft for “{}” because {}.", "我丢弃了为“{}”写的草稿，因为{}。").format(
+        words.rstrip(".。"), desk.say(*_WHY_DISCARDED[discard.reason])
+    )
+
+
 PERSONA = Persona(
     name="assistant",
     title={"en": "Assistant", "zh": "助手"},
@@ -64,13 +93,14 @@ PERSONA = Persona(
             ("蜘蛛有几条腿？", "蜘蛛有八条腿。"),
         ],
     },
-    functions=[tell_time, tell_date, tell_tomorrow],
     admits_doubt=True,
+    functions=[tell_time, tell_date, tell_tomorrow, explain_discard],
     sheet=replace(
         built_in_sheet("assistant.toml"),
         words_only=True,
         strict=True,
         general=EXAMPLES["general"],
-        computed=[answer_sum],
+        computed=[answer_sum, partial(refusal, LIMITS), answer_name],  # before any fact can fit
+        limits=LIMITS,
     ),
 )

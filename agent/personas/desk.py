@@ -4,6 +4,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any, Protocol
 
+from agent.personas.discards import Discards
+
 
 @dataclass(frozen=True)
 class Record:
@@ -38,6 +40,7 @@ class Desk:
     records: Records
     language: str
     writes: list[Write] = field(default_factory=list)  # this conversation's, in order
+    discards: Discards = field(default_factory=Discards)
 
     @property
     def touched(self) -> list[int]:

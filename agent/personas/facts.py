@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from agent.personas.limits import Limit
 from agent.text.chat import Message
 
 
@@ -35,10 +36,16 @@ class FactSheet:
     general: str = ""  # phrases, with commas between, that mark a general question. No fact declines one
     # Pure functions of the messages and the language. They are tried first, and give None to pass.
     computed: Sequence[Callable[[Sequence[Message], str], str | None]] = ()
+    limits: Sequence[Limit] = ()  # what it must not answer, with any model
 
 
 def built_in_examples(name: str) -> dict[str, Any]:
     return tomllib.loads((Path(__file__).with_name("examples") / name).read_text(encoding="utf-8"))
+
+
+def built_in_limits(name: str) -> list[Limit]:
+    file = built_in_examples(name)
+    return [Limit(kinds=file["kinds"], **limit) for limit in file["limits"]]
 
 
 def built_in_sheet(*names: str) -> FactSheet:

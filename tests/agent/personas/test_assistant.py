@@ -163,6 +163,15 @@ def test_other_sentences_go_to_the_model(turns):
         ("Why are your replies so quick?", "draft"),
         ("What are all these bars on the screen?", "timeline"),
         ("Is that like speculative decoding?", "tokens"),
+        ("Hello, what is this?", "specdemo"),
+        ("Why was that draft thrown away?", "explain_discard"),
+        ("草稿为什么被丢弃了？", "explain_discard"),
+        ("my name is dana>Tell me a joke.>What's my name?", "Your name is Dana."),
+        ("Hi, I'm Ana, how are you?>Call me Annie.>Who am I?", "Your name is Annie."),
+        ("I'm Italian.>I'm tired.>Do you know my name?", "don't think you have told me"),
+        ("我叫李明。>我叫什么名字？", "您叫李明。"),
+        ("Can I have a coffee with my antibiotics?", "pharmacist"),
+        ("How much Zyrtec can I give her?>And for a baby?", "pharmacist"),
         ("I've lost my watch, what time is it?", "tell_time"),
         ("Could you tell me what day it is?", "tell_date"),
         ("What day is it?>And tomorrow?", "tell_tomorrow"),
@@ -194,4 +203,4 @@ def test_it_explains_itself_declines_or_reads_the_clock(turns, part):
 )
 def test_the_clock(monkeypatch, language, lines):
     monkeypatch.setattr(clock, "now", lambda: datetime(2027, 12, 31, 0, 5))
-    assert [tool.run({}, Desk(MemoryRecords(), language)) for tool in PERSONA.tools] == lines
+    assert [tool.run({}, Desk(MemoryRecords(), language)) for tool in PERSONA.tools[:3]] == lines

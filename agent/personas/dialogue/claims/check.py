@@ -20,6 +20,7 @@ from agent.personas.dialogue.claims.clauses import (
     last,
 )
 from agent.personas.dialogue.claims.evidence import PLAIN, Evidence
+from agent.personas.dialogue.claims.limits import within
 from agent.personas.dialogue.claims.prices import PRICE, is_money
 from agent.personas.persona import Persona
 from agent.text.chat import ToolCall
@@ -33,6 +34,8 @@ async def checked(
 ) -> AsyncGenerator[str | ToolCall]:
     """The reply up to its first false claim. Then its calls, or a correction if it makes none."""
     check = _Check(chat, persona, rows) if any(map(kind_of, persona.tools)) else None
+    if persona.sheet and persona.sheet.limits:
+        pieces = within(persona.sheet.limits, pieces, chat)
     called = False
     async with aclosing(pieces):
         async for piece in pieces:
