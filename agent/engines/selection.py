@@ -76,6 +76,11 @@ class Spec:
     def hosted(self) -> bool:
         return self.row.host is not None
 
+    @property
+    def asks_first(self) -> bool:
+        """Whether its download needs a yes. Naming it in the environment is one."""
+        return self.row.asks_first and self.choice != default_choice(self.kind)
+
 
 EMBEDDER = Spec("embedder", "local", defaults.EMBEDDER)
 READER = Spec("reader", "local", defaults.READER)
@@ -136,11 +141,8 @@ def configured(kind: str, selection: Selection) -> Spec:
             variable=_variable_of(kind),
         )
     spec, _ = speaker_of("en", Spec(kind, getattr(selection, kind) or default_choice(kind), ""))
-    if spec.row.hears_only_english and selection.language != "en":
-        raise AgentError(
-            "The %(choice)s recogniser hears only English. Choose Whisper, or speak English.",
-            choice=spec.choice,
-        )
+    if spec.row.only_english and selection.language != "en":
+        raise AgentError(spec.row.only_english)
     if selection.voice and selection.voice in spec.row.voices:
         return replace(spec, model=selection.voice)
     return spec

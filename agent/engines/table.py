@@ -30,7 +30,8 @@ class Row:
     models: dict[str, Model] = field(default_factory=dict)
     host: Callable[[], str] | None = None  # where a hosted engine sends its input
     voices: tuple[str, ...] = ()  # the models that `Selection.voice` may name
-    hears_only_english: bool = False
+    only_english: str = ""  # the refusal of any other language, which comes before any download
+    asks_first: bool = False  # too large to download just because a visitor picked it from a list
     has_fusion_policies: bool = False  # for `transcribe --fusion`
 
 
@@ -56,7 +57,7 @@ ENGINES = (
         "agent.engines.local.ctc",
         Phrase("Local: Delayed Fusion (English only)"),
         {"en": Model(defaults.ACOUSTIC_MODEL, megabytes=650)},
-        hears_only_english=True,
+        only_english=Phrase("The ctc recogniser hears only English. Choose Whisper, or speak English."),
         has_fusion_policies=True,
     ),
     Row(
@@ -68,6 +69,15 @@ ENGINES = (
             "en": Model(defaults.LANGUAGE_MODEL, megabytes=730),
             "zh": Model("Qwen/Qwen2.5-0.5B-Instruct", "SPECDEMO_LLM_MODEL_ZH", 1000),
         },
+    ),
+    Row(
+        "llm",
+        "larger",
+        "agent.engines.local.llm",
+        Phrase("Local: larger (English only)"),
+        {"en": Model("HuggingFaceTB/SmolLM2-1.7B-Instruct", megabytes=3400)},
+        only_english=Phrase("The larger language model speaks only English. Choose Local, or speak English."),
+        asks_first=True,
     ),
     Row(
         "llm",

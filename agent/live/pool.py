@@ -44,11 +44,12 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class Missing:
-    """A model to download, because the loaded one cannot speak the chosen language."""
+    """A model that is downloaded only when the user says so."""
 
     kind: str
     model: str
     megabytes: int
+    for_language: bool = True  # the loaded model cannot speak it. Otherwise the user chose this model
 
 
 @dataclass
@@ -118,6 +119,12 @@ class EnginePool:
             if self._loads[found].done():
                 return self._loaded(found), found
             await asyncio.wrap_future(self._loads[found])
+        if not found.for_language:
+            raise AgentError(
+                "%(model)s is not downloaded yet. Choose it on the Talk page and press Download, "
+                "or choose another model.",
+                model=found.model,
+            )
         name = Phrase("voice") if kind == "tts" else Phrase("language model")
         raise AgentError(
             "The %(name)s at hand cannot speak this language. "
@@ -145,7 +152,8 @@ class EnginePool:
 
     async def rag(self, selection: Selection) -> "Rag":
         """The extractive drafter needs no verifier, so it also works in a language that no model speaks."""
-        await self._warm(configured("llm", selection))
+        if isinstance(self._find("llm", selection), Spec):
+            await self._warm(configured("llm", selection))
         unspoken = drafter() == READER and isinstance(self._find("llm", selection), Missing)
         llm, _ = await self.engine("llm", replace(selection, language="en") if unspoken else selection)
         embedder, small = await self.embedder(), await self._warm(drafter())
@@ -162,11 +170,13 @@ class EnginePool:
         return await asyncio.shield(asyncio.wrap_future(self._loads[self._start(spec)]))
 
     def _find(self, kind: str, selection: Selection) -> Spec | Missing:
-        spec = self._start(configured(kind, selection))
-        if self._speaks(spec, selection.language):
+        spec = configured(kind, selection)
+        if spec.asks_first and self._needs_download(spec):
+            return Missing(kind, spec.model, spec.row.models["en"].megabytes, for_language=False)
+        if self._speaks(self._start(spec), selection.language):
             return spec
         other, megabytes = speaker_of(selection.language, spec)
-        if other not in self._loads and not loading.is_downloaded(other):
+        if self._needs_download(other):
             return Missing(kind, other.model, megabytes)
         if not self._speaks(self._start(other), selection.language):
             raise AgentError(
@@ -175,6 +185,9 @@ class EnginePool:
                 language=selection.language,
             )
         return other
+
+    def _needs_download(self, spec: Spec) -> bool:
+        return spec not in self._loads and not loading.is_downloaded(spec)
 
     def _speaks(self, spec: Spec, language: str) -> bool:
         """Also true while the engine is loading, when its languages are not yet known."""
@@ -198,7 +211,8 @@ class EnginePool:
 
         load = loading.load if spec.kind in (*KINDS, DETECTOR) else rag_loading.load
         try:
-            with nullcontext() if spec.hosted else self._one_at_a_time:
+            # One visitor's long download must not keep the others from loading their models.
+            with nullcontext() if spec.hosted or spec.asks_first else self._one_at_a_time:
                 engine = load(spec, self.scheduler, on_progress)
         except Exception as error:
             raise AgentError(explain(error, Phrase("loading of %(model)s", model=spec.model))) from error

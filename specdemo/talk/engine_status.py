@@ -52,6 +52,7 @@ def readiness(form: TalkForm) -> dict[str, Any]:
         "detector_host": status.destinations.get(DETECTOR),
         "loading": loading,
         "spoken_language": selection.language,
+        "chosen_llm": selection.llm,
         "lessons_only": engine_pool.lessons_only,
     }
 

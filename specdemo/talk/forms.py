@@ -79,7 +79,7 @@ def _slider(name: str, highest: int, step: int, **options: Any) -> forms.Integer
     )
 
 
-def _engine(kind: str, label: "StrOrPromise") -> forms.ChoiceField:
+def _engine(kind: str, label: "StrOrPromise", help_text: "StrOrPromise" = "") -> forms.ChoiceField:
     """Blank by default, so that an earlier visit does not override how the server was started."""
 
     def choices() -> Iterator[tuple[str, "StrOrPromise"]]:  # called for each page, in its language
@@ -89,7 +89,7 @@ def _engine(kind: str, label: "StrOrPromise") -> forms.ChoiceField:
             if row.kind == kind:
                 yield row.choice, _(row.label)
 
-    return forms.ChoiceField(label=label, choices=choices, required=False)
+    return forms.ChoiceField(label=label, help_text=help_text, choices=choices, required=False)
 
 
 class PriceField(forms.FloatField):
@@ -141,7 +141,11 @@ class TalkForm(forms.Form):
         help_text=_("A change starts a new conversation."),
     )
     stt = _engine("stt", _("Recogniser"))
-    llm = _engine("llm", _("Language model"))
+    llm = _engine(
+        "llm",
+        _("Language model"),
+        _("The larger one knows more. It is a 3.4 GB download, and replies about half a second later."),
+    )
     tts = _engine("tts", _("Voice"))
     voice = forms.ChoiceField(
         label=_("edge-tts voice"),

@@ -1,7 +1,9 @@
-"""Choosing Chinese. The real Qwen model and huayan voice are replaced by stand-in folders."""
+"""Choosing Chinese or the larger model. The real models are replaced by stand-in folders."""
 
+import asyncio
 import json
 import shutil
+import threading
 
 import numpy as np
 import pytest
@@ -20,6 +22,7 @@ from specdemo.serving.engines import engine_pool as warm_engine_pool
 
 CHINESE = Selection("zh")
 QWEN, VOICE = "Qwen/Qwen2.5-0.5B-Instruct", "zh_CN-huayan-medium"
+LARGER, LARGER_MODEL = Selection(llm="larger"), "HuggingFaceTB/SmolLM2-1.7B-Instruct"
 
 
 @pytest.fixture
@@ -55,7 +58,7 @@ def stand_ins(tmp_path, engines):
     shutil.copyfile(english, chinese)
     config = piper_voices.read_config(english) | {"language": {"code": "zh_CN"}, "espeak": {"voice": "cmn"}}
     chinese.with_suffix(".onnx.json").write_text(json.dumps(config), encoding="utf-8")
-    return {QWEN: qwen, "rhasspy/piper-voices": voices}
+    return {QWEN: qwen, LARGER_MODEL: qwen, "rhasspy/piper-voices": voices}
 
 
 @pytest.fixture
@@ -68,6 +71,20 @@ def engine_pool(stand_ins, tmp_path, monkeypatch):
     )
     monkeypatch.setenv("SPECDEMO_CACHE", str(tmp_path / "cache"))
     return engine_pool
+
+
+@pytest.fixture(autouse=True)
+def downloads(engine_pool, stand_ins, monkeypatch):
+    """The names that the hub was asked for. It answers with the stand-ins."""
+    names = []
+
+    def download(name, select, folder, on_progress):
+        names.append(name)
+        shutil.copytree(stand_ins[name], folder, dirs_exist_ok=True)
+        return select([file.relative_to(folder).as_posix() for file in folder.rglob("*") if file.is_file()])
+
+    monkeypatch.setattr(hub, "download", download)
+    return names
 
 
 async def speaks_chinese(engine_pool):
@@ -85,12 +102,7 @@ async def test_english_models_are_not_made_to_speak_chinese(engine_pool):
         await engine_pool.engines(CHINESE)
 
 
-async def test_the_offered_download_makes_chinese_work(engine_pool, stand_ins, monkeypatch):
-    def download(name, select, folder, on_progress):
-        shutil.copytree(stand_ins[name], folder, dirs_exist_ok=True)
-        return select([file.relative_to(folder).as_posix() for file in folder.rglob("*") if file.is_file()])
-
-    monkeypatch.setattr(hub, "download", download)
+async def test_the_offered_download_makes_chinese_work(engine_pool):
     engine_pool.download(CHINESE)
     assert await speaks_chinese(engine_pool)
     assert "SmolLM2" in (await engine_pool.engines(Selection())).names["llm"]
@@ -100,3 +112,46 @@ async def test_folders_of_ones_own_are_used_without_asking(engine_pool, stand_in
     monkeypatch.setenv("SPECDEMO_LLM_MODEL_ZH", str(stand_ins[QWEN]))
     monkeypatch.setenv("SPECDEMO_VOICE_ZH", str(next(stand_ins["rhasspy/piper-voices"].rglob("*.onnx"))))
     assert await speaks_chinese(engine_pool)
+
+
+async def test_the_larger_model_is_downloaded_only_once_the_user_says_so(engine_pool, downloads):
+    assert engine_pool.status(LARGER).missing == [Missing("llm", LARGER_MODEL, 3400, for_language=False)]
+    for use in (engine_pool.engines, engine_pool.rag):
+        with pytest.raises(AgentError, match=f"{LARGER_MODEL} is not downloaded yet"):
+            await use(LARGER)
+    engine_pool.download(Selection("zh", llm="larger", tts="edge"))  # it could not speak that language
+    assert downloads == []
+
+    engine_pool.download(LARGER)
+    assert (await engine_pool.engines(LARGER)).names["llm"] == LARGER_MODEL
+    assert (await engine_pool.engines(Selection())).names["llm"] != LARGER_MODEL
+    _, after_a_restart = await EnginePool().engine("llm", LARGER)
+    assert after_a_restart.model == LARGER_MODEL
+    assert downloads == [LARGER_MODEL]
+
+
+async def test_a_server_that_is_set_to_the_larger_model_does_not_ask(engine_pool, downloads, monkeypatch):
+    monkeypatch.setenv("SPECDEMO_LLM", "larger")
+    await engine_pool.engine("llm", Selection())
+    assert downloads == [LARGER_MODEL]
+
+
+async def test_other_models_load_while_the_larger_one_downloads(engine_pool, stand_ins, monkeypatch):
+    started, broken = threading.Event(), threading.Event()
+
+    def download(*_):
+        started.set()
+        broken.wait()
+        raise AgentError("No network.")
+
+    monkeypatch.setattr(hub, "download", download)
+    monkeypatch.setenv("SPECDEMO_LLM_MODEL", str(stand_ins[QWEN]))
+    engine_pool.download(LARGER)
+    try:
+        assert started.wait(30)
+        await asyncio.wait_for(engine_pool.engine("llm", Selection()), 30)
+    finally:
+        broken.set()
+    with pytest.raises(AgentError, match="No network"):
+        await engine_pool.engines(LARGER)
+    assert engine_pool.status(LARGER).errors == ["No network."]

@@ -140,6 +140,15 @@ def test_a_missing_voice_is_offered_with_its_size(client, status, monkeypatch):
     assert [selection.language for selection in downloads] == ["zh"]
 
 
+def test_the_larger_model_is_offered_with_its_size_and_a_way_back(client, status):
+    assert "3.4 GB" in client.get("/").text
+    status.ready, status.missing = False, [Missing("llm", "SmolLM2", 3400, for_language=False)]
+    response = client.post("/settings/", {**FORM, "llm": "larger"})
+    assert choices(response)["engines"] == {"llm": "larger"}
+    assert "SmolLM2 is not downloaded yet (3400 MB)." in response.text
+    assert "Use the default language model" in response.text
+
+
 def test_a_visitor_sees_only_their_own_rows_as_text(client):
     Row.objects.create(visitor="0" * 32, kind="order", details={"drink": "tea"})
     response = client.get("/rows/")
