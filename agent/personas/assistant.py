@@ -99,6 +99,7 @@ PERSONA = Persona(
         built_in_sheet("assistant.toml"),
         words_only=True,
         strict=True,
+        needs=EXAMPLES["needs"],
         general=EXAMPLES["general"],
         computed=[answer_sum, partial(refusal, LIMITS), answer_name],  # before any fact can fit
         limits=LIMITS,

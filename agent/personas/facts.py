@@ -33,6 +33,7 @@ class FactSheet:
     # For a persona that is asked about anything: a sentence fits a tool, or a fact with no `needs`,
     # only if the examples of that tool or fact have all of its words.
     strict: bool = False
+    needs: Mapping[str, Sequence[str]] = field(default_factory=dict)  # as a fact's, by the name of a tool
     general: str = ""  # phrases, with commas between, that mark a general question. No fact declines one
     # Pure functions of the messages and the language. They are tried first, and give None to pass.
     computed: Sequence[Callable[[Sequence[Message], str], str | None]] = ()

@@ -23,18 +23,17 @@ class Conditions:
         self._needs: dict[object, list[re.Pattern[str]]] = {
             fact: [_any_of(phrases) for phrases in fact.needs] for fact in sheet.facts
         }
+        self._needs |= {tool: [*map(_any_of, sheet.needs.get(tool.name, ()))] for tool in tools}
         self._unless: dict[object, list[re.Pattern[str]]] = {
             fact: [_any_of(phrases) for phrases in (fact.unless, fact.declines and sheet.general) if phrases]
             for fact in sheet.facts
         }
-        examples: dict[object, Sequence[str]] = {
-            fact: fact.examples for fact in sheet.facts if not fact.needs
-        }
+        examples: dict[object, Sequence[str]] = {fact: fact.examples for fact in sheet.facts}
         examples |= {tool: [*tool.cues.examples, *tool.cues.hints] for tool in tools}
         self._vocabulary = {
             target: set(_WORD.findall(normalised(" ".join([*texts, _FILLERS]))))
             for target, texts in examples.items()
-            if sheet.strict
+            if sheet.strict and not self._needs[target]
         }
 
     def allow(self, target: Tool | Fact | None, text: str) -> bool:
