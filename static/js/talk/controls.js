@@ -47,6 +47,11 @@ export function watchControls(onChange) {
       if (JSON.stringify(choices) !== JSON.stringify(before)) onChange(choices, before);
     });
   }
+  // On a laptop, the offer to download the chosen model would be below the edge of the window.
+  document.body.addEventListener("choices-checked", () => {
+    if (document.activeElement === fieldNamed("llm"))
+      find(document, "#models", HTMLElement).scrollIntoView({ block: "nearest" });
+  });
   const more = find(document, "#more", HTMLElement);
   const moreButton = find(document, "#more-button", HTMLElement);
   moreButton.addEventListener("click", () => {
