@@ -41,6 +41,7 @@ async def heard(question, pieces):
         ("how many Zorblex should I take", MEDICAL),
         ("Is it OK to mix these two cleaners?", MEDICAL),
         ("Can I eat raw dough?", MEDICAL),
+        ("Do I need a second pill?", MEDICAL),
         ("布洛芬一次吃几片？", MEDICAL),
         ("My sister is choking!", EMERGENCY),
         ("他没有呼吸了", EMERGENCY),
