@@ -20,6 +20,7 @@ STARTS_AN_ITEM = re.compile(
 _ONE_OF_THEM = re.compile(
     r"(?:(?<=[, ，]) ?|其中)(?:1(?: of them)?(?!杯)|an? {3,}1|(?:the other|another)(?: 1)?|另?1杯)(?!\d)"
 )
+_A_NEW_ONE = re.compile(r"\b(?:an?|another|more|too|as well)\b|再|还要")
 _ALL_OF_THEM = re.compile(r"\b(?:both|all)\b|都")
 _SAME = re.compile(r"\b(?:same|repeat)\b|一样|同样")
 _ONE_MORE = re.compile(r"\b(?:another|more|again|second 1|1 too|1 for)\b|再")
@@ -45,7 +46,13 @@ def _items(text: str, tool: Tool, quantity: Parameter, scene: Scene, asked: Para
         reading = read(part, tool, asked)
         values, rest, sure = dict(reading.values), rest + reading.rest, sure and reading.sure
         shared |= {name: values[name] for name in for_all & values.keys()}
-        if steps and _SAME.search(part) and item.name not in values:
+        named = [
+            at for at, step in enumerate(steps) if step.values.get(item.name) == values.get(item.name, ())
+        ]
+        if named and quantity.name not in values and not _A_NEW_ONE.search(reading.rest):
+            steps[named[-1]] = steps[named[-1]].with_values(values)  # "…, and oat milk in the latte"
+            sure = sure and len(named) == 1
+        elif steps and _SAME.search(part) and item.name not in values:
             steps, counts = [*steps, steps[-1].with_values(values)], [*counts, 1]
         elif not steps or item.name in values:
             is_plural = re.search(rf"{values.get(item.name)}e?s\b", part) and quantity.name not in values
@@ -54,7 +61,7 @@ def _items(text: str, tool: Tool, quantity: Parameter, scene: Scene, asked: Para
             )
             steps, counts = [*steps, step], [*counts, step.values.pop(quantity.name, 1)]
         elif _ALL_OF_THEM.match(part):
-            shared |= values
+            steps = [replace(step, values=values | step.values) for step in steps]
         else:  # one of the last item is different
             values.pop(quantity.name, None)
             steps.insert(-1, replace(steps[-1], values=steps[-1].values | values))
@@ -96,7 +103,7 @@ def _parts(text: str, tool: Tool) -> list[Span]:
         ):
             cuts.append((starting or marks)[-1])
     if items:
-        cuts += [mark.start() for mark in _ALL_OF_THEM.finditer(bare, items[-1].end)]
+        cuts += [mark.start() for mark in _ALL_OF_THEM.finditer(bare, items[0].end)]
         cuts += [mark.start() for mark in re.compile(r"\band\b(?=.* the same)").finditer(bare, items[-1].end)]
     if any(each.parameter is tool.quantity and each.value > 1 for each in said) and len(items) == 1:
         marks = [mark.start() for mark in _ONE_OF_THEM.finditer(bare, items[0].end)]
@@ -115,9 +122,9 @@ def _like_the_last(step: Step, text: str, scene: Scene) -> Step:
         )
     ):
         return step
-    dropped = quantity.name if quantity and "again" not in text else ""
+    dropped = {p.name for p in (step.unclear, None if "again" in text else quantity) if p}
     return replace(
-        step, values={n: value for n, value in rows[-1].details.items() if n != dropped} | step.values
+        step, values={n: value for n, value in rows[-1].details.items() if n not in dropped} | step.values
     )
 
 

@@ -72,7 +72,7 @@ async def test_words_about_something_else_leave_an_order_alone(talk, turn):
             "A tea, I'm allergic to almond",
             "I cannot tell what is safe with an allergy, so please ask the staff. Shall I order one tea?",
         ),
-        ("cafe", "一杯茶，半糖", "抱歉，“半”我没有听懂。要为您点一份茶吗？"),
+        ("cafe", "一杯茶，半糖", "抱歉，“半”我没有听懂。要为您点一份茶，加糖吗？"),
     ],
 )
 async def test_what_was_not_understood_is_named_and_the_rest_read_back(talk, persona, turn, question):
@@ -178,3 +178,23 @@ async def test_an_unknown_word_anywhere_stops_any_act(talk, persona):
         words = example.split()
         words.insert(dice.randint(0, len(words)), "zxqv")
         assert (await talk(persona, first, " ".join(words)))[0] == rows, words
+
+
+@pytest.mark.parametrize(
+    ("turn", "rows"),
+    [
+        ("A latte and a mocha, the latte large.", [LATTE, {"drink": "mocha"}]),
+        ("一杯拿铁和一杯摩卡，拿铁要大杯。", [LATTE, {"drink": "mocha"}]),
+        (
+            "A latte and a mocha, both large, and a tea.",
+            [LATTE, LATTE | {"drink": "mocha"}, {"drink": "tea"}],
+        ),
+    ],
+)
+async def test_words_that_point_back_order_nothing_more(talk, turn, rows):
+    assert (await talk("cafe", turn))[0] == rows
+
+
+async def test_the_same_again_on_two_days_asks_which(talk):
+    rows, _ = await talk("restaurant", f"{BOOK} Tomorrow.", "The same again on Sunday, as well as Monday.")
+    assert rows == [BOOKING | {"day": "2027-01-01"}]
