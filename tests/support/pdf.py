@@ -1,5 +1,7 @@
 """Writes a minimal PDF file with text in it."""
 
+from collections.abc import Sequence
+
 Placed = tuple[float, float, float, str]  # from the left, from the top, the size, and the text
 
 
@@ -9,21 +11,37 @@ def pdf(*pages: list[str], trailer: str = "") -> bytes:
     return laid_out_pdf(*placed, trailer=trailer)
 
 
-def laid_out_pdf(*pages: list[Placed], font: str = "", to_unicode: str = "", trailer: str = "") -> bytes:
-    """`font` has more entries for the font's dictionary, and `to_unicode` is the body of its map."""
+def laid_out_pdf(
+    *pages: list[Placed],
+    font: str = "",
+    to_unicode: str = "",
+    trailer: str = "",
+    drawing: str = "",
+    annotations: Sequence[str] = (),
+) -> bytes:
+    """`font` has more entries for the font's dictionary, and `to_unicode` is the body of its map.
+
+    Each page also gets the operators in `drawing`, and an annotation for each dictionary's entries.
+    """
+    marks = " ".join(f"{5 + 2 * len(pages) + number} 0 R" for number in range(len(annotations)))
+    form = f"/AcroForm<</Fields[{marks}]>>" * any("/Widget" in entries for entries in annotations)
+    kind = "" if "/Subtype" in font else "/Subtype/Type1/BaseFont/Helvetica"
     kids = " ".join(f"{5 + 2 * number} 0 R" for number in range(len(pages)))
     objects = [
-        "<</Type/Catalog/Pages 2 0 R>>",
+        f"<</Type/Catalog/Pages 2 0 R{form}>>",
         f"<</Type/Pages/Kids[{kids}]/Count {len(pages)}/MediaBox[0 0 595 842]>>",
-        f"<</Type/Font/Subtype/Type1/BaseFont/Helvetica{font}{'/ToUnicode 4 0 R' * bool(to_unicode)}>>",
+        f"<</Type/Font{kind}{font}{'/ToUnicode 4 0 R' * bool(to_unicode)}>>",
         _stream(to_unicode),
     ]
     for texts in pages:
-        page = f"<</Type/Page/Parent 2 0 R/Resources<</Font<</F1 3 0 R>>>>/Contents {len(objects) + 2} 0 R>>"
+        page = (
+            f"/Parent 2 0 R/Resources<</Font<</F1 3 0 R>>>>/Contents {len(objects) + 2} 0 R/Annots[{marks}]"
+        )
         drawn = (
             f"BT /F1 {size} Tf {x} {842 - y} Td <{text.encode().hex()}> Tj ET" for x, y, size, text in texts
         )
-        objects += [page, _stream(" ".join(drawn))]
+        objects += [f"<</Type/Page{page}>>", _stream(" ".join([*drawn, drawing]))]
+    objects += [f"<</Type/Annot{entries}>>" for entries in annotations]
     text, table = "%PDF-1.4\n", "0000000000 65535 f \n"
     for number, body in enumerate(objects, 1):
         table += f"{len(text):010} 00000 n \n"

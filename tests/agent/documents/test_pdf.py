@@ -5,6 +5,7 @@ import pytest
 from PIL import Image
 
 from agent.documents.files import read_document
+from agent.errors import AgentError
 from tests.support.notes import EXAM, read
 from tests.support.pdf import laid_out_pdf, pdf
 
@@ -123,3 +124,75 @@ def test_cells_of_several_lines_under_centred_heads():
         "Week: 1; Topic: Cells and what they hold inside; Reading: Chapter 2.",
         "Week: 2; Topic: Energy; Reading: Chapter 5.",
     ]
+
+
+MOVED = [(40, 100, 10, "The exam is on "), (110, 100, 10, "12 May"), (145, 100, 10, "19 May.")]
+
+
+@pytest.mark.parametrize(
+    "strike",
+    [
+        {"drawing": "110 744.5 32 0.6 re f"},
+        {"drawing": "0.5 w 110 745 m 142 745 l S"},
+        {"drawing": "q 2 0 0 2 0 0 cm 55 372 16 0.2 re 55 373 16 0.2 re f Q"},
+        {"annotations": ["/Subtype/StrikeOut/Rect[110 739 142 751]"]},
+        {"annotations": ["/Subtype/StrikeOut/Rect[0 0 595 842]/QuadPoints[110 751 142 751 110 739 142 739]"]},
+    ],
+)
+def test_struck_text_is_left_out(strike):
+    assert texts(laid_out_pdf(MOVED, **strike)) == ["The exam is on 19 May."]
+
+
+@pytest.mark.parametrize(
+    "mark",
+    [
+        pytest.param({"drawing": "110 740.5 32 0.6 re f"}, id="underline"),
+        pytest.param({"drawing": "110 750 32 0.6 re f"}, id="overline"),
+        pytest.param({"drawing": "110 740 32 11 re f"}, id="highlight"),
+        pytest.param({"drawing": "0 745 m 595 745 l S"}, id="grid"),
+        pytest.param({"annotations": ["/Subtype/Highlight/Rect[110 739 142 751]"]}, id="annotation"),
+    ],
+)
+def test_other_marks_leave_the_text(mark):
+    assert texts(laid_out_pdf(MOVED, **mark)) == ["The exam is on 12 May 19 May."]
+
+
+@pytest.mark.parametrize("first", [1, 7])
+@pytest.mark.parametrize(
+    ("footer", "size", "kept"),
+    [
+        ("{}", 10, []),
+        ("- {} -", 16, []),
+        ("Biology | Page {}", 8, ["Biology"]),
+        ("{} | Biology", 8, ["Biology"]),
+    ],
+)
+def test_two_pages_numbers_are_not_read(first, footer, size, kept):
+    bodies = [EXAM, "Bring a pen and a ruler."]
+    pages = [
+        [(40, 100, 10, body), (300, 800, size, footer.format(n))] for n, body in enumerate(bodies, first)
+    ]
+    assert texts(laid_out_pdf(*pages)) == kept + bodies
+
+
+HEBREW = "3 beginbfchar <41><05d0> <42><05d1> <43><05d2> endbfchar"
+
+
+def test_right_to_left_text_is_marked_and_reported():
+    data, told = laid_out_pdf(lines(40, 100, ["The words ABC 3 CAB mean hello."]), to_unicode=HEBREW), []
+    assert read_document("a.pdf", io.BytesIO(data), told.append)[0].text == "The words � mean hello."
+    assert told[0].startswith("a.pdf (p. 1): some text could not be read")
+
+
+def test_a_file_that_is_all_right_to_left_is_refused_for_that():
+    with pytest.raises(AgentError, match="right to left"):
+        texts(laid_out_pdf(lines(40, 100, ["ABC 31 CAB."]), to_unicode=HEBREW))
+
+
+@pytest.mark.parametrize("names", ["32/space 46/period 97/a/b/uni0063", "32/a32 46/a46 97/a97/a98/a99"])
+def test_a_type_3_font_is_read_by_its_glyphs_names(names):
+    font = (
+        "/Subtype/Type3/FontMatrix[.001 0 0 .001 0 0]/FontBBox[0 0 500 700]/CharProcs<<>>"
+        f"/FirstChar 32/LastChar 99/Widths[{'500 ' * 68}]/Encoding<</Differences[{names}]>>"
+    )
+    assert texts(laid_out_pdf(lines(40, 100, ["a cab."]), font=font)) == ["a cab."]

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from agent.documents.formats.blocks import Block
 from agent.documents.formats.characters import HOLE
 from agent.documents.formats.pdf.glyph_names import with_named_glyphs
+from agent.documents.formats.pdf.pages import UNREAD, read_pages
 from agent.documents.formats.pdf.paragraphs import blocks
-from agent.documents.formats.pdf.spans import read_pages
 from agent.errors import AgentError
 
 
@@ -15,6 +15,12 @@ def read(data: bytes) -> Iterator[Block]:
     has_holes = any(HOLE in span.text for page in pages for span in page)
     if has_holes and (repaired := with_named_glyphs(data)):
         pages = read_pages(repaired)
-    if not any(span.text.strip(HOLE + " ") for page in pages for span in page):
+    texts = [span.text for page in pages for span in page if span != UNREAD]
+    if not texts:
         raise AgentError("it has no text, so it is probably scanned. Run OCR on it first.")
+    if has_holes and not any(map(str.isalpha, "".join(texts))):
+        raise AgentError(
+            "its text runs from right to left, or its fonts do not name their letters. "
+            "Add it as a Word or text file."
+        )
     return blocks(pages)

@@ -1,7 +1,7 @@
 """Recovers glyphs that have a name, such as "ff" or "one.oldstyle", but no Unicode value.
 
 PDFium reads a glyph's name only if the font's ToUnicode map does not list that glyph, and does not know
-names such as "f_t". So a copy of the file is made with better maps.
+names such as "f_t". In a Type 3 font it reads no names. So a copy of the file is made with better maps.
 """
 
 import io
@@ -9,6 +9,7 @@ import logging
 import re
 
 from pypdf import PdfWriter
+from pypdf._codecs import adobe_glyphs
 from pypdf.generic import DictionaryObject, NameObject, StreamObject
 
 _SECTION = re.compile(rb"beginbf(char|range)([\s<>\[\]0-9a-fA-F]*)")
@@ -19,6 +20,10 @@ _ENTRY = {
 }
 _NO_VALUE = re.compile(rb"<(0*|fff[def]|e...|f[0-8]..)>\s*$", re.I)  # null, invalid or for private use
 _LIGATURE = re.compile(r"/([A-Za-z](?:_[A-Za-z])+)(?:\..*)?")
+_UNICODE = re.compile(r"/uni([0-9A-F]{4})")
+# Where TeX's text fonts differ from ASCII, in its old encoding (11 to 15) and its new one.
+_TEX = dict(zip([*range(11, 16), *range(27, 32)], ["ff", "fi", "fl", "ffi", "ffl"] * 2, strict=True))
+_TEX |= {16: "“", 17: "”", 21: "–", 22: "—"}
 
 logging.getLogger("pypdf").setLevel(logging.CRITICAL)  # it warns of every flaw that it works around
 
@@ -63,18 +68,30 @@ def _repair(font: DictionaryObject, document: PdfWriter) -> bool:
         for entry in _ENTRY[kind].findall(section)
     ]
     entries = [(kind, entry) for kind, entry in listed if not _NO_VALUE.search(entry)]
-    code = 0
+    code, is_type_3, named = 0, font.get("/Subtype") == "/Type3", []
     for name in encoding.raw_get("/Differences").get_object():
         if isinstance(name, int):
             code = name
             continue
-        if ligature := _LIGATURE.fullmatch(name):
-            letters = ligature[1].replace("_", "").encode("utf-16-be").hex()
-            entries.append((b"char", f"<{code:02x}><{letters}>".encode()))
+        if letters := _letters(name, code, is_type_3 and not entries):
+            named.append((b"char", f"<{code:02x}><{letters.encode('utf-16-be').hex()}>".encode()))
         code += 1
+    entries += named
     if entries == listed:
         return False
     new = StreamObject()
     new.set_data(b"\n".join(b"1 beginbf%b %b endbf%b" % (kind, entry, kind) for kind, entry in entries))
     font[NameObject("/ToUnicode")] = document._add_object(new)  # pypdf has no public way to add a stream
     return True
+
+
+def _letters(name: str, code: int, is_unmapped_type_3: bool) -> str:
+    if ligature := _LIGATURE.fullmatch(name):
+        return ligature[1].replace("_", "")
+    if not is_unmapped_type_3:
+        return ""
+    if name == f"/a{code}":  # TeX names the glyphs of a bitmap font by their codes
+        return chr(code) if 32 <= code < 127 else _TEX.get(code, "")
+    if found := _UNICODE.fullmatch(name):
+        return chr(int(found[1], 16))
+    return adobe_glyphs.get(name.partition(".")[0], "")

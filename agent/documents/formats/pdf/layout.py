@@ -4,6 +4,7 @@ import re
 from bisect import bisect
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from itertools import pairwise
 from statistics import median_low
 
@@ -14,7 +15,10 @@ from agent.documents.passages import length_of
 Row = list[Span]  # on one baseline, from left to right
 
 SHORTEST_PROSE = 20  # characters in a line of a column. Table cells are usually shorter
-BULLET = re.compile(r"[•◦▪■□●○‣⁃►➢✓·\ufffd](?: |$)|[•●]|[-–*o](?: |$)|\(?(?:\d{1,2}|[a-z])[.)](?: |$)")
+NUMBER = re.compile(
+    r"\(?(?:\d{1,3}|[a-zA-Z]|[ivx]{2,4}|[IVX]{2,4})[.)](?: |$)|（\d{1,2}）|\d{1,2}[、．）](?!\d)|[①-⑳]"
+)
+BULLET = re.compile(rf"[•◦▪■□●○‣⁃►➢✓·\ufffd](?: |$)|[•●]|[-–*o](?: |$)|{NUMBER.pattern}")
 _NUMBER_IN_HEADER = re.compile(r"^\d{1,4}|\d{1,4}$|(?<=age )\d{1,4}|\d{1,4}(?= ?(/|of|页))")
 _PAGE_NUMBER = re.compile(
     r"[-–— ]*(?:page |p\. ?|第 ?)?(\d{1,4}|[ivx]{1,5})(?: ?(?:of|/) ?\d+| ?页.{0,9})?[-–— ]*", re.I
@@ -38,33 +42,61 @@ def text_of(row: Row) -> str:
 
 def without_running_lines(pages: list[list[Span]], body_size: float) -> tuple[list[list[Span]], list[str]]:
     """The pages without headers, footers and page numbers, and one copy of each header and footer."""
-    edges = [(number, *edge) for number, page in enumerate(pages) for edge in _edges(page, body_size)]
+    pages = _without_page_numbers(pages, body_size)
+    edges = [
+        (row, is_apart)
+        for page in pages
+        for row, is_apart in _edges(page, body_size)
+        if all(span.size <= 1.15 * body_size for span in row)  # a larger one is a heading
+    ]
 
     def key(row: Row) -> tuple[int, str]:
         text = text_of(row)  # a bold line with a number is a heading, such as "Question 2"
         return round(row[0].y / 4), text if row[0].is_bold else _NUMBER_IN_HEADER.sub("", text)
 
-    def offset(number: int, row: Row) -> int | None:
-        """How far the row's page number is from the page's place in the file. None if it is not one."""
-        found = _PAGE_NUMBER.fullmatch(text_of(row))
-        return found and (int(found[1]) - number - 1 if found[1].isdecimal() else 0)
-
-    copies = Counter(key(row) for _, row, _ in edges)
-    offsets = Counter(offset(number, row) for number, row, _ in edges)
+    copies = Counter(key(row) for row, _ in edges)
     repeats = defaultdict[int, list[bool]](list)  # at each height. A header may change with the chapter
-    for _, row, is_apart in edges:
+    for row, is_apart in edges:
         repeats[key(row)[0]].append(is_apart and copies[key(row)] > 1)
     running = {y for y, each in repeats.items() if sum(each) >= max(2, len(each) / 2, len(pages) / 4)}
     removed, texts = set[int](), dict[str, str]()
-    for number, row, is_apart in edges:
-        text, shift = text_of(row), offset(number, row)
+    for row, is_apart in edges:
+        text = text_of(row)
         is_everywhere = copies[key(row)] >= max(2, 0.8 * len(pages)) and len(row) == 1
-        if shift == 0 or (shift is not None and offsets[shift] > 1):
-            removed.update(map(id, row))
-        elif (is_everywhere and not ends_sentence(text)) or (is_apart and key(row)[0] in running):
+        if (is_everywhere and not ends_sentence(text)) or (is_apart and key(row)[0] in running):
             removed.update(map(id, row))
             texts.setdefault(key(row)[1], text)
     return [[span for span in page if id(span) not in removed] for page in pages], list(texts.values())
+
+
+def _without_page_numbers(pages: list[list[Span]], body_size: float) -> list[list[Span]]:
+    """A page number counts up with the pages. It stands alone, or at one end of a header or a footer."""
+    found: list[tuple[Span, str, int, bool]] = []
+    for place, page in enumerate(pages, 1):
+        for row, is_apart in _edges(page, body_size):
+            for span in row if is_apart or len(row) == 1 else ():
+                if number := _PAGE_NUMBER.fullmatch(span.text) or (is_apart and _numbered_line(span.text)):
+                    rest = (span.text[: number.start()] + span.text[number.end() :]).strip(" |·•-–—,")
+                    offset = int(number[1]) - place if number[1].isdecimal() else 0
+                    is_plain = len(row) == 1 and not rest and span.size <= 1.15 * body_size
+                    found.append((span, rest, offset, is_plain))
+    offsets = Counter(offset for _, _, offset, _ in found)
+    copies = Counter((round(span.y), rest, offset) for span, rest, offset, _ in found)
+    rests = {
+        id(span): rest
+        for span, rest, offset, is_plain in found
+        if (is_plain and (offset == 0 or offsets[offset] > 1))
+        or copies[round(span.y), rest, offset] >= max(2, len(pages) / 4)
+    }
+    kept = ([replace(s, text=rests[id(s)]) if id(s) in rests else s for s in page] for page in pages)
+    return [[span for span in page if span.text] for page in kept]
+
+
+def _numbered_line(text: str) -> re.Match[str] | None:
+    """The number in "Biology | 2" or "Biology page 2", but not in "Question 2"."""
+    return re.search(
+        r"(?:[|·•–—-] (?:page )?|\bpage )(\d{1,4})(?: ?(?:of|/) ?\d+)?$", text, re.I
+    ) or re.match(r"(?:page )?(\d{1,4})(?: of \d+)? [|·•]", text, re.I)
 
 
 def _edges(page: list[Span], body_size: float) -> Iterator[tuple[Row, bool]]:
@@ -75,8 +107,7 @@ def _edges(page: list[Span], body_size: float) -> Iterator[tuple[Row, bool]]:
     for inward, gaps in ((rows, steps), (rows[::-1], steps[::-1])) if steps else ():
         count = 2 if len(rows) > 4 and gaps[0] <= wide < gaps[1] else 1
         for row in inward[:count]:
-            if all(span.size <= 1.15 * body_size for span in row):  # a larger one is a heading
-                yield row, gaps[count - 1] > wide
+            yield row, gaps[count - 1] > wide
 
 
 def columns(spans: list[Span], depth: int = 3) -> Iterator[list[Span]]:

@@ -20,6 +20,7 @@ from agent.documents.formats.blocks import (
 )
 from agent.documents.formats.pdf.layout import (
     BULLET,
+    NUMBER,
     SHORTEST_PROSE,
     Row,
     columns,
@@ -80,6 +81,7 @@ def _letters(text: str) -> str:
 
 
 def _blocks(parts: list[Place | Table | _Text], words: Counter[str], body_size: float) -> Iterator[Block]:
+    indents: list[float] = []  # of the list's open levels
     for place, part in enumerate(parts):
         match parts[max(0, place - 2) : place + 1]:
             case [Table() as earlier, Place(), Table() as table]:
@@ -89,7 +91,13 @@ def _blocks(parts: list[Place | Table | _Text], words: Counter[str], body_size: 
         elif isinstance(part, Place):
             yield part
         elif part.lines:
-            yield _block(_unbroken(part.text, words), part.lines, body_size)
+            block, first = _block(_unbroken(part.text, words), part.lines, body_size), part.lines[0]
+            if isinstance(block, Item):  # "10." may start a little to the left of "9."
+                indents = [*(left for left in indents if left < first.left - 0.8 * first.size), first.left]
+                block = replace(block, level=len(indents) - 1)
+            elif isinstance(block, Heading):
+                indents = []
+            yield block
 
 
 def _line(row: Row) -> Span:
@@ -228,9 +236,6 @@ def _block(text: str, lines: list[Span], body_size: float) -> Block:
         depth = number[1].count(".") if number else 0 if first.size > 1.05 * body_size else 5
         return Heading(text, -round(first.size) + depth / 10)
     if bullet := BULLET.match(text):
-        is_number = bullet[0].strip()[-1] in ".)"
-        return Item(
-            text if is_number or not text[bullet.end() :] else text[bullet.end() :],
-            max(0, round(first.left / 8)),
-        )
+        is_number = NUMBER.match(text)
+        return Item(text if is_number or not text[bullet.end() :] else text[bullet.end() :])
     return Paragraph(text)

@@ -35,7 +35,8 @@ def _table_at(rows: Sequence[Row], start: int, above: Row | None = None) -> tupl
     """How many rows are taken, and the table that starts here, if there is one."""
     heads = rows[start]
     is_named = all(has_words(head.text) and not re.search("[=←∑]", head.text) for head in heads)
-    if not (2 <= len(heads) <= WIDEST and is_named) or BULLET.fullmatch(heads[0].text):
+    is_form = any(head.is_answered for head in heads)
+    if not (2 <= len(heads) <= WIDEST and is_named) or is_form or BULLET.fullmatch(heads[0].text):
         return 1, None
     cells, end = _cells(rows, start)
     if len(cells) < (2 if len(heads) > 2 else 3):
