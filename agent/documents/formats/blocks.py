@@ -2,11 +2,12 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import chain, groupby, repeat, zip_longest
 
 from agent.documents.formats.characters import HOLE, normalized
 from agent.documents.formats.limits import check_length
+from agent.documents.formats.numbering import NUMBER, labelled, lists
 from agent.documents.passages import LONGEST, length_of, sentences, unwrapped
 from agent.text.words import has_words, is_mostly_chinese
 
@@ -79,9 +80,20 @@ def ends_with_colon(text: str) -> bool:
 
 def sections(blocks: Iterable[Block]) -> Sections:
     characters = 0
-    for title, text in _titled(blocks):
+    for title, text in _titled(_with_labels(list(blocks))):
         check_length(characters := characters + len(text))
         yield normalized(title), normalized(text)
+
+
+def _with_labels(blocks: list[Block]) -> list[Block]:
+    """Says which item of a numbered list is the last, since a passage alone cannot show it."""
+    texts = [(place, block) for place, block in enumerate(blocks) if isinstance(block, Item | Paragraph)]
+    for numbers in lists([(block.text, getattr(block, "level", _PARAGRAPH)) for _, block in texts]):
+        last = max(numbers)
+        for line in numbers:
+            place, block = texts[line]
+            blocks[place] = replace(block, text=labelled(block.text, is_last=line == last))
+    return blocks
 
 
 def _titled(blocks: Iterable[Block]) -> Sections:
@@ -147,6 +159,8 @@ def _entries(body: Iterable[Paragraph | Code | Item | Table]) -> list[_Entry]:
             continue
         last = entries[-1] if entries else _Entry("", _ALONE)
         leads_in = last.level == _PARAGRAPH and ends_with_colon(last.text)
+        if isinstance(block, Item) and NUMBER.match(block.text) and last.level == _PARAGRAPH:
+            leads_in |= len(last.text) <= LONGEST_FRAGMENT and not ends_sentence(last.text)  # the list's name
         is_short = length_of(block.text[:LONGEST]) <= LONGEST_LEAD_IN and not ends_with_colon(block.text)
         if isinstance(block, Item):
             siblings = last.items if leads_in else entries
@@ -173,6 +187,9 @@ def _list(entry: _Entry) -> Iterator[str]:
     if length_of(lead_in) > LONGEST_FRAGMENT or ": " in lead_in:  # it says something by itself
         lead_in = _closed(lead_in)
     items = [text for item in entry.items for text in (_list(item) if item.items else [item.text])]
+    if all(NUMBER.match(item) and ends_sentence(item) for item in items):  # each step can be asked for
+        yield from (text for item in items for text in _after(lead_in.strip(), [item]))
+        return
     is_sentence = [length_of(item) > LONGEST_FRAGMENT and item[0].isupper() for item in items]
     yield from _after(lead_in.strip(), map(_closed, items) if all(is_sentence) else items)
 

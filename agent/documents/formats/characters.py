@@ -4,6 +4,8 @@ import re
 import unicodedata
 
 HOLE = "\ufffd"  # stands for text that could not be read
+# A terminal's colours, its other controls, and its links and window titles.
+TERMINAL_CODE = r"\x1b(?:\[[\d;:?]*[A-Za-z]|\(B|\][^\x07\x1b\n]*(?:\x07|\x1b\\))"
 
 _RAISED = dict(zip("0123456789+-−–=()ni", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻⁻⁼⁽⁾ⁿⁱ", strict=True))
 _LOWERED = dict(zip("0123456789+-−–=()", "₀₁₂₃₄₅₆₇₈₉₊₋₋₋₌₍₎", strict=True))
@@ -19,7 +21,7 @@ _RADICALS = str.maketrans(
 
 
 def normalized(text: str) -> str:
-    text = re.sub(r"\x1b\[[\d;]*m", "", text)  # the colours of output copied from a terminal
+    text = re.sub(f"{TERMINAL_CODE}|.[\u0335\u0336]", "", text)  # and letters with a stroke through them
     text = _LOOKALIKES.sub(lambda found: unicodedata.normalize("NFKC", found[0]), text.translate(_RADICALS))
     return unicodedata.normalize("NFC", text)
 

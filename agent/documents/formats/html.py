@@ -4,15 +4,18 @@ import codecs
 import re
 from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import replace
 from itertools import takewhile
 from typing import TypeAlias
 
 import webencodings
 from lxml import etree
 
+from agent.documents.formats import css
 from agent.documents.formats.blocks import Block, Code, Heading, Item, Paragraph, Table
 from agent.documents.formats.characters import bracketed, subscript, superscript
 from agent.documents.formats.limits import check_length, check_tags
+from agent.documents.formats.numbering import numeral
 from agent.documents.formats.text import decode
 from agent.errors import AgentError
 from agent.text.words import has_words
@@ -30,6 +33,16 @@ _BLOCKS = {
 _UNREAD_TAGS = {
     *("annotation", "annotation-xml", "button", "dialog", "head", "iframe", "menu", "nav", "noscript"),
     *("rp", "rt", "select", "svg", "template", "textarea", "title"),
+}
+_NUMBER = "data-shown-number"
+_STRUCK_TAGS = {"del", "s", "strike"}
+_NUMERALS = {
+    "lower-alpha": "a",
+    "lower-latin": "a",
+    "upper-alpha": "A",
+    "upper-latin": "A",
+    "lower-roman": "i",
+    "upper-roman": "I",
 }
 _UNREAD_ROLES = {"banner", "contentinfo", "dialog", "doc-noteref", "menu", "menubar", "navigation", "search"}
 # A name is a class or an id.
@@ -77,6 +90,7 @@ def _decoded(data: bytes) -> str:
 
 
 def parsed(source: str) -> Element:
+    """The page as it is shown: without what is hidden or struck out, and with the numbers of its lists."""
     check_tags(source.count("<"))
     parser = etree.HTMLParser(encoding="utf-8", remove_comments=True, remove_pis=True, huge_tree=True)
     page = etree.fromstring(source.encode(), parser)
@@ -84,9 +98,40 @@ def parsed(source: str) -> Element:
         raise AgentError("it has no words.")
     if parser.error_log.filter_from_fatals() or page.xpath("boolean(" + "/*" * 200 + ")"):
         raise AgentError("its tags are nested too deeply.")
+    try:
+        styles = css.styles(page)
+    except RecursionError:
+        raise AgentError("its tags are nested too deeply.") from None
     etree.strip_elements(page, "script", "style", with_tail=False)
     check_length(sum(len(text.strip()) for text in page.itertext()))
+    for element in page.findall("*//*"):
+        style = styles.get(element, {})
+        is_hidden = element.get("hidden") not in (None, "until-found") or css.is_hidden(style)
+        if is_hidden and next(element.iterdescendants("h1", "main"), None) is None:  # or a script shows it
+            element.clear(keep_tail=True)
+            element.set("hidden", "")
+        elif element.tag in _STRUCK_TAGS or css.is_struck(style):
+            element.text = None
+            del element[:]  # an item keeps its number, and a cell its place
+    for each in page.iter("ol"):
+        _number(each, styles.get(each, {}).get("list-style", ""))
     return page
+
+
+def _number(ordered: Element, style: str) -> None:
+    """Leaves each item's number in an attribute."""
+    kind = next((_NUMERALS[word] for word in style.split() if word in _NUMERALS), ordered.get("type", "1"))
+    items, step = ordered.xpath("li[not(@hidden)]"), 1 if ordered.get("reversed") is None else -1
+    number = _integer(ordered, "start", 1 if step > 0 else len(items))
+    for item in items:
+        number = _integer(item, "value", number)
+        item.set(_NUMBER, f"{numeral(number, kind)}. ")
+        number += step
+
+
+def _integer(element: Element, name: str, default: int) -> int:
+    digits = re.match(r"\s*-?[0-9]{1,9}", element.get(name, ""))
+    return int(digits[0]) if digits else default
 
 
 def _clear_surroundings(element: Element, *, is_content: bool) -> None:
@@ -96,9 +141,7 @@ def _clear_surroundings(element: Element, *, is_content: bool) -> None:
             child.get("role") in _UNREAD_ROLES
             or (names & _UNREAD_NAMES and child.tag not in ("section", *_HEADINGS))
             or (not is_content and {child.tag, *names} & _AROUND_CONTENT)
-            or child.get("hidden") not in (None, "until-found")
             or (child.get("aria-hidden") == "true" and child.tag != "div")  # a div may be a closed fold
-            or re.search(r"display\s*:\s*none", child.get("style", ""))
             or _is_links(child)
         )
         if is_unread and child.tag != "body" and child.find(".//h1") is None:
@@ -120,6 +163,7 @@ def _is_links(element: Element) -> bool:
 def blocks(element: Element, depth: int = -1) -> Iterator[Block]:
     """`depth` is that of the list item around it."""
     is_item, text = element.tag in ("li", "dt", "dd"), element.text or ""
+    number = element.get(_NUMBER, "")
     if is_item:
         depth += 2 if element.tag == "dd" else 1
     for child in (*element, None):
@@ -131,9 +175,15 @@ def blocks(element: Element, depth: int = -1) -> Iterator[Block]:
             continue
         if text.strip():
             lines = re.sub(r"\s+", " ", text).replace("\0", "\n")
-            yield Item(lines, depth) if is_item else Paragraph(lines)
+            yield Item(number + lines.lstrip(), depth) if is_item else Paragraph(lines)
+            number = ""
         if child is not None:
-            yield from _block(child, depth)
+            for block in _block(child, depth):
+                if number and isinstance(block, Heading | Paragraph):  # the item's first words
+                    yield replace(block, text=number + block.text.lstrip())
+                    number = ""
+                else:
+                    yield block
             text = child.tail or ""
 
 
@@ -205,7 +255,7 @@ def _text(element: Element) -> str:
             return "√" + bracketed("".join(inside))
         case "mroot", [inside, degree]:
             return f"{superscript(degree)}√{bracketed(inside)}"
-    return f" {text} " if element.tag in _BLOCKS else text
+    return f" {element.get(_NUMBER, '') * has_words(text)}{text} " if element.tag in _BLOCKS else text
 
 
 def _table(table: Element, depth: int) -> Iterator[Block]:
@@ -229,8 +279,7 @@ def _table(table: Element, depth: int) -> Iterator[Block]:
 
 
 def _span(cell: Element, name: str) -> int:
-    digits = re.match(r"[1-9][0-9]{0,3}", cell.get(name, ""))
-    return min(int(digits[0]), LONGEST_SPAN) if digits else 1
+    return min(max(_integer(cell, name, 1), 1), LONGEST_SPAN)
 
 
 def _is_head(cell: Element) -> bool:

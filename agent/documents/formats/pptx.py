@@ -1,57 +1,64 @@
 """A PowerPoint file: each slide's text and tables, then its speaker notes."""
 
-import io
-import zipfile
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from functools import cache
 from itertools import groupby
-
-import pptx
-from pptx.oxml.ns import qn
-from pptx.slide import Slide
 
 from agent.documents.formats.blocks import Block, Heading, Item, Place, Table, ends_with_colon
 from agent.documents.formats.characters import subscript, superscript
 from agent.documents.formats.limits import check_length, check_pages
-from agent.documents.formats.office import Element, check_size, equation, name_of, reading
+from agent.documents.formats.numbering import numeral
+from agent.documents.formats.office import NAMESPACES, ON, Element, equation, name_of, qn, reading
 
 LONGEST_UNMARKED_TITLE = 80
 _ON_EVERY_SLIDE = ("dt", "ftr", "hdr", "sldNum")  # kinds of placeholder
+_NUMERALS = {"alphaLc": "a", "alphaUc": "A", "romanLc": "i", "romanUc": "I", "ea1": "一"}
+_AROUND_NUMERAL = {"ParenBoth": "({})", "ParenR": "{})"}
+_BULLETS = ("buNone", "buChar", "buBlip", "buAutoNum")
 
 
 def read(data: bytes) -> list[Block]:
-    with reading(data, "PPTX"):
-        names = zipfile.ZipFile(io.BytesIO(data)).namelist()
-        check_pages(sum(name.startswith("ppt/slides/slide") for name in names))  # before any is parsed
-        slides = pptx.Presentation(io.BytesIO(data)).slides
-        check_pages(len(slides))
-        notes = [slide.notes_slide.element if slide.has_notes_slide else None for slide in slides]
-        check_size([*(slide.element for slide in slides), *(page for page in notes if page is not None)])
+    with reading(data, "PPTX") as package:
+        main, presentation = package.main("p:presentation")
+        links, layout = package.links(main, "slide"), cache(package.part)
+        names = [links[each.get(qn("r:id"))] for each in presentation.iterfind("*/p:sldId", NAMESPACES)]
+        check_pages(len(names))
+        slides = [package.part(name) for name in names]  # so that too long a file is refused at once
         blocks: list[Block] = []
-        for number, (slide, page) in enumerate(zip(slides, notes, strict=True), 1):
-            blocks += [Heading("", 0), Place(f"slide {number}"), *_slide(slide)]
-            if page is not None:
+        for number, (name, slide) in enumerate(zip(names, slides, strict=True), 1):
+            if slide.get("show", "1") not in ON:
+                continue
+            layouts = [layout(each) for each in package.links(name, "slideLayout").values()]
+            blocks += [Heading("", 0), Place(f"slide {number}"), *_slide(slide, layouts)]
+            blocks += [
+                item for smart_art in package.linked(name, "diagramData") for item in _items(smart_art)
+            ]
+            for notes in package.linked(name, "notesSlide"):
                 blocks.append(Place(f"notes of slide {number}"))
-                blocks += [item for shape in _shapes(page) for item in _items(shape)]
+                blocks += [item for shape in _shapes(notes) for item in _items(shape)]
         return blocks
 
 
-def _slide(slide: Slide) -> Iterator[Block]:
-    shapes = list(_shapes(slide.element))
+def _slide(slide: Element, layouts: Sequence[Element]) -> Iterator[Block]:
+    shapes = list(_shapes(slide))
     if (title := _title(shapes)) is not None:
         yield Heading(_all_text(title), 0)
     for shape in shapes:
         if (table := shape.find(f".//{qn('a:tbl')}")) is not None:
             yield _table(table)
         elif shape is not title:
-            yield from _items(shape)
-    for link in slide.part.rels.values():
-        if link.reltype.endswith("/diagramData"):  # SmartArt
-            yield from _items(pptx.oxml.parse_xml(link.target_part.blob))
+            indexes = {each.get("idx") for each in shape.iter(qn("p:ph"))}
+            places = [
+                each for layout in layouts for each in layout.iter(qn("p:ph")) if each.get("idx") in indexes
+            ]
+            yield from _items(shape, *(next(place.iterancestors(qn("p:sp")), place) for place in places))
 
 
 def _shapes(parent: Element) -> Iterator[Element]:
-    """Those with text, also inside groups."""
+    """Those that are shown and have text, also inside groups."""
     for element in parent:
+        if any(each.get("hidden") in ON for each in element.iterfind("*/p:cNvPr", NAMESPACES)):
+            continue
         if name_of(element) in ("sp", "graphicFrame"):
             if _placeholder(element) not in _ON_EVERY_SLIDE and _all_text(element):
                 yield element
@@ -80,16 +87,35 @@ def _title(shapes: list[Element]) -> Element | None:
     return first if len(list(_items(first))) == 1 and not _all_text(first).endswith((".", "。")) else None
 
 
-def _items(shape: Element) -> Iterator[Item]:
+def _lines(shape: Element, *layouts: Element) -> Iterator[tuple[str, int, str]]:
+    """Each paragraph's text after its automatic number, its level, and its own kind of bullet."""
+    counts: dict[int, tuple[tuple[str, str], int]] = {}  # by level: the numbering, and the last number
+    for paragraph in shape.iter(qn("a:p")):
+        if not "".join(paragraph.itertext()).strip():
+            continue
+        own = paragraph.findall("a:pPr", NAMESPACES)
+        level = int(own[0].get("lvl", 0)) if own else 0
+        path = f"p:txBody/a:lstStyle/a:lvl{level + 1}pPr"
+        styles = [*own, *(style for each in (shape, *layouts) for style in each.findall(path, NAMESPACES))]
+        bullet = next((each for style in styles for each in style if name_of(each) in _BULLETS), paragraph)
+        before, counts = counts.get(level), {outer: count for outer, count in counts.items() if outer < level}
+        text = _text(paragraph).strip()
+        if name_of(bullet) == "buAutoNum":
+            scheme, start = numbering = bullet.get("type", ""), bullet.get("startAt", "1")
+            counts[level] = numbering, before[1] + 1 if before and before[0] == numbering else int(start)
+            kind = next((kind for name, kind in _NUMERALS.items() if scheme.startswith(name)), "1")
+            form = next((form for name, form in _AROUND_NUMERAL.items() if scheme.endswith(name)), "{}.")
+            text = text and f"{form.format(numeral(counts[level][1], kind))} {text}"
+        if text:
+            yield text, level, name_of(bullet) if bullet.getparent() in own else ""
+
+
+def _items(shape: Element, *layouts: Element) -> Iterator[Item]:
     """Bullets after a line that ends with a colon belong to it, even if they are not indented."""
     lead_in: int | None = None  # that line's level
     is_next = False
-    for paragraph in shape.iter(qn("a:p")):
-        if not (text := _text(paragraph).strip()):
-            continue
-        style = paragraph.find(qn("a:pPr"))
-        level = 0 if style is None else int(style.get("lvl", 0))
-        has_no_bullet = style is not None and style.find(qn("a:buNone")) is not None
+    for text, level, bullet in _lines(shape, *layouts):
+        has_no_bullet = bullet == "buNone"
         if lead_in is not None and (level < lead_in or (level > lead_in if is_next else has_no_bullet)):
             lead_in = None
         is_next = ends_with_colon(text) and lead_in in (None, level)
@@ -108,6 +134,8 @@ def _text(paragraph: Element) -> str:
         return (baseline > 0) - (baseline < 0)
 
     def piece(element: Element) -> str:
+        if any(each.get("strike", "noStrike") != "noStrike" for each in element.iterfind(qn("a:rPr"))):
+            return ""
         match name_of(element):
             case "br":
                 return "\n"
@@ -129,11 +157,11 @@ def _table(table: Element) -> Table:
     for line in table.iter(qn("a:tr")):
         above, row = rows[-1] if rows else [], list[str]()
         for column, cell in enumerate(line.iter(qn("a:tc"))):
-            if cell.get("vMerge") in ("1", "true") and column < len(above):
+            if cell.get("vMerge") in ON and column < len(above):
                 row.append(above[column])
             else:
-                row.append(row[-1] if row and cell.get("hMerge") in ("1", "true") else _all_text(cell))
+                row.append(row[-1] if row and cell.get("hMerge") in ON else _all_text(cell))
             check_length(characters := characters + len(row[-1]))
         rows.append(row)
     style = table.find(qn("a:tblPr"))
-    return Table(rows, style is not None and style.get("firstRow") in ("1", "true"))
+    return Table(rows, style is not None and style.get("firstRow") in ON)

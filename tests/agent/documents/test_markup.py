@@ -8,6 +8,7 @@ import pytest
 from agent.documents.files import read_document
 from agent.documents.index import Index
 from agent.documents.passages import LONGEST
+from agent.errors import AgentError
 from tests.support.notes import CHINESE, EXAM, read
 
 
@@ -87,3 +88,117 @@ def test_the_same_sentence_is_found_under_each_of_its_nested_headings():
     index = Index(read_document("a.md", io.BytesIO(source.encode())), np.zeros((3, 2), np.float32))
     found = index.search("When is the Latin exam?", np.zeros(2, np.float32), 3)
     assert [each.passage.title for each in found] == ["Latin › Exam", "Physics › Exam"]
+
+
+@pytest.mark.parametrize(
+    ("sheet", "old"),
+    [
+        *(("", f"<{tag}>12</{tag}>") for tag in ("s", "del", "strike")),
+        ("", "<span style='TEXT-DECORATION: red line-through'>12</span>"),
+        ("", "<span style='visibility:hidden'>12</span>"),
+        (".new, span.old { text-decoration-line: line-through }", "<span class='big old'>12</span>"),
+        ("p > #old b { text-decoration: line-through }", "<i id=old><b>12</b></i>"),
+        ("a:::bad { display: none } .old { display: none !important }", "<span class=old>12</span>"),
+    ],
+)
+@pytest.mark.parametrize("name", ["a.html", "a.md"])
+def test_what_is_struck_out_or_hidden_is_left_out(sheet, old, name):
+    assert texts(f"<style>{sheet}</style>\n\n<p>Room {old} 31.</p>", name) == ["Room 31."]
+
+
+@pytest.mark.parametrize(
+    "head",
+    [
+        "<style>.tab { display: none } .tab.open { display: block }</style>",
+        "<style>.tab { display: none }</style><script>show('.tab')</script>",
+        "<style>@media print { .tab { display: none } }</style>",
+        "<style>.tab::before { display: none }</style>",
+        "<style>.tab { text-decoration: none } p { text-decoration: line-through }</style>",
+    ],
+)
+def test_what_a_reader_can_see_or_open_is_read(head):
+    assert texts(f"{head}<p class=tab>{EXAM}") == [EXAM]
+
+
+@pytest.mark.parametrize(
+    ("name", "old"), [("a.md", "~~12~~"), ("a.md", "<s>12</s>"), ("a.txt", "1\u03362\u0336")]
+)
+def test_notes_lose_what_is_struck_out(name, old):
+    assert texts(f"Room {old} 31.", name) == ["Room 31."]
+
+
+@pytest.mark.parametrize(
+    ("name", "source"),
+    [
+        ("a.md", "Staining:\n\n1. Flood it.\n1. Add iodine.\n1. Rinse it."),
+        ("a.txt", "Staining\n1) Flood it.\n2) Add\n   iodine.\n\n3) Rinse it."),
+        ("a.html", "Staining:<ol><li><p>Flood it.<li hidden>Wait.<li>Add iodine.<li>Rinse it.<li><s>Dry it."),
+    ],
+)
+def test_each_step_has_its_number_and_the_last_says_so(name, source):
+    steps = ["(1) Flood it.", "(2) Add iodine.", "(3, the last) Rinse it."]
+    assert texts(source, name) == [f"Staining: {step}" for step in steps]
+
+
+@pytest.mark.parametrize(
+    ("source", "expected"),
+    [
+        ("<ol start=5><li>tea<li><s>jam</s><li>figs", "(5) tea; (7, the last) figs."),
+        ("<ol type=I><li>tea<li value=9>figs", "I. tea; IX. figs."),
+        ("<ol style='list-style-type: lower-alpha'><li>tea<li>figs", "a. tea; b. figs."),
+        ("<ol reversed><li>tea<li>figs", "2. tea; 1. figs."),
+        ("<ol><li>加水<li>加热", "(1) 加水; (2，最后一项) 加热。"),
+    ],
+)
+def test_a_list_is_numbered_as_a_browser_shows_it(source, expected):
+    assert texts(source) == [expected]
+
+
+def test_a_list_inside_a_list_has_its_own_last_item():
+    assert texts("1. Mix:\n   1. Stir.\n   2. Shake.\n2. Heat.\n3. Pour.", "a.md") == [
+        *("(1) Mix: (1) Stir.", "(1) Mix: (2, the last) Shake."),
+        *("(2) Heat.", "(3, the last) Pour."),
+    ]
+
+
+@pytest.mark.parametrize(
+    "middle",
+    [
+        "".join(f"{'  ' * depth}- deeper\n" for depth in range(30)),
+        "> " * 30 + "quoted",
+        *(
+            f"{start} is never closed"
+            for start in ("<!--", "<style>", "<SCRIPT>", "<title>", "<?php", "<nav>")
+        ),
+        "<div>\n<!-- inside a block",
+        "<style> ends with `</style>`",
+    ],
+)
+def test_markdown_is_read_to_its_end(middle):
+    assert (
+        texts(f"Start.\n\n{middle}\n\n{EXAM}\n\n<!-- A comment\n\nof two paragraphs -->", "a.md")[-1] == EXAM
+    )
+
+
+def test_markdown_that_is_too_deep_to_read_is_refused():
+    with pytest.raises(AgentError, match="nested"):
+        texts("> " * 500 + EXAM, "a.md")
+
+
+def test_code_in_markdown_keeps_its_unclosed_tags():
+    assert texts("Type `<!--` or `<style>`.", "a.md") == ["Type <!-- or <style>."]
+
+
+@pytest.mark.parametrize("name", ["a.txt", "a.md"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
+def test_a_short_note_full_of_terminal_codes_is_read(name, encoding):
+    note = "\x1b]0;bash\x07\x1b[1;32mAll\x1b(B\x1b[m tests \x1b[38:5:2mpass\x1b[0m.\x1b[K"
+    assert read(name, note.encode(encoding)) == [("", "All tests pass.")]
+
+
+def test_a_long_list_of_lists_has_one_last_item():
+    found = texts("1. Mix:\n   1. Stir.\n   2. Shake.\n" * 15, "a.md")
+    assert {text.partition(" Mix")[0] for text in found} == {
+        *(f"({n})" for n in range(1, 15)),
+        "(15, the last)",
+    }

@@ -1,8 +1,11 @@
 import io
+import re
+import zipfile
 
 import docx
 import pptx
 import pytest
+from docx.enum.style import WD_STYLE_TYPE
 from docx.opc.constants import CONTENT_TYPE, RELATIONSHIP_TYPE
 from docx.opc.packuri import PackURI
 from docx.opc.part import Part
@@ -11,7 +14,7 @@ from docx.oxml.ns import nsdecls
 
 from agent.documents.formats import limits
 from agent.errors import AgentError
-from tests.support.notes import EXAM, read
+from tests.support.notes import EXAM, read, word_file
 
 ROWS = [("Day", "Room", "Tutor"), ("Monday", "12", "Ada")]
 ROW = "Day: Monday; Room: 12; Tutor: Ada."
@@ -91,3 +94,106 @@ def test_slides_that_are_too_many_or_nested_too_deeply_are_refused(monkeypatch):
         group = group.add_grpSp()
     with pytest.raises(AgentError, match=r"^a\.pptx: .*nested"):
         read("a.pptx", saved(deck))
+
+
+def word(xml):
+    return parse_xml(re.sub(r"^<[\w:]+", rf"\g<0> {nsdecls('w')}", xml))
+
+
+def test_word_leaves_out_what_is_struck_out_hidden_or_deleted():
+    document = docx.Document()
+    document.styles.add_style("Old words", WD_STYLE_TYPE.CHARACTER).font.strike = True
+    document.styles.add_style("Old", WD_STYLE_TYPE.PARAGRAPH).font.strike = True
+    document.styles.add_style("Older", WD_STYLE_TYPE.PARAGRAPH).base_style = document.styles["Old"]
+    paragraph = document.add_paragraph("Room ")
+    for mark in ("strike", "double_strike", "hidden"):
+        setattr(paragraph.add_run("12").font, mark, True)
+    paragraph.add_run("13", "Old words")
+    paragraph._p.append(word("<w:del><w:r><w:delText>14</w:delText></w:r></w:del>"))
+    paragraph._p.append(word("<w:ins><w:r><w:t>31.</w:t></w:r></w:ins>"))
+    document.add_paragraph("It is in May.", "Older").add_run(EXAM).font.strike = False
+    assert read("a.docx", saved(document)) == [("", "Room 31."), ("", EXAM)]
+
+
+def test_word_counts_its_headings_and_lists():
+    document = docx.Document()
+    forms = [("decimal", "%1"), ("decimal", "%1.%2"), ("lowerLetter", "(%3)")]
+    levels = "".join(
+        f'<w:lvl w:ilvl="{level}"><w:start w:val="1"/><w:numFmt w:val="{kind}"/>'
+        f'<w:pStyle w:val="Heading{level + 1}"/><w:lvlText w:val="{text}"/></w:lvl>'
+        for level, (kind, text) in enumerate(forms)
+    )
+    numbering = document.part.numbering_part.element
+    numbering.insert(0, word(f'<w:abstractNum w:abstractNumId="70">{levels}</w:abstractNum>'))
+    headings, again = numbering.add_num(70), numbering.add_num(7)  # 7 is that of "List Number"
+    again.add_lvlOverride(0).add_startOverride(1)
+    for level in (1, 2, 3):
+        style = document.styles[f"Heading {level}"].element
+        style.pPr.get_or_add_numPr().get_or_add_numId().val = headings.numId
+    for level, text in [(1, "Work"), (2, "Essays"), (1, "Exams"), (2, "Entry"), (3, "Fees")]:
+        document.add_heading(text, level)
+    for text in ("Pay.", "Sign.", "Sit.", "Leave."):
+        paragraph = document.add_paragraph(text, "List Number")
+        if text == "Sit.":
+            paragraph._p.pPr.get_or_add_numPr().get_or_add_numId().val = again.numId
+    steps = ("(1) Pay.", "(2, the last) Sign.", "(1) Sit.", "(2, the last) Leave.")
+    assert read("a.docx", saved(document)) == [
+        ("1 Work", "1.1 Essays"),
+        *(("2 Exams › 2.1 Entry › (a) Fees", step) for step in steps),
+    ]
+
+
+def deck_of(*texts):
+    deck = pptx.Presentation()
+    for text in texts:
+        deck.slides.add_slide(deck.slide_layouts[1]).placeholders[1].text = text
+    return deck
+
+
+def test_slides_leave_out_what_is_hidden_or_struck_out():
+    deck = deck_of("It is in May.", "The exam is in room ")
+    hidden, shown = deck.slides
+    hidden.element.set("show", "0")
+    hidden.notes_slide.notes_text_frame.text = "Say May."
+    for text, strike in [("12", "sngStrike"), ("31.", "noStrike")]:
+        run = shown.placeholders[1].text_frame.paragraphs[0].add_run()
+        run.text = text
+        run.font._element.set("strike", strike)
+    group = shown.shapes.add_group_shape()
+    group.shapes.add_textbox(*BOX).text = "It was in room 9."
+    group.element.xpath(".//p:cNvPr")[0].set("hidden", "1")
+    assert read("a.pptx", saved(deck)) == [("slide 2", "The exam is in room 31.")]
+
+
+@pytest.mark.parametrize("is_inherited", [False, True])
+def test_slides_count_their_lists(is_inherited):
+    deck = deck_of("Pay.\nSign.")
+    bullet = f'<a:buAutoNum {nsdecls("a")} type="arabicPeriod" startAt="3"/>'
+    if is_inherited:
+        styles = deck.slide_layouts[1].placeholders[1].element.xpath(".//a:lstStyle")[0]
+        styles.append(parse_xml(f"<a:lvl1pPr {nsdecls('a')}>{bullet}</a:lvl1pPr>"))
+    else:
+        for paragraph in deck.slides[0].placeholders[1].text_frame.paragraphs:
+            paragraph._p.get_or_add_pPr().append(parse_xml(bullet))
+    assert read("a.pptx", saved(deck)) == [("slide 1", "(3) Pay."), ("slide 1", "(4, the last) Sign.")]
+
+
+def link_to(target):
+    link = f'<Relationship Id="x" Type="{RELATIONSHIP_TYPE.IMAGE}" Target="{target}"/>'
+    return "(?=</Relationships>)", link
+
+
+STRICT = (
+    r"http://schemas.openxmlformats.org/(\w+ml|officeDocument)/2006/",
+    r"http://purl.oclc.org/ooxml/\1/",
+)
+
+
+@pytest.mark.parametrize("change", [STRICT, link_to("../NULL"), link_to("#_Toc1")])
+@pytest.mark.parametrize("name", ["a.docx", "a.pptx"])
+def test_a_strict_file_or_one_with_a_link_to_nowhere_is_read(name, change):
+    data = word_file("Exams", [EXAM]) if name == "a.docx" else saved(deck_of(EXAM))
+    with zipfile.ZipFile(io.BytesIO(data)) as old, zipfile.ZipFile(file := io.BytesIO(), "w") as new:
+        for part in old.namelist():
+            new.writestr(part, re.sub(*(each.encode() for each in change), old.read(part)))
+    assert [text for _, text in read(name, file.getvalue())] == [EXAM]
