@@ -5,6 +5,8 @@ import pytest
 from PIL import Image
 
 from agent.documents.files import read_document
+from agent.documents.formats.blocks import Item
+from agent.documents.formats.pdf import read as read_blocks
 from agent.errors import AgentError
 from tests.support.notes import EXAM, read
 from tests.support.pdf import laid_out_pdf, pdf
@@ -180,7 +182,7 @@ HEBREW = "3 beginbfchar <41><05d0> <42><05d1> <43><05d2> endbfchar"
 
 def test_right_to_left_text_is_marked_and_reported():
     data, told = laid_out_pdf(lines(40, 100, ["The words ABC 3 CAB mean hello."]), to_unicode=HEBREW), []
-    assert read_document("a.pdf", io.BytesIO(data), told.append)[0].text == "The words � mean hello."
+    assert read_document("a.pdf", io.BytesIO(data), told.append)[0].text == "The words �� mean hello."
     assert told[0].startswith("a.pdf (p. 1): some text could not be read")
 
 
@@ -196,3 +198,37 @@ def test_a_type_3_font_is_read_by_its_glyphs_names(names):
         f"/FirstChar 32/LastChar 99/Widths[{'500 ' * 68}]/Encoding<</Differences[{names}]>>"
     )
     assert texts(laid_out_pdf(lines(40, 100, ["a cab."]), font=font)) == ["a cab."]
+
+
+def test_a_type_3_font_with_a_scale_of_its_own_keeps_its_lines_together():
+    font = (
+        "/Subtype/Type3/FontMatrix[1 0 0 1 0 0]/FontBBox[0 0 50 70]/CharProcs<<>>/FirstChar 32/LastChar 99"
+        f"/Widths[{'50 ' * 68}]/Encoding<</Differences[32/space 46/period 97/a/b/c]>>"
+    )
+    page = [(40, 100, 0.1, "a cab a cab"), (40, 112, 0.1, "a cab.")]
+    assert texts(laid_out_pdf(page, font=font)) == ["a cab a cab a cab."]
+
+
+@pytest.mark.parametrize("indent", [51, 70])
+def test_a_struck_item_takes_its_number_with_it(indent):
+    page = [(40, 100, 10, "a. Mix it"), (40, 112, 10, "b."), (indent, 112, 10, "Add salt")]
+    data = laid_out_pdf([*page, (40, 124, 10, "c. Bake it")], drawing=f"{indent} 732.5 37 0.6 re f")
+    assert texts(data) == ["a. Mix it; c. Bake it."]
+
+
+@pytest.mark.parametrize("numbers", [("I.", "II.", "III."), ("A.", "B.", "C."), ("(i)", "(ii)", "(iii)")])
+def test_items_keep_their_numbers_when_those_are_aligned_on_the_right(numbers):
+    items = [f"{number} {item}" for number, item in zip(numbers, ("Mix", "Bake", "Eat"), strict=True)]
+    page = [(60 - 3 * len(numbers[n]), 100 + 12 * n, 10, item) for n, item in enumerate(items)]
+    assert texts(laid_out_pdf(page)) == ["; ".join(items) + "."]
+
+
+def test_a_right_to_left_line_is_reported_and_not_taken_for_a_bullet():
+    data, told = laid_out_pdf(lines(40, 100, ["ABC CAB ABC CAB", "means hello."]), to_unicode=HEBREW), []
+    read_document("a.pdf", io.BytesIO(data), told.append)
+    assert len(told) == 1
+
+
+def test_a_list_keeps_its_level_on_a_page_with_a_wider_margin():
+    data = laid_out_pdf(lines(40, 100, ["1. Mix it.", "2. Bake it."]), lines(70, 100, ["3. Eat it."]))
+    assert [block.level for block in read_blocks(data) if isinstance(block, Item)] == [0, 0, 0]

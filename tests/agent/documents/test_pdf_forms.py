@@ -1,4 +1,7 @@
+import io
+
 import pytest
+from pypdf import PdfReader, PdfWriter
 
 from tests.support.notes import read
 from tests.support.pdf import laid_out_pdf
@@ -90,3 +93,13 @@ def test_hidden_fields_and_passwords_are_not_read(flags):
 def test_values_that_were_printed_onto_a_form_follow_their_labels():
     labels = [(40, 100, "Leader:"), (40, 130, "Place:"), (180, 101, "Nora Quill"), (180, 131, "York")]
     assert filled(labels) == "Leader: Nora Quill. Place: York."
+
+
+def test_a_page_that_was_copied_out_of_a_form_keeps_its_values():
+    form = PdfReader(
+        io.BytesIO(laid_out_pdf([(40, 100, 10, "Place:")], annotations=[text(180, 100, "York")]))
+    )
+    copy = PdfWriter()
+    copy.add_page(form.pages[0])
+    copy.write(file := io.BytesIO())
+    assert read("a.pdf", file.getvalue()) == [("p. 1", "Place: York.")]

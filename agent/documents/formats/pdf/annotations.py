@@ -1,6 +1,7 @@
 """Reads what lies on top of a page: marks on its text, and the fields of a form."""
 
 from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from ctypes import POINTER, c_ushort, cast, create_string_buffer
 from dataclasses import dataclass
 
@@ -43,16 +44,30 @@ def marked_boxes(mark: raw.FPDF_ANNOTATION) -> list[Box]:
     return boxes or [_box(mark)]
 
 
-def read_fields(page: pypdfium2.PdfPage) -> list[Field]:
-    form = page.pdf.formenv
-    return [
-        Field(_box(widget), value, _string(raw.FPDFAnnot_GetFormFieldAlternateName, form, widget))
-        for widget in (annotations(page, raw.FPDF_ANNOT_WIDGET) if form else ())
-        if (value := _value(form, widget)) is not None
-    ]
+@contextmanager
+def opened_form(document: pypdfium2.PdfDocument) -> Iterator[raw.FPDF_FORMHANDLE]:
+    """`init_forms` would skip pages that were copied out of a form, whose file lists no fields."""
+    settings = raw.FPDF_FORMFILLINFO(version=2)
+    form = raw.FPDFDOC_InitFormFillEnvironment(document, settings)
+    try:
+        yield form
+    finally:
+        raw.FPDFDOC_ExitFormFillEnvironment(form)
 
 
-def _value(form: pypdfium2.PdfFormEnv, widget: raw.FPDF_ANNOTATION) -> str | bool | None:
+def read_fields(page: pypdfium2.PdfPage, form: raw.FPDF_FORMHANDLE) -> list[Field]:
+    raw.FORM_OnAfterLoadPage(page, form)
+    try:
+        return [
+            Field(_box(widget), value, _string(raw.FPDFAnnot_GetFormFieldAlternateName, form, widget))
+            for widget in annotations(page, raw.FPDF_ANNOT_WIDGET)
+            if (value := _value(form, widget)) is not None
+        ]
+    finally:
+        raw.FORM_OnBeforeClosePage(page, form)
+
+
+def _value(form: raw.FPDF_FORMHANDLE, widget: raw.FPDF_ANNOTATION) -> str | bool | None:
     kind = raw.FPDFAnnot_GetFormFieldType(form, widget)
     if kind in _TICKED:
         return bool(raw.FPDFAnnot_IsChecked(form, widget))

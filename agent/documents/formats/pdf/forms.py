@@ -156,9 +156,11 @@ def _goes_on(after: Span, box: Box) -> bool:
 
 def _answered(label: Span, value: str, right: float) -> Span:
     if label.is_answered:  # the value takes several fields
-        text = f"{label.text.removesuffix('.')}, {value}"
+        text = f"{label.text.rstrip('.。')}, {value}"
     elif ends_with_colon(label.text) or ends_sentence(label.text):
         text = f"{label.text} {value}"
     else:
         text = f"{label.text}: {value}"
-    return replace(label, text=text + "." * (not ends_sentence(text)), right=right, is_answered=True)
+    if not ends_sentence(text):
+        text += "。" if is_mostly_chinese(text) else "."
+    return replace(label, text=text, right=right, is_answered=True)

@@ -3,10 +3,12 @@
 import math
 import re
 import unicodedata
+from collections import defaultdict
 from collections.abc import Iterator
 from ctypes import c_double, create_string_buffer
 from dataclasses import dataclass
 from itertools import groupby
+from statistics import median
 from typing import NamedTuple
 
 import pypdfium2
@@ -16,6 +18,7 @@ from agent.documents.formats.characters import HOLE
 
 _BOLD = re.compile(rb"bold|black|medi\b|demi|cmbx|sfbx", re.I)
 _LAST_HYPHEN = 2  # PDFium's code for a hyphen at the end of a line
+_UNORDERED = 2 * HOLE  # one alone, at the start of a line, would be taken for a bullet
 
 
 class Box(NamedTuple):
@@ -57,7 +60,7 @@ class Glyph:
 
 def read_glyphs(page: pypdfium2.PdfTextPage) -> list[Glyph]:
     """In the order in which they are drawn."""
-    lines = groupby(_glyphs(page), lambda glyph: glyph.style.y)
+    lines = groupby(_in_true_sizes(list(_glyphs(page))), lambda glyph: glyph.style.y)
     return [glyph for _, line in lines for glyph in _without_right_to_left(list(line))]
 
 
@@ -92,6 +95,18 @@ def _style(page: pypdfium2.PdfTextPage, index: int) -> Style:
     return Style(round(baseline, 1), round(size, 1), bool(_BOLD.search(font.value)), turns)
 
 
+def _in_true_sizes(glyphs: list[Glyph]) -> list[Glyph]:
+    """A Type 3 font has a scale of its own, which PDFium leaves out. A letter is about half an em wide."""
+    by_size = defaultdict[float, list[Glyph]](list)
+    for glyph in glyphs:
+        by_size[glyph.style.size].append(glyph)
+    for size, group in by_size.items():
+        if (width := median(glyph.right - glyph.left for glyph in group)) > 3 * size:
+            for glyph in group:
+                glyph.style = glyph.style._replace(size=round(2 * width, 1))
+    return glyphs
+
+
 def _without_right_to_left(line: list[Glyph]) -> list[Glyph]:
     """PDFium gives some Arabic and Hebrew words backwards, and others not. So each stretch becomes a hole."""
     directions = [unicodedata.bidirectional(glyph.text) for glyph in line]
@@ -101,5 +116,5 @@ def _without_right_to_left(line: list[Glyph]) -> list[Glyph]:
     stretches = re.finditer(".+" if count > letters.count("L") else "R([R ]*R)?", letters)
     for start, end in reversed([found.span() for found in stretches]):
         left, right = min(g.left for g in line[start:end]), max(g.right for g in line[start:end])
-        line[start:end] = [Glyph(line[start].style, left, right, HOLE, line[start].space)]
+        line[start:end] = [Glyph(line[start].style, left, right, _UNORDERED, line[start].space)]
     return line

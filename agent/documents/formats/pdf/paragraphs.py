@@ -81,7 +81,7 @@ def _letters(text: str) -> str:
 
 
 def _blocks(parts: list[Place | Table | _Text], words: Counter[str], body_size: float) -> Iterator[Block]:
-    indents: list[float] = []  # of the list's open levels
+    items: list[Span] = []  # the latest one at each open level of a list
     for place, part in enumerate(parts):
         match parts[max(0, place - 2) : place + 1]:
             case [Table() as earlier, Place(), Table() as table]:
@@ -92,12 +92,24 @@ def _blocks(parts: list[Place | Table | _Text], words: Counter[str], body_size: 
             yield part
         elif part.lines:
             block, first = _block(_unbroken(part.text, words), part.lines, body_size), part.lines[0]
-            if isinstance(block, Item):  # "10." may start a little to the left of "9."
-                indents = [*(left for left in indents if left < first.left - 0.8 * first.size), first.left]
-                block = replace(block, level=len(indents) - 1)
+            if isinstance(block, Item):
+                block = replace(block, level=_level(first, items))
+                items[block.level :] = [first]
             elif isinstance(block, Heading):
-                indents = []
+                items = []
             yield block
+
+
+def _level(item: Span, items: list[Span]) -> int:
+    """Margins differ from page to page, and "10." starts to the left of "9.". So the numbers decide first."""
+
+    def number(line: Span) -> float:
+        found = re.match(r"[(（]?(\d{1,3})\D", line.text)
+        return int(found[1]) if found else math.nan
+
+    followed = [level for level, earlier in enumerate(items) if 0 < number(item) - number(earlier) <= 2]
+    indented = sum(earlier.left < item.left - 0.8 * item.size for earlier in items)
+    return min(followed, key=lambda level: abs(items[level].left - item.left), default=indented)
 
 
 def _line(row: Row) -> Span:
@@ -140,6 +152,8 @@ def _continues(lines: list[Span], line: Span, spacing: float, edge: float) -> bo
     ):
         return True  # a displayed formula stays in one piece
     if "=" in last.text and re.search(r" \(\d+\)$", last.text):  # and ends with its number
+        return False
+    if re.fullmatch(r"\(\d+\)", last.text) and last.left > line.left + 10 * line.size:  # also on its own line
         return False
     step, is_open = (line.y - last.y) / (last.size or 1), not ends_sentence(last.text)
     # A superscript or a formula pushes lines apart, so a sentence may go on after a wider step.

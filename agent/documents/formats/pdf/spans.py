@@ -32,8 +32,9 @@ class _Run:
     text: str
 
 
-def spans_of(glyphs: list[Glyph]) -> list[Span]:
-    return [span for span in _spans(_runs(glyphs)) if span.text]
+def spans_of(glyphs: list[Glyph]) -> Iterator[Span]:
+    """One that is wholly struck out is empty."""
+    return _spans(_runs(glyphs))
 
 
 def _runs(glyphs: list[Glyph]) -> list[_Run]:

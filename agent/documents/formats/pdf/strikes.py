@@ -2,13 +2,15 @@
 
 from bisect import bisect
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 import pypdfium2
 from pypdfium2 import raw
 
 from agent.documents.formats.pdf.annotations import annotations, marked_boxes
 from agent.documents.formats.pdf.glyphs import Box, Glyph
+from agent.documents.formats.pdf.layout import BULLET, rows_of, text_of
+from agent.documents.formats.pdf.spans import Span
 
 THICKEST_LINE = 6  # in points
 
@@ -24,6 +26,17 @@ def erase_struck(glyphs: list[Glyph], page: pypdfium2.PdfPage) -> None:
             # Underlines are lower than this, and overlines and the bars of fractions are higher.
             if (crossed := text.crossed(line, 0.12, 0.55)) and _fits(line, crossed):
                 _erase(crossed)
+
+
+def without_struck_items(spans: Iterable[Span]) -> list[Span]:
+    """A list's number is seldom struck with its item. Left alone, it would join the next one."""
+    return [
+        span
+        for row in rows_of(spans)
+        if not (BULLET.fullmatch(text_of(row).strip()) and row[-1].right - row[0].left > 3 * row[0].size)
+        for span in row
+        if span.text
+    ]
 
 
 class _Text:
