@@ -232,3 +232,9 @@ def test_a_right_to_left_line_is_reported_and_not_taken_for_a_bullet():
 def test_a_list_keeps_its_level_on_a_page_with_a_wider_margin():
     data = laid_out_pdf(lines(40, 100, ["1. Mix it.", "2. Bake it."]), lines(70, 100, ["3. Eat it."]))
     assert [block.level for block in read_blocks(data) if isinstance(block, Item)] == [0, 0, 0]
+
+
+def test_a_formulas_number_does_not_start_a_list():
+    assert texts(laid_out_pdf([(500, 100, 10, "(20)"), (40, 112, 10, "x is the mean.")])) == [
+        "x is the mean."
+    ]

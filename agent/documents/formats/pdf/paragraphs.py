@@ -38,6 +38,7 @@ FURTHEST_CONTINUATION = 30  # in paragraphs after a cut sentence
 _CAPTION = re.compile(r"(Figure|Fig\.|Table|图|表) ?\d[\d.]*([:：]|\. | [^a-z])")
 _PROSE = re.compile(rf"[^\W\d_]{{3}} [^\W\d_]{{2}}|[^\W\d_]{{6}}|[{HAN}]")  # a formula's pieces have none
 _UNMARKED_ITEM = re.compile(r"[^\W\d](?![.)] )[^=\[_^]{2,}")  # and no formula
+_FORMULA_NUMBER = re.compile(r"\(\d+\)")
 _WORD = re.compile(r"\w+(?:-\w+)*")
 _BROKEN_WORD = re.compile(r"(?<![\w-])((?:\w+-)*\w+)[-‐]\n(\w+(?:-\w+)*)")
 _TAKES_HYPHEN = re.compile(r"self|well|half|non|(twen|thir|for|fif|six|seven|eigh|nine)ty|.*\d|.", re.I)
@@ -90,7 +91,7 @@ def _blocks(parts: list[Place | Table | _Text], words: Counter[str], body_size: 
             yield replace(part, rows=[[_unbroken(cell, words) for cell in row] for row in part.rows])
         elif isinstance(part, Place):
             yield part
-        elif part.lines:
+        elif part.lines and not _FORMULA_NUMBER.fullmatch(part.text):
             block, first = _block(_unbroken(part.text, words), part.lines, body_size), part.lines[0]
             if isinstance(block, Item):
                 block = replace(block, level=_level(first, items))
@@ -153,7 +154,9 @@ def _continues(lines: list[Span], line: Span, spacing: float, edge: float) -> bo
         return True  # a displayed formula stays in one piece
     if "=" in last.text and re.search(r" \(\d+\)$", last.text):  # and ends with its number
         return False
-    if re.fullmatch(r"\(\d+\)", last.text) and last.left > line.left + 10 * line.size:  # also on its own line
+    if (
+        _FORMULA_NUMBER.fullmatch(last.text) and last.left > line.left + 10 * line.size
+    ):  # also on its own line
         return False
     step, is_open = (line.y - last.y) / (last.size or 1), not ends_sentence(last.text)
     # A superscript or a formula pushes lines apart, so a sentence may go on after a wider step.
