@@ -28,7 +28,7 @@ DEEPEST = 200  # the parser stops in silence at this depth, but the HTML that it
 
 
 def read(data: bytes) -> Iterator[Block]:
-    source = _FRONT_MATTER.sub("", decode(data))
+    source = _FRONT_MATTER.sub("", decode(data)).replace("\xa0", " ")  # pasted text has "1.\xa0" for "1. "
     if source.startswith("---"):  # then the next `---` is a rule too, and does not underline a heading
         source = re.sub(r"\n(?=---+ *\n)", "\n\n", source, count=1)
     check_length(len(source))  # before the parser spends minutes on it

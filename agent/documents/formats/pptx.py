@@ -124,17 +124,21 @@ def _items(shape: Element, *layouts: Element) -> Iterator[Item]:
 
 
 def _all_text(shape: Element) -> str:
-    return " ".join(map(_text, shape.iter(qn("a:p")))).strip()
+    return " ".join(text for text, _, _ in _lines(shape))
 
 
 def _text(paragraph: Element) -> str:
+    level = int(next((each.get("lvl", 0) for each in paragraph.iterfind(qn("a:pPr"))), 0))
+    defaults = paragraph.getparent().findall(f"a:lstStyle/a:lvl{level + 1}pPr/a:defRPr", NAMESPACES)
+
     def script(element: Element) -> int:
         style = element.find(qn("a:rPr"))
         baseline = 0 if style is None else float(style.get("baseline", "0").rstrip("%"))
         return (baseline > 0) - (baseline < 0)
 
     def piece(element: Element) -> str:
-        if any(each.get("strike", "noStrike") != "noStrike" for each in element.iterfind(qn("a:rPr"))):
+        strikes = [each.get("strike") for each in (*element.iterfind(qn("a:rPr")), *defaults)]
+        if next(filter(None, strikes), "noStrike") != "noStrike":
             return ""
         match name_of(element):
             case "br":

@@ -130,7 +130,7 @@ def test_notes_lose_what_is_struck_out(name, old):
 @pytest.mark.parametrize(
     ("name", "source"),
     [
-        ("a.md", "Staining:\n\n1. Flood it.\n1. Add iodine.\n1. Rinse it."),
+        ("a.md", "Staining:\n\n1. Flood it.\n1.\xa0Add iodine.\n1. Rinse it."),
         ("a.txt", "Staining\n1) Flood it.\n2) Add\n   iodine.\n\n3) Rinse it."),
         ("a.html", "Staining:<ol><li><p>Flood it.<li hidden>Wait.<li>Add iodine.<li>Rinse it.<li><s>Dry it."),
     ],

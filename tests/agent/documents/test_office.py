@@ -159,6 +159,10 @@ def test_slides_leave_out_what_is_hidden_or_struck_out():
         run = shown.placeholders[1].text_frame.paragraphs[0].add_run()
         run.text = text
         run.font._element.set("strike", strike)
+    box = shown.shapes.add_textbox(*BOX)
+    box.text = "It was in room 8."
+    struck = f'<a:lvl1pPr {nsdecls("a")}><a:defRPr strike="sngStrike"/></a:lvl1pPr>'
+    box.element.xpath(".//a:lstStyle")[0].append(parse_xml(struck))
     group = shown.shapes.add_group_shape()
     group.shapes.add_textbox(*BOX).text = "It was in room 9."
     group.element.xpath(".//p:cNvPr")[0].set("hidden", "1")
