@@ -39,6 +39,7 @@ def terms(text: str) -> list[str]:
     """Stems of words. Chinese has no spaces, so there each character and each pair of them is a term."""
     text = simplified(text).casefold().translate(_LOWERED_DIGITS)
     words = [word for word in re.findall(rf"[^\W_{HAN}]+", text) if word not in _STOP_WORDS]
+    words += re.findall(r"(?<!\d)\d+(?:\.\d+)+", text)  # or section 1.2 would be the same as 2.1
     pairs = re.findall(f"(?=([{HAN}]{{2}}))", text)
     return [*Stemmer.Stemmer("english", 0).stemWords(words), *re.findall(f"[{HAN}]", text), *pairs]
 

@@ -9,6 +9,7 @@ from agent.documents.formats.blocks import Block, Heading, Item, Paragraph, Tabl
 from agent.documents.formats.characters import HOLE, subscript, superscript
 from agent.documents.formats.docx_numbers import Numbers
 from agent.documents.formats.limits import check_length
+from agent.documents.formats.numbering import labelled
 from agent.documents.formats.office import NAMESPACES, ON, Element, equation, name_of, qn, reading, value_of
 
 WIDEST_CELL = 63  # in columns: Word's own limit for a table
@@ -139,7 +140,7 @@ class _Reader:
 
     def _cell(self, cell: Element) -> str:
         paragraphs = (p for p in cell.iter(qn("w:p")) if next(p.iterancestors(qn("w:p")), None) is None)
-        return " ".join(self._numbered(each)[0] for each in paragraphs).strip()
+        return " ".join(labelled(self._numbered(each)[0]) for each in paragraphs).strip()
 
     def _table(self, table: Element) -> Table:
         lines = [line for line in _children(table, "tr") if value_of(line, "w:trPr/w:del") is None]

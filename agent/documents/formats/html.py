@@ -15,7 +15,7 @@ from agent.documents.formats import css
 from agent.documents.formats.blocks import Block, Code, Heading, Item, Paragraph, Table
 from agent.documents.formats.characters import bracketed, subscript, superscript
 from agent.documents.formats.limits import check_length, check_tags
-from agent.documents.formats.numbering import numeral
+from agent.documents.formats.numbering import labelled, numeral
 from agent.documents.formats.text import decode
 from agent.errors import AgentError
 from agent.text.words import has_words
@@ -255,7 +255,9 @@ def _text(element: Element) -> str:
             return "√" + bracketed("".join(inside))
         case "mroot", [inside, degree]:
             return f"{superscript(degree)}√{bracketed(inside)}"
-    return f" {element.get(_NUMBER, '') * has_words(text)}{text} " if element.tag in _BLOCKS else text
+    return (
+        f" {labelled(element.get(_NUMBER, '')) * has_words(text)}{text} " if element.tag in _BLOCKS else text
+    )
 
 
 def _table(table: Element, depth: int) -> Iterator[Block]:

@@ -39,7 +39,7 @@ def numeral(number: int, kind: str) -> str:
     return str(number)
 
 
-def labelled(item: str, *, is_last: bool) -> str:
+def labelled(item: str, *, is_last: bool = False) -> str:
     """Writes "4. Rinse." as "(4) Rinse.", which is one sentence, or as "(4, the last) Rinse."."""
     if not (start := NUMBER.match(item)):
         return item

@@ -7,7 +7,7 @@ from itertools import groupby
 from agent.documents.formats.blocks import Block, Heading, Item, Place, Table, ends_with_colon
 from agent.documents.formats.characters import subscript, superscript
 from agent.documents.formats.limits import check_length, check_pages
-from agent.documents.formats.numbering import numeral
+from agent.documents.formats.numbering import labelled, numeral
 from agent.documents.formats.office import NAMESPACES, ON, Element, equation, name_of, qn, reading
 
 LONGEST_UNMARKED_TITLE = 80
@@ -124,7 +124,7 @@ def _items(shape: Element, *layouts: Element) -> Iterator[Item]:
 
 
 def _all_text(shape: Element) -> str:
-    return " ".join(text for text, _, _ in _lines(shape))
+    return " ".join(labelled(text) for text, _, _ in _lines(shape))
 
 
 def _text(paragraph: Element) -> str:

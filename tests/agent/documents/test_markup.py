@@ -202,3 +202,14 @@ def test_a_long_list_of_lists_has_one_last_item():
         *(f"({n})" for n in range(1, 15)),
         "(15, the last)",
     }
+
+
+def test_a_list_in_a_cell_keeps_its_numbers():
+    assert texts("<table><tr><td>Bring<td><ol><li>tea<li>figs</ol>") == ["Bring; (1) tea (2) figs."]
+
+
+def test_a_section_is_found_by_its_number():
+    source = "".join(f"# {number} Essays\nThey are due in June.\n" for number in ("1.2", "2.1", "1.1"))
+    index = Index(read_document("a.md", io.BytesIO(source.encode())), np.zeros((3, 2), np.float32))
+    (found,) = index.search("When are the essays of section 2.1 due?", np.zeros(2, np.float32), 1)
+    assert found.passage.title == "2.1 Essays"
