@@ -15,6 +15,7 @@ from agent.rag.drafting import LocalDrafter
 from agent.rag.findings import Findings
 from agent.rag.follow_ups import standalone
 from agent.rag.prompts import WORDINGS
+from agent.rag.small_talk import small_talk
 from agent.rag.verifying import LocalVerifier
 from agent.text.chat import Message
 
@@ -27,6 +28,9 @@ class Librarian:
         self._rag, self._effort = rag, effort
 
     async def generate(self, chat: Chat, job: Job) -> AsyncGenerator[str]:
+        if reply := small_talk(chat.messages, self.index.passages, chat.language):
+            yield reply
+            return
         question = standalone(chat.messages)
         rag, wording = self._rag, WORDINGS[chat.language]
         near = await rag.search(question, self.index, self._effort.passages, job)

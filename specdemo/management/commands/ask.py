@@ -48,8 +48,8 @@ class Command(AgentCommand):
 
     async def _answer_all(self, questions: list[str], index: Index, options: dict[str, Any]) -> None:
         effort = replace(FULL, **{name: options[name] for name in asdict(FULL) if options[name]})
-        traces: dict[str, dict[str, Any]] = {}
         for question in questions:
+            traces: dict[str, dict[str, Any]] = {"rag": {"cited": None}}  # small talk leaves no trace
             language = "zh" if is_mostly_chinese(question) else "en"
             if options["rag"] == "standard":  # it needs a model that speaks the language
                 await engine_pool.engine("llm", Selection(language))

@@ -1,4 +1,4 @@
-"""The default collection answers the questions that the page suggests. With the real models."""
+"""The guide answers the questions that the page suggests, and a visitor's first. With the real models."""
 
 import pytest
 
@@ -22,6 +22,13 @@ RIGHT = {
     ],
     "zh": ["等待结束并且", "等待结束后才开始", "一次等待的时间", "隐藏回复", "继续说话时"],
 }
+FIRST_VISIT = {
+    "en": {
+        "What is speculative generation?": "before the agent is sure",
+        "Do I need an API key?": "do not need",
+    },
+    "zh": {"什么是推测生成？": "先写回复", "需要 API 密钥吗？": "不需要"},
+}
 
 
 @pytest.mark.parametrize("language", guide.SUGGESTED)
@@ -33,7 +40,7 @@ async def test_each_suggested_question_is_answered(rag, language):
     questions = [question for group in guide.SUGGESTED[language] for question in group]
     assert same_words(PERSONA.try_saying[language], questions[0])
     messages = []
-    for question, right in zip(questions, RIGHT[language], strict=True):
+    for question, right in [*zip(questions, RIGHT[language], strict=True), *FIRST_VISIT[language].items()]:
         messages.append(Message("user", question))
         pieces = librarian.generate(Chat(tuple(messages), language=language), Job())
         answer = "".join([piece async for piece in pieces])
