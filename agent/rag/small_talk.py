@@ -16,7 +16,8 @@ MOST_NAMED = 5  # a longer list is tiring to hear
 _EVERYDAY = (
     "a all right alright and oh ok okay so well um uh er hm hmm please just now very much really "
     "you your me i i'm "
-    "hello hi hiya hey there thanks thank great good cool librarian 你您我们好的了啊呀吧呢吗啦哦嗯呃那请问一下谢"
+    "hello hi hiya hey there thanks thank great good cool librarian"
+    " 你您我们好的了啊呀吧呢吗啦哦嗯呃那请问一下谢"
 )
 _ASKING = (
     "what what's which can could do does are is have has got the these my any about of to for tell know "
@@ -65,7 +66,8 @@ KINDS = (  # the first that fits is used
     Kind(
         r"\bwhat (?:time|day) is it\b(?<!^and what time is it)|^what's the (?:time|date|weather)"
         r"|\bis it (?:raining|snowing)\b|现在几点|今天.*(?:几|天气)",
-        "what what's time day date is it the today weather like raining snowing outside 现在几点钟今天是星期号气怎么样",
+        "what what's time day date is it the today weather like raining snowing outside"
+        " 现在几点钟今天是星期号气怎么样",
         {
             "en": "I have no clock, calendar or window. I know only the documents.",
             "zh": "我不知道时间和天气，只知道文档里的内容。",
