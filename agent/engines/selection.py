@@ -84,7 +84,10 @@ class Spec:
 
 EMBEDDER = Spec("embedder", "local", defaults.EMBEDDER)
 READER = Spec("reader", "local", defaults.READER)
-RERANKERS = tuple(Spec("reranker", "local", m) for m in (defaults.RERANKER, defaults.MULTILINGUAL_RERANKER))
+RERANKERS = tuple(
+    Spec("reranker", "local", model)
+    for model in (defaults.RERANKER, defaults.MULTILINGUAL_RERANKER, defaults.JUDGE)
+)
 
 
 def default_choice(kind: str) -> str:

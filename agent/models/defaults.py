@@ -7,6 +7,7 @@ DRAFTER = "HuggingFaceTB/SmolLM2-135M-Instruct"
 EMBEDDER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 RERANKER = "cross-encoder/ms-marco-MiniLM-L6-v2"
 MULTILINGUAL_RERANKER = "cross-encoder/mmarco-mMiniLMv2-L12-H384-v1"
+JUDGE = "cross-encoder/qnli-distilroberta-base"
 READER = "deepset/tinyroberta-squad2"
 ACOUSTIC_MODEL = "facebook/wav2vec2-base-960h"
 FUSED_MODEL = DRAFTER

@@ -65,6 +65,10 @@ class Rag:
         found = await self.search(question, index, count, job)
         return [each.passage for each in found] if any(each.is_relevant for each in found) else []
 
+    def is_worth_drafting(self, found: Sequence[Found]) -> bool:
+        """The extractive drafter knows when to decline. Others would answer from any passage."""
+        return isinstance(self.drafter, ExtractiveDrafter) or any(each.is_relevant for each in found)
+
     async def speculative(
         self,
         question: str,

@@ -47,6 +47,7 @@ class Draft:
     of_span: float | None = None  # an extractive drafter's own score
     span: tuple[int, int] | None = None  # where an extracted answer is in the passage's text
     quote: tuple[int, int] | None = None  # and where its rationale is
+    certainty: float = math.inf  # that its passage answers the question. Only an extractive drafter can tell
 
     def scores(self, by_length: bool = True) -> dict[str, float]:
         scores = {}

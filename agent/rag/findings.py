@@ -6,8 +6,10 @@ from typing import Any
 
 from agent.documents.passages import Passage
 from agent.engines.protocols import Job
+from agent.rag.certainty import SURE
 from agent.rag.drafts import Draft, best_supported, winner
-from agent.rag.quoting import spoken
+from agent.rag.prompts import Wording
+from agent.rag.quoting import ended, spoken
 from agent.text.words import comparable
 
 
@@ -26,6 +28,7 @@ class Findings:
     asked: str | None = None  # the question, standing alone
     relevance: list[float] = field(default_factory=list)  # each passage's logit, if they were reranked
     nearest: int | None = None  # if there is no answer
+    offer: str = ""  # the words of that passage which may be the answer
 
     def take(self, drafts: Iterable[Draft]) -> None:
         self.drafts = [
@@ -40,8 +43,13 @@ class Findings:
         self.winner = best_supported(self.drafts) if verified is None else verified
         if self.winner is None:
             self.nearest = 0 if self.passages else None
+        elif (draft := self.drafts[self.winner]).certainty < SURE:
+            self.winner, self.nearest, self.offer = None, draft.rank, ended(draft.rationale)
         else:
-            self.answer, self.cited = self.reply_of(self.drafts[self.winner]), self.drafts[self.winner].rank
+            self.answer, self.cited = self.reply_of(draft), draft.rank
+
+    def reply(self, wording: Wording) -> str:
+        return self.answer or (wording.nearest + self.offer if self.offer else wording.not_found)
 
     def reply_of(self, draft: Draft) -> str:
         return spoken(self.asked or "", draft.answer, draft.rationale) if draft.span else draft.answer

@@ -46,14 +46,14 @@ class Librarian:
             found.trace(job)
             return
         _count_reading_as_usage(job)
-        if relevant:
+        if chat.rag != "standard" and rag.is_worth_drafting(near):
             found = await rag.speculative(question, passages, self._effort, wording, job, chat.lookahead)
         else:
             found = Findings(chat.rag, passages[:1], asked=question)
             found.pick()
         replace(found, method=chat.rag).trace(job)
         await asyncio.sleep(0)  # so that the log has the winner before its words
-        for word in re.findall(r"\s*\S+", found.answer or wording.not_found):
+        for word in re.findall(r"\s*\S+", found.reply(wording)):
             yield word
 
     async def prepare(self, chat: Chat, job: Job) -> None:

@@ -50,7 +50,7 @@ def rag_of(
     other: Any = llm if hasattr(llm, "complete") else _WholeReplies(llm)
     ranking = Rerankers(*rerankers) if rerankers else None
     if ranking and isinstance(drafter, Reader):
-        drafter = ExtractiveDrafter(drafter, ranking.multilingual)
+        drafter = ExtractiveDrafter(drafter, ranking)
     elif not isinstance(drafter, LocalDrafter):
         drafter = HostedDrafter(drafter)
     elif language not in drafter.llm.languages:

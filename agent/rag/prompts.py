@@ -15,6 +15,7 @@ class Wording:
     answer: str
     none: str  # the whole draft, when its passages do not have the answer
     not_found: str
+    nearest: str  # comes before a quotation that may not be the answer
     brief: str  # all the instruction that a tuned drafter needs
     drafting: str
     reading: str
@@ -75,6 +76,7 @@ _ENGLISH = Wording(
     answer="Answer:",
     none="None",
     not_found="I could not find that in the documents.",
+    nearest="I could not find a clear answer. The nearest I found is this. ",
     brief="Answer from the passages.",
     drafting='Answer from the passages. Write "Because:" and quote the words that prove the answer. On the '
     'next line, write "Answer:" and one short sentence. If the passages do not say, write only "None".',
@@ -105,6 +107,7 @@ _CHINESE = Wording(
     answer="回答：",
     none="没有",
     not_found="我在文档里没有找到答案。",
+    nearest="我没有找到明确的答案，最接近的是这一句。",
     brief="根据段落回答。",
     drafting="根据段落回答。先写“依据：”，引用能证明答案的原文；另起一行写“回答：”和一句简短的话。"
     "如果段落里没有答案，只写“没有”。",

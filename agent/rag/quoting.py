@@ -2,6 +2,7 @@
 
 import re
 
+from agent.documents.index import terms
 from agent.documents.passages import sentences
 from agent.text.words import has_chinese, has_words
 
@@ -46,16 +47,21 @@ def whole_words(text: str, start: int, end: int) -> Range | None:
     return start, end
 
 
-def quote_around(text: str, span: Range, question: str) -> Range:
-    """The span's sentence, or as many of its clauses as are quick to say."""
+def quote_around(text: str, span: Range, question: str, is_clear: bool = True) -> Range:
+    """The span's sentence, or as many of its clauses as are quick to say.
+
+    If the span is not clearly the answer, another sentence may be, so the whole text is said if it fits.
+    """
+    if not is_clear and _words(text) <= EXPLANATION_WORDS:
+        return _trimmed(text, 0, len(text))
     own = [(start, end) for start, end in sentence_spans(text) if start < span[1] and span[0] < end]
     first, last = min(own[0][0], span[0]), max(own[-1][1], span[1])
+    most = QUOTE_WORDS if is_clear and not _asks_to_explain(question) else EXPLANATION_WORDS
     cuts = [
         mark.end() for mark in _CLAUSE_END.finditer(text, first, last) if not _in_brackets(text[: mark.end()])
     ]
     starts = [first, *(cut for cut in cuts if cut <= span[0])]
     ends = [*(cut for cut in cuts if cut >= span[1]), last]
-    most = EXPLANATION_WORDS if _asks_to_explain(question) else QUOTE_WORDS
     fitting = [(start, end) for start in starts for end in ends if _words(text[start:end]) <= most]
     # The sentence's own start is best, since it usually has the subject.
     start, end = max(fitting, key=lambda r: (r[0] == first, r[1] - r[0]), default=(starts[-1], ends[0]))
@@ -67,14 +73,15 @@ def spoken(question: str, answer: str, quote: str) -> str:
     """The short answer, then the quotation if that adds something. No long run of words is said twice."""
     longest = PHRASE_WORDS if _asks_to_explain(question) else SHORT_ANSWER_WORDS
     adds_little = _words(quote) <= max(_words(answer) + 2, 2 * _words(answer))
-    if adds_little or _words(answer) > longest or _YES_OR_NO.match(question):
-        return _ended(quote)
-    lead = _ended(answer[0].upper() + answer[1:] if answer.split()[0].islower() else answer)
+    says_nothing_new = set(terms(answer)) <= set(terms(question))  # as "In room" to "Which room?"
+    if adds_little or says_nothing_new or _words(answer) > longest or _YES_OR_NO.match(question):
+        return ended(quote)
+    lead = ended(answer[0].upper() + answer[1:] if answer.split()[0].islower() else answer)
     if _words(quote) > LONGEST_CLAUSE and not _asks_to_explain(question):
         return lead
     if _words(quote.partition(answer)[0]) <= 1:  # the quotation starts with the answer
-        return _ended(quote)
-    return f"{lead} {_ended(quote)}"
+        return ended(quote)
+    return f"{lead} {ended(quote)}"
 
 
 def _asks_to_explain(question: str) -> bool:
@@ -94,7 +101,7 @@ def _words(text: str) -> int:
     return len(text.split())
 
 
-def _ended(text: str) -> str:
+def ended(text: str) -> str:
     if re.search(r"[.!?。！？][\"'”’)）]*$", text):
         return text
     return text + ("。" if has_chinese(text[-2:]) else ".")

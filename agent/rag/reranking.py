@@ -16,6 +16,7 @@ def needs_chinese(question: str, passage: Passage) -> bool:
 class Rerankers:
     english: Reranker
     multilingual: Reranker
+    judge: Reranker  # trained to tell a text that answers from one that is only on the subject
 
     def ranked(
         self, question: str, passages: Sequence[Passage]

@@ -27,7 +27,7 @@ _TITLE = re.compile(r"\b(?:mrs?|ms|dr|prof|st|mt|vs|e\.g|i\.e|fig|approx|rev|gen
 _INITIAL_OR_ITEM = re.compile(r"(?:(?<![\w.'’°])[A-HJ-Z]|^\s*\d{1,2})\.$")
 # These end a sentence only when a capital follows.
 _ABBREVIATION = re.compile(
-    r"\b(?:[ap]\.m|etc|inc|ltd|co|jr|sr|no|ave|rd|blvd|apt|oz|lbs?|ft|min"
+    r"\b(?:[ap]\.m|et al|etc|inc|ltd|co|jr|sr|no|ave|rd|blvd|apt|oz|lbs?|ft|min"
     r"|nos|vol|ch|pp?|ca?|ext|sq|fl|tb?sp|hrs?|sec|corp|dept|tues?|thu(?:rs)?|fri"
     r"|jan|feb|mar|apr|jun|jul|aug|sept?|oct|nov|dec)\.$",
     re.I,
