@@ -8,11 +8,14 @@ from collections.abc import Sequence
 SURE = 4.5  # from here on a draft is said as the answer. Below it, only as the nearest thing found
 NEAR = 0.0  # below this it is not said at all
 _ENOUGH_PASSAGES = 6
-_UNRELATED = {False: -11.0, True: -8.0}  # the logit that the English and the Chinese reranker give such a text
+_UNRELATED = {
+    False: -11.0,
+    True: -8.0,
+}  # the logit that the English and the Chinese reranker give such a text
 
 
 def lead(relevance: Sequence[float], rank: int, chinese: bool) -> float:
-    """How far a passage is ahead of the worst one found. A logit alone misleads: terse notes all score low."""
+    """How far a passage is ahead of the worst one found. In terse notes, even the right one scores low."""
     rivals = [*relevance, _UNRELATED[chinese]] if len(relevance) < _ENOUGH_PASSAGES else relevance
     return relevance[rank] - min(rivals)
 

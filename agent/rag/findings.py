@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from dataclasses import asdict, dataclass, field, replace
 from typing import Any
 
+from agent.documents.index import terms
 from agent.documents.passages import Passage
 from agent.engines.protocols import Job
 from agent.rag.certainty import SURE
@@ -41,12 +42,13 @@ class Findings:
     def pick(self) -> None:
         verified = winner(self.drafts)
         self.winner = best_supported(self.drafts) if verified is None else verified
-        if self.winner is None:
-            self.nearest = 0 if self.passages else None
-        elif (draft := self.drafts[self.winner]).certainty < SURE:
-            self.winner, self.nearest, self.offer = None, draft.rank, ended(draft.rationale)
-        else:
+        draft = Draft() if self.winner is None else self.drafts[self.winner]
+        if draft.answer and draft.certainty >= SURE:
             self.answer, self.cited = self.reply_of(draft), draft.rank
+            return
+        self.winner, self.nearest = None, 0 if self.passages else None
+        if draft.rank is not None and _share_a_word(self.asked or "", self.passages[draft.rank].with_title):
+            self.nearest, self.offer = draft.rank, ended(draft.rationale)
 
     def reply(self, wording: Wording) -> str:
         return self.answer or (wording.nearest + self.offer if self.offer else wording.not_found)
@@ -90,3 +92,7 @@ class Findings:
 def _phrases(text: str) -> set[tuple[str, ...]]:
     words = comparable(text)
     return {words[start : start + length] for length in (1, 2) for start in range(len(words))}
+
+
+def _share_a_word(one: str, other: str) -> bool:
+    return any(len(term) > 1 for term in set(terms(one)) & set(terms(other)))

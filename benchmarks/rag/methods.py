@@ -82,10 +82,11 @@ def speculative(name: str, rag: Rag, index: Index, wording: Wording, verify_all:
 
         job, started = Job(trace=trace), time.perf_counter()
         asked = _asked(question)
-        passages = await rag.retrieve(asked, index, FULL.passages, job)
+        near = await rag.search(asked, index, FULL.passages, job)
+        passages = [each.passage for each in near] if rag.is_worth_drafting(near) else []
         found = await rag.speculative(asked, passages, effort, wording, job, lookahead=True)
         seconds = time.perf_counter() - started
-        own = Marked(*_mark(found.answer, question), seconds, read["drafter"], read["verifier"])
+        own = Marked(*_mark(found.reply(wording), question), seconds, read["drafter"], read["verifier"])
         if verify_all:
             return {name: own} | _other_picks(found, question)
         return {name: own, f"{name}, no verifier": _picked(found, best_supported(found.drafts), question)}

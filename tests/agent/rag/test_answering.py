@@ -64,7 +64,6 @@ async def test_it_answers_and_cites_the_passage(rag, index_of, texts, method):
         (["It is."], "Is it?!"),
         (NOTES, "Who painted the Mona Lisa?"),
         (NOTES[3:], QUESTION),
-        (NOTES, "Who marks the laboratory report?"),
         (CHINESE, "食堂几点开门？"),
     ],
 )
@@ -72,6 +71,30 @@ async def test_it_says_when_nothing_supports_an_answer(rag, index_of, texts, que
     answer, traces = await ask(rag, index_of(texts), question)
     assert answer == ENGLISH.not_found and traces["rag"]["cited"] is None
     assert traces["rag"]["nearest"] == (0 if texts else None)
+
+
+async def test_a_sentence_on_the_subject_is_offered_and_not_cited(rag, index_of):
+    answer, traces = await ask(rag, index_of(NOTES), "Who marks the laboratory report?")
+    assert answer == ENGLISH.nearest + NOTES[2]
+    assert (traces["rag"]["cited"], traces["rag"]["nearest"]) == (None, 0)
+
+
+ROWS = [f"Unit: {n}; Share: {10 * n}%; Topic: {topic}." for n, topic in enumerate(("Rocks", "Rain"), 1)]
+TIDES = "Tidal locking is the slowing of a moon's spin until one side always faces its planet."
+
+
+@pytest.mark.parametrize(
+    ("question", "wanted"),
+    [
+        ("How much is the rain unit worth?", "20%"),
+        ("What is in unit 1?", "Rocks"),
+        ("What is tidal locking?", TIDES),
+    ],
+)
+async def test_a_table_and_a_definition_are_answers(rag, index_of, question, wanted):
+    answer, traces = await ask(rag, index_of([*ROWS, TIDES, *NOTES]), question)
+    assert wanted in answer
+    assert traces["rag"]["cited"] is not None
 
 
 async def test_the_answer_and_its_quotation_are_places_in_the_passage(rag, index_of):

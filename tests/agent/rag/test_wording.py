@@ -75,3 +75,8 @@ def test_a_reply_is_the_answer_and_whole_clauses_of_its_sentence(question, text,
     span = whole_words(text, start := text.index(pointed_at), start + len(pointed_at))
     quote = quote_around(text, span, question)
     assert spoken(question, text[slice(*span)], text[slice(*quote)]) == reply
+
+
+def test_a_short_answer_that_only_repeats_the_question_is_left_out():
+    quote = "The seminar meets every week in room 31 of the old building."
+    assert spoken("Which room is the seminar in?", "in room", quote) == quote
