@@ -293,6 +293,7 @@ class Figures(Part):
     prediction_hits: Unchecked[int] = 0
     prediction_saved_ms: Unchecked[int] = 0
     prediction_wasted_tokens: Unchecked[int] = 0
+    missed_ms: Unchecked[int] = 0
 
 
 class _TurnNumber(Part):

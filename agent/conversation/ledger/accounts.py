@@ -24,6 +24,7 @@ class _Account:
     turn: int
     requests: list["_Request"] = field(default_factory=list)
     drafted_ms: int | None = None
+    draftable_ms: int | None = None  # with speculation off: when a draft could have started
     predicted: bool = False  # it was drafted for a predicted ending
     ready_ms: int | None = None  # when the draft's useful work ended
     confirmed_ms: int | None = None
@@ -41,11 +42,24 @@ class _Account:
 
     @property
     def saved_ms(self) -> int:
-        """The useful work done before confirmation, which without a draft would have come after it."""
-        if self.drafted_ms is None or self.confirmed_ms is None or self.never_heard:
+        """How much sooner the reply came for being drafted."""
+        return self._head_start_ms(self.drafted_ms, work_from_ms=self.drafted_ms)
+
+    @property
+    def missed_ms(self) -> int:
+        """With speculation off: how much sooner it would have come, had the same work been a draft."""
+        if self.gap_ms is None:
             return 0
-        until_ms = self.confirmed_ms if self.ready_ms is None else min(self.confirmed_ms, self.ready_ms)
-        return max(0, until_ms - self.drafted_ms - self._queued_ms(until_ms) - self.held_ms)
+        return self._head_start_ms(self.draftable_ms, work_from_ms=self.confirmed_ms)
+
+    def _head_start_ms(self, draft_ms: int | None, work_from_ms: int | None) -> int:
+        """The useful work that fits between the start of a draft and the confirmation."""
+        if draft_ms is None or work_from_ms is None or self.confirmed_ms is None or self.never_heard:
+            return 0
+        until_ms = work_from_ms + self.confirmed_ms - draft_ms
+        if self.ready_ms is not None:
+            until_ms = min(until_ms, self.ready_ms)
+        return max(0, until_ms - work_from_ms - self._queued_ms(until_ms) - self.held_ms)
 
     def _queued_ms(self, until_ms: int) -> int:
         """A draft waits for its newest request: first for the text, and then for the voice."""
@@ -61,6 +75,8 @@ class _Account:
     def have_output(self, now_ms: int) -> None:
         if self.output_ms is None:
             self.output_ms = now_ms
+        if self.drafted_ms is None and self.ready_ms is None:  # a draft would have been ready here
+            self.ready_ms = now_ms
 
     def resume(self, now_ms: int) -> None:
         if self.output_ms is not None and not self.queued:
@@ -102,6 +118,8 @@ class Ledger:
         self._calls: dict[int, _Request] = {}
         self._turns: dict[int, list[_Account]] = {}
         self._prices = [0.0] * len(PRICES)
+        self._off = False
+        self._heard_ms = 0  # when the latest speech had ended and had its final transcript
         self._gaps = GapTracker()
         for entry in entries:
             self.add(entry)
@@ -111,6 +129,9 @@ class Ledger:
         match entry["type"]:
             case "ready" | "settings_changed":
                 self._prices = [entry["settings"][name] for name in PRICES]
+                self._off = entry["settings"]["mode"] == "off"
+            case "speech_ended" | "transcript" if entry.get("final", True):
+                self._heard_ms = entry["t_ms"]
             case "draft_started":
                 account = self._open(entry)
                 account.drafted_ms, account.predicted = entry["t_ms"], "prediction" in entry
@@ -119,6 +140,8 @@ class Ledger:
             case "turn_confirmed":
                 account = self._replies.get(entry["reply"]) or self._open(entry)
                 account.confirmed_ms, account.speech_end_ms = entry["t_ms"], entry["end_ms"]
+                if self._off:
+                    account.draftable_ms = self._heard_ms
             case "reply_finished" if entry["outcome"] == "dropped":
                 self._replies[entry["reply"]].drop()
             case "draft_discarded" | "reply_finished":
@@ -210,6 +233,7 @@ def _figures(accounts: Collection[_Account], prices: list[float]) -> log.Figures
     return log.Figures(
         gap_ms=round(median(gaps)) if gaps else None,
         saved_ms=sum(account.saved_ms for account in accounts),
+        missed_ms=sum(account.missed_ms for account in accounts),
         drafts=sum(account.drafted_ms is not None for account in accounts),
         predictions=len(predicted),
         prediction_hits=sum(

@@ -45,6 +45,7 @@ export type Figures = {
   prediction_hits: number;
   prediction_saved_ms: number;
   prediction_wasted_tokens: number;
+  missed_ms: number;
 };
 export type GuessedToken = {
   text: string;
@@ -120,6 +121,7 @@ export type TurnFigures = {
   prediction_hits: number;
   prediction_saved_ms: number;
   prediction_wasted_tokens: number;
+  missed_ms: number;
   gap_parts?: Record<string, any>[];
 };
 export type Bodies = {

@@ -31,11 +31,12 @@ export function add(model, entry) {
 
 /** @type {{[T in keyof Bodies]?: (model: Model, entry: EntryOf<T>) => void}} */
 const STEPS = {
-  ready(model, { language, settings }) {
-    Object.assign(model, { language, mode: settings.mode });
+  ready(model, { language, persona, engines, settings }) {
+    Object.assign(model, { language, agent: JSON.stringify([persona, language, engines]) });
+    applySettings(model, settings);
   },
   settings_changed(model, { settings }) {
-    model.mode = settings.mode;
+    applySettings(model, settings);
   },
   levels(model, { source, at_ms, step_ms, levels }) {
     const track = source === "user" ? model.levels.user : model.levels.agent;
@@ -100,7 +101,7 @@ const STEPS = {
   turn_confirmed(model, entry) {
     const reply = model.replies.get(entry.reply) ?? openReply(model, entry);
     Object.assign(reply, { confirmedMs: entry.t_ms, gap: { fromMs: entry.end_ms, toMs: null } });
-    Object.assign(reply.turn, { text: entry.text, reply, mode: model.mode });
+    Object.assign(reply.turn, { text: entry.text, reply, mode: model.mode, setup: model.setup });
     // Enter can end a turn while the user speaks. That speech belongs to the next one.
     const stretches = reply.turn.stretches.filter(({ final, toMs }) => !final || toMs === null);
     reply.turn.stretches = reply.turn.stretches.filter((stretch) => !stretches.includes(stretch));
@@ -218,6 +219,14 @@ const STEPS = {
     model.total = total;
   },
 };
+
+/**
+ * @param {Model} model
+ * @param {EntryOf<"ready">["settings"]} settings
+ */
+function applySettings(model, { mode, ...others }) {
+  Object.assign(model, { mode, setup: model.agent + JSON.stringify(others) });
+}
 
 /**
  * @param {unknown} value

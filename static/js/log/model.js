@@ -54,6 +54,7 @@
  * @property {Reply | null} reply once it is confirmed
  * @property {Reply | null} predicted its latest draft for a predicted ending
  * @property {string} mode
+ * @property {string} setup the agent and every setting but the mode, as a key to compare
  * @property {TurnFigures | null} figures
  *
  * @typedef {object} Draft it lasts from its start until it is kept or discarded
@@ -102,6 +103,8 @@ export function emptyModel() {
   return {
     language: "en",
     mode: "",
+    agent: "",
+    setup: "",
     lastMs: 0,
     /** Loudness from 0 to 100 at each step. A simulated conversation has none. */
     levels: { user: /** @type {number[]} */ ([]), agent: /** @type {number[]} */ ([]) },
@@ -123,7 +126,8 @@ export function emptyModel() {
  * @returns {Turn}
  */
 export function emptyTurn(number) {
-  return { number, stretches: [], text: null, reply: null, predicted: null, mode: "", figures: null };
+  const unconfirmed = { text: null, reply: null, mode: "", setup: "" };
+  return { number, stretches: [], ...unconfirmed, predicted: null, figures: null };
 }
 
 /** @param {Stretch} stretch */

@@ -1,5 +1,6 @@
 // Hands the last spoken turn to the Compare page.
 
+import { wasTyped } from "../log/gain.js";
 import { hasWords } from "../log/model.js";
 import { base64Of } from "../recordings/download.js";
 
@@ -8,7 +9,7 @@ const LONGEST_MS = 30_000;
 
 /** @param {import("../log/model.js").Model} model */
 export function lastTurn(model) {
-  const turn = model.turns.findLast(({ text, stretches }) => text && !stretches.some(({ typed }) => typed));
+  const turn = model.turns.findLast((each) => each.text && !wasTyped(each));
   const stretches = turn?.stretches.filter(hasWords) ?? [];
   const [fromMs, toMs] = [stretches[0]?.fromMs, stretches.at(-1)?.toMs];
   if (!turn || !toMs || toMs - fromMs > LONGEST_MS) return null;

@@ -15,6 +15,7 @@ import { choosePersona, resendControls, shownChoices, watchControls } from "./co
 import { Conversations } from "./conversations.js";
 import { watchDocuments } from "./documents.js";
 import { watchForFiles } from "./files.js";
+import { GainView } from "./gain.js";
 import { compareTurn, lastTurn } from "./last-turn.js";
 import { watchPresenter, watchPushToTalk } from "./presenter.js";
 import { serverReturns } from "./reconnect.js";
@@ -48,6 +49,7 @@ const view = new ConversationView(find(document, ".board", HTMLElement), (text, 
   attempt(() => hear(text, language)),
 );
 const conversations = new Conversations(view, showState);
+const gainView = new GainView(() => call?.input.mute());
 const typingBox = new TypingBox((use) => attempt(() => use(currentCall())));
 
 /** @type {Call | null} */
@@ -71,6 +73,7 @@ function showState() {
   stopButton.hidden = (!call || call.ended || call.state === "new") && !reconnection;
   find(document, "#afterwards", HTMLElement).hidden = !conversations.shown;
   compareButton.disabled = !lastTurn(view.model);
+  gainView.show(conversations.shown, view.model);
   if (focused === talkButton && listening) stopButton.focus();
   if (focused === stopButton && stopButton.hidden) talkButton.focus();
   status.textContent = call?.state === "connecting" ? _("Connecting…") : listening ? _("Listening") : "";
@@ -113,7 +116,7 @@ function currentCall(choices = shownChoices(), automatic = false) {
         started.change(shownChoices().settings);
       remarks.follow(entry);
       typingBox.follow(entry);
-      if (["ready", "turn_confirmed"].includes(entry.type)) showState();
+      if (["ready", "ledger"].includes(entry.type)) showState();
     },
     onChange: showState,
     onBlocked: showBlocked,

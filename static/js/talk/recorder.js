@@ -61,10 +61,10 @@ export class Recorder {
   }
 
   /** A mono WAV file of part of the log's time, or all of it. */
-  sound({ fromMs = 0, toMs = this.entries.at(-1)?.t_ms ?? 0, agent = true } = {}) {
+  sound({ fromMs = 0, toMs = this.entries.at(-1)?.t_ms ?? 0, user = true, agent = true } = {}) {
     const first = Math.round(fromMs * SAMPLES_PER_MS);
     const mix = new Int16Array(Math.max(0, Math.round(Math.min(toMs, LONGEST_MS) * SAMPLES_PER_MS) - first));
-    for (const { at, samples } of [...this.user.frames, ...(agent ? this.agent.frames : [])]) {
+    for (const { at, samples } of [...(user ? this.user.frames : []), ...(agent ? this.agent.frames : [])]) {
       const end = Math.min(at + samples.length - first, mix.length);
       for (let index = Math.max(0, at - first); index < end; index++) {
         mix[index] = Math.max(-32768, Math.min(mix[index] + samples[index + first - at], 32767));
