@@ -88,7 +88,7 @@ export class ConversationView {
     const { drafts } = this.model;
     const picked = this.#picked === null ? undefined : drafts[this.#picked - 1];
     const reply = picked ?? drafts.findLast(({ draft }) => draft.discard) ?? drafts.at(-1);
-    this.#timeline.show(this.model, { ...moment, selected: reply?.draft.number });
+    this.#timeline.show(this.model, { ...moment, selected: reply?.draft.number, estimates: true });
     this.#root.classList.toggle("blank", !moment.running && !this.model.stretches.size);
     if (!this.#panelsStale) return;
     this.#panelsStale = false;

@@ -4,14 +4,19 @@ import { h } from "../dom.js";
 import { _ } from "../i18n.js";
 import { draftState } from "../log/model.js";
 import { titleOf } from "../log/wording.js";
+import { drawEstimate, placeEstimates } from "./estimates.js";
 import { lanesOf } from "./lanes.js";
 import { BARS_EM, CAPTION_EM, Pen, inView, xAt } from "./pen.js";
 
 /**
  * @import { Model } from "../log/model.js"
  * @import { Frame } from "./pen.js"
- * @typedef {{selected: number | null, speechEndMs?: number | null}} Marks a draft, and the end of speech
  * @typedef {Omit<Frame, "left" | "right"> & Marks & {width: number}} View
+ *
+ * @typedef {object} Marks
+ * @property {number | null} selected a draft
+ * @property {number | null} [speechEndMs]
+ * @property {boolean} [estimates] of each gap with the switch the other way. Runs shown side by side need none
  */
 
 const GUTTER_EM = 3.7;
@@ -59,16 +64,19 @@ export function scene(model, view) {
     );
   });
   const nowLine = view.running && h("path", { class: "now", d: `M${xAt(frame, view.nowMs)} 0V${bottom}` });
+  const estimates = view.estimates ? placeEstimates(model, frame) : [];
+  const agentBars = { top: bottom - BARS_EM * em, bottom, em };
   const shapes = [
     h("defs", {}, h("clipPath", { id: `${id}-plot` }, plot), ...patterns(frame)),
     h("g", { "aria-hidden": "true" }, ...names),
     h(
       "g",
       { "clip-path": `url(#${id}-plot)` },
-      h("g", { "aria-hidden": "true" }, ...ticks(frame, bottom)),
+      h("g", { "aria-hidden": "true" }, ...ticks(frame, bottom, estimates)),
       h("g", {}, ...waitBands(model, frame, turn.top + CAPTION_EM * em, bottom)),
       h("g", {}, ...draftButtons(model, frame, view.selected, llm.top, tts.bottom - llm.top)),
       h("g", { class: "lanes" }, ...contents),
+      h("g", {}, ...estimates.map((estimate) => drawEstimate(estimate, agentBars))),
       nowLine,
     ),
   ];
@@ -100,16 +108,18 @@ function patterns({ id, em }) {
 /**
  * @param {Frame} frame
  * @param {number} bottom
+ * @param {{start: number, end: number}[]} labels on the axis, which its numbers make way for
  */
-function ticks(frame, bottom) {
+function ticks(frame, bottom, labels) {
   const { em, left, right, fromMs, spanMs } = frame;
   const stepMs = TICK_STEPS_MS.find((ms) => (ms / spanMs) * (right - left) >= 4.8 * em) ?? spanMs;
   const shapes = [];
   for (let ms = Math.max(0, Math.ceil(fromMs / stepMs) * stepMs); ms < fromMs + spanMs; ms += stepMs) {
     const x = xAt(frame, ms);
-    const line = h("path", { class: "tick", d: `M${x} 0V${bottom + 0.9 * em}` });
+    const clear = labels.every(({ start, end }) => x + 3 * em < start || x > end + 0.3 * em);
+    const line = h("path", { class: "tick", d: `M${x} 0V${bottom + (clear ? 0.9 * em : 0)}` });
     const number = h("text", { class: "time", x: x + 0.25 * em, y: bottom + 0.9 * em }, `${ms / 1000} s`);
-    shapes.push(h("g", { key: ms }, line, x + 2 * em < right && number));
+    shapes.push(h("g", { key: ms }, line, clear && x + 2 * em < right && number));
   }
   return shapes;
 }

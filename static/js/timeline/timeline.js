@@ -11,7 +11,7 @@ const reducedMotion = matchMedia("(prefers-reduced-motion: reduce)");
 export class Timeline {
   viewport = new Viewport();
   #model = emptyModel();
-  #moment = { nowMs: 0, running: false, selected: /** @type {number | null} */ (null) };
+  #moment = { nowMs: 0, running: false, selected: /** @type {number | null} */ (null), estimates: false };
   #svg;
   #pauseButton;
   #drawnAt = 0;
@@ -31,11 +31,12 @@ export class Timeline {
 
   /**
    * @param {import("../log/model.js").Model} model
-   * @param {{nowMs?: number, running?: boolean, selected?: number | null}} [moment] open bars end at `nowMs`
+   * @param {{nowMs?: number, running?: boolean, selected?: number | null, estimates?: boolean}} [moment]
+   *   open bars end at `nowMs`
    */
-  show(model, { nowMs = model.lastMs, running = false, selected = null } = {}) {
+  show(model, { nowMs = model.lastMs, running = false, selected = null, estimates = false } = {}) {
     this.#model = model;
-    this.#moment = { nowMs, running, selected };
+    this.#moment = { nowMs, running, selected, estimates };
     this.#redraw();
   }
 
