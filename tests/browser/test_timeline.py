@@ -95,7 +95,7 @@ def test_a_wrong_guess_is_told_by_the_timeline_the_inspector_and_the_ledger(page
     expect(page.locator(".gap-parts svg text")).to_have_text(["1", "2", "3", "4", "5"][: parts.count()])
 
     with page.expect_response("**/say/") as spoken:
-        page.get_by_role("button", name="Hear it").click()
+        page.get_by_role("button", name="Hear it", exact=True).click()
     assert spoken.value.headers["content-type"] == "audio/wav"
 
     page.get_by_role("button", name="Draft 2 kept").click()

@@ -12,6 +12,9 @@ import { takesOf } from "./takes.js";
  * @import { Call } from "./call.js"
  */
 
+/** @param {number | null} ms */
+const scored = (ms) => (ms === null ? _("not tried") : milliseconds(ms));
+
 export class GainView {
   #root = find(document, "#gain", HTMLElement);
   #score = find(document, "#score", HTMLElement);
@@ -49,9 +52,9 @@ export class GainView {
     this.#models.set(call, model);
     const turns = [...this.#models.values()].flatMap((each) => each.turns);
     const { offMs, onMs, wastedTokens } = scoreOf(turns, turn);
-    this.#score.textContent = _("Median gap: %(off)s off, %(on)s on. Tokens wasted: %(tokens)s.", {
-      off: milliseconds(offMs),
-      on: milliseconds(onMs),
+    this.#score.textContent = _("Median gap off: %(off)s · on: %(on)s · tokens wasted: %(tokens)s", {
+      off: scored(offMs),
+      on: scored(onMs),
       tokens: figure(wastedTokens),
     });
     this.#button.textContent = turn.mode === "off" ? _("Hear it with") : _("Hear it without");
