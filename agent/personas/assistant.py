@@ -75,6 +75,11 @@ def explain_discard(desk: Desk) -> str:
 PERSONA = Persona(
     name="assistant",
     title={"en": "Assistant", "zh": "助手"},
+    description={"en": "General questions, sums and the time", "zh": "常识问答、算术和报时"},
+    suggestions={
+        "en": ["Who wrote Hamlet?", "What is 12 times 14?", "What time is it?"],
+        "zh": ["天空为什么是蓝色的？", "十二乘以十四等于多少？", "现在几点了？"],
+    },
     try_saying={"en": "What is the tallest mountain … in Africa?", "zh": "哪座山最高……我是说在非洲？"},
     prompt={
         "en": "You are a friendly voice assistant. Answer in one or two short spoken "

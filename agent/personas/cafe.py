@@ -208,6 +208,11 @@ def _updated(details: dict[str, Any], *values: Any) -> dict[str, Any]:
 PERSONA = Persona(
     name="cafe",
     title={"en": "Café", "zh": "咖啡馆"},
+    description={"en": "Takes and changes drink orders", "zh": "点饮品、改单和取消"},
+    suggestions={
+        "en": ["A large latte, please.", "Make it a small one.", "What is my total?"],
+        "zh": ["来一杯大杯拿铁。", "改成小杯。", "一共多少钱？"],
+    },
     try_saying={"en": "A large latte … with soy milk.", "zh": "来一杯大杯拿铁……加豆奶。"},
     prompt={
         "en": "You take orders at a cafe, in one short spoken sentence. Only the drink is needed for an "

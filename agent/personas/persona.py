@@ -29,6 +29,8 @@ class Persona:
     reads_documents: bool = False  # then RAG answers, with prompts of its own and no tools
     sheet: FactSheet | None = None
     admits_doubt: bool = False  # it says when a local model is not sure of a fact
+    description: Mapping[str, str] = field(default_factory=dict)  # a line on what it can do, for the page
+    suggestions: Mapping[str, Sequence[str]] = field(default_factory=dict)  # sentences for a visitor to tap
 
     @cached_property
     def tools(self) -> tuple[Tool, ...]:
@@ -51,6 +53,18 @@ class Persona:
         said += [sentence for fact in (self.sheet.facts if self.sheet else ()) for sentence in fact.examples]
         said += [sentence for sentence, _ in self.examples.get(language, ())]
         return tuple(sentence for sentence in said if has_chinese(sentence) == (language == "zh"))
+
+    def described(self, language: str) -> str:
+        """Without a description, the first line of each tool's says what it can do."""
+        if self.description:
+            return self.in_language(self.description, language)
+        return " ".join(tool.description.partition("\n")[0] for tool in self.tools).strip()
+
+    def suggested(self, language: str) -> tuple[str, ...]:
+        """Without suggestions, some of its examples."""
+        if self.suggestions:
+            return tuple(self.in_language(self.suggestions, language))
+        return self.example_sentences(language)[:3] or (self.in_language(self.try_saying, language),)
 
     def opening(self, language: str) -> tuple[Message, ...]:
         """What a language model reads before the history."""

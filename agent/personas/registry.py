@@ -32,6 +32,13 @@ def load_persona(file: str | Path) -> Persona:
         for field in ("title", "prompt", "try_saying"):
             if not isinstance(versions := getattr(persona, field), Mapping) or not versions:
                 raise AgentError(f'{field} must be by language, like {{"en": "..."}}.')
+        if not isinstance(persona.description, Mapping):
+            raise AgentError('description must be by language, like {"en": "..."}.')
+        suggestions = persona.suggestions
+        if not isinstance(suggestions, Mapping) or any(
+            isinstance(each, str) for each in suggestions.values()
+        ):
+            raise AgentError('suggestions must be lists by language, like {"en": ["..."]}.')
         _ = persona.tools  # a badly typed tool should fail now, not in mid-conversation
     except Exception as error:
         cause = error if isinstance(error, AgentError) else f"{type(error).__name__}: {error}"

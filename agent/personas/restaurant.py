@@ -150,6 +150,11 @@ def _updated(desk: Desk, details: dict[str, Any], **changes: Any) -> dict[str, A
 PERSONA = Persona(
     name="restaurant",
     title={"en": "Restaurant", "zh": "餐厅"},
+    description={"en": "Books, changes and cancels tables", "zh": "订位、改订和取消"},
+    suggestions={
+        "en": ["Book a table for two at 8 pm.", "Make it four people.", "Cancel my booking."],
+        "zh": ["订一张两人桌，晚上八点。", "改成四位。", "取消我的预订。"],
+    },
     try_saying={
         "en": "Book a table for two at 8 pm … no, make it four.",
         "zh": "订一张两人桌，晚上八点……不，改成四位。",

@@ -30,7 +30,7 @@ from specdemo.lessons import display, labels
 from specdemo.serving.engines import engine_pool
 from specdemo.serving.errors import translated
 from specdemo.serving.policy import FRAMED_POLICY
-from specdemo.talk.forms import TalkForm, interface_language
+from specdemo.talk.forms import PRESETS, TalkForm, interface_language
 
 _queued_simulation = queued("simulations")
 _NOT_UTF8 = re.compile("[\\udc80-\\udcff]")  # how Python reads the bytes of a file name that are not UTF-8
@@ -122,7 +122,8 @@ def try_live(request: HttpRequest, listing: Listing, lesson: Lesson) -> HttpResp
     """Opens Talk with the lesson's agent and settings. A broken safeguard is not a setting."""
     response = redirect("talk")
     invitation = lesson.invitation
-    TalkForm.remembered(request, persona=invitation.persona, **invitation.settings).remember(response)
+    settings = {**PRESETS["classroom"].values, **invitation.settings}  # a student needs time to pause
+    TalkForm.remembered(request, persona=invitation.persona, **settings).remember(response)
     return response
 
 

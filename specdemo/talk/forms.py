@@ -30,15 +30,12 @@ class Preset:
     values: dict[str, int | str]
 
 
-# Long enough for anyone to pause, let a draft start, and go on.
-_LONG_WAIT: dict[str, int | str] = {"wait_ms": 1200, "max_wait_ms": 2400, "turn_detection": "words"}
 PRESETS = {
-    "classroom": Preset(_("Classroom"), {**_LONG_WAIT, "llm_delay_ms": 0}),
     "typical": Preset(
-        _("Typical agent"),
-        {"wait_ms": 500, "max_wait_ms": 1500, "turn_detection": "adaptive", "llm_delay_ms": 0},
+        _("Typical agent"), {"wait_ms": 500, "max_wait_ms": 1500, "turn_detection": "adaptive"}
     ),
-    "distant": Preset(_("Distant model"), {**_LONG_WAIT, "llm_delay_ms": 700}),
+    # Long enough for anyone to pause, let a draft start, and go on.
+    "classroom": Preset(_("Classroom"), {"wait_ms": 1200, "max_wait_ms": 2400, "turn_detection": "words"}),
 }
 CHOICE_LABELS: dict[str, "StrOrPromise"] = {
     "off": _("Off"),
@@ -123,30 +120,34 @@ class TalkForm(forms.Form):
         label=_("Confidence needed"),
         help_text=_("A less likely ending gets no draft. With a hosted model, wrong predictions cost money."),
     )
-    turn_detection = _choice("turn_detection", label=_("Turn detection"))
+    turn_detection = _choice(
+        "turn_detection",
+        label=_("Turn detection"),
+        help_text=_("How the agent decides that you have finished."),
+    )
     draft_on = _choice(
         "draft_on",
         label=_("Draft on"),
-        help_text=_("Sentences are remembered only while predicting."),
+        help_text=_("The words that a draft may start from. Interim ones can still change."),
     )
     lookahead = _choice(
         "lookahead", label="Lookahead", help_text=_("The local model checks several tokens in each pass.")
     )
     # Its switch is in the documents panel, which most personas do not have.
     rag = _choice("rag", label="RAG", widget=forms.RadioSelect({"form": "controls"}))
-    persona = forms.ChoiceField(label=_("Agent"), help_text=_("A change starts a new conversation."))
+    persona = forms.ChoiceField(label=_("Talk to"))
     language = forms.ChoiceField(
         label=_("Spoken language"),
         choices=SPOKEN_LANGUAGES.items(),
         help_text=_("A change starts a new conversation."),
     )
-    stt = _engine("stt", _("Recogniser"))
+    stt = _engine("stt", _("Recogniser"), _("Speech to text (STT)."))
     llm = _engine(
         "llm",
         _("Language model"),
         _("The larger one knows more. It is a 3.4 GB download, and replies about half a second later."),
     )
-    tts = _engine("tts", _("Voice"))
+    tts = _engine("tts", _("Voice"), _("Text to speech (TTS)."))
     voice = forms.ChoiceField(
         label=_("edge-tts voice"),
         choices=[
@@ -161,17 +162,14 @@ class TalkForm(forms.Form):
 
     def __init__(self, values: Mapping[str, object]) -> None:
         super().__init__({"rag": Settings.rag, "min_confidence": Settings.min_confidence, **values})
-        self.fields["persona"].choices = [  # type: ignore[attr-defined]
-            (name, persona.in_language(persona.title, interface_language()))
-            for name, persona in personas().items()
-        ]
+        self.fields["persona"].choices = [(name, name) for name in personas()]  # type: ignore[attr-defined]
 
     @classmethod
     def remembered(cls, request: HttpRequest, **changes: object) -> Self:
         """A valid form with the visitor's last choices. One that is no longer valid gets its default."""
         first_visit = {
             **asdict(Settings()),
-            **PRESETS["classroom"].values,
+            **PRESETS["typical"].values,
             "persona": next(iter(personas())),
             "language": interface_language(),
         }
@@ -215,6 +213,10 @@ class TalkForm(forms.Form):
     def try_saying(self) -> str:
         persona = personas()[self.cleaned_data["persona"]]
         return persona.in_language(persona.try_saying, self.cleaned_data["language"])
+
+    @property
+    def suggestions(self) -> tuple[str, ...]:
+        return personas()[self.cleaned_data["persona"]].suggested(self.cleaned_data["language"])
 
 
 class SayForm(forms.Form):

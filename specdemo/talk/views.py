@@ -17,8 +17,10 @@ from agent.errors import AgentError
 from specdemo.access.visitors import visitor_of
 from specdemo.serving.engines import engine_pool
 from specdemo.serving.errors import translated
+from specdemo.serving.personas import personas
 from specdemo.talk.engine_status import readiness
-from specdemo.talk.forms import PRESETS, SayForm, TalkForm
+from specdemo.talk.forms import PRESETS, SayForm, TalkForm, interface_language
+from specdemo.talk.model_choices import model_choices
 from specdemo.talk.rows import rows_of
 from specdemo.talk.sentences import clear, counts_of
 
@@ -45,7 +47,10 @@ ROW_LABELS = {
 @never_cache
 def page(request: HttpRequest) -> HttpResponse:
     form = TalkForm.remembered(request)
-    return render(request, "talk/page.html", {**_controls(form), **_rows(request), **readiness(form)})
+    offered = {"agents": _agents(), "model_choices": [] if engine_pool.lessons_only else model_choices()}
+    return render(
+        request, "talk/page.html", {**_controls(form), **offered, **_rows(request), **readiness(form)}
+    )
 
 
 @require_POST
@@ -91,7 +96,7 @@ def clear_sentences(request: HttpRequest) -> HttpResponse:
 
 @require_POST
 async def say(request: HttpRequest) -> HttpResponse:
-    """What a discarded draft would have said. The talk socket never carries that."""
+    """Speaks a suggested sentence, or a discarded draft, whose sound the talk socket never carries."""
     form = SayForm(request.POST)
     if not form.is_valid():
         return _refusal(_("That text is empty or too long to say."), 400)
@@ -109,6 +114,18 @@ def _refusal(message: str, status: int) -> HttpResponse:
 
 def _controls(form: TalkForm) -> dict[str, Any]:
     return {"form": form, "presets": PRESETS, "choices": json.dumps(form.socket_choices)}
+
+
+def _agents() -> list[dict[str, str]]:
+    language = interface_language()
+    return [
+        {
+            "name": name,
+            "title": persona.in_language(persona.title, language),
+            "description": persona.described(language) or _("Answers in its own words"),
+        }
+        for name, persona in personas().items()
+    ]
 
 
 def _rows(request: HttpRequest) -> dict[str, Any]:

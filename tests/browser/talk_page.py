@@ -38,6 +38,10 @@ def button(page, name):
     return page.get_by_role("button", name=name, exact=True)
 
 
+def agent(page, name):
+    return page.locator(f"[name=persona][value={name}]")
+
+
 def double_click(control):
     """As a hand does it: the page has time to change under the pointer between the clicks."""
     control.click()

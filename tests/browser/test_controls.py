@@ -1,9 +1,11 @@
 """The Talk page's controls, on a real server whose engines are stand-ins."""
 
+import re
+
 from playwright.sync_api import expect
 
 from tests.browser.chromium import SAMPLES
-from tests.browser.talk_page import Traffic, button
+from tests.browser.talk_page import Traffic, agent, button, expect_checked
 
 # As in Safari: a context runs only if it is resumed during a click.
 SOUND_NEEDS_A_CLICK = """
@@ -18,6 +20,9 @@ window.AudioContext = class extends AudioContext {
     return this.#allowed.promise;
   }
 };"""
+SMALL_TARGETS = """() => [...document.querySelectorAll("button, select, summary, input, nav a")]
+  .map((control) => [control.outerHTML, (control.closest("label") ?? control).getBoundingClientRect()])
+  .filter(([, { width, height }]) => width && Math.min(width, height) < 44)"""
 DROP_A_QUESTION = """async () => {
   const dataTransfer = new DataTransfer();
   dataTransfer.items.add(new File([await (await fetch("/static/samples/question.wav")).blob()], "q.wav"));
@@ -34,7 +39,7 @@ def test_a_chosen_file_is_heard_and_another_persona_starts_afresh(page):
     chooser.value.set_files(SAMPLES / "question.wav")
     expect(page.locator(".transcript .you")).to_contain_text("France")
 
-    page.get_by_label("Agent", exact=True).select_option("cafe")
+    agent(page, "cafe").check()
     expect(page.locator("#try-saying")).to_contain_text("latte")
     button(page, "Talk").click()
     expect(page.locator("#status")).to_have_text("Listening")
@@ -75,15 +80,39 @@ def test_the_enter_that_confirms_an_input_method_does_not_end_the_turn(page):
 
 def test_presets_move_the_sliders_and_choices_are_remembered(page):
     page.goto("/")
+    expect(button(page, "Typical agent")).to_have_attribute("aria-pressed", "true")
+    button(page, "Classroom").click()
     button(page, "More").click()
-    expect(button(page, "Classroom")).to_have_attribute("aria-pressed", "true")
-    button(page, "Typical agent").click()
-    expect(page.get_by_label("Wait", exact=True)).to_have_value("500")
+    wait = page.get_by_label("Wait", exact=True)
+    expect(wait).to_have_value("1200")
 
-    page.get_by_label("Add LLM delay").press("ArrowRight")
-    expect(button(page, "Typical agent")).to_have_attribute("aria-pressed", "false")
-    expect(page.get_by_label("Add LLM delay")).to_be_focused()
-    expect(page.locator("output[for=id_llm_delay_ms]")).to_have_text("50 ms")
+    wait.press("ArrowRight")
+    expect(button(page, "Classroom")).to_have_attribute("aria-pressed", "false")
+    expect(wait).to_be_focused()
+    expect(page.locator("output[for=id_wait_ms]")).to_have_text("1250 ms")
     page.reload()
-    expect(page.get_by_label("Wait", exact=True)).to_have_value("500")
-    expect(page.get_by_label("Add LLM delay")).to_have_value("50")
+    expect(wait).to_have_value("1250")
+
+
+def test_the_model_beside_the_switch_sets_the_delay_and_follows_it(page):
+    page.goto("/")
+    chosen = page.locator("#model option:checked")
+    page.locator("#model").select_option("Simulated +700 ms")
+    expect_checked(page, '"llm_delay_ms": 700')
+    page.reload()
+    expect(chosen).to_have_text("Simulated +700 ms")
+    button(page, "More").click()
+    page.get_by_label("Add LLM delay").fill("300")
+    expect(chosen).to_have_text("As set under More")
+
+
+def test_on_a_phone_a_tapped_sentence_is_answered_within_the_screen_and_announced(page):
+    page.set_viewport_size({"width": 375, "height": 667})
+    page.goto("/")
+    page.locator("[data-say]").first.click()
+    expect(page.locator("#announcement")).to_contain_text(re.compile(r"^You: .+ Gap: [\d,]+\sms\. Agent: ."))
+    page.locator("h1").scroll_into_view_if_needed()
+    expect(page.locator(".transcript .agent")).to_be_in_viewport()
+    expect(page.locator("#typing")).to_be_in_viewport(ratio=1)
+    button(page, "More").click()
+    assert page.evaluate(SMALL_TARGETS) == []

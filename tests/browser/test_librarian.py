@@ -4,7 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.browser.accessibility import serious_faults
-from tests.browser.talk_page import Traffic, button, double_click, expect_checked, expect_replies_heard
+from tests.browser.talk_page import Traffic, agent, button, double_click, expect_checked, expect_replies_heard
 from tests.support.calling import Presenter
 from tests.support.notes import EXAM, NOTES, QUESTION, encrypted_pdf, pdf
 
@@ -20,9 +20,7 @@ def file(name, data):
 @pytest.fixture
 def library(page):
     page.goto("/")
-    button(page, "More").click()
-    page.get_by_label("Agent", exact=True).select_option("librarian")
-    button(page, "More").click()
+    agent(page, "librarian").check()
     expect(page.locator(".suggested:visible q").first).to_have_text("When is a turn confirmed?")
     files = [file("locked.pdf", encrypted_pdf()), file(NAME, pdf(*([note] for note in NOTES)))]
     page.locator("#document-files").set_input_files(files)
@@ -85,20 +83,17 @@ def test_the_switch_and_a_removal_reach_a_conversation_that_is_under_way(library
     expect(page.locator(".rag .passage")).to_be_focused()
     expect(page.locator(".rag summary")).to_contain_text("No passage answers the question")
 
-    button(page, "More").click()
-    button(page, "Typical agent").click()
-    expect_checked(page, '"wait_ms": 500')
+    button(page, "Classroom").click()
+    expect_checked(page, '"wait_ms": 1200')
     expect(page.get_by_role("radio", name="Standard")).to_be_checked()
-    page.get_by_label("Agent", exact=True).select_option("assistant")
+    agent(page, "assistant").check()
     expect(page.locator("#documents")).to_have_count(0)
 
 
 @pytest.fixture
 def documents(page):
     page.goto("/")
-    button(page, "More").click()
-    page.get_by_label("Agent", exact=True).select_option("librarian")
-    button(page, "More").click()
+    agent(page, "librarian").check()
     expect(page.locator(".suggested").first).to_be_attached()
     return page.locator("#documents li span")
 

@@ -5,7 +5,14 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.talk_page import Traffic, button, choose_a_long_wait, expect_checked, expect_replies_heard
+from tests.browser.talk_page import (
+    Traffic,
+    agent,
+    button,
+    choose_a_long_wait,
+    expect_checked,
+    expect_replies_heard,
+)
 from tests.support.chromium import set_output_latency
 
 pytestmark = pytest.mark.usefixtures("local_server")
@@ -79,7 +86,7 @@ def test_a_sample_needs_no_microphone_its_booking_appears_and_a_slow_speaker_is_
     assert last_part["stage"] == "playback"
     assert last_part["ms"] >= 295
 
-    expect(page.get_by_label("Agent", exact=True)).to_have_value("restaurant")
+    expect(agent(page, "restaurant")).to_be_checked()
     page.locator("#typing").fill("Cancel my booking.")
     page.keyboard.press("Enter")
     expect(page.locator("#rows")).to_contain_text("cancelled")
@@ -103,7 +110,7 @@ def test_speech_and_typing_mix_and_enter_ends_each_message(page):
     traffic = Traffic(page)
     page.goto("/")
     choose_a_long_wait(page)
-    page.get_by_label("Agent", exact=True).select_option("cafe")
+    agent(page, "cafe").check()
     page.get_by_label("Add LLM delay").fill("500")  # so that the second message comes before the first reply
     expect_checked(page, '"llm_delay_ms": 500')
     box, said = page.locator("#typing"), page.locator(".transcript .you span")

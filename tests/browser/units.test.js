@@ -314,7 +314,7 @@ test("a draft that plays early has a gap only if the user had stopped", () => {
  */
 function drawnIn(lane, timed) {
   const model = fold(/** @type {Entry[]} */ (timed.map(([t_ms, body], seq) => ({ ...body, seq, t_ms }))));
-  const view = { id: "t", em: 10, width: 2037, fromMs: 0, spanMs: 2000, nowMs: 1500, running: false };
+  const view = { id: "t", em: 10, width: 2049, fromMs: 0, spanMs: 2000, nowMs: 1500, running: false };
   const { shapes, plotLeft } = scene(model, { ...view, selected: null, measure: (text) => 10 * text.length });
   /** @type {(child: Child) => Shape[]} */
   const within = (child) => (typeof child === "string" ? [] : [child, ...child.children.flatMap(within)]);

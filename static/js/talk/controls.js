@@ -30,15 +30,36 @@ export function resendControls() {
 
 /** @param {string} persona as if the user had chosen it */
 export function choosePersona(persona) {
-  const select = find(form, "[name=persona]", HTMLSelectElement);
-  if (select.value === persona) return;
-  select.value = persona;
+  const field = fieldNamed("persona");
+  if (!field || field.value === persona) return;
+  field.value = persona;
   resendControls();
+}
+
+/** The list beside the switch is a shortcut to two fields under More, and follows them. */
+function watchModel() {
+  const list = find(form, "#model", HTMLSelectElement);
+  const llm = () => find(form, "[name=llm]", HTMLSelectElement); // the server's answer may replace it
+  const delay = find(form, "[name=llm_delay_ms]", HTMLInputElement);
+  list.addEventListener("change", () => {
+    const { dataset } = list.selectedOptions[0];
+    [llm().value, delay.value] = [dataset.llm ?? "", dataset.delay ?? ""];
+    showSliderValue(delay);
+  });
+  function follow() {
+    const index = [...list.options].findIndex(
+      ({ dataset }) => dataset.llm === llm().value && dataset.delay === delay.value,
+    );
+    list.selectedIndex = index < 0 ? list.length - 1 : index;
+  }
+  for (const type of ["change", "choices-checked"]) document.body.addEventListener(type, follow);
+  follow();
 }
 
 /** @param {(choices: Choices, before: Choices) => void} onChange */
 export function watchControls(onChange) {
   let choices = shownChoices();
+  watchModel();
   for (const type of ["change", "choices-checked"]) {
     // A preset changes the fields through the server's answer.
     document.body.addEventListener(type, () => {

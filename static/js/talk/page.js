@@ -9,7 +9,8 @@ import { _ } from "../i18n.js";
 import { explainFailure, offerLessons, showNotice, withdrawNotice } from "../notice.js";
 import "../popover.js";
 import { Problem } from "../problem.js";
-import { fetchBlob, sayAloud } from "../requests.js";
+import { fetchBlob, sayAloud, speechOf } from "../requests.js";
+import { announceLastTurn } from "./announcer.js";
 import { Call, sameAgent } from "./call.js";
 import { choosePersona, resendControls, shownChoices, watchControls } from "./controls.js";
 import { Conversations } from "./conversations.js";
@@ -114,6 +115,7 @@ function currentCall(choices = shownChoices(), automatic = false) {
       // A sample may have settings of its own, which last for its turn.
       if (entry.type === "reply_finished" && entry.outcome !== "dropped")
         started.change(shownChoices().settings);
+      if (entry.type === "reply_finished") announceLastTurn(view.model);
       remarks.follow(entry);
       typingBox.follow(entry);
       if (["ready", "ledger"].includes(entry.type)) showState();
@@ -194,6 +196,12 @@ async function playSample(url, persona, remembered) {
   await current.play(clip, pauseIn(clip));
 }
 
+/** @param {string} sentence a suggested one. It is spoken, because typing it would leave no wait to draft in */
+async function playSuggestion(sentence) {
+  const current = currentCall();
+  await current.play(await decodeClip(await speechOf(sentence, current.choices.language)));
+}
+
 /** @param {File} file */
 async function playFile(file) {
   const clip = await decodeClip(file);
@@ -215,6 +223,8 @@ stopButton.addEventListener("click", stop);
 document.addEventListener("click", (event) => {
   const [url, persona] = [dataAt(event, "sample"), dataAt(event, "persona")];
   if (url && persona) void attempt(() => playSample(url, persona, dataAt(event, "remembered")));
+  const sentence = dataAt(event, "say");
+  if (sentence) void attempt(() => playSuggestion(sentence));
 });
 compareButton.addEventListener("click", () => {
   const [from, turn] = [conversations.shown, lastTurn(view.model)];

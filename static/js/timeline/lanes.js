@@ -9,7 +9,7 @@ import { DIAL_EM } from "./pen.js";
 /**
  * @import { Model, Reply, Request, State, Stretch, Transcript } from "../log/model.js"
  * @import { Pen } from "./pen.js"
- * @typedef {{id: string, name: string, captionEm?: number, draw: (pen: Pen, model: Model) => void}} Lane
+ * @typedef {{id: string, name: string, term?: string, captionEm?: number, draw: (pen: Pen, model: Model) => void}} Lane
  */
 
 const NOTABLE_CONFIDENCE = 0.1;
@@ -22,10 +22,10 @@ const UNHEARD_MS = 900; // audio that was never played has no length, so it is d
 export function lanesOf(model) {
   return [
     { id: "you", name: _("You"), draw: drawSpeech },
-    { id: "stt", name: "STT", captionEm: 0, draw: drawTranscripts },
-    { id: "turn", name: _("Turn"), draw: drawWaits },
-    { id: "llm", name: "LLM", draw: drawLlmRequests },
-    { id: "tts", name: "TTS", draw: drawTtsRequests },
+    { id: "stt", name: _("Hearing"), term: "STT", captionEm: 0, draw: drawTranscripts },
+    { id: "turn", name: _("Waiting"), draw: drawWaits },
+    { id: "llm", name: _("Writing"), term: "LLM", draw: drawLlmRequests },
+    { id: "tts", name: _("Voicing"), term: "TTS", draw: drawTtsRequests },
     ...(model.calls.size ? [{ id: "tool", name: _("Tool"), draw: drawCalls }] : []),
     { id: "agent", name: _("Agent"), draw: drawReplies },
   ];

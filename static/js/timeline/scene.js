@@ -19,7 +19,7 @@ import { BARS_EM, CAPTION_EM, Pen, inView, xAt } from "./pen.js";
  * @property {boolean} [estimates] of each gap with the switch the other way. Runs shown side by side need none
  */
 
-const GUTTER_EM = 3.7;
+const GUTTER_EM = 4.9;
 const AXIS_EM = 1.05;
 const TICK_STEPS_MS = [100, 250, 500, 1000, 2000, 5000, 10_000, 30_000, 60_000];
 
@@ -45,7 +45,12 @@ export function scene(model, view) {
     h(
       "g",
       { key: lane.id },
-      h("text", { class: "lane-name", y: (lane.top + lane.bottom) / 2 + 0.35 * em }, lane.name),
+      h(
+        "text",
+        { class: "lane-name", y: (lane.top + lane.bottom) / 2 + 0.3 * em },
+        lane.name,
+        lane.term && h("tspan", {}, ` ${lane.term}`),
+      ),
       h("path", { class: "rule", d: `M0 ${lane.bottom}H${width}` }),
     ),
   );

@@ -8,6 +8,7 @@ import pytest
 from agent.errors import AgentError
 from agent.live.pool import Missing, Status
 from agent.models.progress import Progress
+from agent.personas.persona import Persona
 from scripts import translations
 from specdemo.models import Row
 from specdemo.serving.engines import engine_pool
@@ -45,10 +46,50 @@ def choices(response):
     return json.loads(response.context["choices"])
 
 
-def test_a_first_visit_opens_on_the_classroom_preset(client):
+def test_a_first_visit_opens_on_the_adaptive_wait(client):
     response = client.get("/")
-    assert response.context["form"].preset == "classroom"
-    assert choices(response)["settings"]["wait_ms"] == 1200
+    assert response.context["form"].preset == "typical"
+    assert choices(response)["settings"]["turn_detection"] == "adaptive"
+
+
+@pytest.mark.parametrize(("lesson", "wait_ms"), [("wrong-guess", 1200), ("predicting-the-ending", 300)])
+def test_a_lesson_is_tried_with_time_to_pause_unless_it_sets_a_wait(client, lesson, wait_ms):
+    settings = choices(client.post(f"/lessons/{lesson}/try/", follow=True))["settings"]
+    assert (settings["wait_ms"], settings["turn_detection"]) == (wait_ms, "words")
+
+
+@pytest.mark.parametrize(
+    ("variables", "downloaded", "offered"),
+    [
+        ({}, False, []),
+        ({}, True, ["larger"]),
+        ({"OPENAI_API_KEY": "key"}, False, ["openai"]),
+        ({"OPENAI_API_KEY": "key", "SPECDEMO_LLM": "openai"}, False, []),
+    ],
+)
+def test_other_models_are_offered_once_they_are_set_up(client, monkeypatch, variables, downloaded, offered):
+    for name, value in variables.items():
+        monkeypatch.setenv(name, value)
+    monkeypatch.setattr("specdemo.talk.model_choices.is_downloaded", lambda spec: downloaded)
+    default, slower, *others = client.get("/").context["model_choices"]
+    assert (default.delay_ms, slower.delay_ms) == (0, 700)
+    assert [other.llm for other in others] == offered
+
+
+def test_an_own_persona_is_described_by_its_tools_and_offers_its_examples(client, monkeypatch):
+    def paint_wall() -> str:
+        """Paints a <wall>.
+
+        Only for the model."""
+
+    text = {"en": "Painter"}
+    examples = {"en": [("Do you paint doors?", "Yes.")]}
+    painter = Persona("painter", text, text, text, examples, functions=[paint_wall])
+    for module in ("forms", "views"):
+        monkeypatch.setattr(f"specdemo.talk.{module}.personas", lambda: {"painter": painter})
+    page = client.get("/").text
+    assert "<small>Paints a &lt;wall&gt;.</small>" in page
+    assert 'data-say="Do you paint doors?"' in page
 
 
 def test_checked_settings_are_announced_and_remembered(client):
@@ -62,14 +103,14 @@ def test_checked_settings_are_announced_and_remembered(client):
 
 
 def test_a_preset_changes_only_its_own_settings(client):
-    settings = choices(client.post("/settings/", {**FORM, "preset": "distant"}))["settings"]
-    assert (settings["llm_delay_ms"], settings["mode"]) == (700, "llm")
+    settings = choices(client.post("/settings/", {**FORM, "preset": "classroom"}))["settings"]
+    assert (settings["wait_ms"], settings["llm_delay_ms"], settings["mode"]) == (1200, 100, "llm")
 
 
 def test_only_the_typical_preset_adapts_its_wait(client):
     chosen = {name: choices(client.post("/settings/", {**FORM, "preset": name})) for name in PRESETS}
     detections = {name: each["settings"]["turn_detection"] for name, each in chosen.items()}
-    assert detections == {"classroom": "words", "typical": "adaptive", "distant": "words"}
+    assert detections == {"classroom": "words", "typical": "adaptive"}
 
 
 def test_a_cookie_and_a_form_of_the_last_release_keep_their_choices(client):
@@ -94,7 +135,7 @@ def test_a_stale_cookie_loses_only_what_no_longer_holds(client):
     client.cookies[COOKIE] = "persona=gone&wait_ms=x&mode=off&%%"
     remembered = choices(client.get("/"))
     assert remembered["persona"] == "assistant"
-    assert (remembered["settings"]["wait_ms"], remembered["settings"]["mode"]) == (1200, "off")
+    assert (remembered["settings"]["wait_ms"], remembered["settings"]["mode"]) == (500, "off")
 
 
 def test_the_interface_language_also_chooses_the_spoken_one(client):
