@@ -1,4 +1,4 @@
-"""Scripts, styles and icons, compressed once and served from memory. WhiteNoise serves the other files.
+"""Scripts, styles, icons and the opening recording, served from memory. WhiteNoise serves the other files.
 
 Their address holds a hash of them all, so a browser may cache them forever and still gets each upgrade.
 A module's relative imports get the same hash, which is why no build step is needed.
@@ -23,7 +23,13 @@ from django.contrib.staticfiles.storage import StaticFilesStorage
 from specdemo.serving.policy import POLICY
 
 Application = Callable[..., Awaitable[None]]
-MEDIA_TYPES = {".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml"}
+MEDIA_TYPES = {
+    ".js": "text/javascript; charset=utf-8",
+    ".css": "text/css; charset=utf-8",
+    ".svg": "image/svg+xml; charset=utf-8",
+    ".json": "application/json",
+    ".mp3": "audio/mpeg",
+}
 _VERSIONED = re.compile(rf"{re.escape(settings.STATIC_URL)}(v[0-9a-f]{{12}})/(.+)")
 _TAKES_GZIP = re.compile(rb"\bgzip\b(?!\s*;\s*q=0(\.0*)?\s*(,|$))")
 _HEADERS = {
@@ -86,7 +92,7 @@ def _response(name: str, compressed: bool) -> tuple[list[tuple[bytes, bytes]], b
     body = gzip.compress(assets().files[name]) if compressed else assets().files[name]
     headers = {
         **_HEADERS,
-        "Content-Type": f"{MEDIA_TYPES[PurePosixPath(name).suffix]}; charset=utf-8",
+        "Content-Type": MEDIA_TYPES[PurePosixPath(name).suffix],
         "Content-Length": str(len(body)),
         **({"Content-Encoding": "gzip"} if compressed else {}),
     }

@@ -37,7 +37,7 @@ class LocalVoices(EnginePool):
     """Loads no other model. It downloads a missing voice, where the server would ask first."""
 
     def mp3(self, line: SpokenLine) -> bytes:
-        return _mp3_bytes(asyncio.run(self.speak(line.text, Selection(line.language, tts=LOCAL["tts"]))))
+        return mp3_bytes(asyncio.run(self.speak(line.text, Selection(line.language, tts=LOCAL["tts"]))))
 
     def _find(self, kind: str, selection: Selection) -> Spec:
         found = super()._find(kind, selection)
@@ -46,7 +46,7 @@ class LocalVoices(EnginePool):
         return found
 
 
-def _mp3_bytes(samples: Samples) -> bytes:
+def mp3_bytes(samples: Samples) -> bytes:
     samples = np.pad(samples, (0, max(0, _SHORTEST - len(samples))))
     frame = av.AudioFrame.from_ndarray(samples.astype(np.float32)[None], format="fltp", layout="mono")
     frame.sample_rate = SPEAKING_RATE
