@@ -39,6 +39,7 @@ def test_each_reply_is_heard_where_its_gap_ends(name):
         assert abs(sound[start : start + tenth]).max() > 0.05
 
 
+@pytest.mark.django_db
 @pytest.mark.parametrize("path", ["/", "/lessons/"])
 @pytest.mark.parametrize(("language", "label"), [("en", "Hear both"), ("zh-hans", "两段都听听")])
 def test_a_page_gives_both_gaps_and_the_engines_in_its_language(client, path, language, label):
