@@ -31,7 +31,6 @@ def _described(name: str) -> dict[str, Any]:
         "sound": f"{name}.mp3",
         "off": off,
         "on": on,
-        "sooner_ms": off["gap_ms"] - on["gap_ms"],
         "repeats": len(runs[0]["gaps_ms"]),
         "engines": ", ".join(PurePosixPath(engines[kind]).name for kind in ("stt", "llm", "tts")),
     }
