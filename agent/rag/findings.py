@@ -10,7 +10,7 @@ from agent.engines.protocols import Job
 from agent.rag.certainty import SURE
 from agent.rag.drafts import Draft, best_supported, winner
 from agent.rag.prompts import Wording
-from agent.rag.quoting import ended, spoken
+from agent.rag.quoting import ended, spoken, whole_or
 from agent.text.words import comparable
 
 
@@ -48,7 +48,7 @@ class Findings:
             return
         self.winner, self.nearest = None, 0 if self.passages else None
         if draft.rank is not None and _share_a_word(self.asked or "", self.passages[draft.rank].with_title):
-            self.nearest, self.offer = draft.rank, ended(draft.rationale)
+            self.nearest, self.offer = draft.rank, ended(whole_or(self.passages[draft.rank].text, draft.rationale))
 
     def reply(self, wording: Wording) -> str:
         return self.answer or (wording.nearest + self.offer if self.offer else wording.not_found)

@@ -52,7 +52,7 @@ def quote_around(text: str, span: Range, question: str, is_clear: bool = True) -
 
     If the span is not clearly the answer, another sentence may be, so the whole text is said if it fits.
     """
-    if not is_clear and _words(text) <= EXPLANATION_WORDS:
+    if (not is_clear or _YES_OR_NO.match(question)) and _words(text) <= EXPLANATION_WORDS:
         return _trimmed(text, 0, len(text))
     own = [(start, end) for start, end in sentence_spans(text) if start < span[1] and span[0] < end]
     first, last = min(own[0][0], span[0]), max(own[-1][1], span[1])
@@ -82,6 +82,11 @@ def spoken(question: str, answer: str, quote: str) -> str:
     if _words(quote.partition(answer)[0]) <= 1:  # the quotation starts with the answer
         return ended(quote)
     return f"{lead} {ended(quote)}"
+
+
+def whole_or(text: str, quote: str) -> str:
+    """The whole passage, if it is short enough to say."""
+    return text if _words(text) <= EXPLANATION_WORDS else quote
 
 
 def _asks_to_explain(question: str) -> bool:

@@ -42,6 +42,8 @@ _COMPLETE = re.compile(
     | \b{_QUESTION_WORD}\ .+\ {_PREPOSITION}$
     | \b(?:what|how|where|who|whatever)\ (?:\S+\ )*(?:to|i|you|we|it|that|this|they)\ (?:can\ |should\ )?
       (?:do|is|are|have|need|want|know|get|use|make)$
+    | \b(?:what|which|who)\ (?:\S+\ )?(?:does|did)\ (?:\S+\ ){{1,4}}
+      (?:do|have|need|want|know|get|use|make|show|take|give|tell|find|see|check|add)$
     | ^(?:yes|yeah|no|sure|ok|okay)\ (?:i|we|it|you|they)\ {_AUXILIARY}(?:\ not)?$
     | \b(?:i\ don't\ know|i\ see|think\ so|hope\ so|why\ not|of\ course\ not|let\ me\ know|\d+\ am)$
     | ^{_QUESTION_WORD}$
