@@ -49,6 +49,7 @@ def test_different_words(pair):
             for text in ("Book a table for two.", "What is it for?", "Yes, I do.", "At 8 am", "不要", "")
         ],
         ("I cannot log in", None),
+        ("What does the second chart show?", None),
     ],
 )
 def test_cues(text, cue):
