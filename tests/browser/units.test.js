@@ -10,6 +10,7 @@ import { Resampler } from "../../static/js/audio/resampler.js";
 import { withEarlySound } from "../../static/js/lessons/early-sound.js";
 import { askedOf, nearestOf, quotationOf } from "../../static/js/log/citations.js";
 import { fold } from "../../static/js/log/fold.js";
+import { gainOf, scoreOf } from "../../static/js/log/gain.js";
 import { withEnding } from "../../static/js/log/prediction.js";
 import { whyOf } from "../../static/js/log/wording.js";
 import { diffWords } from "../../static/js/panels/diff.js";
@@ -529,4 +530,39 @@ test("more speech than the backlog holds is reported, and no part of it is sent"
   const backlog = backlogOf(framesAt(600, 5000));
   assert.deepEqual([...backlog.start(), ...backlog.takeAll()], []);
   assert.equal(backlog.overflowed, true);
+});
+
+/**
+ * A conversation of answered turns.
+ * @param {{settings: object, figures: object, typed?: boolean}[]} turns
+ */
+const answered = (...turns) =>
+  folded(
+    ...turns.flatMap(({ settings, figures, typed }, index) => [
+      { type: "settings_changed", settings },
+      { type: "speech_started", stretch: index, at_ms: 0, typed },
+      { type: "transcript", stretch: index, text: "Hi", final: true },
+      { type: "speech_ended", stretch: index, at_ms: 0 },
+      { type: "turn_confirmed", turn: index + 1, reply: index, text: "Hi", end_ms: 0 },
+      { type: "ledger", turn: { turn: index + 1, saved_ms: 0, wasted_tokens: 0, ...figures } },
+    ]),
+  ).turns;
+
+test("the score compares only turns that differ in nothing but the mode", () => {
+  const turns = answered(
+    { settings: { mode: "off", wait_ms: 500 }, figures: { gap_ms: 800 } },
+    { settings: { mode: "off", wait_ms: 2000 }, figures: { gap_ms: 2300 } },
+    { settings: { mode: "off", wait_ms: 500 }, figures: { gap_ms: 2300 }, typed: true },
+    { settings: { mode: "llm", wait_ms: 500 }, figures: { gap_ms: 600, wasted_tokens: 4 } },
+    { settings: { mode: "llm-tts", wait_ms: 500 }, figures: { gap_ms: 500, wasted_tokens: 3 } },
+  );
+  assert.deepEqual(scoreOf(turns, turns[4]), { offMs: 800, onMs: 550, wastedTokens: 7 });
+  assert.deepEqual(scoreOf(turns, turns[1]), { offMs: 2300, onMs: null, wastedTokens: 0 });
+});
+
+test("an old or damaged recording has no estimate of what a turn missed", () => {
+  const estimate = (/** @type {unknown} */ missed_ms) =>
+    gainOf(answered({ settings: { mode: "off" }, figures: { gap_ms: 800, missed_ms } })[0])?.otherGapMs;
+  assert.equal(estimate(300), 500);
+  for (const missed of [undefined, null, "300", {}, -1, 801]) assert.equal(estimate(missed), undefined);
 });

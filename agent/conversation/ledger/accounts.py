@@ -9,6 +9,7 @@ from agent.conversation import log
 from agent.conversation.ledger.gap import GapTracker
 from agent.conversation.log import Entry
 from agent.conversation.settings import PRICES
+from agent.text.words import has_words
 
 # The driver logs the figures after each of these entries.
 MILESTONES = frozenset(
@@ -119,7 +120,7 @@ class Ledger:
         self._turns: dict[int, list[_Account]] = {}
         self._prices = [0.0] * len(PRICES)
         self._off = False
-        self._heard_ms = 0  # when the latest speech had ended and had its final transcript
+        self._words_ms = 0  # when the latest words got their final transcript
         self._gaps = GapTracker()
         for entry in entries:
             self.add(entry)
@@ -130,8 +131,8 @@ class Ledger:
             case "ready" | "settings_changed":
                 self._prices = [entry["settings"][name] for name in PRICES]
                 self._off = entry["settings"]["mode"] == "off"
-            case "speech_ended" | "transcript" if entry.get("final", True):
-                self._heard_ms = entry["t_ms"]
+            case "transcript" if entry["final"] and has_words(entry["text"]) and not entry["aside"]:
+                self._words_ms = entry["t_ms"]
             case "draft_started":
                 account = self._open(entry)
                 account.drafted_ms, account.predicted = entry["t_ms"], "prediction" in entry
@@ -141,7 +142,7 @@ class Ledger:
                 account = self._replies.get(entry["reply"]) or self._open(entry)
                 account.confirmed_ms, account.speech_end_ms = entry["t_ms"], entry["end_ms"]
                 if self._off:
-                    account.draftable_ms = self._heard_ms
+                    account.draftable_ms = self._words_ms
             case "reply_finished" if entry["outcome"] == "dropped":
                 self._replies[entry["reply"]].drop()
             case "draft_discarded" | "reply_finished":

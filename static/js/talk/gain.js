@@ -32,9 +32,11 @@ export class GainView {
   /** @param {() => (() => void) | undefined} mute silences the microphone until its result is called */
   constructor(mute) {
     this.#mute = mute;
-    this.#button.addEventListener("click", () =>
-      this.#replay ? this.#replay.abort() : explainFailure(() => this.#play()),
-    );
+    // Any button ends a replay, since it may start a sound of its own.
+    document.addEventListener("click", ({ target }) => {
+      if (this.#replay && target instanceof Element && target.closest("button")) this.#replay.abort();
+      else if (target === this.#button) void explainFailure(() => this.#play());
+    });
   }
 
   /**
