@@ -9,6 +9,8 @@ import pytest
 from agent.audio.files import read_audio
 from agent.audio.pcm import HEARING_RATE
 from agent.conversation.report import report
+from agent.live.pool import Status
+from specdemo.serving.engines import engine_pool
 from specdemo.serving.static import assets
 
 RECORDINGS = [name.removesuffix(".json") for name in assets().files if name.endswith(".json")]
@@ -42,7 +44,8 @@ def test_each_reply_is_heard_where_its_gap_ends(name):
 @pytest.mark.django_db
 @pytest.mark.parametrize("path", ["/", "/lessons/"])
 @pytest.mark.parametrize(("language", "label"), [("en", "Hear both"), ("zh-hans", "两段都听听")])
-def test_a_page_gives_both_gaps_and_the_engines_in_its_language(client, path, language, label):
+def test_a_page_gives_both_gaps_before_any_model_is_ready(client, monkeypatch, path, language, label):
+    monkeypatch.setattr(engine_pool, "status", lambda selection: Status())
     page = client.get(path, headers={"accept-language": language}).text
     name = "opening/zh" if language != "en" and "opening/zh" in RECORDINGS else "opening/en"
     assert label in page
