@@ -83,6 +83,7 @@ def test_the_usual_goes_on_with_its_agent_and_the_settings_that_are_shown(page):
     button(page, "More").click()
     button(page, "The usual").click()
     expect_checked(page, '"persona": "cafe"')
+    server.until(lambda: server.sockets)
     page.locator("#typing").press("a")
     server.until(lambda: any(control["type"] == "typed" for control in server.controls))
     (socket,) = server.sockets

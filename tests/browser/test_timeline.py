@@ -134,9 +134,9 @@ def test_an_interruption_shows_the_pause_the_murmur_the_noise_and_the_unheard_re
     expect(page.locator(".transcript del")).to_contain_text("the order was finished.")
 
     # The transcript follows its newest line through a resize, until the reader scrolls up.
-    assert transcript_below_view(page, width=1000) <= 1
+    assert transcript_below_view(page, width=340) <= 1
     page.locator(".transcript .content").evaluate("(lines) => lines.scrollTo(0, 0)")
-    assert transcript_below_view(page, width=980) > 24
+    assert transcript_below_view(page, width=320) > 24
 
 
 def test_a_longer_wait_gives_its_reason(page):
@@ -173,6 +173,7 @@ def test_labels_never_collide(page, log):
 
 
 def test_the_keyboard_moves_the_view_and_opens_a_draft(page):
+    page.set_viewport_size({"width": 1700, "height": 720})  # wide enough for a tick at every second
     show(page, logs.wrong_guess())
     page.locator("#stop").press("Enter")
     pause, surface, followed = (

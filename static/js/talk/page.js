@@ -1,6 +1,6 @@
 // The Talk page: connects its buttons to a call, and the call to the view.
 
-import { decodeClip, pauseIn } from "../audio/sources.js";
+import { decodeClip, pauseIn, withLeadIn } from "../audio/sources.js";
 import { ConversationView } from "../conversation-view.js";
 import { CLOSE_CODES, isRefusal } from "../close-codes.js";
 import { dataAt, find } from "../dom.js";
@@ -115,7 +115,7 @@ function currentCall(choices = shownChoices(), automatic = false) {
       // A sample may have settings of its own, which last for its turn.
       if (entry.type === "reply_finished" && entry.outcome !== "dropped")
         started.change(shownChoices().settings);
-      if (entry.type === "reply_finished") announceLastTurn(view.model);
+      if (entry.type === "reply_finished" && entry.outcome !== "dropped") announceLastTurn(view.model);
       remarks.follow(entry);
       typingBox.follow(entry);
       if (["ready", "ledger"].includes(entry.type)) showState();
@@ -199,7 +199,8 @@ async function playSample(url, persona, remembered) {
 /** @param {string} sentence a suggested one. It is spoken, because typing it would leave no wait to draft in */
 async function playSuggestion(sentence) {
   const current = currentCall();
-  await current.play(await decodeClip(await speechOf(sentence, current.choices.language)));
+  const speech = await speechOf(sentence, current.choices.language);
+  await current.play(withLeadIn(await decodeClip(speech)));
 }
 
 /** @param {File} file */
