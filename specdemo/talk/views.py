@@ -96,7 +96,7 @@ def clear_sentences(request: HttpRequest) -> HttpResponse:
 
 @require_POST
 async def say(request: HttpRequest) -> HttpResponse:
-    """Speaks a suggested sentence, or a discarded draft, whose sound the talk socket never carries."""
+    """What a discarded draft would have said. The talk socket never carries that."""
     form = SayForm(request.POST)
     if not form.is_valid():
         return _refusal(_("That text is empty or too long to say."), 400)

@@ -37,13 +37,6 @@ export function openSocket(path, query) {
   return Object.assign(new WebSocket(url), { binaryType: "arraybuffer" });
 }
 
-/**
- * @param {string} text
- * @param {string} language
- */
-export const speechOf = (text, language) =>
-  postForm(find(document, "#say", HTMLFormElement), { text, language });
-
 const player = new Audio();
 
 /**
@@ -52,7 +45,7 @@ const player = new Audio();
  * @param {string} language
  */
 export async function sayAloud(text, language) {
-  const sound = await speechOf(text, language);
+  const sound = await postForm(find(document, "#say", HTMLFormElement), { text, language });
   URL.revokeObjectURL(player.src);
   player.src = URL.createObjectURL(sound);
   await player.play();

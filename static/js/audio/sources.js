@@ -7,7 +7,6 @@ import { setAudioSession } from "./session.js";
 const LARGEST_MEGABYTES = 50;
 const LONGEST_MINUTES = 5;
 const SILENCE = 0.001;
-const LEAD_IN_S = 0.3;
 
 export async function openMicrophone() {
   setAudioSession("auto");
@@ -48,18 +47,6 @@ export function pauseIn(clip) {
     return at - lastSound >= clip.sampleRate / 2;
   });
   return index < 0 ? undefined : index / clip.sampleRate;
-}
-
-/**
- * The voice starts at its first sample, and a recogniser mishears a word that has no silence before it.
- * @param {AudioBuffer} clip
- */
-export function withLeadIn(clip) {
-  const { length, sampleRate } = clip;
-  const leadIn = Math.round(LEAD_IN_S * sampleRate);
-  const longer = new AudioBuffer({ length: leadIn + length, sampleRate });
-  longer.copyToChannel(clip.getChannelData(0), 0, leadIn);
-  return longer;
 }
 
 /** @param {Blob} file */

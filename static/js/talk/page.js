@@ -1,6 +1,6 @@
 // The Talk page: connects its buttons to a call, and the call to the view.
 
-import { decodeClip, pauseIn, withLeadIn } from "../audio/sources.js";
+import { decodeClip, pauseIn } from "../audio/sources.js";
 import { ConversationView } from "../conversation-view.js";
 import { CLOSE_CODES, isRefusal } from "../close-codes.js";
 import { dataAt, find } from "../dom.js";
@@ -9,7 +9,7 @@ import { _ } from "../i18n.js";
 import { explainFailure, offerLessons, showNotice, withdrawNotice } from "../notice.js";
 import "../popover.js";
 import { Problem } from "../problem.js";
-import { fetchBlob, sayAloud, speechOf } from "../requests.js";
+import { fetchBlob, sayAloud } from "../requests.js";
 import { announceLastTurn } from "./announcer.js";
 import { Call, sameAgent } from "./call.js";
 import { choosePersona, resendControls, shownChoices, watchControls } from "./controls.js";
@@ -196,13 +196,6 @@ async function playSample(url, persona, remembered) {
   await current.play(clip, pauseIn(clip));
 }
 
-/** @param {string} sentence a suggested one. It is spoken, because typing it would leave no wait to draft in */
-async function playSuggestion(sentence) {
-  const current = currentCall();
-  const speech = await speechOf(sentence, current.choices.language);
-  await current.play(withLeadIn(await decodeClip(speech)));
-}
-
 /** @param {File} file */
 async function playFile(file) {
   const clip = await decodeClip(file);
@@ -225,7 +218,7 @@ document.addEventListener("click", (event) => {
   const [url, persona] = [dataAt(event, "sample"), dataAt(event, "persona")];
   if (url && persona) void attempt(() => playSample(url, persona, dataAt(event, "remembered")));
   const sentence = dataAt(event, "say");
-  if (sentence) void attempt(() => playSuggestion(sentence));
+  if (sentence) typingBox.add(sentence);
 });
 compareButton.addEventListener("click", () => {
   const [from, turn] = [conversations.shown, lastTurn(view.model)];

@@ -32,6 +32,12 @@ export class TypingBox {
     });
   }
 
+  /** @param {string} sentence typed with no Enter after it, so that there is a wait to draft in */
+  add(sentence) {
+    this.#box.value = `${this.#box.value} ${sentence}`.trim();
+    this.#box.dispatchEvent(new Event("input"));
+  }
+
   /** The call has ended. What is in the box goes to the next one, at the next key. */
   forget() {
     [this.#sent, this.#justConfirmed] = [[], false];
