@@ -116,14 +116,15 @@ function patterns({ id, em }) {
  * @param {{start: number, end: number}[]} labels on the axis, which its numbers make way for
  */
 function ticks(frame, bottom, labels) {
-  const { em, left, right, fromMs, spanMs } = frame;
+  const { em, left, right, fromMs, spanMs, measure } = frame;
   const stepMs = TICK_STEPS_MS.find((ms) => (ms / spanMs) * (right - left) >= 4.8 * em) ?? spanMs;
   const shapes = [];
   for (let ms = Math.max(0, Math.ceil(fromMs / stepMs) * stepMs); ms < fromMs + spanMs; ms += stepMs) {
     const x = xAt(frame, ms);
-    const clear = labels.every(({ start, end }) => x + 3 * em < start || x > end + 0.3 * em);
+    const time = `${ms / 1000} s`;
+    const clear = labels.every(({ start, end }) => x + measure(time, false) < start || x > end + 0.3 * em);
     const line = h("path", { class: "tick", d: `M${x} 0V${bottom + (clear ? 0.9 * em : 0)}` });
-    const number = h("text", { class: "time", x: x + 0.25 * em, y: bottom + 0.9 * em }, `${ms / 1000} s`);
+    const number = h("text", { class: "time", x: x + 0.25 * em, y: bottom + 0.9 * em }, time);
     shapes.push(h("g", { key: ms }, line, clear && x + 2 * em < right && number));
   }
   return shapes;
