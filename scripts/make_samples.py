@@ -26,8 +26,11 @@ SAMPLES = {
     "pause.wav": ["Book a table for two,", "at 8 pm by the window."],
     "afterthought.wav": ["What is the tallest mountain,", "on the continent of Africa?"],
     "usual.wav": ["A large latte with soy milk and two sugars to go."],
+    # These pause where no sentence can end, so that the adaptive wait outlasts the pause.
+    "hesitation.wav": ["Tell me the capital city of,", "Australia."],
+    "booking.wav": ["I would like,", "a table for two at 8 pm, by the window."],
 }
-NOT_BENCHMARKED = {"usual.wav"}  # it shows something only with the café and a memory that has its sentence
+NOT_BENCHMARKED = {"usual.wav", "hesitation.wav", "booking.wav"}  # they serve buttons of the Talk page
 
 
 def silence(seconds: float) -> Samples:

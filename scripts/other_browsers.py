@@ -164,7 +164,7 @@ def hear_the_reply(browser: Browser, name: str, word: str) -> None:
 
 def sample(browser: Browser, origin: str) -> None:
     browser.open(origin)
-    browser.click("[data-sample$='afterthought.wav']")
+    browser.click("[data-sample$='hesitation.wav']")
     browser.wait_for(".draft.discarded")
     hear_the_reply(browser, "a sample", "Africa")
     browser.finish("sample")

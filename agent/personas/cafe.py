@@ -213,7 +213,7 @@ PERSONA = Persona(
         "en": ["A large latte, please.", "Make it a small one.", "What is my total?"],
         "zh": ["来一杯大杯拿铁。", "改成小杯。", "一共多少钱？"],
     },
-    try_saying={"en": "A large latte … with soy milk.", "zh": "来一杯大杯拿铁……加豆奶。"},
+    try_saying={"en": "A large latte with … soy milk.", "zh": "我想要……一杯大杯拿铁。"},
     prompt={
         "en": "You take orders at a cafe, in one short spoken sentence. Only the drink is needed for an "
         "order. Get a total from a tool. Never say that an order is placed, changed or cancelled unless a "

@@ -155,10 +155,7 @@ PERSONA = Persona(
         "en": ["Book a table for two at 8 pm.", "Make it four people.", "Cancel my booking."],
         "zh": ["订一张两人桌，晚上八点。", "改成四位。", "取消我的预订。"],
     },
-    try_saying={
-        "en": "Book a table for two at 8 pm … no, make it four.",
-        "zh": "订一张两人桌，晚上八点……不，改成四位。",
-    },
+    try_saying={"en": "I would like … a table for two at 8 pm.", "zh": "我想要……订一张两人桌，晚上八点。"},
     prompt={
         "en": "You answer the phone at a restaurant, in one short spoken sentence. Use only details that the "
         "caller gave, and ask for what is missing. Never say that a table is booked, changed or cancelled "

@@ -101,7 +101,7 @@ def test_the_sample_with_a_pause_shows_a_discard_even_if_the_server_hears_it_lat
 
     expect(page.locator("#notice")).to_contain_text("the sample was paused")
     expect(page.locator(".transcript .agent")).to_have_count(1)
-    expect(page.locator(".transcript .you")).to_contain_text("Africa")
+    expect(page.locator(".transcript .you")).to_contain_text("Australia")
     assert [entry["reason"] for entry in traffic.of_type("draft_discarded")] == ["words_changed"]
     assert traffic.of_type("draft_started")[0]["t_ms"] < traffic.of_type("speech_started")[1]["at_ms"]
 

@@ -11,6 +11,7 @@ from agent.personas.desk import Desk, MemoryRecords
 from agent.personas.registry import load_persona, persona_files
 from agent.personas.tools import Tool
 from agent.text.chat import ToolCall
+from agent.text.cues import unfinished_cue
 
 
 async def paint(coats: int, colour: Literal["red", "blue"] | None = None, note: str = "") -> str:
@@ -78,3 +79,10 @@ def test_a_broken_persona_is_refused_with_the_cause(tmp_path, source, cause):
 
 def test_only_personas_with_a_tool_that_changes_something_can_act():
     assert {name for name, persona in PERSONAS.items() if persona.can_act} == {"restaurant", "cafe"}
+
+
+@pytest.mark.parametrize("language", ["en", "zh"])
+@pytest.mark.parametrize("name", ["assistant", "restaurant", "cafe", "librarian"])
+def test_a_suggested_sentence_pauses_where_it_cannot_end(name, language):
+    """Or else the adaptive wait would answer in the pause, and no draft would be discarded."""
+    assert unfinished_cue(PERSONAS[name].try_saying[language].partition("…")[0])
