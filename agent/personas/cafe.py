@@ -210,8 +210,8 @@ PERSONA = Persona(
     title={"en": "Café", "zh": "咖啡馆"},
     description={"en": "Takes and changes drink orders", "zh": "点饮品、改单和取消"},
     suggestions={
-        "en": ["A large latte, please.", "Make it a small one.", "What is my total?"],
-        "zh": ["来一杯大杯拿铁。", "改成小杯。", "一共多少钱？"],
+        "en": ["A large latte, please.", "What is my total?", "Cancel my order."],
+        "zh": ["来一杯大杯拿铁。", "一共多少钱？", "取消我的订单。"],
     },
     try_saying={"en": "A large latte with … soy milk.", "zh": "我想要……一杯大杯拿铁。"},
     prompt={
