@@ -4,7 +4,7 @@ import math
 
 from agent.conversation.events import EndEstimated
 from agent.conversation.log import WaitReason
-from agent.text.cues import breaks_off, unfinished_cue
+from agent.text.cues import UNLIKELY_END, breaks_off, unfinished_cue
 from agent.text.questions import answers, is_question
 from agent.text.words import word_ends
 
@@ -13,6 +13,7 @@ TYPICAL = 0.6  # the chance when no sign is known
 FITTED = {"spoken": -0.05, "model": 0.36, "length": 1.1, "fade": 1.06}
 # These are set by judgement. The recordings have no agent's questions. A cue outweighs a falling voice.
 WEIGHTS = FITTED | {"cue": -2.5, "question_mark": 0.8, "answer": 1.5, "no_answer": -0.7, "detector": 1.0}
+_DOUBTED_CUE_SHARE = 0.25  # of its weight, if the model finds that the words could end there after all
 _USUAL_END_PROBABILITY, _USUAL_WORDS, _USUAL_FADE_DB = 0.2, 6, 11
 _MOST_WORDS, _FADE_STEP_DB = 8, 6
 _LEAST_REASON = 0.25  # in log-odds
@@ -43,7 +44,7 @@ def signs_of(estimate: EndEstimated, last_line: str) -> Signs:
         "model": max(model, 0) if plain_answer else model,  # the model finds "two" an unlikely message
         "length": math.log(min(len(word_ends(words)), _MOST_WORDS) / _USUAL_WORDS) if length_counts else 0,
         "fade": 0 if fade_db is None else min((fade_db - _USUAL_FADE_DB) / _FADE_STEP_DB, 1.5),
-        "cue": cue,
+        "cue": cue * (1 if probability is None or probability < UNLIKELY_END else _DOUBTED_CUE_SHARE),
         "question_mark": is_question(words) and not cue and probability is None,
         "answer": plain_answer,
         "no_answer": answered is False,
