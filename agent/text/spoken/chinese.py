@@ -59,6 +59,16 @@ _MEASURE_WORD = (
     "[个位份杯人名只条张本件次天周岁点倍种台辆家间瓶碗盘块元角毛斤米克吨升秒瓦伏磅双对套把支片颗粒篇首句场遍趟口桌晚页项门节座棵头匹箱包袋勺枚部封架艘段万亿千百]"
     "|年(?!级)|小时|分钟|星期|公[里斤]|[厘毫纳]米|毫[克升秒]|[美欧港日]元|英[镑里尺寸]|盎司|平方|立方|摄氏度"
 )
+# A number that counts nothing is a code, if its clause speaks of calling or of a code.
+_COUNTED = rf" ?[多余来]?(?:{_MEASURE_WORD}|[分度折字户通起例%‰°+×÷*=]|{_UNIT})"
+_ABOUT_CODES = re.compile(
+    r"电话(?!费)|手机号|座机|分机|传真|热线|专线|客服|致电|拨|呼叫|报警|火警|匪警|急救|救护|事故|查号"
+    r"|[打转] ?\d|邮编|(?:号|编|代|密|验证|取件|取餐)码|[编单尾账卡学工区证]号|房间号|车次|航班"
+)
+_ABOUT_AMOUNTS = re.compile(r"(?:[¥$€£+×÷*=]|[价费额量数度共约][是为]?|超过|等于) ?$")
+_KNOWN_CODES = ("12306", "12315", "10086")  # these need no such clause
+_YEAR = r"(?<![\d.,])[12]\d{3}"
+_NAMED_BY_YEAR = r" ?(?:[学财]?年|赛季|[春秋]季|学期|(?<!00)[届级版款])"
 _RESULT_AFTER = re.compile(r"[\d .+×÷*/()-]*(?:=|等于|是多少|得)")
 
 
@@ -72,7 +82,22 @@ def _digits(digits: str) -> str:
 
 
 def _phone_number(number: str) -> str:
-    return " ".join(map(_digits, re.findall(r"\d+", number)))
+    """In a code, 1 is said 幺, which cannot be misheard as 七."""
+    return " ".join(map(_digits, re.findall(r"\d+", number))).replace("一", "幺")
+
+
+def _is_amount(number: Match) -> bool:
+    return bool(re.match(_COUNTED, after(number)) or _ABOUT_AMOUNTS.search(before(number)))
+
+
+def _code_or_amount(number: Match) -> str:
+    clause = (
+        re.split("[，。；！？,;]", before(number))[-1]
+        + number[0]
+        + re.split("[，。；！？,;]", after(number))[0]
+    )
+    is_code = number[0] in _KNOWN_CODES or _ABOUT_CODES.search(clause)
+    return _phone_number(number[0]) if is_code and not _is_amount(number) else number[0]
 
 
 def _year(year: Match) -> str:
@@ -81,6 +106,15 @@ def _year(year: Match) -> str:
         " ?年(?:前|的?历史)", after(year)
     )
     return year[0] if is_length and year[0].endswith("00") else _digits(year[0])
+
+
+def _years(years: Match) -> str:
+    """2024-2025学年 names two years. 1200-1280元 and 2000-3000 are amounts."""
+    first, last = years.groups()
+    is_round = first.endswith("00") and last.endswith("00")
+    if not re.match(_NAMED_BY_YEAR, after(years)) and (is_round or _is_amount(years)):
+        return years[0]
+    return f"{_digits(first)}到{_digits(last)}"
 
 
 def _time(time: Match) -> str:
@@ -128,22 +162,24 @@ RULES = (
     rule(
         r"(?<![\d.])(?:0\d{2,3}-\d{7,8}|\d{3,4}-\d{3,4}-\d{4})(?!\d)", lambda number: _phone_number(number[0])
     ),
+    rule(r"(?<![\d.])\d{3,4}(?=号?房间|室)", lambda room: _phone_number(room[0])),
     rule(
-        r"((?:电话|号码|拨打|热线|邮编|验证码|密码|编号|单号|尾号|房间号)[是为：: ]{0,2})(\d{3}[\d-]*)",
-        lambda code: code[1] + _phone_number(code[2]),
+        r"(?<=[A-Z])(?<![A-Z]{3})\d{3,}+(?!\.\d)", lambda train_or_flight: _phone_number(train_or_flight[0])
     ),
-    rule(r"(?<![\d.])\d{3,4}(?=号?房间|室)", lambda room: _digits(room[0])),
     rule(r"(?<![\d.])\d+(?:\.\d+){2,}", lambda version: "点".join(map(_words, version[0].split(".")))),
+    # Years come before the other codes, which they resemble
+    rule(r"(?<=[年月日]) ?[-–—~] ?(?=\d)", "到"),
+    rule(rf"({_YEAR}) ?[-–—~/到至] ?([12]\d{{3}}(?!\d)|\d\d(?={_NAMED_BY_YEAR}))", _years),
+    rule(rf"{_YEAR}(?={_NAMED_BY_YEAR})", _year),
+    rule(r"(?<![\d.])(?<!\d,)\d{3,}+(?:-\d++)*+(?![.,]\d)", _code_or_amount),
     # Dates and times
-    rule(r"(?<=\d{4}|\d{3}年) ?[-–—~] ?(?=\d{4} ?年)", "到"),
-    rule(r"(?<![\d.,])[12]\d{3}(?= ?(?:[到至] ?\d{4} ?)?年)", _year),
     rule(r"(?<![\d.])0(?=\d[月日点])", ""),
     rule(r"(?<=:\d\d) ?[-–—~] ?(?=\d)", "到"),
     rule(rf"{CLOCK}分?", _time),
     rule(r"(?<=\d点)0?([1-9])(?=分)", lambda minute: "零" + _words(minute[1])),
     rule(r"(?<=\d):(?=\d)", "比"),
     # Sums and ranges
-    rule(r"(?<=[\d%年月日点C]) ?[-–—~] ?(?=[¥$]?\d)", _dash),
+    rule(r"(?<=[\d%点C]) ?[-–—~] ?(?=[¥$]?\d)", _dash),
     rule(rf"-(?={NUMBER} ?(?:°|度|摄氏度))", "零下"),
     rule(r"(?<![A-Za-z])-(?=\d)", "负"),
     rule(r"(?<=[\d)]) ?[x*] ?(?=[\d(])", "乘"),

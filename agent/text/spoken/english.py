@@ -20,9 +20,18 @@ _SUM_BEFORE = re.compile(r"(?:[=+×÷*^]|\b(?:plus|minus|times|divided by|equals
 _RESULT_AFTER = re.compile(r"(?:[\d $€£+×÷*/()-]|[.,]\d)*(?:=|equals\b|is -?\d|\?)")
 _YEAR_BEFORE = re.compile(r"\b(?:in|since|until|year|the|AD) $", re.I)
 _COUNTED_AFTER = re.compile(
-    r" (?:(?!(?:was|is|has|as|his|its|this)\b)[a-z]+s|people|feet|men|women|children|square|percent|yen|yuan"
-    r"|plus|divided)\b| ?[%=+×÷*]"
+    r" (?:(?!(?:was|is|has|as|his|its|this|unless)\b)[a-z]+s|people|feet|men|women|children"
+    r"|square|percent|yen|yuan|plus|divided)\b| ?[%=+×÷*]"
 )
+_EARLIER_CODES = r" (?:\d+,? (?:(?:or|and) )?)*$"
+_CODE_BEFORE = re.compile(
+    r"\b(?:code|pin|extension|zip|postcode|hotline"
+    r"|(?:order|account|tracking|confirmation|reference|booking|card|serial|phone|emergency) number)s?"
+    rf"(?::|(?: (?:for|of|in) [^.;!?\d]+)? (?:is|are))?{_EARLIER_CODES}",
+    re.I,
+)
+_CALL_BEFORE = re.compile(rf"\b(?:call|dial|text)(?:ing)?(?: (?:\w+ )?(?:at|on))?{_EARLIER_CODES}", re.I)
+_STATE_BEFORE = re.compile(r"(?:\b[A-Z]\.?[A-Z]\.?|[A-Z][a-z]+,(?: [A-Z][a-z]+){1,2}),? $")
 
 
 def _words(number: str) -> str:
@@ -68,6 +77,16 @@ def _phone_number(number: Match) -> str:
     ):
         return number[0]  # a range, such as 500-1000
     return ", ".join(digit_by_digit(group, "en") for group in re.findall(r"\d+", number[0]))
+
+
+def _code_or_count(number: Match) -> str:
+    """A code is named as one, or is called, or follows a town's state and counts nothing."""
+    left = before(number)
+    is_zip_code = re.fullmatch(r"\d{5}(?:-\d{4})?", number[0]) and _STATE_BEFORE.search(left)
+    may_be_code = is_zip_code or _CALL_BEFORE.search(left)
+    if not (_CODE_BEFORE.search(left) or (may_be_code and not _COUNTED_AFTER.match(after(number)))):
+        return number[0]
+    return ", ".join(digit_by_digit(group, "en") for group in number[0].split("-"))
 
 
 def _date(month: str, day: str, year: str) -> str:
@@ -214,10 +233,7 @@ RULES = (
         r"(?<![\w.])(?:(?<=\+)\d{1,3}|0\d{2,4})(?:[ -]\d{2,6}){2,4}\b|\b\d{3}([. ])\d{3}\1\d{4}\b",
         _phone_number,
     ),
-    rule(
-        r"(?i)\b((?:call|dial|code|pin|zip|extension)(?: is|:)? )(\d{3,})\b(?![.,]\d)",
-        lambda code: code[1] + digit_by_digit(code[2], "en"),
-    ),
+    rule(r"(?<= )\d{3,}+(?:-\d++)*+\b(?![.,]\d)", _code_or_count),
     rule(r"\bv(?=\d+\.\d)|\bv(?=\d\b)", "version "),
     rule(
         r"(?<![\d.])\d+(?:\.\d+){2,}|(?:(?<=[Vv]ersion )|(?<=Python ))\d+\.\d+",

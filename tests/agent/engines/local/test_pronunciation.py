@@ -31,6 +31,12 @@ ENGLISH = {
     "a 12oz cup, 1 ft, 9 sq ft": "a twelve ounce cup, one foot, nine square feet",
     "-8℃, 45° and 2.5%": "minus eight degrees Celsius, forty-five degrees and two point five percent",
     "555-0100 or 500-1000": "five five five, zero one zero zero or five hundred to one thousand",
+    "Salem, OR 97301-2210": "Salem, OR nine seven three zero one, two two one zero",
+    "Troy, New York 12180": "Troy, New York one two one eight zero",
+    "The ZIP code of Nome is 99762": "The ZIP code of Nome is nine nine seven six two",
+    "Dial 999 or 112": "Dial nine nine nine or one one two",
+    "Call 300 people": "Call three hundred people",
+    "Reno, NV 12000 homes": "Reno, NV twelve thousand homes",
     "v1.12.3": "version one point twelve point three",
     "Prof. Wu of St. Paul, 9 Oak St.": "Professor Wu of Saint Paul, nine Oak Street.",
     "ann@example.org": "ann at example dot org",
@@ -45,7 +51,13 @@ CHINESE = {
     "10-20%，３／８": "百分之十到百分之二十，八分之三",
     "7-2=5，2-4天，-9℃": "七减二等于五，两到四天，零下九摄氏度",
     "60km/h，9m²，10^-2": "每小时六十公里，九平方米，十的负二次方",
-    "拨打120": "拨打一二零",
+    "火警是119，头晕就打120或110": "火警是幺幺九，头晕就打幺二零或幺幺零",
+    "95588是客服，在12306上买票": "九五五八八是客服，在幺二三零六上买票",
+    "打车120元，打120个电话，电话费是120": "打车一百二十元，打一百二十个电话，电话费是一百二十",
+    "请致电前台，一共120": "请致电前台，一共一百二十",
+    "邮编100871，G102次，301室": "邮编幺零零八七幺，G幺零二次，三零幺室",
+    "2019-2020学年，2023/24赛季，2026届": "二零一九到二零二零学年，二零二三到二四赛季，二零二六届",
+    "鲁迅（1881—1936），1200-1280元": "鲁迅（一八八一到一九三六），一千二百到一千二百八十元",
 }
 PIECES = [*"012٣²½.,:/-$¥%^°*#' \nsmIX年点😀", "13", "99", "1999", "km", "am", "th", "May", "Henry", "St."]
 
