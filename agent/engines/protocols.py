@@ -125,9 +125,8 @@ class LanguageModel(Protocol):
 
     if not TYPE_CHECKING:  # these are optional, so a type checker must not ask for them
         calls_tools = True  # if not, the persona's dialogue reads calls from the user's words
-
-        def generate_scored(self, chat: Chat, job: Job) -> AsyncGenerator[ScoredText]:
-            """The same reply as `generate`. With it, a persona can say when the model is not sure."""
+        # Like `generate`, but it yields ScoredText. With it, a persona can say when the model is not sure.
+        generate_scored = None
 
         async def prepare(self, chat: Chat, job: Job) -> None:
             """Get ready for a request that starts like `chat`. It never changes what is generated."""

@@ -80,7 +80,7 @@ PERSONA = Persona(
         "en": ["Who wrote Hamlet?", "What is 12 times 14?", "What time is it?"],
         "zh": ["天空为什么是蓝色的？", "十二乘以十四等于多少？", "现在几点了？"],
     },
-    try_saying={"en": "Tell me the capital city of … Australia.", "zh": "非洲最高的山是……哪一座？"},
+    try_saying={"en": "Can you tell me … the capital of Australia?", "zh": "非洲最高的山是……哪一座？"},
     prompt={
         "en": "You are a friendly voice assistant. Answer in one or two short spoken "
         "sentences, with no lists.",

@@ -41,7 +41,7 @@ class PersonaModel:
         self._persona = persona
         self._desk = desk or Desk(MemoryRecords(), "en")
         self._calls_tools = getattr(llm, "calls_tools", True)
-        self._admits_doubt = persona.admits_doubt and hasattr(llm, "generate_scored")
+        self._admits_doubt = persona.admits_doubt and getattr(llm, "generate_scored", None)
 
     async def generate(self, chat: Chat, job: Job) -> AsyncGenerator[str | ToolCall]:
         rows = await self._rows()

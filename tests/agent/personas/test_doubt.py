@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import pytest
 
-from agent.engines.protocols import Job, ScoredText
+from agent.engines.protocols import Job, LanguageModel, ScoredText
 from agent.personas.assistant import PERSONA
 from agent.personas.dialogue.doubt import NOT_SURE, without_doubt
 from agent.personas.dialogue.fact_questions import asks_for_a_fact
@@ -15,7 +15,7 @@ QUESTION = Message("user", "Who wrote Middlemarch?")
 UNLIKELY = [("Jane", -9), (" Austen.", 0)]
 
 
-class Unscored:
+class Unscored(LanguageModel):
     """A scripted model, which keeps the last chat that it was given."""
 
     calls_tools = False
