@@ -34,7 +34,7 @@ def lookahead(
 
     Guesses come from the prompt, from earlier replies and from `phrases`.
     """
-    model, tokens, choose = prefixes.model, list(prompt), decoding.chooser()
+    model, tokens, choose = prefixes.model, list(prompt), decoding.chooser(prompt)
     end = decoding.end(len(prompt), model.context)
     with prefixes.running(tokens), guesser.trie.holding(prompt, *phrases):
         while len(tokens) < end:

@@ -20,6 +20,7 @@ from agent.models.embedder import Embedder
 from agent.models.llm.context import fit
 from agent.models.llm.costs import PassCosts
 from agent.models.llm.decoding import Decoding, plain
+from agent.models.llm.generation_config import repetition_penalty_of
 from agent.models.llm.prefix_cache import PrefixCache
 from agent.models.llm.scoring import log_probability
 from agent.models.llm.tokenizer import ChatTokenizer, TextStream
@@ -52,6 +53,7 @@ class LocalModel:
         self._guessers: WeakKeyDictionary[object, Guesser] = WeakKeyDictionary()  # by conversation
         self._continuer = Continuer(self.prefixes, tokenizer)
         self.languages = frozenset({"en", "zh"} if model.architecture.family.startswith("qwen") else {"en"})
+        self.repetition_penalty = 1.0
         self.load_embedder: Callable[[], Embedder] = cache(Embedder.load)  # a pool gives its own
 
     @classmethod
@@ -61,6 +63,9 @@ class LocalModel:
         on_progress(Progress(source, "loading"))
         tokenizer = ChatTokenizer(folder)
         engine = cls(TreeModel(folder), tokenizer, worker)
+        # Qwen can loop without its penalty. SmolLM2 has none, so it need not go online for the file.
+        is_qwen = engine.model.architecture.family.startswith("qwen")
+        engine.repetition_penalty = repetition_penalty_of(source, download=is_qwen)
         on_progress(Progress(source, "ready"))
         return engine
 
@@ -121,7 +126,12 @@ class LocalModel:
         def score(logits: Floats, token: int) -> None:
             scores.append(log_probability(logits, token))
 
-        decoding = Decoding(chat.max_tokens, self.tokenizer.stop_tokens, on_choice=score)
+        decoding = Decoding(
+            chat.max_tokens,
+            self.tokenizer.stop_tokens,
+            repetition_penalty=self.repetition_penalty,
+            on_choice=score,
+        )
         if chat.lookahead:
             guesser = self._guessers.setdefault(job.owner, Guesser())
             openings = self._likely_openings(messages, prompt)

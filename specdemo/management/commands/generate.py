@@ -52,7 +52,9 @@ class Command(AgentCommand):
                 raise AgentError(
                     f"Prompt {count} has {len(prompt)} tokens; the model's context is {llm.model.context}."
                 )
-        decoding = Decoding(options["max_tokens"], llm.tokenizer.stop_tokens, *sampling)
+        decoding = Decoding(
+            options["max_tokens"], llm.tokenizer.stop_tokens, *sampling, llm.repetition_penalty
+        )
         for prompt in prompts:
             guesser = Guesser() if options["lookahead"] == "on" else None  # each starts with a cold trie
             timed = timed_reply(llm.prefixes, llm.costs, prompt, decoding, guesser)

@@ -46,7 +46,7 @@ def knowing(*texts):
 def both_ways(prefixes, prompt, decoding, guesser=None):
     """By default the trie knows the right reply, and more after it."""
     expected, passes = tokens_of(plain(prefixes, prompt, decoding)), []
-    unending = Decoding(decoding.max_tokens + 4, (), decoding.temperature, decoding.top_p, decoding.seed)
+    unending = replace(decoding, max_tokens=decoding.max_tokens + 4, stop_tokens=())
     guesser = guesser or knowing([*prompt[-11:], *tokens_of(plain(prefixes, prompt, unending))])
     assert tokens_of(lookahead(prefixes, prompt, decoding, guesser, FREE, passes.append)) == expected
     assert len(passes) <= len(expected) + 1  # the end token is chosen too
@@ -104,6 +104,26 @@ def test_a_prompt_may_have_no_end_token_or_many(llm, turns):
     assert prompt.count(llm.tokenizer.end_token) in (0, 2 * turns + 2)
     reply, passes = both_ways(llm.prefixes, prompt, Decoding(8, llm.tokenizer.stop_tokens), Guesser())
     assert len(passes) < len(reply)
+
+
+def test_a_repetition_penalty_ends_a_loop_and_lookahead_gives_the_same_reply(llm):
+    prompt = llm.tokenizer.encode("I like it. I like it. I like it.")
+    looping, _ = both_ways(llm.prefixes, prompt, Decoding(16))
+    penalised, passes = both_ways(llm.prefixes, prompt, Decoding(16, repetition_penalty=1.3))
+    assert llm.tokenizer.decode(looping) == " I like it." * 4
+    assert "I like it." not in llm.tokenizer.decode(penalised)
+    assert len(passes) < len(penalised)
+    both_ways(llm.prefixes, prompt, Decoding(16, repetition_penalty=1.3), knowing([*prompt, *looping]))
+
+
+async def test_replies_follow_the_models_penalty_and_are_the_same_each_time(llm, monkeypatch):
+    async def reply(lookahead):
+        chat = Chat((Message("user", "Say: no no no no no no no no"),), max_tokens=12, lookahead=lookahead)
+        return "".join([piece async for piece in llm.generate(chat, Job())])
+
+    greedy = await reply(lookahead=False)
+    monkeypatch.setattr(llm, "repetition_penalty", 1.3)
+    assert greedy != await reply(lookahead=False) == await reply(lookahead=True)
 
 
 def test_sampling_follows_its_seed_temperature_and_top_p(llm):
