@@ -6,7 +6,6 @@ from typing import Any
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.utils.translation import gettext as _
-from django.utils.translation import gettext_lazy
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST, require_safe
 from django_htmx.http import trigger_client_event
@@ -21,26 +20,9 @@ from specdemo.serving.personas import personas
 from specdemo.talk.engine_status import readiness
 from specdemo.talk.forms import PRESETS, SayForm, TalkForm, interface_language
 from specdemo.talk.model_choices import model_choices
+from specdemo.talk.row_panel import shown
 from specdemo.talk.rows import rows_of
 from specdemo.talk.sentences import clear, counts_of
-
-# What the built-in personas record. Other personas' names are shown as they are.
-ROW_LABELS = {
-    "booking": gettext_lazy("Booking"),
-    "order": gettext_lazy("Order"),
-    "people": gettext_lazy("people"),
-    "time": gettext_lazy("time"),
-    "seating": gettext_lazy("seating"),
-    "day": gettext_lazy("day"),
-    "name": gettext_lazy("name"),
-    "quantity": gettext_lazy("quantity"),
-    "drink": gettext_lazy("drink"),
-    "size": gettext_lazy("size"),
-    "roast": gettext_lazy("roast"),
-    "shots": gettext_lazy("shots"),
-    "milk": gettext_lazy("milk"),
-    "sugar": gettext_lazy("sugar"),
-}
 
 
 @require_safe
@@ -129,13 +111,4 @@ def _agents() -> list[dict[str, str]]:
 
 
 def _rows(request: HttpRequest) -> dict[str, Any]:
-    shown = [
-        {
-            "kind": ROW_LABELS.get(row.kind, row.kind),
-            "number": row.number,
-            "cancelled": row.cancelled,
-            "details": [(ROW_LABELS.get(name, name), value) for name, value in row.details.items()],
-        }
-        for row in rows_of(visitor_of(request))
-    ]
-    return {"rows": shown}
+    return {"rows": [shown(row) for row in rows_of(visitor_of(request))]}
