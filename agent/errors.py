@@ -35,6 +35,10 @@ class AgentError(Exception):
         super().__init__(text if isinstance(text, Phrase) else Phrase(text, **values))
 
 
+class HubUnreachable(AgentError):
+    """A download failed in a way that a mirror may mend."""
+
+
 class RateLimited(AgentError):
     def __init__(self, message: str, retry_after_s: float) -> None:
         super().__init__(message)

@@ -41,6 +41,7 @@ class Selection:
     voice: str | None = None  # of edge-tts
     documents: bool = False  # whether the models for RAG are wanted too
     examples: bool = False  # whether the persona's example sentences need the embedder
+    free_text: bool = True  # whether a language model writes some of the persona's replies
 
     def __post_init__(self) -> None:
         for name, choices in {"language": LANGUAGES, **CHOICES, "voice": VOICES}.items():

@@ -14,7 +14,7 @@ import huggingface_hub
 from huggingface_hub import HfApi, constants, errors, get_hf_file_metadata, hf_hub_download, hf_hub_url
 
 from agent.environment import environment
-from agent.errors import AgentError
+from agent.errors import AgentError, HubUnreachable, Phrase
 from agent.models.progress import OnProgress, Progress
 from agent.models.proxies import proxy_for
 
@@ -135,19 +135,23 @@ def _explained(name: str, endpoint: str) -> Iterator[None]:
                 status=status,
             ) from error
         if isinstance(error, httpx2.TransportError) and (proxy := proxy_for(error.request.url)):
-            raise AgentError(
-                "Could not download %(name)s from %(endpoint)s through the proxy at %(proxy)s. "
-                "Check that proxy and %(variable)s, or add the server to NO_PROXY.",
+            raise HubUnreachable(
+                Phrase(
+                    "Could not download %(name)s from %(endpoint)s through the proxy at %(proxy)s. "
+                    "Check that proxy and %(variable)s, or add the server to NO_PROXY.",
+                    name=name,
+                    endpoint=endpoint,
+                    proxy=proxy.host,
+                    variable=proxy.variable,
+                )
+            ) from error
+        raise HubUnreachable(
+            Phrase(
+                "Could not download %(name)s from %(endpoint)s (%(cause)s): "
+                "check the connection and start again, set HF_ENDPOINT to a mirror, or give the model as a "
+                "folder.",
                 name=name,
                 endpoint=endpoint,
-                proxy=proxy.host,
-                variable=proxy.variable,
-            ) from error
-        raise AgentError(
-            "Could not download %(name)s from %(endpoint)s (%(cause)s): "
-            "check the connection and start again, set HF_ENDPOINT to a mirror, or give the model as a "
-            "folder.",
-            name=name,
-            endpoint=endpoint,
-            cause=status or type(error).__name__,
+                cause=status or type(error).__name__,
+            )
         ) from error

@@ -103,7 +103,7 @@ class Rag:
         places = finalists(found.drafts, effort.finalists)
         chosen = [found.drafts[place] for place in places]
         texts = [question, *(draft.rationale for draft in chosen)]
-        if chosen and (self.speaks("zh") or not any(map(is_mostly_chinese, texts))):
+        if chosen and self.speaks("zh" if any(map(is_mostly_chinese, texts)) else "en"):
             scored = await self.verifier.scored(question, chosen, wording, job)
             for place, draft in zip(places, scored, strict=True):
                 found.drafts[place] = draft

@@ -6,7 +6,7 @@ from typing import Any
 from agent.engines.protocols import Engines
 from agent.engines.selection import Selection, Spec
 from agent.errors import AgentError, Phrase
-from agent.live.pool import EnginePool, Status
+from agent.live.pool import EnginePool, Offer, Status
 from specdemo.access.paths import without_paths
 from specdemo.serving.errors import translated
 
@@ -26,6 +26,7 @@ class ServerEnginePool(EnginePool):
             errors=[translated(error) for error in status.errors],
             progress=[replace(step, model=without_paths(step.model)) for step in status.progress],
             missing=[replace(missing, model=without_paths(missing.model)) for missing in status.missing],
+            offer=status.offer and _for_visitor(status.offer),
         )
 
     def full_status(self, selection: Selection) -> Status:
@@ -40,6 +41,12 @@ class ServerEnginePool(EnginePool):
         if self.lessons_only:
             raise AgentError(_SWITCHED_OFF)
         return await super().engine(kind, selection)
+
+
+def _for_visitor(offer: Offer) -> Offer:
+    model = without_paths(offer.model)
+    progress = offer.progress and replace(offer.progress, model=model)
+    return replace(offer, model=model, progress=progress, error=offer.error and translated(offer.error))
 
 
 engine_pool = ServerEnginePool()

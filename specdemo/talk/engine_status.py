@@ -41,6 +41,12 @@ def download(request: HttpRequest) -> HttpResponse:
     return _panel(request)
 
 
+@require_POST
+def accept_offer(request: HttpRequest) -> HttpResponse:
+    engine_pool.accept_offer(TalkForm.remembered(request).selection)
+    return _panel(request)
+
+
 def readiness(form: TalkForm) -> dict[str, Any]:
     selection = form.selection
     status = engine_pool.status(selection)

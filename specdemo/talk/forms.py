@@ -194,7 +194,11 @@ class TalkForm(forms.Form):
         persona = personas()[self.cleaned_data["persona"]]
         selection = Selection(self.cleaned_data["language"], **self._engines)
         examples = needs_embedder(persona.tools, persona.sheet)
-        return replace(selection, documents=persona.reads_documents, examples=examples)
+        if persona.reads_documents:
+            free_text = self.cleaned_data["rag"] == "standard"
+        else:
+            free_text = not (persona.sheet and persona.sheet.unknown)
+        return replace(selection, documents=persona.reads_documents, examples=examples, free_text=free_text)
 
     @property
     def reads_documents(self) -> bool:

@@ -12,4 +12,5 @@ urlpatterns = [
     path("models/", engine_status.progress, name="models"),
     path("models/retry/", engine_status.retry, name="retry"),
     path("models/download/", engine_status.download, name="download"),
+    path("models/offer/", engine_status.accept_offer, name="accept_offer"),
 ]

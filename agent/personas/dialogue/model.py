@@ -22,7 +22,7 @@ from agent.personas.dialogue.doubt import with_doubt, without_doubt
 from agent.personas.persona import Persona
 from agent.tasks import in_own_thread
 from agent.text.chat import STILL_RUNNING, Message, ToolCall
-from agent.text.words import has_chinese, join
+from agent.text.words import LANGUAGES, has_chinese, is_mostly_chinese, join
 
 _DONE = {"en": "Done.", "zh": "好了。"}
 _WORKING = {"en": "I am still working on that.", "zh": "还在处理，请稍等。"}
@@ -32,6 +32,7 @@ _NO_MORE = {
     "en": "If neither these nor a tool gives the answer, say that you do not know.",
     "zh": "这些事实和工具都回答不了的问题，就说你不清楚。",
 }
+_NO_CHINESE = "I cannot answer Chinese in this conversation. Please change the spoken language first."
 _readers: dict[object, Future[ActReader]] = {}  # learning a persona's examples takes seconds
 
 
@@ -45,7 +46,8 @@ class PersonaModel:
 
     async def generate(self, chat: Chat, job: Job) -> AsyncGenerator[str | ToolCall]:
         rows = await self._rows()
-        if decision := await self._decide(chat, rows):
+        decision = await self._decide(chat, rows)
+        if decision := decision or (None if self._can_read(chat) else Decision(_NO_CHINESE)):
             for call in decision.calls:
                 yield call
             for word in re.findall(r"\s*\S+", decision.text):
@@ -61,10 +63,10 @@ class PersonaModel:
         await prepare(self._llm, self._for_model(chat), job)
 
     async def end_probability(self, chat: Chat, job: Job) -> float | None:
-        return await end_probability(self._llm, self._for_model(chat), job)
+        return await end_probability(self._llm, self._for_model(chat), job) if self._can_read(chat) else None
 
     async def likely_ending(self, chat: Chat, least: float, job: Job) -> tuple[str, float] | None:
-        if not hasattr(self._llm, "likely_ending"):
+        if not hasattr(self._llm, "likely_ending") or not self._can_read(chat):
             return None
         ending: tuple[str, float] | None = await self._llm.likely_ending(self._for_model(chat), least, job)
         return ending
@@ -81,6 +83,12 @@ class PersonaModel:
         if not learning or (learning.done() and learning.exception()):
             learning = _readers[key] = in_own_thread(learn)
         return await asyncio.shield(asyncio.wrap_future(learning))
+
+    def _can_read(self, chat: Chat) -> bool:
+        """False for Chinese typed into an English conversation whose model knows only English."""
+        if chat.language == "zh" or "zh" in getattr(self._llm, "languages", LANGUAGES):
+            return True
+        return not is_mostly_chinese(next((m.text for m in reversed(chat.messages) if m.role == "user"), ""))
 
     async def _rows(self) -> tuple[Record, ...]:
         kinds = {tool.cues.about.kind for tool in self._persona.tools if tool.cues.about}

@@ -11,12 +11,15 @@ from safetensors.numpy import save_file
 
 from agent.engines.protocols import Chat, Job
 from agent.engines.selection import Selection
-from agent.errors import AgentError
-from agent.live.pool import EnginePool, Missing
+from agent.errors import AgentError, HubUnreachable
+from agent.live.no_model import NOT_YET
+from agent.live.pool import EnginePool, Missing, Offer
 from agent.models import hub, store
 from agent.models.llm import tree_model
 from agent.models.progress import ignore_progress
 from agent.models.speech import piper_voices
+from agent.personas import assistant
+from agent.personas.dialogue.model import PersonaModel
 from agent.text.chat import Message
 from specdemo.serving.engines import engine_pool as warm_engine_pool
 
@@ -35,6 +38,7 @@ def stand_ins(tmp_path, engines):
     config = json.loads((smol / "config.json").read_text(encoding="utf-8")) | sizes
     config |= {"model_type": "qwen2", "num_attention_heads": 1, "num_key_value_heads": 1}
     (qwen / "config.json").write_text(json.dumps(config), encoding="utf-8")
+    (qwen / "generation_config.json").write_text('{"repetition_penalty": 1.1}', encoding="utf-8")
     matrices = [
         *(f"self_attn.{name}_proj" for name in "qkvo"),
         *(f"mlp.{name}_proj" for name in ("gate", "up", "down")),
@@ -95,15 +99,82 @@ async def speaks_chinese(engine_pool):
     )
 
 
-async def test_english_models_are_not_made_to_speak_chinese(engine_pool):
+async def assistants_reply(llm, said, language="zh"):
+    chat = assistant.PERSONA.chat(language, (Message("user", said),))
+    return "".join([piece async for piece in PersonaModel(llm, assistant.PERSONA).generate(chat, Job())])
+
+
+async def test_chinese_needs_only_the_voice(engine_pool, downloads):
     status = engine_pool.status(CHINESE)
-    assert (status.ready, status.missing) == (False, [Missing("llm", QWEN, 1000), Missing("tts", VOICE, 65)])
-    with pytest.raises(AgentError, match=f"cannot speak this language. Download {QWEN}"):
+    assert (status.ready, status.missing) == (False, [Missing("tts", VOICE, 65)])
+    with pytest.raises(AgentError, match=f"cannot speak this language. Download {VOICE}"):
         await engine_pool.engines(CHINESE)
+
+    engine_pool.download(CHINESE)
+    assert (await engine_pool.engines(CHINESE)).names["llm"] == "no language model"
+    assert engine_pool.status(CHINESE).ready
+    assert downloads == ["rhasspy/piper-voices"]
+
+
+async def test_the_model_is_offered_only_to_a_persona_that_would_use_it(engine_pool, downloads):
+    without_free_text = Selection("zh", free_text=False)
+    assert engine_pool.status(CHINESE).offer == Offer(QWEN, 1000)
+    assert engine_pool.status(without_free_text).offer is None
+    assert engine_pool.status(Selection()).offer is None
+    engine_pool.accept_offer(without_free_text)
+    assert engine_pool.status(CHINESE).offer.progress is None
+
+
+async def test_the_assistant_does_what_needs_no_model_and_says_what_it_cannot(engine_pool):
+    engine_pool.download(CHINESE)
+    llm = (await engine_pool.engines(CHINESE)).llm
+    assert "168" in await assistants_reply(llm, "十二乘以十四等于多少？")
+    assert await assistants_reply(llm, "非洲最高的山是哪一座？") == NOT_YET["zh"]
+
+
+async def test_the_english_model_neither_answers_nor_judges_typed_chinese(engines):
+    chat = assistant.PERSONA.chat("en", (Message("user", "非洲最高的山是哪一座？"),))
+    model = PersonaModel(engines.llm, assistant.PERSONA)
+    assert await model.end_probability(chat, Job()) is None
+    assert await model.likely_ending(chat, 0, Job()) is None
+    assert "change the spoken language" in await assistants_reply(engines.llm, chat.messages[-1].text, "en")
+
+
+async def test_talk_goes_on_while_the_offered_model_downloads_and_after_that_fails(engine_pool, monkeypatch):
+    engine_pool.download(CHINESE)
+    await engine_pool.engines(CHINESE)
+    broken, working = threading.Event(), hub.download
+
+    def download(*_):
+        broken.wait()
+        raise HubUnreachable("No network.")
+
+    monkeypatch.setattr(hub, "download", download)
+    engine_pool.accept_offer(CHINESE)
+    try:
+        assert engine_pool.status(CHINESE).offer.progress
+        assert engine_pool.status(CHINESE).ready
+        await asyncio.wait_for(engine_pool.engines(CHINESE), 30)
+    finally:
+        broken.set()
+    with pytest.raises(AgentError, match="No network"):
+        await engine_pool.engine("llm", CHINESE)
+    status = engine_pool.status(CHINESE)
+    assert (status.ready, status.offer.error, status.needs_mirror) == (True, "No network.", True)
+    assert (await engine_pool.engines(CHINESE)).names["llm"] == "no language model"
+
+    monkeypatch.setattr(hub, "download", working)
+    engine_pool.accept_offer(CHINESE)
+    await engine_pool.engine("llm", CHINESE)
+    assert engine_pool.status(CHINESE).offer is None
 
 
 async def test_the_offered_download_makes_chinese_work(engine_pool):
     engine_pool.download(CHINESE)
+    engine_pool.accept_offer(CHINESE)
+    llm, _ = await engine_pool.engine("llm", CHINESE)
+    assert llm.repetition_penalty == 1.1
+    assert (await engine_pool.engines(CHINESE)).names["llm"] == QWEN
     assert await speaks_chinese(engine_pool)
     assert "SmolLM2" in (await engine_pool.engines(Selection())).names["llm"]
 
@@ -127,13 +198,13 @@ async def test_the_larger_model_is_downloaded_only_once_the_user_says_so(engine_
     assert (await engine_pool.engines(Selection())).names["llm"] != LARGER_MODEL
     _, after_a_restart = await EnginePool().engine("llm", LARGER)
     assert after_a_restart.model == LARGER_MODEL
-    assert downloads == [LARGER_MODEL]
+    assert downloads == [LARGER_MODEL] * 2  # the weights, and a Qwen's generation settings
 
 
 async def test_a_server_that_is_set_to_the_larger_model_does_not_ask(engine_pool, downloads, monkeypatch):
     monkeypatch.setenv("SPECDEMO_LLM", "larger")
     await engine_pool.engine("llm", Selection())
-    assert downloads == [LARGER_MODEL]
+    assert set(downloads) == {LARGER_MODEL}
 
 
 async def test_other_models_load_while_the_larger_one_downloads(engine_pool, stand_ins, monkeypatch):
@@ -142,7 +213,7 @@ async def test_other_models_load_while_the_larger_one_downloads(engine_pool, sta
     def download(*_):
         started.set()
         broken.wait()
-        raise AgentError("No network.")
+        raise HubUnreachable("No network.")
 
     monkeypatch.setattr(hub, "download", download)
     monkeypatch.setenv("SPECDEMO_LLM_MODEL", str(stand_ins[QWEN]))
@@ -155,3 +226,4 @@ async def test_other_models_load_while_the_larger_one_downloads(engine_pool, sta
     with pytest.raises(AgentError, match="No network"):
         await engine_pool.engines(LARGER)
     assert engine_pool.status(LARGER).errors == ["No network."]
+    assert engine_pool.status(LARGER).needs_mirror

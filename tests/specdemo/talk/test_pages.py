@@ -4,9 +4,10 @@ import re
 from urllib.parse import urlencode
 
 import pytest
+from django.utils.html import strip_tags
 
 from agent.errors import AgentError
-from agent.live.pool import Missing, Status
+from agent.live.pool import Missing, Offer, Status
 from agent.models.progress import Progress
 from agent.personas.persona import Persona
 from scripts import translations
@@ -179,6 +180,49 @@ def test_a_missing_voice_is_offered_with_its_size(client, status, monkeypatch):
     )
     client.post("/models/download/")
     assert [selection.language for selection in downloads] == ["zh"]
+
+
+@pytest.mark.parametrize(
+    ("chosen", "free_text"),
+    [
+        ({"persona": "assistant"}, True),
+        ({"persona": "restaurant"}, False),
+        ({"persona": "cafe"}, False),
+        ({"persona": "librarian", "rag": "speculative"}, False),
+        ({"persona": "librarian", "rag": "standard"}, True),
+    ],
+)
+def test_only_an_agent_that_writes_freely_wants_a_language_model(client, monkeypatch, chosen, free_text):
+    accepted = []
+    monkeypatch.setattr(engine_pool, "accept_offer", accepted.append)
+    client.post("/settings/", {**FORM, "language": "zh", **chosen})
+    client.post("/models/offer/")
+    assert [selection.free_text for selection in accepted] == [free_text]
+
+
+def test_an_offer_leaves_the_page_ready_and_its_failure_says_how_to_use_a_mirror(client, status):
+    status.offer = Offer("Qwen", 1000, Progress("Qwen", "downloading"))
+    text = client.get("/models/").text
+    assert "data-ready" in text
+    assert "every 1s" in text
+    assert "HF_ENDPOINT" not in text
+    status.offer, status.needs_mirror = Offer("Qwen", 1000, error="No network."), True
+    text = client.get("/models/").text
+    assert "No network." in text
+    assert "HF_ENDPOINT=" in text
+
+
+def test_rows_are_in_chinese_on_the_chinese_page(client):
+    visitor = client.get("/rows/").wsgi_request.visitor
+    booking = {"people": 2, "time": "8:30 pm", "seating": "bar", "day": "2027-03-05", "name": "王芳"}
+    order = {"drink": "latte", "size": "large", "milk": "yak milk", "to_go": True}
+    Row.objects.create(visitor=visitor, kind="booking", details=booking)
+    Row.objects.create(visitor=visitor, kind="order", details=order)
+    text = strip_tags(client.get("/rows/", headers={"Accept-Language": "zh-CN"}).text)
+    for words in ("晚上8点30分", "吧台", "3月5日周五", "王芳", "拿铁", "大杯", "打包 是"):
+        assert words in text
+    assert re.findall("[A-Za-z]+", text) == ["yak", "milk"]  # it is on no menu
+    assert "to go yes" in strip_tags(client.get("/rows/").text)
 
 
 def test_the_larger_model_is_offered_with_its_size_and_a_way_back(client, status):
