@@ -18,25 +18,23 @@ ANIMATION = ROOT / "docs" / "images" / "talk.gif"
 PATIENCE_MS = 60_000
 LENGTH_MS, FRAME_MS, LAST_FRAME_MS = 7600, 80, 3000
 COLOURS = 255
-# Each sample, its preset, and what its timeline must show.
+# Each sample, and what its timeline must show.
 SCENES = {
-    "With a pause": ("Classroom", ".draft.discarded", ".draft.played"),
-    "The usual": ("Typical agent", ".label .ending.played", ".dial"),
+    "With a pause": (".draft.discarded", ".draft.played"),
+    "The usual": (".label .ending.played", ".dial"),
 }
 
 
 def record(page: Page, url: str, sample: str) -> None:
-    preset, *selectors = SCENES[sample]
     page.goto(url)
-    page.get_by_role("button", name="More").click()
-    page.get_by_role("button", name=preset).click()
-    expect(page.get_by_role("button", name=preset, pressed=True)).to_be_visible()
+    if not page.get_by_role("button", name=sample).is_visible():
+        page.get_by_role("button", name="More").click()
     page.get_by_role("button", name=sample).click()
     expect(page.locator(".transcript .agent")).to_be_visible(timeout=PATIENCE_MS)
     expect(page.locator(".transcript .pending")).to_have_count(0, timeout=PATIENCE_MS)
     page.get_by_role("button", name="Save").click()
     page.goto(f"{url}{page.locator('#save a').get_attribute('href')}")
-    for selector in selectors:
+    for selector in SCENES[sample]:
         expect(page.locator(selector)).to_be_visible()
 
 
