@@ -27,7 +27,7 @@ settings.load_profile("seeded")
 
 # These load a model, or start a server or a browser. Other slow tests carry the mark themselves.
 SLOW_FIXTURES = {
-    *("engines", "rag", "small_folder", "tokenizer", "llm", "whisper", "ctc", "voice"),
+    *("engines", "rag", "small_folder", "tokenizer", "llm", "whisper", "ctc", "voice", "kokoro_voice"),
     *("server", "local_server", "hosted_server", "site", "service", "installed", "hub", "playwright"),
 }
 # The tests that use one of these fixtures go to the same worker, so that the models are loaded once.
@@ -95,3 +95,11 @@ def engines():
 
     with ThreadPoolExecutor() as pool:  # this thread may already have a loop
         return pool.submit(asyncio.run, engine_pool.engines(Selection())).result()
+
+
+@pytest.fixture(scope="session")
+def kokoro_voice():
+    """A value for SPECDEMO_VOICE_ZH: the default Chinese voice as a file, with its model downloaded."""
+    from tests.support.kokoro import voice_setting
+
+    return voice_setting()

@@ -90,11 +90,11 @@ ENGINES = (
     Row(
         "tts",
         "piper",
-        "agent.engines.local.piper",
-        Phrase("Local: Piper"),
+        "agent.engines.local.voices",
+        Phrase("Local: Piper and Kokoro"),
         {
             "en": Model(defaults.VOICE, megabytes=65),
-            "zh": Model("zh_CN-huayan-medium", "SPECDEMO_VOICE_ZH", 65),
+            "zh": Model(defaults.CHINESE_VOICE, "SPECDEMO_VOICE_ZH", 330),
         },
     ),
     Row(

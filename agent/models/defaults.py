@@ -3,6 +3,8 @@
 RECOGNISER = "openai/whisper-base"
 LANGUAGE_MODEL = "HuggingFaceTB/SmolLM2-360M-Instruct"
 VOICE = "en_US-ljspeech-medium"
+KOKORO = "kokoro:"  # comes before the name or file of one of its voices
+CHINESE_VOICE = f"{KOKORO}zf_xiaoxiao"
 DRAFTER = "HuggingFaceTB/SmolLM2-135M-Instruct"
 EMBEDDER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 RERANKER = "cross-encoder/ms-marco-MiniLM-L6-v2"

@@ -74,6 +74,7 @@ def engine_pool(stand_ins, tmp_path, monkeypatch):
         dict(warm_engine_pool._progress),
     )
     monkeypatch.setenv("SPECDEMO_CACHE", str(tmp_path / "cache"))
+    monkeypatch.setenv("SPECDEMO_VOICE_ZH", VOICE)  # it loads much faster than Kokoro
     return engine_pool
 
 
@@ -106,7 +107,7 @@ async def assistants_reply(llm, said, language="zh"):
 
 async def test_chinese_needs_only_the_voice(engine_pool, downloads):
     status = engine_pool.status(CHINESE)
-    assert (status.ready, status.missing) == (False, [Missing("tts", VOICE, 65)])
+    assert (status.ready, status.missing) == (False, [Missing("tts", VOICE, 330)])
     with pytest.raises(AgentError, match=f"cannot speak this language. Download {VOICE}"):
         await engine_pool.engines(CHINESE)
 

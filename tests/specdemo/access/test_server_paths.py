@@ -45,6 +45,12 @@ def test_the_names_of_models_in_the_log(visitor, monkeypatch, tmp_path):
     assert asyncio.run(ServerEnginePool().engines(Selection())).names["llm"] == "…/tuned"
 
 
+def test_the_file_of_a_kokoro_voice(visitor, monkeypatch, tmp_path):
+    monkeypatch.setenv("SPECDEMO_VOICE", f"kokoro:{tmp_path / 'mine.bin'}")
+    monkeypatch.setattr(loading, "load", lambda *_: object())
+    assert asyncio.run(ServerEnginePool().engines(Selection())).names["tts"] == "kokoro:…/mine.bin"
+
+
 def test_a_model_that_does_not_load(visitor, monkeypatch, tmp_path):
     def load(spec, *_):
         raise AgentError(f"The model in {spec.model} does not load.")

@@ -68,7 +68,7 @@ def test_hosted_sends_no_local_models_name(environment, caplog, kind, variables,
         ("piper", "piper", "mine"),
         ("edge", "edge", "mine"),
         ("piper", "edge", "zh-CN-XiaoxiaoNeural"),
-        ("edge", "piper", "zh_CN-huayan-medium"),
+        ("edge", "piper", "kokoro:zf_xiaoxiao"),
         ("openai", "openai", "alloy"),
     ],
 )
