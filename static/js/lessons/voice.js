@@ -2,6 +2,7 @@
 
 import { find } from "../dom.js";
 import { _ } from "../i18n.js";
+import { Problem } from "../problem.js";
 import { decodeSound } from "../replay/soundtrack.js";
 import { fetchBlob, postForm } from "../requests.js";
 import { fitted, spokenLines } from "./spoken.js";
@@ -24,7 +25,8 @@ export class Voice {
   #language = "en";
   #fetchSound;
   #hasSounds = false;
-  #failed = false;
+  /** @type {string | null} after a failure, the server's reason if it gave one */
+  #failure = null;
   #on = true;
   #player;
   #note;
@@ -93,10 +95,10 @@ export class Voice {
       for (const line of lines.filter(({ text }) => text))
         cues.push(fitted(line, await this.#sound(line.text, fetchSound)));
       if (lines !== this.#lines || !this.#on) return;
-      [this.#hasSounds, this.#failed] = [true, false];
+      [this.#hasSounds, this.#failure] = [true, null];
       this.#player.setSound(cues);
-    } catch {
-      this.#failed = true; // there is no voice for this language, or no connection
+    } catch (error) {
+      this.#failure = error instanceof Problem ? error.message : ""; // it may name a voice to download
       this.#sounds.clear();
     }
     this.#updateNote();
@@ -113,8 +115,9 @@ export class Voice {
   }
 
   #updateNote() {
-    const silent = this.#on && (!this.#fetchSound || this.#failed) && !this.#browserVoice;
-    this.#note.textContent = silent ? _("No voice is available, so this lesson plays without sound.") : "";
+    const silent = this.#on && (!this.#fetchSound || this.#failure !== null) && !this.#browserVoice;
+    const note = _("No voice is available, so this lesson plays without sound.");
+    this.#note.textContent = silent ? `${note} ${this.#failure ?? ""}`.trim() : "";
   }
 }
 

@@ -115,3 +115,17 @@ def test_each_line_is_recorded_once(own, out):
     sounds = [read_audio(path) for path in (out / "sound").iterdir()]
     assert len(sounds) == 2
     assert all(sound.max() > 0.1 and 0.2 < len(sound) / HEARING_RATE < 3 for sound in sounds)
+
+
+@pytest.mark.slow
+def test_a_chinese_line_is_recorded_in_the_chinese_voice(own, out, kokoro_voice, monkeypatch):
+    monkeypatch.setenv("SPECDEMO_VOICE_ZH", kokoro_voice)
+    lesson = {
+        "language": "zh",
+        "user": [{"at_ms": 0, "until_ms": 900, "text": "一杯茶。"}],
+        "replies": [{"say": "马上来。"}],
+    }
+    (own() / "tea.json").write_text(json.dumps({**lesson, "lesson": {"sliders": []}}))
+    export(out, "tea", voice=True)
+    sounds = [read_audio(path) for path in (out / "sound").iterdir()]
+    assert [sound.max() > 0.1 for sound in sounds] == [True, True]
