@@ -1,7 +1,7 @@
 """Records the exchange that the pages open with, without and with speculation, on the real engines.
 
 python -m scripts.make_opening
-python -m scripts.make_opening --language zh --audio chinese-question.wav
+python -m scripts.make_opening --language zh
 
 Run it on an idle machine. Of each mode's runs it keeps the one with the median gap.
 """
@@ -23,12 +23,15 @@ from agent.conversation.settings import Settings
 from agent.engines.selection import Selection
 from agent.live.pool import EnginePool
 from agent.live.replay import replay
+from agent.personas.persona import Persona
 from agent.personas.registry import PERSONAS
 from agent.text.words import LANGUAGES
 from specdemo.lessons.export.speech import mp3_bytes
 
 STATIC = Path(__file__).resolve().parent.parent / "static"
 MODES = ("off", "llm-tts")
+# For each language, the persona and what is said to it. The Chinese exchange needs no language model.
+EXCHANGES = {"en": ("assistant", "samples/question.wav"), "zh": ("cafe", "samples-zh/usual.mp3")}
 REPEATS = 5
 PER_MS = SPEAKING_RATE // 1000
 BETWEEN_MS = 700  # of silence after each run
@@ -44,9 +47,8 @@ def as_heard(audio: Samples, reply: Samples, events: list[Entry]) -> Samples:
     return sound
 
 
-async def record(audio: Samples, language: str) -> tuple[list[dict[str, Any]], Samples]:
+async def record(audio: Samples, persona: Persona, language: str) -> tuple[list[dict[str, Any]], Samples]:
     """The median run of each mode, and their sounds one after the other."""
-    persona = PERSONAS["assistant"]
     engines = await EnginePool().engines(Selection(language))
     await warm_up(audio, engines, persona, language)
     takes = []
@@ -82,9 +84,11 @@ async def record(audio: Samples, language: str) -> tuple[list[dict[str, Any]], S
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--language", choices=LANGUAGES, default="en")
-    parser.add_argument("--audio", type=Path, default=STATIC / "samples" / "question.wav")
+    parser.add_argument("--audio", type=Path, help="what is said, if not the language's sample")
     options = parser.parse_args()
-    runs, sound = asyncio.run(record(read_audio(options.audio), options.language))
+    persona, sample = EXCHANGES[options.language]
+    audio = read_audio(options.audio or STATIC / sample)
+    runs, sound = asyncio.run(record(audio, PERSONAS[persona], options.language))
     path = STATIC / "opening" / options.language
     path.with_suffix(".json").write_bytes(json.dumps(runs, separators=(",", ":")).encode() + b"\n")
     path.with_suffix(".mp3").write_bytes(mp3_bytes(sound))

@@ -41,8 +41,10 @@ def models(request: HttpRequest) -> HttpResponse:
 
 
 def _readiness(request: HttpRequest) -> dict[str, Any]:
-    """The state of the English models, as the samples are English. The socket checks other languages."""
-    context = readiness(TalkForm.remembered(request, language="en"))
+    """The state of the models for the samples, which are English if the chosen language needs a download."""
+    context = readiness(TalkForm.remembered(request))
+    if context["status"].missing or context["status"].errors:
+        context = readiness(TalkForm.remembered(request, language="en"))
     # The persona is chosen on this page, so the privacy notice always covers the librarian's documents.
     hosts = context["status"].destinations
     with suppress(AgentError):  # the socket reports a bad address

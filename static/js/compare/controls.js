@@ -6,6 +6,7 @@ import { readUtterance } from "./utterance.js";
 
 const form = find(document, "#compare", HTMLFormElement);
 const longestS = Number(form.dataset.longestS);
+const sampleLanguage = form.dataset.sampleLanguage ?? "en";
 /** @type {Map<string, AudioBuffer>} the user's own utterances, under "turn" and "file" */
 const own = new Map();
 
@@ -26,7 +27,7 @@ let turnAgent = talkAgent;
 /** Selects the persona and language that the chosen utterance is meant for. */
 function selectAgentForUtterance() {
   const { value, dataset } = chosen();
-  if (dataset.persona) selectAgent({ persona: dataset.persona, language: "en" });
+  if (dataset.persona) selectAgent({ persona: dataset.persona, language: sampleLanguage });
   else selectAgent(value === "turn" ? turnAgent : talkAgent);
 }
 
@@ -57,8 +58,10 @@ export async function offerTurn({ sound, ...agent }) {
 }
 
 export async function chosenUtterance() {
-  const { value } = chosen();
-  return own.get(value) ?? readUtterance(await fetchBlob(value), longestS);
+  const radio = chosen();
+  const language = find(form, "[name=language]", HTMLSelectElement).value;
+  const sample = radio.getAttribute(`data-sample-${language}`) ?? radio.value;
+  return own.get(radio.value) ?? readUtterance(await fetchBlob(sample), longestS);
 }
 
 /** @returns {Record<string, string>} the socket's query */

@@ -69,7 +69,7 @@ function showState() {
   const listening = call?.input.listening ?? false;
   const models = find(document, "#models", HTMLElement).dataset;
   disable("button.starts", !("ready" in models));
-  disable("[data-sample]", "loading" in models); // they are in English, so they need no other language's models
+  disable("[data-sample]", "loading" in models); // they fall back on English, so they need no other download
   talkButton.hidden = listening;
   stopButton.hidden = (!call || call.ended || call.state === "new") && !reconnection;
   find(document, "#afterwards", HTMLElement).hidden = !conversations.shown;
@@ -181,17 +181,21 @@ async function talk(automatic = false) {
 }
 
 /**
- * @param {string} url
+ * The sample is in the chosen language if that is ready, and otherwise in English.
+ * @param {Event} click on a sample's button
  * @param {string} persona the one that the sample's words are meant for. It stays chosen afterwards
- * @param {string | null} remembered what the sample's speaker has said before
  */
-async function playSample(url, persona, remembered) {
+async function playSample(click, persona) {
+  const language = document.querySelector("#models[data-ready]") ? shownChoices().language : "en";
+  const inLanguage = (/** @type {string} */ name) =>
+    dataAt(click, `${name}-${language}`) ?? dataAt(click, name);
+  const remembered = inLanguage("remembered"); // what the sample's speaker has said before
   if (shownChoices().persona !== persona) stop(); // or the change would open the microphone again
   choosePersona(persona);
-  const choices = { ...shownChoices(), language: "en" };
+  const choices = { ...shownChoices(), language };
   const settings = { ...choices.settings, draft_on: "prediction" };
   const current = currentCall(remembered ? { ...choices, settings, remembered } : choices);
-  const clip = await decodeClip(await fetchBlob(url));
+  const clip = await decodeClip(await fetchBlob(inLanguage("sample") ?? ""));
   // A sample's pause is there to show a draft, which cannot start until the words before it are recognised.
   await current.play(clip, pauseIn(clip));
 }
@@ -215,8 +219,8 @@ async function hear(text, language) {
 talkButton.addEventListener("click", () => attempt(talk));
 stopButton.addEventListener("click", stop);
 document.addEventListener("click", (event) => {
-  const [url, persona] = [dataAt(event, "sample"), dataAt(event, "persona")];
-  if (url && persona) void attempt(() => playSample(url, persona, dataAt(event, "remembered")));
+  const persona = dataAt(event, "sample") && dataAt(event, "persona");
+  if (persona) void attempt(() => playSample(event, persona));
   const sentence = dataAt(event, "say");
   if (sentence) typingBox.add(sentence);
 });
