@@ -30,13 +30,16 @@ SAMPLES = {
     "pause.wav": ["Book a table for two,", "at 8 pm by the window."],
     "afterthought.wav": ["What is the tallest mountain,", "on the continent of Africa?"],
     "usual.wav": ["A large latte with soy milk and two sugars to go."],
-    # These pause where no sentence can end, so that the adaptive wait outlasts the pause.
+}
+NOT_BENCHMARKED = {"usual.wav"}  # it shows something only with the café and a memory that has its sentence
+
+# The rest have folders of their own, because `advise` is shown on every recording under FOLDER.
+TALK_FOLDER = FOLDER.with_name("samples-talk")
+# These pause where no sentence can end, so that the adaptive wait outlasts the pause.
+TALK_SAMPLES = {
     "hesitation.wav": ["Tell me the capital city of,", "Australia."],
     "booking.wav": ["I would like,", "a table for two at 8 pm, by the window."],
 }
-NOT_BENCHMARKED = {"usual.wav", "hesitation.wav", "booking.wav"}  # they serve buttons of the Talk page
-
-# They have a folder of their own, because `advise` is shown on every recording under FOLDER.
 CHINESE_FOLDER = FOLDER.with_name("samples-zh")
 CHINESE_VOICE = "kokoro:zm_yunxi"  # not the agent's
 # The assistant answers these questions with no Chinese language model.
@@ -72,6 +75,8 @@ def write_chinese(voice: Voice) -> None:
 
 
 def write_english(voice: Voice) -> None:
+    for file, phrases in TALK_SAMPLES.items():
+        (TALK_FOLDER / file).write_bytes(wav_bytes(asyncio.run(record(voice, phrases, "en")), HEARING_RATE))
     FOLDER.mkdir(parents=True, exist_ok=True)
     with (FOLDER / "manifest.jsonl").open("w", encoding="utf-8", newline="\n") as manifest:
         for file, phrases in SAMPLES.items():

@@ -8,7 +8,7 @@ PERSONA = Persona(
         "en": ["What is a draft?", "What is the gap?", "When is a turn confirmed?"],
         "zh": ["什么是草稿？", "一轮对话什么时候才算确认？"],
     },
-    try_saying={"en": "What happens when I … interrupt the agent?", "zh": "请问……一轮对话什么时候才算确认？"},
+    try_saying={"en": "When is a … turn confirmed?", "zh": "请问……一轮对话什么时候才算确认？"},
     prompt={"en": "Answer from the documents.", "zh": "根据文档回答。"},
     reads_documents=True,
 )
