@@ -38,7 +38,7 @@ DRINKS = Menu(
     ask={"en": "Which drink would you like?", "zh": "请问您想喝什么？"},
 )
 SIZES = Menu(
-    {"small": ["小杯", "小的"], "medium": ["中杯"], "large": ["big", "大杯", "大的"]}
+    {"small": ["小杯", "小的", "小份"], "medium": ["中杯"], "large": ["big", "大杯", "大的", "大份"]}
     | {f"{n} ounce": [f"{n} oz"] for n in OUNCES},
     not_before=["roast"],
     removable=True,
@@ -58,9 +58,9 @@ SHOTS = Menu(
 MILKS = in_any_amount(
     {
         "milk": ["牛奶"],
-        "whole milk": ["full fat milk", "全脂奶"],
-        "skim milk": ["skimmed milk", "skim", "skinny", "脱脂奶"],
-        "soy milk": ["soya milk", "soy", "soya", "豆奶"],
+        "whole milk": ["full fat milk", "全脂奶", "全脂牛奶", "全脂"],
+        "skim milk": ["skimmed milk", "skim", "skinny", "脱脂奶", "脱脂牛奶", "脱脂"],
+        "soy milk": ["soya milk", "soy", "soya", "豆奶", "豆浆"],
         "almond milk": ["almond", "杏仁奶"],
         "oat milk": ["oatmilk", "oat", "燕麦奶", "燕麦"],
         "cream": ["奶油"],
@@ -69,7 +69,12 @@ MILKS = in_any_amount(
 _SUGARS = in_any_amount({"sugar": ["糖"], "brown sugar": ["红糖"], "sweetener": ["代糖"]})
 SUGARS = replace(
     _SUGARS,
-    items={**_SUGARS.items, "a bit of sugar": ["less sugar", "少糖"], "two sugars": [], "three sugars": []},
+    items={
+        **_SUGARS.items,
+        "a bit of sugar": ["less sugar", "少糖", "少放糖", "少加糖", "微糖"],
+        "two sugars": [],
+        "three sugars": [],
+    },
 )
 MENUS = {"size": SIZES, "roast": ROASTS, "shots": SHOTS, "drink": DRINKS, "milk": MILKS, "sugar": SUGARS}
 Drink = Annotated[str, DRINKS]
@@ -81,7 +86,7 @@ Sugar = Annotated[str, SUGARS]
 Decaf = Annotated[
     bool, YesNo(["decaf", "decaffeinated", "decaff", "低因", "无咖啡因", "低咖啡因"], ["caffeinated"])
 ]
-Iced = Annotated[bool, YesNo(["iced", "ice", "cold", "over ice", "冰", "冷"], ["hot", "热"])]
+Iced = Annotated[bool, YesNo(["iced", "ice", "cold", "over ice", "冰", "冷"], ["hot", "热", "去冰", "常温"])]
 ToGo = Annotated[
     bool,
     YesNo(

@@ -59,15 +59,29 @@ _ENGLISH = re.compile(
     """,
     re.VERBOSE,
 )
-_CHINESE_COMPLETE = re.compile("(?:不[要想是用能会需]+|没有|[重主]要|谢谢你?|现在|存在|是的|好的|对的)$")
-_CHINESE = re.compile(
+# Chinese has no spaces, so a cue may be only the end of a longer word: the 额 of 余额, the 请 of 申请.
+_CHINESE_COMPLETE = re.compile(
     _any_of(
-        "然后 那个 这个 就是 还有 而且 但是 可是 因为 所以 如果 或者 还是 以及 关于 比如 的话 呃 额 "
-        "我想 我要 想要 需要 请问 帮我 给我 我的 我们 一个 一张 一杯 一些 如何 是否 能否 怎么 可不可以 "
-        "能不能 知道 了解 告诉我 问一下 和 跟 把 被 从 在 给 向 是 想 要 请 帮 我 有 能"
+        "不[要想是用能会需加]+ 不知道 没有 [重主摘必]要 谢谢你? [现存实]在 [余金限名总]额 [申邀]请 "
+        "[功性智技]能 [理思梦感]想 方向 [暖温]和 [参增]加 "
+        "(?:再[来要]|[改换]成|取消|就要?|少)(?:一杯|[这那]个)"
     )
     + "$"
 )
+_CHINESE_LINK = (
+    "然后 就是 还有 而且 但是 可是 不过 因为 所以 如果 或者 还是 以及 另外 关于 对于 比如 的话 呃 额 "
+    "和 跟 把 被 从 在 给 向"
+)
+_CHINESE_WANTS_AN_OBJECT = (
+    "我想 我要 想要 需要 请问 帮我 给我 告诉我 麻烦 打算 知道 了解 查询 咨询 想问 问一下 "
+    "是 想 要 请 帮 有 能 加 [改换][成为到] [想要我再忙]预?[订定](?:一下)? [想要我再][来点买喝办开做]"
+)
+_CHINESE_OPENS_A_PHRASE = (
+    "我 我们 [我你]们?的 那个 这个 [一这那哪]些 一[个张杯份笔家] [订定来要][一两]?[个张杯份] 大概 最近 最好 "
+    "如何 是否 能否 怎么 可不可以 能不能 (?<=[我你们])可以 [今明后]天 [早晚]上 [上中下]午 [今明]晚 下个?月"
+)
+_CHINESE = re.compile(_any_of(f"{_CHINESE_LINK} {_CHINESE_WANTS_AN_OBJECT} {_CHINESE_OPENS_A_PHRASE}") + "$")
+_CHINESE_LAST_WORD = re.compile(r"(?:[吗吧呢]|谢谢你?)\W*$")
 
 
 def unfinished_cue(text: str) -> str | None:
@@ -78,6 +92,11 @@ def unfinished_cue(text: str) -> str | None:
         return None
     cue = _ENGLISH.search(spaced) or _CHINESE.search(joined)
     return cue[0] if cue else None
+
+
+def ends_in_a_particle(text: str) -> bool:
+    """As a Chinese question or request does. Whisper often leaves out its question mark."""
+    return bool(_CHINESE_LAST_WORD.search(text))
 
 
 def last_word(text: str) -> str:

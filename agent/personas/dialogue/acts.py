@@ -8,6 +8,7 @@ import numpy as np
 
 from agent.personas.dialogue.classifier import ByMeaning, ByWords, Embed
 from agent.personas.dialogue.conditions import Conditions
+from agent.personas.dialogue.homophones import Homophones
 from agent.personas.dialogue.lexicon import (
     ASIDE,
     EVERY_WORD,
@@ -80,6 +81,7 @@ class ActReader:
             for text in tool.cues.examples
         ]
         self.sound_alikes = SoundAlikes(requests, phrases, [*texts, *phrases, EVERY_WORD])
+        self.homophones = Homophones(self.acting, (text for each in examples.values() for text in each))
         self._courtesies = {
             _words(text) for fact in self.sheet.facts if fact.courtesy for text in fact.examples
         }

@@ -15,6 +15,7 @@ ALLERGY = {
 }
 _OF_AN_ALLERGY = re.compile(r"allerg|intoleran|co?eliac|过敏|不耐")
 _ITS_SUBJECT = re.compile(r"\b(?:i'm|i am|i have|i've|we're|we have|s?he's|they're|my|1 of)\b|[我他她有]")
+_POLITE_REQUEST = re.compile(r".*(?:能|可以)[帮给替]我.+吗")  # its 吗 asks no question
 _MOST_CLAUSES = 8  # that are read one by one, each with a pass of the embedder
 
 
@@ -44,6 +45,8 @@ def without_asides(text: str, reader: ActReader) -> tuple[str, list[Mapping[str,
             remarks += [fact.answer] if isinstance(fact, Fact) and not fact.courtesy else []
         elif len(parts) > 1 and reader.is_courtesy(clause):
             spans.append((start, end))
+        elif _POLITE_REQUEST.fullmatch(clause) and isinstance(reader.read(clause).target, Tool):
+            spans.append((end - 1, end))
         elif QUESTION.search(clause) and reader.has_values(blanked(text, [(start, end)])):
             act = reader.read(clause)
             if act.firm and not isinstance(act.target, Tool):

@@ -33,7 +33,8 @@ def plan_for(text: str, act: Act, scene: Scene) -> Plan | None:
         is_question or not (whole or (scene.in_focus and not act.target)) or scene.reader.is_courtesy(text)
     ):
         return None
-    if not (whole and whole.is_ready) and (both := _two_acts(text, scene)):
+    both = None if whole and whole.is_ready else _two_acts(text, scene)
+    if both and not (whole and whole.is_complete and all(step.tool is whole.tool for step in both.steps)):
         return both
     if whole:
         plan = whole.doubted(is_no_act or is_question or (act.hinted and whole.tool.creates))

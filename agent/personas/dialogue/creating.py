@@ -10,17 +10,19 @@ from agent.personas.dialogue.phrasing import CORRECTS
 from agent.personas.dialogue.plan import Plan, Step
 from agent.personas.dialogue.scene import Scene
 from agent.personas.dialogue.values import read, values_in
+from agent.personas.slots import Menu
 from agent.personas.tools import Parameter, Tool
+from agent.text.words import has_chinese
 
 _SEPARATOR = re.compile(r"\b(?:and|plus|also|then|as well as)\b|[,.;&+，。；、和跟]|还有|还要|再")
 STARTS_AN_ITEM = re.compile(
-    r"[\W和跟]*(?:(?:and|also|then|plus)\W+)?(?:an?\b|\d|another|the\b|[il]'|i |my |for )"
+    r"\W*(?:(?:and|also|then|plus)\W+)?(?:an?\b|\d|another|the\b|[il]'|i |my |for |[和跟])"
 )
 # As in "two lattes, one with soy milk", and in "a tea and a latte, both large".
-_ONE_OF_THEM = re.compile(
-    r"(?:(?<=[, ，]) ?|其中)(?:1(?: of them)?(?!杯)|an? {3,}1|(?:the other|another)(?: 1)?|另?1杯)(?!\d)"
+_SOME_OF_THEM = re.compile(
+    r"(?:(?<=[, ，]) ?|其中|另外?)(?:1(?: of them)?(?!杯)|an? {3,}1|(?:the other|another)(?: 1)?|\d杯)(?!\d)"
 )
-_A_NEW_ONE = re.compile(r"\b(?:an?|another|more|too|as well)\b|再|还要")
+_A_NEW_ONE = re.compile(r"\b(?:an?|another|more|too|as well)\b|再|还[要有]|^[和跟]")
 _ALL_OF_THEM = re.compile(r"\b(?:both|all)\b|都")
 _SAME = re.compile(r"\b(?:same|repeat)\b|一样|同样")
 _ONE_MORE = re.compile(r"\b(?:another|more|again|second 1|1 too|1 for)\b|再")
@@ -62,10 +64,13 @@ def _items(text: str, tool: Tool, quantity: Parameter, scene: Scene, asked: Para
             steps, counts = [*steps, step], [*counts, step.values.pop(quantity.name, 1)]
         elif _ALL_OF_THEM.match(part):
             steps = [replace(step, values=values | step.values) for step in steps]
-        else:  # one of the last item is different
-            values.pop(quantity.name, None)
+        else:  # some of the last item are different
+            some = values.pop(quantity.name, 1)
+            sure = sure and some <= counts[-1] and len({step.values.get(item.name) for step in steps}) == 1
             steps.insert(-1, replace(steps[-1], values=steps[-1].values | values))
-            counts[-1:] = [1, counts[-1] - 1]
+            counts[-1:] = [some, max(counts[-1] - some, 0)]
+    if len(steps) > 2 and counts[0] == sum(counts[1:]) and _is_a_kind(steps[0], item):
+        steps, counts, sure = steps[1:], counts[1:], False  # "two coffees: a latte and a mocha"
     totals: Counter[int] = Counter()
     steps = [replace(step, values=shared | step.values) for step in steps]
     for step, count in zip(steps, counts, strict=True):
@@ -79,6 +84,12 @@ def _items(text: str, tool: Tool, quantity: Parameter, scene: Scene, asked: Para
     is_open = len(totals) > 1 and CORRECTS.search(re.sub(r"^\W*(?:\w+\W+)?", "", rest))
     rest = _without_same(rest) if scene.own(tool) or len(steps) > 1 else rest
     return Plan(tuple(counted), rest, sure=sure and not is_open)
+
+
+def _is_a_kind(step: Step, item: Parameter) -> bool:
+    """It names only a kind of item, as "coffee" does on a menu that has "drip coffee"."""
+    names = item.slot.items if isinstance(item.slot, Menu) else ()
+    return len(step.values) == 1 and any(name.endswith(f" {step.values.get(item.name)}") for name in names)
 
 
 def _parts(text: str, tool: Tool) -> list[Span]:
@@ -105,9 +116,15 @@ def _parts(text: str, tool: Tool) -> list[Span]:
     if items:
         cuts += [mark.start() for mark in _ALL_OF_THEM.finditer(bare, items[0].end)]
         cuts += [mark.start() for mark in re.compile(r"\band\b(?=.* the same)").finditer(bare, items[-1].end)]
-    if any(each.parameter is tool.quantity and each.value > 1 for each in said) and len(items) == 1:
-        marks = [mark.start() for mark in _ONE_OF_THEM.finditer(bare, items[0].end)]
-        cuts += [at for at in marks if not CORRECTS.search(bare, items[0].end, at)]
+    several = next((each for each in said if each.parameter is tool.quantity and each.value > 1), None)
+    # The 1杯 of 美式1杯 is a count. That of 美式，1杯少糖 has a detail after it.
+    if (
+        several
+        and items
+        and (len(items) == 1 or (has_chinese(text) and said[-1].parameter is not tool.quantity))
+    ):
+        marks = [mark.start() for mark in _SOME_OF_THEM.finditer(bare, max(several.end, items[-1].end))]
+        cuts += [at for at in marks if not CORRECTS.search(bare, items[-1].end, at)]
     return list(pairwise([0, *sorted(set(cuts)), len(text)]))
 
 

@@ -26,6 +26,7 @@ from agent.text.chat import Message, ToolCall
 from agent.text.words import has_words, join
 
 MOST_MESSAGES = 16  # that are read again, so that a long conversation costs no more
+Remarks = Sequence[Mapping[str, str]]
 
 
 @dataclass(frozen=True)
@@ -70,9 +71,8 @@ class _Dialogue:
         self._last: Meaning = None
 
     def hear(self, said: str) -> Decision | None:
-        heard = self._reader.sound_alikes.corrected(normalised(Name.introduced(said)))
-        text, remarks = without_asides(heard, self._reader)
-        meaning = self._last = self._meaning(text) if has_words(text) else None
+        meaning, remarks = self._as_meant(said)
+        self._last = meaning
         is_by_the_way = meaning.courtesy if isinstance(meaning, Fact) else bool(remarks)
         in_focus = isinstance(meaning, Plan) or (is_by_the_way and self._scene.in_focus)
         self.asked, self._scene = False, replace(self._scene, in_focus=in_focus)
@@ -83,6 +83,28 @@ class _Dialogue:
             self._open = None
         answers = [meaning.answer, *remarks] if meaning else remarks or [self._reader.sheet.unknown]
         return Decision(self._said(answers)) if any(answers) else None
+
+    def _as_meant(self, said: str) -> tuple[Meaning, Remarks]:
+        """As it is written, unless it is understood better by its sound."""
+        written, remarks = self._as_written(said)
+        spelling = self._reader.homophones.respelled(said)
+        if spelling.text == said or (isinstance(written, Plan) and written.is_ready):
+            return written, remarks
+        heard, heard_remarks = self._as_written(spelling.text)
+        # Sound alone makes no request out of small talk: 没事 is 美式 only in 来两杯没事.
+        is_a_request = self._reader.has_values(normalised(said))
+        if not isinstance(heard, Plan) or (
+            not is_a_request and (heard.unknown or (heard.values and isinstance(written, Fact)))
+        ):
+            return written, remarks
+        if isinstance(written, Plan) and _lacks(heard) >= _lacks(written):
+            return written, remarks
+        return heard.doubted(not (spelling.sure and is_a_request)), heard_remarks
+
+    def _as_written(self, said: str) -> tuple[Meaning, Remarks]:
+        heard = self._reader.sound_alikes.corrected(normalised(Name.introduced(said)))
+        text, remarks = without_asides(heard, self._reader)
+        return self._meaning(text) if has_words(text) else None, remarks
 
     def _meaning(self, text: str) -> Meaning:
         meaning = self._by_itself(text)
@@ -122,9 +144,14 @@ class _Dialogue:
             remarks, plan.calls(max((row.number for row in self._scene.of(plan.tool)), default=None))
         )
 
-    def _said(self, answers: Sequence[Mapping[str, str]]) -> str:
+    def _said(self, answers: Remarks) -> str:
         lines = (Persona.in_language(answer, self._language) for answer in answers if answer)
         return join(dict.fromkeys(lines), self._language)
+
+
+def _lacks(plan: Plan) -> tuple[int, int]:
+    """Less is better: first more values, then fewer clauses with unknown words."""
+    return -sum(len(step.values) for step in plan.steps), len(plan.unknown)
 
 
 def _with_name(plan: Plan, said: str) -> Plan:

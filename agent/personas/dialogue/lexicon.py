@@ -8,9 +8,11 @@ from pathlib import Path
 from agent.personas.slots.mention import any_of
 from agent.personas.slots.parties import PERSON, PERSON_ZH
 from agent.personas.tools import Tool
+from agent.text.words import has_chinese
 
 EVERY_WORD = Path(__file__).with_suffix(".toml").read_text(encoding="utf-8")
 _LEXICON = tomllib.loads(EVERY_WORD)
+PLAIN_WORDS = [word for role in _LEXICON.values() for word in role.get("words", "").split()]
 WORD = re.compile(r"[a-z]+(?:'[a-z]+)?|\d+|[^\W\d]")
 _CLAUSE_END = re.compile(
     r"[;!?，。；！？]|[,.:](?!\d)|\b(?:so|because|since|but)\b|\band (?=(?:i|we|it|s?he|can|could|please)\b)"
@@ -37,7 +39,7 @@ class Lexicon:
         roles = [_LEXICON[role] for role in ("any", tool.role, *["items"] * bool(tool.quantity))]
         own = [*tool.cues.verbs, *tool.cues.nouns, *tool.name.split("_"), *nouns]
         own += [word for p in tool.parameters for word in p.name.split("_") if not MARKED.search(word)]
-        own += [name for p in tool.parameters if tool.amends for name in p.slot.names]
+        own += [name for p in tool.parameters for name in p.slot.names if tool.amends or has_chinese(name)]
         listed = [*own, *(word for role in roles for word in role["words"].split())]
         self._phrases = pattern(*(rf"(?<![a-z])(?:{each})" for role in roles for each in role["phrases"]))
         taught = {

@@ -69,7 +69,8 @@ class Step:
         except ValueError as wanted:
             reason = _MUST_BE[language].format(name=name, wanted=wanted.args[language == "zh"])
         wording = _WHETHER if isinstance(missing.slot, YesNo) else _WHICH_VALUE
-        return reason + (missing.slot.ask.get(language) or wording[language].format(name))
+        own = missing.slot.ask.get(language) or (language == "zh" and missing.slot.chinese_question())
+        return reason + (own or wording[language].format(name))
 
     def described(self, language: str) -> str:
         details = (self.row.details if self.row else {}) | self.arguments

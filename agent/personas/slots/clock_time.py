@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from agent.personas.slots.mention import Mention, normalised
-from agent.personas.slots.slot import Slot
+from agent.personas.slots.slot import Slot, counted
 from agent.personas.slots.times import minutes_of, move_in, times_in, written
 
 
@@ -35,6 +35,13 @@ class ClockTime(Slot):
             "between {} and {}, when we are open".format(*self.hours),
             "营业时间，{}到{}".format(*map(self.in_chinese, self.hours)),
         )
+
+    @property
+    def chinese_words(self) -> list[str]:
+        return [*counted("点", "点半", "点钟"), "一刻", "三刻", "上午", "中午", "下午", "傍晚", "晚上"]
+
+    def chinese_question(self) -> str:
+        return "请问几点？"
 
     def mentions(self, text: str) -> list[Mention]:
         return times_in(text)

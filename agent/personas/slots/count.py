@@ -6,7 +6,7 @@ from typing import Any, ClassVar
 
 from agent.personas.slots.mention import Mention, normalised
 from agent.personas.slots.parties import growth_in, party_in
-from agent.personas.slots.slot import Slot
+from agent.personas.slots.slot import Slot, counted
 from agent.personas.slots.times import DURATION, PEOPLE, times_in
 
 _NUMBER = re.compile(r"(?<![\d.:$#])(?P<number>\d{1,9})(?!\d|[.:]\d|st|nd|rd|th|[号日月张])")
@@ -42,6 +42,13 @@ class Count(Slot):
                 f"a number from {self.lowest} to {self.highest}", f"{self.lowest}到{self.highest}之间的数"
             )
         return int(digits)
+
+    @property
+    def chinese_words(self) -> list[str]:
+        return [*counted("位", "人", "个人", "个"), "大人", "小孩", "孩子"] if self.people else []
+
+    def chinese_question(self) -> str | None:
+        return "请问几位？" if self.people else None
 
     def mentions(self, text: str) -> list[Mention]:
         found = [party] if self.people and (party := party_in(text)) else []

@@ -7,10 +7,11 @@ from typing import Any
 from agent.personas import clock
 from agent.personas.slots.days import MONTHS, WEEKDAYS, days_in
 from agent.personas.slots.mention import Mention, normalised
-from agent.personas.slots.slot import Slot
+from agent.personas.slots.slot import Slot, counted
 from agent.personas.slots.times import shift_in
 
 _LENGTH = re.compile(r"(?P<count>\d\d?|\ban?) ?个?(?:(?P<week>weeks?|周|星期)|days?|天)")
+_NEAR_DAYS = ("今天", "今晚", "明天", "明晚", "后天", "这周", "下周", "这个月", "下个月")
 _NEXT = re.compile(
     r"\bthe (?:next|following) (?:day|week)\b|(?<=time )next week|\bthe (?:day|night|week) (?:after"
     r"|before)\W*$"
@@ -30,6 +31,14 @@ class Day(Slot):
         if len(days) != 1 or days[0] < clock.today().isoformat():
             raise ValueError("one exact day, from today on", "今天或以后的某一天")
         return str(days[0])
+
+    @property
+    def chinese_words(self) -> list[str]:
+        weekdays = [week + day for week in ("周", "星期", "礼拜") for day in "一二三四五六日天"]
+        return [*_NEAR_DAYS, *weekdays, *counted("月", "号")]
+
+    def chinese_question(self) -> str:
+        return "请问哪一天？"
 
     def mentions(self, text: str) -> list[Mention]:
         return days_in(text)

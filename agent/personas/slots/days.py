@@ -71,7 +71,7 @@ _DAY = re.compile(
       | (?:(?P<check>{_WEEKDAY})[,，]?\ ?)?
         (?P<date>(?:\bthe\ )?(?:{_NTH}|(?<!for\ )(?<!at\ )(?<![:.\d])\d\d?)
             \ (?:of\ )?(?:{_MONTH}(?!\ {_NUMBER})|(?:next|this)\ month)
-          | {_MONTH}\ (?:the\ )?{_NUMBER} | (?:\d\d?|[这本下]个?)月\d\d?[日号]? | \d\d?[日号](?!桌)
+          | {_MONTH}\ (?:the\ )?{_NUMBER} | (?:\d\d?|[这本下]个?)月份?的?\d\d?[日号]? | \d\d?[日号](?!桌)
           | (?:\bthe\ \d\d?(?:st|nd|rd|th)|(?:(?<=on\ )|(?<=day\ ))the\ {_NTH})\b
             (?!\ (?:1|booking|table|floor|birthday)) )
         (?:,?\ (?P<year>20\d\d)\b)?(?:[,，]?\ ?(?P<check_after>{_WEEKDAY}))?

@@ -29,6 +29,13 @@ class ListOf(Slot):
             en, zh = wanted.args
             raise ValueError(f"a list in which each item is {en}", f"列表，每一项都是{zh}") from None
 
+    @property
+    def chinese_words(self) -> list[str]:
+        return list(self.item.chinese_words)
+
+    def chinese_question(self) -> str | None:
+        return self.item.chinese_question() if isinstance(self.item, Menu) else None
+
     def mentions(self, text: str) -> list[Mention]:
         """One mention for each item. Items that are not from a menu count only in answer to a question."""
         if isinstance(self.item, Menu):

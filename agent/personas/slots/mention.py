@@ -7,7 +7,7 @@ from functools import cache
 from typing import Any
 
 from agent.text.numbers import with_digits
-from agent.text.words import has_chinese
+from agent.text.words import HAN, has_chinese
 
 _SPELLED = re.compile(
     r"(?:\b(?:(?:(?:it's|it is|that's) )?(?:spel(?:led|t)|written)|that's|that is"
@@ -33,6 +33,7 @@ class Mention:
 def normalised(text: str) -> str:
     """Lower case, with numbers as digits, and with "K E R R" as "spelled kerr"."""
     text = _SPELLED.sub(_joined, text.casefold().replace("’", "'").replace("：", ":"))
+    text = re.sub(f"(?<=[{HAN}]), ?", "，", text)  # Whisper writes either comma
     text = re.sub(r"(?<=\w)-(?=[a-z])", " ", text)
     text = re.sub(
         r"\b(one|two|three|four|five|six|seven|eight|nine|ten|twelve|thirty|noon)ish\b", r"\1 ish", text

@@ -38,6 +38,14 @@ class Menu(Slot):
         """In Chinese, an item's name is the first Chinese way of saying it."""
         return next((way for way in self.items[item] if has_chinese(way)), item) if language == "zh" else item
 
+    @property
+    def chinese_words(self) -> list[str]:
+        return [way for item, ways in self.items.items() for way in (item, *ways) if has_chinese(way)]
+
+    def chinese_question(self) -> str:
+        names = [self.name(item, "zh") for item in self.items]
+        return f"请问要哪一种：{'、'.join([*filter(has_chinese, names)] or names)}？"
+
     def mentions(self, text: str) -> list[Mention]:
         found: list[Mention] = []
         for phrase in sorted(self.phrases, key=len, reverse=True):  # "iced mocha" before "mocha"

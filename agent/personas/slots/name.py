@@ -48,6 +48,9 @@ class Name(Slot):
             raise ValueError(f"a name of at most {LONGEST_NAME} letters", f"不超过{LONGEST_NAME}个字的名字")
         return value.strip()
 
+    def chinese_question(self) -> str:
+        return "请问怎么称呼？"
+
     def mentions(self, text: str) -> list[Mention]:
         for day in days_in(text):  # a day ends a name
             text = text[: day.start] + "." * (day.end - day.start) + text[day.end :]

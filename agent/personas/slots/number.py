@@ -8,6 +8,7 @@ from typing import Any
 
 from agent.personas.slots.mention import Mention, any_of, normalised
 from agent.personas.slots.slot import Slot
+from agent.text.words import has_chinese
 
 _NUMBER = re.compile(
     r"""
@@ -47,6 +48,9 @@ class Number(Slot):
         if number > self.highest:
             raise ValueError(f"at most {self.highest:g}", f"不大于{self.highest:g}的数")
         return number
+
+    def chinese_question(self) -> str | None:
+        return next((f"请问{word}是多少？" for word in self.words if has_chinese(word)), None)
 
     def mentions(self, text: str) -> list[Mention]:
         words = any_of(form for word in self.words for form in (word, word.removesuffix("s")))

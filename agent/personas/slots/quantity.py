@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from agent.personas.slots.count import Count
 from agent.personas.slots.mention import Mention
+from agent.personas.slots.slot import counted
 
 _IN_WORDS = {"a couple of": 2, "a couple": 2, "a pair of": 2, "half a dozen": 6, "a dozen": 12}
 _NUMBER = re.compile(rf"(?<![\d.:$])\d{{1,9}}(?![\d.:]?\d|st\b|nd\b|rd\b|th\b)|{'|'.join(_IN_WORDS)}")
@@ -17,6 +18,13 @@ class Quantity(Count):
     lowest: int = 1
     highest: int = 20
     names = ("quantity", "数量")
+
+    @property
+    def chinese_words(self) -> list[str]:
+        return counted("杯", "份")
+
+    def chinese_question(self) -> str:
+        return "请问要几份？"
 
     def mentions(self, text: str) -> list[Mention]:
         """None is sure, because only its place beside an item shows that a number counts that item."""

@@ -1,13 +1,14 @@
 """What every kind of argument can do: check a value, and find the values that a user really said."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, ClassVar
 
 from agent.personas.slots.mention import Mention
 
 NONE = "none"
+NUMERALS = "一二三四五六七八九十两"
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)  # hashed by identity, as Annotated needs
@@ -26,6 +27,15 @@ class Slot(ABC):
     @abstractmethod
     def mentions(self, text: str) -> list[Mention]: ...
 
+    @property
+    def chinese_words(self) -> Sequence[str]:
+        """Those that its values are said with. A misheard word is compared with them."""
+        return ()
+
+    def chinese_question(self) -> str | None:
+        """For a slot with no `ask`, since a parameter's name is seldom Chinese."""
+        return None
+
     def moved(self, text: str, current: Any) -> Mention | None:
         """The new value, if `text` gives it relative to the current one: "an hour later", "one more"."""
         return None
@@ -40,3 +50,8 @@ class Slot(ABC):
         except ValueError:
             return False
         return True
+
+
+def counted(*measures: str) -> list[str]:
+    """Each numeral with each measure word: 一杯, 两杯."""
+    return [numeral + measure for measure in measures for numeral in NUMERALS]

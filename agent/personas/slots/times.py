@@ -23,7 +23,8 @@ _TIME = re.compile(
             (?:(?P<mark>[:.h\ -])?(?P<minute>[0-5]\d)(?![:.]\d)|\ (?P<hundred>hundred))?
             (?![\d/]|st\b|nd\b|rd\b|th\b)
           | (?:(?P<noon_fraction>half|quarter)\ past\ )?\b(?:12\ )?(?P<noon>noon|midday|midnight)\b ) )
-    (?: [ ]?(?P<dian>[点點])(?:(?P<half>半)|(?P<quarters>[13])刻|(?P<fen>[0-5]?\d)(?![\d个位人])分?)?
+    (?: [ ]?(?P<dian>[点點])
+        (?:[钟整]|(?P<half>半)钟?|(?P<quarters>[13])刻|(?P<fen>[0-5]?\d)(?![\d个位人])分?)?
       | (?P<oclock>[ ]?(?:o['"`]?[ ]?clock|ish\b|sharp\b|h\b|hrs\b))?
         (?:[ ]?(?P<half_day>[ap]m\b|(?:in\ the|this)\ (?:morning|afternoon|evening)|tonight|at\ night))? )
     """,

@@ -6,6 +6,7 @@ from typing import Any
 
 from agent.personas.slots.mention import Mention, any_of
 from agent.personas.slots.slot import Slot
+from agent.text.words import has_chinese
 
 _WRITTEN = {"true": True, "yes": True, "false": False, "no": False}
 
@@ -25,6 +26,13 @@ class YesNo(Slot):
         if (meant := _WRITTEN.get(str(value).strip().casefold())) is None:
             raise ValueError("true or false", "“是”或“否”")
         return meant
+
+    @property
+    def chinese_words(self) -> list[str]:
+        return [word for word in (*self.words, *self.opposites) if has_chinese(word)]
+
+    def chinese_question(self) -> str | None:
+        return next((f"请问要{word}吗？" for word in self.words if has_chinese(word)), None)
 
     def mentions(self, text: str) -> list[Mention]:
         said = any_of([*self.words, *self.opposites]).finditer(text)
