@@ -44,6 +44,9 @@ def test_different_words(pair):
         ("Can you tell me?", "tell me"),
         ("帮我订一张两人桌，然后。", "然后"),
         ("我要那個", "那个"),
+        ("两位，明天晚上。", "晚上"),
+        ("把时间改到", "改到"),
+        *((text, None) for text in ("查我的余额", "再来一杯", "我不知道", "取消预订")),
         *[
             (text, None)
             for text in ("Book a table for two.", "What is it for?", "Yes, I do.", "At 8 am", "不要", "")
