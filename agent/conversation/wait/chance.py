@@ -4,7 +4,7 @@ import math
 
 from agent.conversation.events import EndEstimated
 from agent.conversation.log import WaitReason
-from agent.text.cues import UNLIKELY_END, breaks_off, unfinished_cue
+from agent.text.cues import UNLIKELY_END, breaks_off, ends_in_a_particle, unfinished_cue
 from agent.text.questions import answers, is_question
 from agent.text.words import word_ends
 
@@ -39,13 +39,14 @@ def signs_of(estimate: EndEstimated, last_line: str) -> Signs:
     model = 0 if probability is None else log_odds(probability) - log_odds(_USUAL_END_PROBABILITY)
     # A few spoken words usually open a sentence, unless they answer a question.
     length_counts = fade_db is not None and not is_question(last_line)
+    closes = is_question(words) or ends_in_a_particle(words)
     return {
         "spoken": fade_db is not None,
         "model": max(model, 0) if plain_answer else model,  # the model finds "two" an unlikely message
         "length": math.log(min(len(word_ends(words)), _MOST_WORDS) / _USUAL_WORDS) if length_counts else 0,
         "fade": 0 if fade_db is None else min((fade_db - _USUAL_FADE_DB) / _FADE_STEP_DB, 1.5),
         "cue": cue * (1 if probability is None or probability < UNLIKELY_END else _DOUBTED_CUE_SHARE),
-        "question_mark": is_question(words) and not cue and probability is None,
+        "question_mark": closes and not cue and probability is None,
         "answer": plain_answer,
         "no_answer": answered is False,
         "detector": 0 if estimate.detector is None else log_odds(estimate.detector),

@@ -136,3 +136,8 @@ def test_the_recogniser_keeps_the_turn_while_it_may_go_on():
     assert [stretch.id for stretch in status.unanswered] == [1]
     status, *_ = machine.handle(events.AlarmRang(), 2501, 2501)
     assert status.unanswered == ()
+
+
+def test_a_chinese_particle_ends_a_turn_as_a_question_mark_does():
+    bare, closed = (last_wait(said(0, 1000, text), language="zh") for text in ("你们开门", "你们开门吗"))
+    assert closed["ms"] < bare["ms"]
