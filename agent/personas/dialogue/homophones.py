@@ -114,10 +114,10 @@ def _pairs(sentences: Iterable[str]) -> list[str]:
 
 
 def _pinyin(characters: str) -> tuple[str, ...]:
-    """Without tones, which a recogniser often gets wrong."""
+    """One syllable for each character. It has no tone, which a recogniser often gets wrong."""
     from pypinyin import lazy_pinyin  # here, because it is slow to import
 
-    return tuple(lazy_pinyin(characters, errors=list))
+    return tuple(lazy_pinyin(list(characters)))
 
 
 @cache
