@@ -20,7 +20,8 @@ STARTS_AN_ITEM = re.compile(
 )
 # As in "two lattes, one with soy milk", and in "a tea and a latte, both large".
 _SOME_OF_THEM = re.compile(
-    r"(?:(?<=[, ，]) ?|其中|另外?)(?:1(?: of them)?(?!杯)|an? {3,}1|(?:the other|another)(?: 1)?|\d杯)(?!\d)"
+    r"(?:(?<=[, ，的]) ?|其中|另外?)"
+    r"(?:1(?: of them)?(?!杯)|an? {3,}1|(?:the other|another)(?: 1)?|\d杯)(?!\d)"
 )
 _A_NEW_ONE = re.compile(r"\b(?:an?|another|more|too|as well)\b|再|还[要有]|^[和跟]")
 _ALL_OF_THEM = re.compile(r"\b(?:both|all)\b|都")
@@ -68,6 +69,7 @@ def _items(text: str, tool: Tool, quantity: Parameter, scene: Scene, asked: Para
             some = values.pop(quantity.name, 1)
             sure = sure and some <= counts[-1] and len({step.values.get(item.name) for step in steps}) == 1
             steps.insert(-1, replace(steps[-1], values=steps[-1].values | values))
+            sure = sure and not reading.unclear
             counts[-1:] = [some, max(counts[-1] - some, 0)]
     if len(steps) > 2 and counts[0] == sum(counts[1:]) and _is_a_kind(steps[0], item):
         steps, counts, sure = steps[1:], counts[1:], False  # "two coffees: a latte and a mocha"

@@ -22,6 +22,7 @@ _KNOWN, _UNKNOWN = 0.4, 1.0  # as written: a word by itself or in a word about s
 _SAME, _ACCENT, _NEAR = 0.3, 0.35, 0.7  # respelled: the same syllable, zi for zhi, or one letter apart
 _RUN = re.compile(f"[{HAN}]+")
 _LISTED = set(_RUN.findall(EVERY_WORD))
+_COMMA = re.compile(rf"(?<=([^{NUMERALS}]))[,，] ?(?=([^{NUMERALS}]))")  # Whisper may put one inside a word
 _DIGIT = re.compile(r"(?<![\d:.])[1-9](?![\d:.])")
 
 
@@ -41,6 +42,7 @@ class Homophones:
     def _respelled(self, said: str) -> Spelling:
         if not (self._tools and has_chinese(said)):
             return Spelling(said)
+        said = _COMMA.sub(lambda comma: "" if comma[1] + comma[2] in self._values else comma[0], said)
         # A name can be any characters. A digit may be a word's first half, as in 8台.
         open_text = blanked(said, (name.span for name in Name().mentions(said) if name.sure))
         open_text = _DIGIT.sub(lambda digit: NUMERALS[int(digit[0]) - 1], open_text)
@@ -120,12 +122,16 @@ def _pinyin(characters: str) -> tuple[str, ...]:
     return tuple(lazy_pinyin(list(characters)))
 
 
+def _loosely(syllable: str) -> str:
+    """Many speakers say z for zh, and n for ng. The a of yan and tian sounds like the e of ye."""
+    return re.sub("(?<=[zcs])h|(?<=n)g", "", re.sub("(?<=[iy])an$", "en", syllable))
+
+
 @cache
 def _distance(heard: str, meant: str) -> float:
     if heard == meant:
         return _SAME
-    # Many speakers say z for zh, and n for ng.
-    one, other = sorted((re.sub("(?<=[zcs])h|(?<=n)g", "", each) for each in (heard, meant)), key=len)
+    one, other = sorted(map(_loosely, (heard, meant)), key=len)
     if one == other:
         return _ACCENT
     shorter = (other[:at] + other[at + 1 :] for at in range(len(other)))

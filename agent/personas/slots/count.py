@@ -45,7 +45,7 @@ class Count(Slot):
 
     @property
     def chinese_words(self) -> list[str]:
-        return [*counted("位", "人", "个人", "个"), "大人", "小孩", "孩子"] if self.people else []
+        return [*counted("位", "人", "个人"), "大人", "小孩", "孩子"] if self.people else []
 
     def chinese_question(self) -> str | None:
         return "请问几位？" if self.people else None

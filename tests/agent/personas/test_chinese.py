@@ -70,6 +70,7 @@ async def test_a_booking_as_people_say_it(talk, turn, details):
         ("大杯拿铁和小杯拿铁。", [LATTE | {"size": "large"}, LATTE | {"size": "small"}]),
         ("两杯拿铁，一杯少糖。", [LATTE | {"sugar": "a bit of sugar"}, LATTE]),
         ("三杯拿铁，其中两杯加冰。", [LATTE | {"iced": True, "quantity": 2}, LATTE]),
+        ("两杯拿铁一杯冰的一杯热的", [LATTE | {"iced": True}, LATTE]),
         ("拿铁两杯，摩卡一杯。", [LATTE | {"quantity": 2}, {"drink": "mocha"}]),
     ],
 )
