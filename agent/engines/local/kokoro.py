@@ -5,8 +5,6 @@ from collections.abc import AsyncGenerator, Generator
 from pathlib import Path
 from typing import Self
 
-import numpy as np
-
 from agent.audio.pcm import SPEAKING_RATE
 from agent.engines.local.alphabets import speakable_in
 from agent.engines.local.joining import gain_for, speech_of
@@ -21,6 +19,8 @@ from agent.models.speech.kokoro_phonemes import phonemes_of
 
 _SAMPLES = {"en": "Thank you, your table is ready at seven.", "zh": "好的，明天晚上七点，我们等您来吃饭。"}
 _CHARACTER = re.compile("[㐀-鿿]")
+# Planning a long sentence would hold up its first sound, so it is cut at the first mark after 40 phonemes.
+_PASS = re.compile(r"\S.{40,}?[,.!?;:](?= )|\S.*")
 
 
 class KokoroVoice:
@@ -31,7 +31,7 @@ class KokoroVoice:
         self._worker = worker
         sample = phonemes_of(_SAMPLES["zh" if "zh" in self.languages else "en"])
         self._model = Kokoro(folder, styles, sample)
-        self._gain = gain_for(np.concatenate([part for part, _ in self._model.stream(sample)]))
+        self._gain = gain_for(self._model.sample_sound)
 
     @classmethod
     def load(cls, source: str, worker: Worker, on_progress: OnProgress = ignore_progress) -> Self:
@@ -53,4 +53,6 @@ class KokoroVoice:
         phonemes = phonemes_of(
             speakable_in(language, spoken.text, self.name), british=self.name.startswith(("bf_", "bm_"))
         )
-        yield from speech_of(written, spoken, [phonemes], self._model.stream, SPEAKING_RATE, self._gain)
+        yield from speech_of(
+            written, spoken, _PASS.findall(phonemes), self._model.stream, SPEAKING_RATE, self._gain
+        )

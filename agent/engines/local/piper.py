@@ -18,6 +18,8 @@ from agent.models.speech import espeak_data, piper_voices
 from agent.models.speech.piper_voices import Vocoder
 
 _SAMPLE = "1 2 3 4 5 6 7 8"  # every voice can say it
+# eSpeak drops full-width marks, and with them every pause.
+_MARKS = str.maketrans(dict(zip("，、；：。！？", (", ", ", ", "; ", ": ", ". ", "! ", "? "), strict=True)))
 
 
 class PiperVoice:
@@ -77,7 +79,7 @@ class PiperVoice:
         spoken = pronounce(written, self._language)
         text = speakable_in(self._language, spoken.text, self.name)
         if any(character.isalnum() for character in text):
-            sentences = self._model.phonemize(text)
+            sentences = self._model.phonemize(text.translate(_MARKS))
             yield from speech_of(
                 written, spoken, sentences, self._parts, self._model.config.sample_rate, self._gain
             )

@@ -112,6 +112,7 @@ async def test_a_chinese_voice_loads_from_a_folder_or_a_file(tmp_path):
         voice = PiperVoice.load(str(source), Scheduler())
         assert voice.languages == {"zh"}
         assert await sounds(voice, "你好，两位。", "zh")
+    assert np.array_equal(await say(voice, "好，两位。请坐"), await say(voice, "好, 两位. 请坐"))
 
 
 def test_a_source_that_is_no_voice_names_the_fix(tmp_path):
