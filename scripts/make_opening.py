@@ -23,15 +23,14 @@ from agent.conversation.settings import Settings
 from agent.engines.selection import Selection
 from agent.live.pool import EnginePool
 from agent.live.replay import replay
-from agent.personas.persona import Persona
 from agent.personas.registry import PERSONAS
 from agent.text.words import LANGUAGES
 from specdemo.lessons.export.speech import mp3_bytes
 
 STATIC = Path(__file__).resolve().parent.parent / "static"
 MODES = ("off", "llm-tts")
-# For each language, the persona and what is said to it. The Chinese exchange needs no language model.
-EXCHANGES = {"en": ("assistant", "samples/question.wav"), "zh": ("cafe", "samples-zh/usual.mp3")}
+# An order or a booking would show little: its reply is voiced only after the tool has run.
+QUESTIONS = {"en": "samples/question.wav", "zh": "samples-zh/question.mp3"}
 REPEATS = 5
 PER_MS = SPEAKING_RATE // 1000
 BETWEEN_MS = 700  # of silence after each run
@@ -47,8 +46,9 @@ def as_heard(audio: Samples, reply: Samples, events: list[Entry]) -> Samples:
     return sound
 
 
-async def record(audio: Samples, persona: Persona, language: str) -> tuple[list[dict[str, Any]], Samples]:
+async def record(audio: Samples, language: str) -> tuple[list[dict[str, Any]], Samples]:
     """The median run of each mode, and their sounds one after the other."""
+    persona = PERSONAS["assistant"]
     engines = await EnginePool().engines(Selection(language))
     await warm_up(audio, engines, persona, language)
     takes = []
@@ -70,6 +70,8 @@ async def record(audio: Samples, persona: Persona, language: str) -> tuple[list[
             (take for take in takes if take[0].mode == mode), key=lambda take: take[0].gap_ms or 0
         )
         _outcome, events, reply = by_gap[REPEATS // 2]
+        names = events[0]["engines"]
+        names["tts"] = Path(names["tts"]).stem  # a voice given as a file must not publish its folder
         runs.append(
             {
                 "gaps_ms": [outcome.gap_ms for outcome, _events, _reply in by_gap],
@@ -86,9 +88,8 @@ def main() -> None:
     parser.add_argument("--language", choices=LANGUAGES, default="en")
     parser.add_argument("--audio", type=Path, help="what is said, if not the language's sample")
     options = parser.parse_args()
-    persona, sample = EXCHANGES[options.language]
-    audio = read_audio(options.audio or STATIC / sample)
-    runs, sound = asyncio.run(record(audio, PERSONAS[persona], options.language))
+    audio = read_audio(options.audio or STATIC / QUESTIONS[options.language])
+    runs, sound = asyncio.run(record(audio, options.language))
     path = STATIC / "opening" / options.language
     path.with_suffix(".json").write_bytes(json.dumps(runs, separators=(",", ":")).encode() + b"\n")
     path.with_suffix(".mp3").write_bytes(mp3_bytes(sound))
