@@ -64,9 +64,10 @@ def local_servers_service():
 
 
 @pytest.fixture(scope="session")
-def local_server(local_servers_service):
-    """The address of a real `demo` process with the real models, warm."""
-    with local_servers_service.serving(env={"OPENAI_API_KEY": KEY}) as server:
+def local_server(local_servers_service, kokoro_voice):
+    """The address of a real `demo` process with the real models, warm. It has no Chinese language model."""
+    chinese = {"SPECDEMO_VOICE_ZH": kokoro_voice, "SPECDEMO_LLM_MODEL_ZH": "example/not-downloaded"}
+    with local_servers_service.serving(env={"OPENAI_API_KEY": KEY, **chinese}) as server:
         server.wait_for_engines()
         yield server.origin
 

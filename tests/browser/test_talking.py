@@ -138,16 +138,18 @@ def test_words_spoken_while_connecting_are_heard(page):
     expect(page.locator(".transcript .you").first).to_contain_text("table for")
 
 
-def test_choosing_chinese_offers_its_models_or_english_meanwhile(page):
+def test_choosing_chinese_with_a_model_that_cannot_speak_it_offers_english_meanwhile(page, server):
+    page.context.add_cookies([{"name": "specdemo_settings", "value": "llm=larger", "url": server}])
     page.goto("/")
     button(page, "中文").click()
     expect(page.locator("html")).to_have_attribute("lang", "zh-hans")
     expect(page.locator(".lane-name").first).to_have_text("你")
     expect(page.locator("#id_language")).to_have_value("zh")
-    expect(page.locator("#models")).to_contain_text("不会说这种语言")
+    expect(page.locator("#models .problem")).to_contain_text("英语")
     expect(button(page, "说话")).to_be_disabled()
 
     button(page, "先用英语对话").click()
+    expect(page.locator("#id_language")).to_have_value("en")
+    page.locator("#default-llm").click()
     expect(button(page, "说话")).to_be_enabled()
     expect(page.locator("#models")).to_be_hidden()
-    expect(page.locator("#id_language")).to_have_value("en")
