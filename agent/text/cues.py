@@ -78,7 +78,8 @@ _CHINESE_WANTS_AN_OBJECT = (
 )
 _CHINESE_OPENS_A_PHRASE = (
     "我 我们 [我你]们?的 那个 这个 [一这那哪]些 一[个张杯份笔家] [订定来要][一两]?[个张杯份] 大概 最近 最好 "
-    "如何 是否 能否 怎么 可不可以 能不能 (?<=[我你们])可以 [今明后]天 [早晚]上 [上中下]午 [今明]晚 下个?月"
+    "如何 是否 能否 怎么 可不可以 能不能 (?<=[我你们])可以 [今明后]天 [早晚]上 [上中下]午 [今明]晚 下个?月 "
+    "两 (?<=[我来要订定买点])一"
 )
 _CHINESE = re.compile(_any_of(f"{_CHINESE_LINK} {_CHINESE_WANTS_AN_OBJECT} {_CHINESE_OPENS_A_PHRASE}") + "$")
 _CHINESE_LAST_WORD = re.compile(r"(?:[吗吧呢]|谢谢你?)\W*$")
