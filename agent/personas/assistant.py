@@ -78,9 +78,12 @@ PERSONA = Persona(
     description={"en": "General questions, sums and the time", "zh": "常识问答、算术和报时"},
     suggestions={
         "en": ["Who wrote Hamlet?", "What is 12 times 14?", "What time is it?"],
-        "zh": ["天空为什么是蓝色的？", "十二乘以十四等于多少？", "现在几点了？"],
+        "zh": ["十二乘以十四等于多少？", "现在几点了？", "今天星期几？"],
     },
-    try_saying={"en": "Can you tell me … the capital of Australia?", "zh": "非洲最高的山是……哪一座？"},
+    try_saying={
+        "en": "Can you tell me … the capital of Australia?",
+        "zh": "请告诉我……三十七加四十八等于多少？",
+    },
     prompt={
         "en": "You are a friendly voice assistant. Answer in one or two short spoken "
         "sentences, with no lists.",

@@ -25,12 +25,12 @@ def opening_recording() -> dict[str, Any]:
 def _described(name: str) -> dict[str, Any]:
     runs = json.loads(assets().files[f"{name}.json"])
     off, on = (Ledger(run["events"]).turn(1) for run in runs)
-    engines = runs[0]["events"][0]["engines"]
+    models = [runs[0]["events"][0]["engines"][kind] for kind in ("stt", "llm", "tts")]
     return {
         "logs": f"{name}.json",
         "sound": f"{name}.mp3",
         "off": off,
         "on": on,
         "repeats": len(runs[0]["gaps_ms"]),
-        "engines": ", ".join(PurePosixPath(engines[kind]).name for kind in ("stt", "llm", "tts")),
+        "engines": ", ".join(PurePosixPath(each).name for each in models if each != NoModel.name),
     }
