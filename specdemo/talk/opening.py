@@ -8,6 +8,7 @@ from typing import Any
 from django.template import Library
 
 from agent.conversation.ledger.accounts import Ledger
+from agent.live.no_model import NoModel
 from specdemo.serving.static import assets
 from specdemo.talk.forms import interface_language
 
