@@ -52,4 +52,4 @@ def test_a_page_gives_both_gaps_before_any_model_is_ready(client, monkeypatch, p
     assert f"{name}.mp3" in page
     for run in runs_of(name):
         assert f"<strong>{median(run['gaps_ms'])} ms</strong>" in page
-        assert run["events"][0]["engines"]["llm"].rpartition("/")[2] in page
+        assert run["events"][0]["engines"]["stt"].rpartition("/")[2] in page
