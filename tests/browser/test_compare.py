@@ -52,6 +52,7 @@ def test_a_sample_is_compared_by_keyboard(page, local_server):
     page.add_init_script(SPY_ON_SOUND)
     page.goto("/compare/")
     page.get_by_role("radio", name="With a pause").press("ArrowRight")
+    page.locator("#id_turn_detection").select_option("silence", force=True)  # it is under More
     page.locator("#id_wait_ms").fill("1200")  # a wait counts samples, so the sample's 0.9 s pause is no end
     page.locator("#start:enabled").press("Enter")
     expect(page.get_by_role("status").first).to_contain_text("Run 1 of 3: Off")
