@@ -46,7 +46,7 @@ CHINESE_VOICE = "kokoro:zm_yunxi"  # not the agent's
 CHINESE_SAMPLES = {
     "question.mp3": ["二十五加十七等于多少？"],
     "usual.mp3": ["请给我来一杯大杯拿铁。"],
-    "hesitation.mp3": ["请告诉我，", "二十五加十七等于多少？"],
+    "hesitation.mp3": ["请告诉我，", "三百加五百等于多少？"],
     "booking.mp3": ["我想要，", "订一张两人桌，晚上八点。"],
 }
 

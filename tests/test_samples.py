@@ -15,7 +15,7 @@ def test_a_pause_comes_where_no_sentence_can_end(file):
     assert unfinished_cue(CHINESE_SAMPLES[file][0])
 
 
-@pytest.mark.parametrize(("file", "answer"), [("question.mp3", "等于42。"), ("hesitation.mp3", "等于42。")])
+@pytest.mark.parametrize(("file", "answer"), [("question.mp3", "等于42。"), ("hesitation.mp3", "等于800。")])
 async def test_a_question_is_answered_as_it_is_heard_with_no_language_model(engines, file, answer):
     heard = await engines.recogniser.transcribe(
         Speech(read_audio(CHINESE_FOLDER / file), language="zh"), Job()

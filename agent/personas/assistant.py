@@ -82,7 +82,7 @@ PERSONA = Persona(
     },
     try_saying={
         "en": "Can you tell me … the capital of Australia?",
-        "zh": "请告诉我……三十七加四十八等于多少？",
+        "zh": "请告诉我……三百加五百等于多少？",
     },
     prompt={
         "en": "You are a friendly voice assistant. Answer in one or two short spoken "

@@ -16,7 +16,7 @@ _ASKS = re.compile(
     r"|how (?:much|many|about)(?: is| are)?|calculate|compute|(?:work|figure) out|solve|find|tell me|give me"
     r"|do you know|the (?:answer|result|value) (?:to|of)|(?:do|would) (?:you|i) get(?: if| when)?(?: you| i)?"
     r"|equals?(?: to)?|makes?|comes? to|is)\b|=\W*$"
-    r"|请问|请|帮我|告诉我|你知道|计算|算一算|算算|算|一下|等于|是|得|多少|几|呢|吗|啊"
+    r"|请问|请|帮我|我想知道|告诉我|你知道|计算|算一算|算算|算|一下|等于|是|得|多少|几|呢|吗|啊"
 )
 _FILLERS = re.compile(
     r"\b(?:(?:can|could|would|will) you|i (?:need|want|would like)(?: to know)?|help me|for me|please|thanks"
@@ -77,6 +77,14 @@ _REWRITES: list[tuple[str, str | Callable[[re.Match[str]], str]]] = [
 ]
 _FORMULA = re.compile(rf"[0-9.{LAST}()+\-*/^@ ]+")
 _OPERATION = re.compile(rf"[0-9{LAST})] ?[-+*/^@]")
+# After a number, a recogniser often writes these words with other characters of the same sound.
+_MISHEARD = {
+    "[家佳嘉]": "加",
+    "[剪简捡]": "减",
+    "[成城程][以已]": "乘以",
+    "[出初处][以已]": "除以",
+    "得[一于]": "等于",
+}
 
 
 def formulas_in(said: str) -> list[str]:
@@ -89,6 +97,8 @@ def formulas_in(said: str) -> list[str]:
     if bare_range or _LOOKALIKES.search(text) or re.search(r"^\W*(?:is|are) |\d:\d", text):
         return []
     text = re.sub(r"百分之([\d.零一二两三四五六七八九十百点]+)", r"\1%", text)
+    for heard, meant in _MISHEARD.items():
+        text = re.sub(rf"(?<=[\d零一二两三四五六七八九十百千万])(?:{heard})(?!$)", meant, text)
     steps = (_formula(step) for step in _THEN.split(_ASKS.sub(" ", text)))
     formulas = [step for step in steps if step is not None]
     return formulas if all(formulas) else []

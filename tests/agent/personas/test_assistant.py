@@ -206,3 +206,16 @@ def test_it_explains_itself_declines_or_reads_the_clock(turns, part):
 def test_the_clock(monkeypatch, language, lines):
     monkeypatch.setattr(clock, "now", lambda: datetime(2027, 12, 31, 0, 5))
     assert [tool.run({}, Desk(MemoryRecords(), language)) for tool in PERSONA.tools[:3]] == lines
+
+
+@pytest.mark.parametrize(
+    ("heard", "answer"),
+    [
+        ("八家九等于多少。", "等于17。"),
+        ("12成以3得一多少", "等于36。"),
+        ("我想知道9剪4", "等于5。"),
+        ("我们有三家店", None),
+    ],
+)
+def test_a_chinese_sum_is_understood_as_it_is_misheard(heard, answer):
+    assert answer_sum([Message("user", heard)], "zh") == answer
