@@ -8,10 +8,8 @@ from collections.abc import Sequence
 SURE = 4.5  # from here on a draft is said as the answer. Below it, only as the nearest thing found
 NEAR = 0.0  # below this it is not said at all
 _ENOUGH_PASSAGES = 6
-_UNRELATED = {
-    False: -11.0,
-    True: -8.0,
-}  # the logit that the English and the Chinese reranker give such a text
+# The logit of an unrelated text, from the English reranker and from the Chinese one.
+_UNRELATED = {False: -11.0, True: -8.0}
 
 
 def lead(relevance: Sequence[float], rank: int, chinese: bool) -> float:

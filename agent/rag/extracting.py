@@ -93,7 +93,8 @@ class ExtractiveDrafter:
 def _in_case_of(text: str, question: str) -> str:
     """To the reader, "tides" in a question is another word than the "Tides" that opens a sentence."""
     words = re.findall(r"\w+", text)
-    spelled = {word.lower(): word for word in words if terms(word) and word.lower() not in words}
+    asked = (word for word in words if word.lower() in question and word.lower() not in words)
+    spelled = {word.lower(): word for word in asked if terms(word)}
     return re.sub(r"\w+", lambda word: spelled.get(word[0], word[0]), question)
 
 

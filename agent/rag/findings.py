@@ -48,10 +48,8 @@ class Findings:
             return
         self.winner, self.nearest = None, 0 if self.passages else None
         if draft.rank is not None and _share_a_word(self.asked or "", self.passages[draft.rank].with_title):
-            self.nearest, self.offer = (
-                draft.rank,
-                ended(whole_or(self.passages[draft.rank].text, draft.rationale)),
-            )
+            self.nearest = draft.rank
+            self.offer = ended(whole_or(self.passages[draft.rank].text, draft.rationale))
 
     def reply(self, wording: Wording) -> str:
         return self.answer or (wording.nearest + self.offer if self.offer else wording.not_found)
