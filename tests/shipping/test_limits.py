@@ -112,9 +112,11 @@ async def test_connections_that_are_cut_leave_no_task_and_no_seat(url):
             await typist.control(type="end_turn")
             await typist.until("chunk_started")
             await until_there_are(url, talkers=2, watchers=1, comparisons=1)
-            for line in (watcher, typist.socket, speaker.socket, comparer):
+            watcher.transport.abort()
+            await until_there_are(url, watchers=0)
+            presenter.post("/watch/revoke/")  # first, or the conversation stays on offer, with its tasks
+            for line in (typist.socket, speaker.socket, comparer):
                 line.transport.abort()
-        presenter.post("/watch/revoke/")
         await until_there_are(url, talkers=0, watchers=0, comparisons=0)
 
     await use_and_cut()  # the first use starts what the process keeps
