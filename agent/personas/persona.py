@@ -25,7 +25,7 @@ class Persona:
     # A small model needs some examples.
     examples: Mapping[str, Sequence[tuple[str, str]]] = field(default_factory=dict)
     vocabulary: Mapping[str, Sequence[str]] = field(default_factory=dict)  # biases the recogniser
-    functions: Sequence[Callable[..., Any]] = ()
+    functions: Sequence[Callable[..., Any] | Tool] = ()
     reads_documents: bool = False  # then RAG answers, with prompts of its own and no tools
     sheet: FactSheet | None = None
     admits_doubt: bool = False  # it says when a local model is not sure of a fact
@@ -34,7 +34,7 @@ class Persona:
 
     @cached_property
     def tools(self) -> tuple[Tool, ...]:
-        return tuple(Tool(function) for function in self.functions)
+        return tuple(each if isinstance(each, Tool) else Tool(each) for each in self.functions)
 
     @property
     def can_act(self) -> bool:

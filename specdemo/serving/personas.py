@@ -10,6 +10,7 @@ from agent.environment import environment
 from agent.errors import AgentError
 from agent.personas.persona import Persona
 from agent.personas.registry import PERSONAS, load_persona, persona_files
+from agent.personas.tools import Tool
 from specdemo.serving.tool_loop import on_tool_loop
 
 logger = logging.getLogger(__name__)
@@ -21,7 +22,12 @@ def personas() -> dict[str, Persona]:
     for file in persona_files(environment().personas or settings.HOME / "personas"):
         try:
             persona = load_persona(file)
-            found[persona.name] = replace(persona, functions=[*map(on_tool_loop, persona.functions)])
+            found[persona.name] = replace(
+                persona,
+                functions=[
+                    each if isinstance(each, Tool) else on_tool_loop(each) for each in persona.functions
+                ],
+            )
         except AgentError as error:
             logger.error("%s", error)
     return found
