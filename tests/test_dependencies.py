@@ -39,7 +39,7 @@ def imports_of(node, *, types):
 def test_every_imported_library_is_declared(developing):
     """The product may not count on the libraries of the tests."""
     folders = ["agent", "specdemo", *(["tests", "scripts", "benchmarks", "lab"] if developing else [])]
-    declared, undeclared = declared_in(None if developing else ["deploy", "train"]), {}
+    declared, undeclared = declared_in(None if developing else ["deploy", "mcp", "train"]), {}
     for file in (file for folder in folders for file in (ROOT / folder).rglob("*.py")):
         for module in imports_of(ast.parse(file.read_bytes()), types=developing):
             top = module.partition(".")[0]

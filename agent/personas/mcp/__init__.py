@@ -1,0 +1,1 @@
+"""A persona's real tools, from a server that speaks the Model Context Protocol."""
