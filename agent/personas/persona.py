@@ -7,6 +7,7 @@ from typing import Any, TypeVar
 
 from agent.engines.protocols import Chat
 from agent.personas.facts import FactSheet
+from agent.personas.mcp.server import McpServer
 from agent.personas.tools import Tool
 from agent.text.chat import Message
 from agent.text.words import has_chinese
@@ -31,14 +32,22 @@ class Persona:
     admits_doubt: bool = False  # it says when a local model is not sure of a fact
     description: Mapping[str, str] = field(default_factory=dict)  # a line on what it can do, for the page
     suggestions: Mapping[str, Sequence[str]] = field(default_factory=dict)  # sentences for a visitor to tap
+    server: McpServer | None = None
+
+    @property
+    def tools(self) -> tuple[Tool, ...]:
+        """With its server's, once that has answered. Of two with the same name, its own counts."""
+        if not self.server:
+            return self._own_tools
+        return tuple({tool.name: tool for tool in (*self.server.tools, *self._own_tools)}.values())
 
     @cached_property
-    def tools(self) -> tuple[Tool, ...]:
+    def _own_tools(self) -> tuple[Tool, ...]:
         return tuple(each if isinstance(each, Tool) else Tool(each) for each in self.functions)
 
     @property
     def can_act(self) -> bool:
-        return not all(tool.read_only for tool in self.tools)
+        return bool(self.server) or not all(tool.read_only for tool in self.tools)
 
     @staticmethod
     def in_language(versions: Mapping[str, T], language: str) -> T:

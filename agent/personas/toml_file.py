@@ -4,6 +4,7 @@ import json
 import re
 import tomllib
 from collections.abc import Callable, Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self, TypeVar
 
@@ -19,6 +20,8 @@ from pydantic import (
 )
 
 from agent.errors import AgentError, Phrase
+from agent.personas.mcp.server import McpServer
+from agent.personas.mcp.settings import ServerSettings
 from agent.personas.persona import Persona
 from agent.personas.schema_tool import SchemaTool
 from agent.personas.simulated import PLACEHOLDER, Simulation
@@ -164,10 +167,15 @@ class PersonaTable(Model):
         )
 
 
+class FileTable(PersonaTable):
+    mcp: ServerSettings | None = None
+
+
 def read_persona(file: Path) -> Persona:
     """Its name is the file's."""
-    tables = _tables(read_text(file, LARGEST_BYTES, file.name))
-    return validated(PersonaTable, tables).persona(file.stem)
+    table = validated(FileTable, _tables(read_text(file, LARGEST_BYTES, file.name)))
+    server = McpServer(table.mcp, file.absolute().parent) if table.mcp else None
+    return replace(table.persona(file.stem), server=server)
 
 
 def parse_persona(text: str, name: str) -> Persona:

@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import AsyncIterator
+from contextlib import suppress
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
@@ -27,6 +28,9 @@ async def engines_for(
     persona: Persona, selection: Selection, visitor: str, *, typed: bool = False
 ) -> Engines:
     engines = await engine_pool.engines(selection, typed=typed)
+    if persona.server:
+        with suppress(Exception):  # the conversation tries again, and reports it
+            await persona.server.connect()
     await PersonaModel(engines.llm, persona).learn_examples()  # or it would delay the first turn
     if not persona.reads_documents:
         return engines

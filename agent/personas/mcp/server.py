@@ -2,16 +2,18 @@
 
 import asyncio
 import atexit
+import re
 import threading
 from collections.abc import Coroutine, Mapping
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from agent.errors import AgentError, Phrase
 from agent.personas.mcp.settings import ServerSettings
+from agent.personas.schema_tool import SchemaTool
 
 if TYPE_CHECKING:
     from agent.personas.mcp.connection import Connection
@@ -26,7 +28,7 @@ _NO_SDK = Phrase(
 @dataclass(frozen=True)
 class ListedTool:
     name: str
-    description: str
+    description: str = field(compare=False)
     schema: dict[str, Any]
     read_only: bool
 
@@ -36,19 +38,17 @@ class McpServer:
 
     def __init__(self, settings: ServerSettings, folder: Path) -> None:
         """A command runs in `folder`."""
-        self.listed: tuple[ListedTool, ...] | None = None  # None until it has first answered
+        self.tools: tuple[SchemaTool, ...] = ()  # none until it has first answered
+        self._listed: tuple[ListedTool, ...] = ()
         self._settings, self._folder = settings, folder
         self._connection: Connection | None = None
         self._unclosed: set[Connection] = set()
 
     async def connect(self) -> None:
         await self._on_own_loop(self._checked_connection())
-        found = {tool.name for tool in self.listed or ()}
-        if missing := set(self._settings.tools or ()) - found:
+        found = {tool.name for tool in self._listed}
+        if missing := {*(self._settings.tools or ()), *self._settings.examples} - found:
             raise AgentError(Phrase("The MCP server has no tool named %(name)s.", name=min(missing)))
-
-    async def call(self, tool: ListedTool, arguments: Mapping[str, Any]) -> str:
-        return await self._on_own_loop(self._call(tool, arguments))
 
     def close(self) -> None:
         """Returns once its processes have ended."""
@@ -59,7 +59,7 @@ class McpServer:
         """A call is sent once, whatever happens. Only the check before it is ever repeated."""
         deadline = self._loop.time() + self._settings.timeout_s
         connection = await self._checked_connection()
-        if tool not in (self.listed or ()):  # above all, a read may have become an act
+        if tool not in self._listed:  # above all, a read may have become an act
             raise AgentError(Phrase("The MCP server has changed this tool. Please ask again."))
         try:
             async with asyncio.timeout_at(deadline):
@@ -100,7 +100,7 @@ class McpServer:
         except TimeoutError:
             raise AgentError(self._no_answer()) from None
         wanted = self._settings.tools
-        self.listed = tuple(
+        listed = tuple(
             ListedTool(
                 name,
                 tool.description or "",
@@ -110,7 +110,19 @@ class McpServer:
             for name, tool in tools.items()
             if wanted is None or name in wanted
         )
+        if listed != self._listed:
+            self.tools, self._listed = tuple(map(self._offered, listed)), listed
         return connection
+
+    def _offered(self, tool: ListedTool) -> SchemaTool:
+        return SchemaTool(
+            re.sub(r"[^A-Za-z0-9_-]", "_", tool.name)[:64],  # MCP allows names that hosted models refuse
+            tool.description,
+            tool.schema,
+            lambda arguments, desk: self._on_own_loop(self._call(tool, arguments)),
+            read_only=tool.read_only,
+            examples=self._settings.examples.get(tool.name, ()),
+        )
 
     def _no_answer(self) -> str:
         seconds = f"{self._settings.timeout_s:g}"

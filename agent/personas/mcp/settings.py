@@ -14,7 +14,7 @@ from agent.text.fields import Items, Model, Text, must_be
 # Less than the conversation's deadline for a tool, so that the user gets one message and not two.
 LONGEST_WAIT_S = 9
 
-Flag = Annotated[StrictBool, must_be("true or false")]
+Flag = Annotated[StrictBool, must_be(Phrase("true or false"))]
 Wait = Annotated[
     float, Field(gt=0, le=LONGEST_WAIT_S, strict=True), must_be(f"above 0 and at most {LONGEST_WAIT_S}")
 ]
@@ -27,6 +27,7 @@ class ServerSettings(Model):
     url: Text = ""
     headers: dict[str, Text] = {}
     tools: Items[Text] | None = None  # None offers all that the server has
+    examples: dict[str, Items[Text]] = {}  # by tool, for the local model
     trust_read_only: Flag = False
     timeout_s: Wait = 8
 

@@ -1,21 +1,21 @@
 """The client, against a real MCP server."""
 
 import asyncio
-import socket
 import sys
 
 import psutil
 import pytest
 
-from agent.errors import AgentError
+from agent import AgentError, Desk, MemoryRecords
 from agent.personas.mcp.server import McpServer
 from agent.personas.mcp.settings import ServerSettings
 from agent.text.validation import validated
-from tests.support.serving import ROOT
+from tests.support.serving import ROOT, free_port
 
 pytestmark = pytest.mark.slow
 SHOP = str(ROOT / "tests/support/mcp_shop.py")
 STDIO = {"command": sys.executable, "args": [SHOP]}
+DESK = Desk(MemoryRecords(), "en")
 
 
 @pytest.fixture
@@ -41,13 +41,8 @@ def lines(file):
     return file.read_text("utf-8").splitlines() if file.exists() else []
 
 
-def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as listener:
-        return listener.getsockname()[1]
-
-
 async def call(server, tool, /, **arguments):
-    return await server.call(next(each for each in server.listed if each.name == tool), arguments)
+    return await next(each for each in server.tools if each.name == tool).run(arguments, DESK)
 
 
 async def failure(work):
@@ -72,7 +67,7 @@ async def test_an_untrusted_server_has_only_acts_and_only_the_variables_that_it_
     monkeypatch.setenv("SHOP_KEY", "theirs")
     server = server_of(**STDIO, env={"KEY": "$1 ${SHOP_KEY}"})
     await connect_when_up(server)
-    assert [tool.read_only for tool in server.listed] == [False, False, False]
+    assert [tool.read_only for tool in server.tools] == [False, False, False]
     assert await call(server, "get_stock", item="绿茶") == "We have 7 of 绿茶."
     assert "We sell no unicorns." in await failure(call(server, "order", item="unicorns"))
     assert await call(server, "get_setting", name="OPENAI_API_KEY") == "not set"
@@ -84,7 +79,7 @@ async def test_an_act_that_kills_the_server_is_not_sent_again_and_a_read_that_be
 ):
     server = server_of(**STDIO, trust_read_only=True, tools=["get_stock", "order"])
     await connect_when_up(server)
-    assert {tool.name: tool.read_only for tool in server.listed} == {"get_stock": True, "order": False}
+    assert {tool.name: tool.read_only for tool in server.tools} == {"get_stock": True, "order": False}
     assert await failure(call(server, "order", item="crash")) == (
         "The MCP server has stopped. It may have acted, so check before you ask again."
     )
