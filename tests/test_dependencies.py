@@ -11,7 +11,8 @@ import pytest
 from tests.support.serving import ROOT
 
 OWN = {"agent", "specdemo", "tests", "scripts", "benchmarks", "environment", "lab"}
-PROVIDERS = {"llama_cpp": ["llama-cpp-python"], **packages_distributions()}  # extras may not be installed
+# Extras may not be installed.
+PROVIDERS = {"llama_cpp": ["llama-cpp-python"], "livekit": ["livekit-agents"], **packages_distributions()}
 
 
 def canonical(name):
