@@ -50,6 +50,8 @@ from .personas.slots import Text as Text
 from .personas.slots import YesNo as YesNo
 from .personas.tools import Tool as Tool
 from .personas.tools import cued_by as cued_by
+from .personas.tools import expects as expects
+from .personas.tools import read_only as read_only
 from .personas.tools import requested_by as requested_by
 from .prediction.memory import Memory as Memory
 from .prediction.memory import ShortMemory as ShortMemory

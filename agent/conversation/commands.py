@@ -30,6 +30,7 @@ class Status:
     transcribed: bool = True
     confirmed: tuple[StretchStatus, ...] = ()  # the stretches of the turn before
     may_go_on: bool = False  # new words would continue that turn
+    drafting: bool = False
     replying: bool = False
     sounding: bool = False  # the reply has made its first sound
     all_requested: bool = False  # the reply needs no more requests
@@ -72,7 +73,7 @@ class Promote:
 
 @dataclass(frozen=True)
 class Cancel:
-    """Stop this request if it is running, and forget its audio."""
+    """Stop this request or hidden read if it is running, and forget its audio."""
 
     request: int
 
@@ -109,6 +110,7 @@ class ReadAhead:
 class RunTool:
     run: int
     call: ToolCall
+    hidden: bool = False  # a read that a draft runs
 
 
 @dataclass(frozen=True)

@@ -18,6 +18,7 @@ class Context:
     can_act: bool  # some tool changes something, as booking a table does
     tools: tuple[str, ...] = ()
     documents_revision: int = 0
+    records_revision: int = 0
 
     @property
     def revision(self) -> Revision:
@@ -26,6 +27,7 @@ class Context:
             "tools": self.tools,
             "settings": self.settings,
             "documents": self.documents_revision,
+            "records": self.records_revision,
         }
 
     def apply(self, change: events.Change, out: Outbox) -> None:
@@ -43,3 +45,6 @@ class Context:
             case events.DocumentsChanged():
                 self.documents_revision += 1
                 out.log(log.DocumentsChanged())
+            case events.RecordsChanged():
+                self.records_revision += 1
+                out.log(log.RecordsChanged())

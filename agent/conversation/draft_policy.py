@@ -29,6 +29,10 @@ class DraftPolicy:
             return "late_transcript"
         return None
 
+    def may_follow_up(self, turn: Turn) -> bool:
+        """Whether a draft may go past its calls. No service is asked about words that nobody has said."""
+        return not turn.forecast.prediction and self._out.now.reached(self._rest_until_ms)
+
     def explain_pause(self, turn: Turn) -> None:
         """Log why a pause ended with no draft. If nothing prevents one now, the transcript came late."""
         if turn.speech_end_ms is not None:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from agent.conversation.settings import Settings
-from agent.text.chat import ToolCall
+from agent.text.chat import Message, ToolCall
 
 # From the user. A stretch is speech or typing between two pauses; `at_ms` is dated back to the true moment.
 
@@ -82,6 +82,8 @@ class Token:
 class CallProposed:
     request: int
     call: ToolCall
+    read_only: bool = False  # its tool changes nothing, so it may run while the draft is hidden
+    expected: Message | None = None  # the result that it will probably have
 
 
 @dataclass(frozen=True)
@@ -152,6 +154,11 @@ class DocumentsChanged:
 
 
 @dataclass(frozen=True)
+class RecordsChanged:
+    """Something that the draft has read, such as the user's bookings, is different now."""
+
+
+@dataclass(frozen=True)
 class AlarmRang:
     pass
 
@@ -164,5 +171,5 @@ class Closed:
 Hearing = SpeechStarted | SpeechEnded | Transcript | TranscriptFailed | Corrected
 Playing = ChunkStarted | WordPlayed | ChunkFinished
 Result = Token | CallProposed | AudioReady | RequestFinished | RequestFailed | Playing
-Change = SettingsChanged | NoteAdded | ToolsChanged | DocumentsChanged
+Change = SettingsChanged | NoteAdded | ToolsChanged | DocumentsChanged | RecordsChanged
 Event = Hearing | TurnEnded | EndEstimated | Predicted | Result | Change | ToolFinished | AlarmRang | Closed

@@ -107,6 +107,10 @@ class DocumentsChanged(Body):
     pass
 
 
+class RecordsChanged(Body):
+    pass
+
+
 class Levels(Body):
     source: Term
     at_ms: Ms
@@ -227,6 +231,16 @@ class ToolStarted(Body):
     call: Whole
     name: Unchecked[str]
     arguments: Unchecked[dict[str, Any]]
+    hidden: Unchecked[bool | None] = None
+
+
+class ToolKept(Body):
+    call: Whole
+
+
+class ToolExpected(Body):
+    call: Whole
+    text: Text
 
 
 class ToolShared(Body):
@@ -243,6 +257,12 @@ class ToolFinished(Body):
 
 class ToolDiscarded(Body):
     call: Whole
+
+
+class FollowUpDiscarded(Body):
+    reply: Whole
+    requests: Annotated[list[Whole], Range(0, MOST_CALLS)]
+    characters: Whole
 
 
 class Playback(Body):
@@ -289,6 +309,7 @@ class Figures(Part):
     wasted_prompt_tokens: Whole
     wasted_cost: Cost | None
     wasted_cost_estimated: bool
+    wasted_calls: Unchecked[int] = 0
     predictions: Unchecked[int] = 0
     prediction_hits: Unchecked[int] = 0
     prediction_saved_ms: Unchecked[int] = 0

@@ -96,8 +96,9 @@ class Conversation:
             self._perform_reply()
         if not self._drafter.guess and not self._policy.obstacle(self.turn):
             self._drafter.start(self.turn)
-        if self._drafter.draft:
-            self._drafter.draft.prepare(with_voice=self.context.settings.mode == "llm-tts")
+        if draft := self._drafter.draft:
+            reads = self._tools.reads if self._policy.may_follow_up(self.turn) else None
+            draft.prepare(reads, with_voice=self.context.settings.mode == "llm-tts")
         self._check_deadlines()  # sets the alarm for requests that have just started
 
     def _confirm(self) -> None:
@@ -185,6 +186,7 @@ class Conversation:
             transcribed=turn.transcribed,
             confirmed=() if self._answered_turn is turn else self._answered_turn.statuses,
             may_go_on=bool(reply and self._may_go_on(reply)),
+            drafting=bool(self._drafter.draft),
             replying=bool(reply),
             sounding=bool(reply and reply.speaker.started),
             all_requested=bool(reply and reply.written and all(c.request for c in reply.speaker.chunks)),

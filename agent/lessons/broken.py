@@ -4,13 +4,13 @@ The real machine has no such switches. These subclasses reach into it, and the i
 pyproject.toml keep them away from every live conversation.
 """
 
+from dataclasses import replace
+
 from agent.conversation import events
 from agent.conversation.draft import Drafter
-from agent.conversation.history import History
 from agent.conversation.ledger.accounts import Ledger
 from agent.conversation.log import Entry
 from agent.conversation.machine import Conversation
-from agent.conversation.replies.tools import Tools
 from agent.conversation.settings import Settings
 from agent.conversation.turn import Turn
 
@@ -40,28 +40,10 @@ class _TrustingDrafter(Drafter):
 
 
 class RunsToolsEarly(Conversation):
-    """A draft's calls run as soon as they are proposed."""
-
-    def __init__(self, settings: Settings, language: str, *, can_act: bool) -> None:
-        super().__init__(settings, language, can_act=can_act)
-        # A call entered in the real history would make its own draft fail the check.
-        self._early_tools = Tools(self._out, History())
+    """Every tool is taken for one that only reads."""
 
     def _receive(self, event: events.Event) -> None:
-        if isinstance(event, events.ToolFinished):
-            self._early_tools.finish(event)
-        super()._receive(event)
-
-    def _settle(self) -> None:
-        super()._settle()
-        if (draft := self._drafter.draft) and draft.writer.calls and not draft.writer.request:
-            draft._run_tools(self._early_tools)
-
-    def _confirm(self) -> None:
-        draft = self._drafter.draft
-        super()._confirm()
-        for run in draft._awaited if draft else []:
-            self.history.add(run)
+        super()._receive(replace(event, read_only=True) if isinstance(event, events.CallProposed) else event)
 
 
 BROKEN: dict[str, type[Conversation]] = {

@@ -18,7 +18,8 @@ from agent.live.end_estimate import estimate_end, gather_signs
 from agent.live.listener import Listener
 from agent.live.player import ChunkAudio, Player
 from agent.live.predictor import Predictor
-from agent.live.tool_calls import run_call
+from agent.live.records import DraftRecords
+from agent.live.tool_calls import proposal, run_call
 from agent.personas.desk import Desk, MemoryRecords, Records
 from agent.personas.dialogue.model import PersonaModel
 from agent.personas.persona import Persona
@@ -28,6 +29,7 @@ from agent.text.chat import Message, ToolCall
 from agent.text.cues import left_open
 from agent.text.speakable import speakable
 
+WATCH_RECORDS_EVERY_S = 0.05
 _PROMOTED = {
     Priority.PREDICTION: Priority.CONFIRMED,
     Priority.DRAFT: Priority.CONFIRMED,
@@ -54,7 +56,8 @@ class Runner(Driver):
         super().__init__(settings, language, on_entry, can_act=persona.can_act)
         self._detector, self._load_detector = engines.end_detector, engines.load_detector
         self._persona = persona
-        self._desk = Desk(records or MemoryRecords(), language)
+        self._desk = self._draft_desk = Desk(records or MemoryRecords(), language)
+        self._llm = engines.llm
         self._engines = replace(engines, llm=PersonaModel(engines.llm, persona, self._desk))
         self._on_audio = on_audio
         self._playback_reports = playback_reports
@@ -107,7 +110,10 @@ class Runner(Driver):
             case commands.Generate(request=request):
                 hidden = Priority.PREDICTION if command.predicted else Priority.DRAFT
                 job = self._new_job(request, hidden if command.hidden else Priority.CONFIRMED)
-                self._request(request, Phrase("language model"), partial(self._generate, command, job))
+                if command.hidden and command.messages[-1].role == "user":  # a draft's first request
+                    self._copy_desk()
+                copy = self._draft_desk if command.hidden else None
+                self._request(request, Phrase("language model"), partial(self._generate, command, job, copy))
             case commands.Synthesise(request=request):
                 job = self._new_job(request, Priority.DRAFT_VOICE if command.hidden else Priority.VOICE)
                 chunk = self._chunks[request] = ChunkAudio(request, command.text)
@@ -134,7 +140,8 @@ class Runner(Driver):
                 self._want_detector()  # the setting may have changed
                 self._read_ahead()
             case commands.RunTool():
-                self._tasks.start(command.run, self._run_tool(command))
+                desk = self._draft_desk if command.hidden else self._desk
+                self._tasks.start(command.run, self._run_tool(command, desk))
             case commands.EstimateEnd():
                 self._tasks.start("estimate", self._estimate_end(command.words))
             case commands.Predict():
@@ -170,12 +177,13 @@ class Runner(Driver):
         lookahead = self.settings.lookahead == "on"
         return self._persona.chat(self.language, messages, lookahead=lookahead, rag=self.settings.rag)
 
-    async def _generate(self, command: commands.Generate, job: Job) -> None:
+    async def _generate(self, command: commands.Generate, job: Job, copy: Desk | None) -> None:
         await asyncio.sleep(self.settings.llm_delay_ms / 1000)
-        async with aclosing(self._engines.llm.generate(self._chat(command.messages), job)) as pieces:
+        llm = PersonaModel(self._llm, self._persona, copy or self._desk)
+        async with aclosing(llm.generate(self._chat(command.messages), job)) as pieces:
             async for piece in pieces:
                 if isinstance(piece, ToolCall):
-                    self.feed(events.CallProposed(command.request, piece))
+                    self.feed(await proposal(command.request, piece, self._persona.tools, copy))
                 else:
                     self.feed(events.Token(command.request, piece))
 
@@ -186,9 +194,24 @@ class Runner(Driver):
                 self.feed(events.AudioReady(chunk.request))
         chunk.finished = True
 
-    async def _run_tool(self, command: commands.RunTool) -> None:
-        result = await run_call(command.call, self._persona.tools, self._desk)
+    async def _run_tool(self, command: commands.RunTool, desk: Desk) -> None:
+        result = await run_call(command.call, self._persona.tools, desk)
         self.feed(events.ToolFinished(command.run, result.text, result.failed, result.row))
+
+    def _copy_desk(self) -> None:
+        if self._persona.tools:
+            records = DraftRecords(self._desk.records)
+            self._draft_desk = replace(self._desk, records=records, writes=[*self._desk.writes])
+            self._tasks.start("records", self._watch(records))
+
+    async def _watch(self, records: DraftRecords) -> None:
+        """Another tab or process may change the records, and cannot tell us. So they are read again."""
+        while self.status.drafting:
+            await asyncio.sleep(WATCH_RECORDS_EVERY_S)
+            with suppress(Exception):  # a tool will meet the same fault, and report it
+                if await asyncio.to_thread(records.is_stale) and self.status.drafting:
+                    self.feed(events.RecordsChanged())
+                    return
 
     async def _estimate_end(self, words: str) -> None:
         chat = self._chat((*self.status.history, Message("user", left_open(words))))

@@ -10,7 +10,7 @@ from agent.personas.dialogue.claims.limits import refusal
 from agent.personas.facts import built_in_examples, built_in_limits, built_in_sheet
 from agent.personas.persona import Persona
 from agent.personas.sums.answers import answer_sum
-from agent.personas.tools import read_only, requested_by
+from agent.personas.tools import read_only, requested_by, waits
 from agent.personas.user_name import answer_name
 
 EXAMPLES = built_in_examples("assistant.toml")
@@ -22,6 +22,7 @@ _WHY_DISCARDED = {
     "tools_changed": ("my tools changed after I began it", "起草之后我的工具变了"),
     "settings_changed": ("the settings changed after I began it", "起草之后设置变了"),
     "documents_changed": ("the documents changed after I began it", "起草之后文档变了"),
+    "records_changed": ("your records changed after I began it", "起草之后您的记录变了"),
     "failed": ("the model or the voice failed on it", "模型或语音出错了"),
 }
 
@@ -56,7 +57,7 @@ def tell_tomorrow(desk: Desk) -> str:
     return desk.say("Tomorrow is {}.", "明天是{}。").format(_date(desk, clock.now() + timedelta(days=1)))
 
 
-# A tool runs only once the turn is confirmed. So a draft holds just the call, and cannot be out of date.
+@waits  # it reads the log, which learns only at confirmation which turn is being answered
 @read_only
 @requested_by(**EXAMPLES["explain_discard"])
 def explain_discard(desk: Desk) -> str:

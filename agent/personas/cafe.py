@@ -6,7 +6,7 @@ from agent.personas.facts import built_in_examples, built_in_sheet
 from agent.personas.persona import Persona
 from agent.personas.slots import Menu, Quantity, RowOf, YesNo
 from agent.personas.slots.slot import NONE
-from agent.personas.tools import read_only, requested_by
+from agent.personas.tools import read_only, rehearsed, requested_by
 
 EXAMPLES = built_in_examples("cafe.toml")
 AMOUNTS = ("some", "a bit of", "a little bit of", "a lot of", "lots of")
@@ -117,6 +117,7 @@ ORDER = RowOf("order", describe)
 Which = Annotated[str, ORDER]
 
 
+@rehearsed
 @requested_by(**EXAMPLES["place_order"], about=ORDER)
 def place_order(
     desk: Desk,
@@ -138,6 +139,7 @@ def place_order(
     return desk.say("Coming right up: {}.", "好的，{}。").format(describe(order.details, desk.language))
 
 
+@rehearsed
 @requested_by(**EXAMPLES["change_order"], about=ORDER)
 def change_order(
     desk: Desk,
@@ -167,6 +169,7 @@ def change_order(
     return lead.format(describe(details, desk.language))
 
 
+@rehearsed
 @requested_by(**EXAMPLES["cancel_order"], about=ORDER)
 def cancel_order(desk: Desk, which: Which | None = None) -> str:
     """Cancel a drink that was ordered."""

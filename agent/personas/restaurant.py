@@ -9,7 +9,7 @@ from agent.personas.persona import Persona
 from agent.personas.slots import ClockTime, Count, Day, Menu, Name, RowOf
 from agent.personas.slots.slot import NONE
 from agent.personas.slots.times import minutes_of
-from agent.personas.tools import read_only, requested_by
+from agent.personas.tools import read_only, rehearsed, requested_by
 
 EXAMPLES = built_in_examples("restaurant.toml")
 SEATS = Menu(
@@ -67,6 +67,7 @@ BOOKING = RowOf("booking", describe)
 Which = Annotated[str, BOOKING]
 
 
+@rehearsed
 @requested_by(**EXAMPLES["book_table"], about=BOOKING)
 def book_table(
     desk: Desk,
@@ -85,6 +86,7 @@ def book_table(
     )
 
 
+@rehearsed
 @requested_by(**EXAMPLES["change_booking"], about=BOOKING)
 def change_booking(
     desk: Desk,
@@ -109,6 +111,7 @@ def change_booking(
     return lead.format(describe(details, desk.language))
 
 
+@rehearsed
 @requested_by(**EXAMPLES["cancel_booking"], about=BOOKING)
 def cancel_booking(desk: Desk, which: Which | None = None) -> str:
     """Cancel a booking."""

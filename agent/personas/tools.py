@@ -54,9 +54,33 @@ def cued_by(*verbs: str, nouns: Sequence[str] = (), ask: Mapping[str, str] | Non
 
 
 def read_only(function: F) -> F:
-    """Marks a tool that changes nothing."""
+    """Marks a tool that changes nothing. It runs as soon as a hidden draft asks for it."""
     function.__dict__["read_only"] = True
     return function
+
+
+def waits(function: F) -> F:
+    """For a read whose result depends on the end of the turn. Like an act, it runs after confirmation."""
+    function.__dict__["waits"] = True
+    return function
+
+
+def expects(result: Callable[..., Any]) -> Callable[[F], F]:
+    """`result` is a pure function of the tool's arguments. It gives what the tool will probably return.
+
+    The reply is drafted on that. If the tool has a `Desk`, the function gets one with a copy of the records.
+    """
+
+    def mark(function: F) -> F:
+        function.__dict__["expected"] = result
+        return function
+
+    return mark
+
+
+def rehearsed(function: F) -> F:
+    """For a tool whose only effect is on its records: with a copy of them, it is its own pure function."""
+    return expects(function)(function)
 
 
 @dataclass(frozen=True)
@@ -81,6 +105,8 @@ class Tool:
         self.description = inspect.getdoc(function) or ""
         self.cues: Cues = getattr(function, "cues", Cues([self.name.replace("_", " ")]))
         self.read_only: bool = getattr(function, "read_only", False)
+        self.waits: bool = getattr(function, "waits", False)
+        self.expected: Callable[..., Any] | None = getattr(function, "expected", None)
         self.parameters: list[Parameter] = []
         self._function = function
         self._desk_parameters: list[str] = []
@@ -132,6 +158,9 @@ class Tool:
         }
 
     def run(self, arguments: Mapping[str, Any], desk: Desk) -> Any:
+        return self._function(**self.checked(arguments, desk))
+
+    def checked(self, arguments: Mapping[str, Any], desk: Desk) -> dict[str, Any]:
         given = {name: value for name, value in arguments.items() if value not in (None, "")}
         checked: dict[str, Any] = dict.fromkeys(self._desk_parameters, desk)
         if unknown := given.keys() - {parameter.name for parameter in self.parameters}:
@@ -147,7 +176,7 @@ class Tool:
                     ) from None
             elif parameter.required:
                 raise AgentError(f"{self.name} needs the {parameter.name}.")
-        return self._function(**checked)
+        return checked
 
 
 def _slot_of(hint: Any) -> Slot | None:

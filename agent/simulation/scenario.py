@@ -8,13 +8,22 @@ from operator import attrgetter
 from pathlib import Path
 from typing import Annotated, Any, Self, TypeVar
 
-from pydantic import AfterValidator, BaseModel, Field, StrictInt, TypeAdapter, ValidateAs, model_validator
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    Field,
+    StrictBool,
+    StrictInt,
+    TypeAdapter,
+    ValidateAs,
+    model_validator,
+)
 
 from agent.conversation import events
 from agent.conversation.settings import CHOICES, Settings
 from agent.errors import AgentError, Phrase
 from agent.text.chat import ToolCall
-from agent.text.fields import Items, KnownKeys, Model, Text, number, one_of, whole
+from agent.text.fields import Items, KnownKeys, Model, OptionalText, Text, number, one_of, whole
 from agent.text.files import read_text
 from agent.text.validation import FieldError, json_fault, validated
 from agent.text.words import LANGUAGES
@@ -53,6 +62,16 @@ class _Interim(Model):
 class _Tool(Model):
     name: Text
     arguments: dict[str, Any] = Field(default={})
+    result: Text = "done"
+    read_only: StrictBool = False
+    expected: OptionalText = None
+
+
+@dataclass(frozen=True)
+class ScriptedCall(ToolCall):
+    result: str = "done"
+    read_only: bool = False
+    expected: str | None = None
 
 
 class _Change(Model):
@@ -112,7 +131,7 @@ class Utterance(KnownKeys):
 class ScriptedReply(KnownKeys):
     when: Annotated[Text, Field(default="")]
     say: Text
-    tool: Annotated[ToolCall | None, ValidateAs(_Tool, lambda tool: ToolCall(**dict(tool)))] = None
+    tool: Annotated[ScriptedCall | None, ValidateAs(_Tool, lambda tool: ScriptedCall(**dict(tool)))] = None
     when_note: Text = ""
     when_tool: Text = ""
 
@@ -145,7 +164,7 @@ class Scenario(KnownKeys):
 
     @property
     def can_act(self) -> bool:
-        return any(reply.tool for reply in self.replies)
+        return any(reply.tool and not reply.tool.read_only for reply in self.replies)
 
 
 AnyScenario = TypeVar("AnyScenario", bound=Scenario)

@@ -16,7 +16,15 @@ from agent.conversation.log import Entry
 from agent.conversation.replies.playhead import Playhead
 from agent.conversation.report import report
 from agent.errors import Phrase
-from agent.simulation.scenario import ModeSwitch, Scenario, ScriptedPrediction, ScriptedReply, Utterance
+from agent.simulation.scenario import (
+    ModeSwitch,
+    Scenario,
+    ScriptedCall,
+    ScriptedPrediction,
+    ScriptedReply,
+    Utterance,
+)
+from agent.text.chat import Message
 from agent.text.words import word_ends
 
 SPEECH, RESULT, ALARM = range(3)  # the order of things that happen at the same time
@@ -81,8 +89,8 @@ class Simulator(Driver):
                 self._speaker = _ScriptedSpeaker()
             case commands.Playback():
                 self._speaker.paused = command.action == "pause"
-            case commands.RunTool():
-                self._after(self._timing.tool_ms, events.ToolFinished(command.run, "done"))
+            case commands.RunTool(call=ScriptedCall(result=result)):
+                self._after(self._timing.tool_ms, events.ToolFinished(command.run, result))
             case commands.EstimateEnd():
                 spoken = [said for said in self._scenario.user if said.until_ms <= self._now_ms]
                 chance, adaptive = spoken[-1].end_chance, self.settings.turn_detection == "adaptive"
@@ -158,10 +166,12 @@ class Simulator(Driver):
                 ),
             )
         elif reply.tool and spoken[-1].role == "user":
-            self._after(first_ms, events.CallProposed(request, reply.tool))
+            expected = None if reply.tool.expected is None else Message("tool", reply.tool.expected)
+            self._after(first_ms, events.CallProposed(request, reply.tool, reply.tool.read_only, expected))
             self._after(first_ms, events.RequestFinished(request))
         else:
-            self._answer(request, first_ms, reply, words)
+            told = replace(reply, say=reply.say.replace("{result}", spoken[-1].text)) if reply.tool else reply
+            self._answer(request, first_ms, told, words)
 
     def _answer(self, request: int, first_ms: int, reply: ScriptedReply, asked: str) -> None:
         self._write(request, first_ms, reply.say)

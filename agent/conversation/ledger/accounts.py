@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
+from math import inf
 from statistics import median
 from typing import Any
 
@@ -16,6 +17,21 @@ MILESTONES = frozenset(
     {"turn_confirmed", "draft_discarded", "llm_requested", "chunk_started", "reply_finished"}
 )
 COUNTS = ("requests", "tokens", "tts_characters")
+
+
+@dataclass
+class _Overlap:
+    """A follow-up that is drafted on an expected result can still be made while its act runs."""
+
+    act_started_ms: int | None = None
+    act_finished_ms: int = 0
+    voiced_ms: float = inf
+
+    @property
+    def ms(self) -> int:
+        if self.act_started_ms is None:
+            return 0
+        return max(0, int(min(self.act_finished_ms, self.voiced_ms)) - self.act_started_ms)
 
 
 @dataclass
@@ -34,6 +50,8 @@ class _Account:
     speech_end_ms: int = 0
     gap_ms: int | None = None
     gap_parts: list[dict[str, Any]] | None = None
+    overlap: _Overlap | None = None
+    wasted_calls: int = 0  # reads that ran hidden, and were discarded
     queued: bool = False  # its first audio has gone to the speaker
     ended: bool = False
 
@@ -44,7 +62,8 @@ class _Account:
     @property
     def saved_ms(self) -> int:
         """How much sooner the reply came for being drafted."""
-        return self._head_start_ms(self.drafted_ms, work_from_ms=self.drafted_ms)
+        overlap_ms = self.overlap.ms if self.overlap and not self.never_heard else 0
+        return self._head_start_ms(self.drafted_ms, work_from_ms=self.drafted_ms) + overlap_ms
 
     @property
     def missed_ms(self) -> int:
@@ -117,6 +136,7 @@ class Ledger:
         self._replies: dict[int, _Account] = {}
         self._requests: dict[int, _Request] = {}
         self._calls: dict[int, _Request] = {}
+        self._hidden_calls: set[int] = set()
         self._turns: dict[int, list[_Account]] = {}
         self._prices = [0.0] * len(PRICES)
         self._off = False
@@ -164,14 +184,38 @@ class Ledger:
             case "llm_ended" | "tts_ended" if entry["outcome"] == "failed":
                 self._fail(self._requests[entry["request"]])
             case "tts_ready":
-                self._requests[entry["request"]].account.have_output(entry["t_ms"])
+                account = self._requests[entry["request"]].account
+                account.have_output(entry["t_ms"])
+                if account.overlap:
+                    account.overlap.voiced_ms = min(account.overlap.voiced_ms, entry["t_ms"])
             case "tool_proposed":
                 account = self._replies[entry["reply"]]
                 account.have_output(entry["t_ms"])
                 self._calls[entry["call"]] = [request for request in account.requests if request.requests][-1]
+            case "tool_started" if entry.get("hidden"):
+                self._hidden_calls.add(entry["call"])
+                self._calls[entry["call"]].account.output_ms = None
+            case "tool_expected":
+                account = self._calls[entry["call"]].account
+                account.output_ms = None
+                if not any(request.tokens for request in account.requests):  # else earlier words end the gap
+                    account.overlap = _Overlap()
             case "tool_started" | "tool_shared":
                 request = self._calls[entry["call"]]
                 request.acted, request.account.output_ms = True, None
+                if (overlap := request.account.overlap) and overlap.act_started_ms is None:
+                    overlap.act_started_ms = entry["t_ms"]
+            case "tool_finished":
+                account = self._calls[entry["call"]].account
+                if account.overlap and not account.queued:
+                    account.overlap.act_finished_ms = entry["t_ms"]
+            case "tool_kept":
+                self._calls[entry["call"]].acted = True
+            case "tool_discarded":
+                self._calls[entry["call"]].account.wasted_calls += entry["call"] in self._hidden_calls
+            case "follow_up_discarded":
+                for number in self._requests.keys() & entry["requests"]:
+                    self._lose(self._requests[number])
             case "playback" if entry["action"] == "start":
                 self._replies[entry["reply"]].queued = True
             case "playback" if entry["action"] == "resume":
@@ -213,14 +257,18 @@ class Ledger:
         account.requests.append(request)
 
     def _fail(self, failed: _Request) -> None:
-        account = failed.account
-        failed.lost = True
-        if not account.queued:  # the reply starts again, with none of the audio made so far
-            for request in account.requests:
+        self._lose(failed)
+        if not failed.account.queued:  # the reply starts again, with none of the audio made so far
+            for request in failed.account.requests:
                 request.lost |= request.tts_characters > 0
-            if account.ready_ms is None or failed.start_ms < account.ready_ms:
-                account.ready_ms = failed.start_ms
-            account.output_ms = None
+
+    def _lose(self, request: _Request) -> None:
+        """Its work, and any after it, is no saving."""
+        request.lost, account = True, request.account
+        if not account.queued:
+            if account.ready_ms is None or request.start_ms < account.ready_ms:
+                account.ready_ms = request.start_ms
+            account.output_ms = account.overlap = None
 
 
 def _figures(accounts: Collection[_Account], prices: list[float]) -> log.Figures:
@@ -236,6 +284,7 @@ def _figures(accounts: Collection[_Account], prices: list[float]) -> log.Figures
         saved_ms=sum(account.saved_ms for account in accounts),
         missed_ms=sum(account.missed_ms for account in accounts),
         drafts=sum(account.drafted_ms is not None for account in accounts),
+        wasted_calls=sum(account.wasted_calls for account in accounts),
         predictions=len(predicted),
         prediction_hits=sum(
             account.confirmed_ms is not None and not account.never_heard for account in predicted

@@ -7,7 +7,7 @@ for the first stage in `GapTracker.parts` that covers it. So the parts add up to
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import pairwise, takewhile
 from typing import Any, NamedTuple
 
 from agent.conversation.log import Entry
@@ -19,7 +19,7 @@ STAGES = (
 _REPLY_STEPS = frozenset(
     {
         *("llm_requested", "llm_token", "llm_ended", "tts_requested", "tts_ready"),
-        *("draft_ready", "tool_started", "tool_shared", "playback"),
+        *("draft_ready", "tool_started", "tool_shared", "tool_finished", "playback"),
     }
 )
 
@@ -89,6 +89,7 @@ class GapTracker:
             _Span("transcript", start_ms, max((s.final_ms or 0 for s in speech), default=0)),
             *_work(steps[: steps.index(asked)], asked["t_ms"]),
             _Span("voice", asked["t_ms"], ready["t_ms"]),
+            *_acts(steps[steps.index(asked) :]),
             _Span("held", wait_end_ms, max(finals_ms, default=0)),
             *_pauses(steps, end_ms),
             _Span("idle", start_ms, steps[0]["t_ms"]),
@@ -111,12 +112,20 @@ def _work(steps: list[Entry], until_ms: int) -> Iterator[_Span]:
                 stage = "first_chunk"
             case "llm_ended" | "draft_ready" if stage != "failed":
                 stage = None
-            case "tts_requested":  # earlier audio is only left unheard after a failure
+            case "tts_requested":  # earlier audio is only left unheard after a failure or a wrong guess
                 stage = "failed"
             case "tool_started" | "tool_shared":
                 stage = "tool"
         if stage:
             yield _Span(stage, step["t_ms"], end_ms)
+
+
+def _acts(steps: list[Entry]) -> Iterator[_Span]:
+    """A follow-up that was drafted on an expected result waits for the real one. Earlier words do not."""
+    started = [step["t_ms"] for step in steps if step["type"] == "tool_started" and not step.get("hidden")]
+    for step in takewhile(lambda step: step.get("action") != "start", steps):
+        if step["type"] == "tool_finished" and started:
+            yield _Span("tool", started[0], step["t_ms"])
 
 
 def _pauses(steps: list[Entry], until_ms: int) -> Iterator[_Span]:

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from enum import IntEnum
+from math import inf
 from typing import Literal
 
 from agent.conversation import events, log
@@ -101,9 +102,10 @@ class Speaker:
                 Phrase("The voice did not finish within %(seconds)s s.", seconds=TTS_DEADLINE_MS // 1000)
             )
 
-    def play(self) -> None:
+    def play(self, until: float = inf) -> None:
+        """The text from `until` on is not yet known to be true."""
         for chunk in self.chunks:
-            if chunk.request and chunk.ready and not chunk.queued:
+            if chunk.request and chunk.ready and not chunk.queued and chunk.start < until:
                 if not self.queued_any:
                     self._out.send(Playback(self._reply, "start"))
                 chunk.queued = True
@@ -151,6 +153,16 @@ class Speaker:
         for chunk in self.chunks:
             if chunk.request:
                 self._out.send(Cancel(chunk.request))
+
+    def take_back(self, start: int) -> list[int]:
+        """Drop the chunks from this place in the text on. None has been played. It returns their requests."""
+        dropped = [chunk.request for chunk in self.chunks if chunk.start >= start and chunk.request]
+        if self._synthesising and self._synthesising.start >= start:
+            self._end_request("cancelled")
+        for request in dropped:
+            self._out.send(Cancel(request))
+        self.chunks = [chunk for chunk in self.chunks if chunk.start < start]
+        return dropped
 
     def start_again(self) -> None:
         self.stop()

@@ -4,7 +4,7 @@ from agent.conversation import events, log
 from agent.conversation.commands import Cancel, Generate, Promote
 from agent.conversation.outbox import Outbox
 from agent.errors import Phrase
-from agent.text.chat import Message, ToolCall
+from agent.text.chat import Message
 from agent.text.words import has_words
 
 TOKEN_DEADLINE_MS = 20_000  # for the first token, and for each one after it
@@ -13,9 +13,11 @@ TOKEN_DEADLINE_MS = 20_000  # for the first token, and for each one after it
 class Writer:
     def __init__(self, out: Outbox, reply: int) -> None:
         self.text = ""
-        self.calls: dict[int, ToolCall] = {}  # proposed and not yet run
+        self.calls: dict[int, events.CallProposed] = {}  # proposed and not yet run
         self.request: int | None = None  # while one is running
         self.failure: str | None = None
+        self.messages: tuple[Message, ...] = ()  # of the last request
+        self.requests: list[int] = []
         self._out = out
         self._reply = reply
         self._hidden = False
@@ -27,7 +29,8 @@ class Writer:
         if not self.failure:
             self._silent_since_ms = self._out.now.ms
         self.request, self.failure, self._hidden = self._out.new_id(), None, hidden
-        self._start = len(self.text)
+        self.messages, self._start = messages, len(self.text)
+        self.requests.append(self.request)
         self._deadline_ms = self._out.now.ms + TOKEN_DEADLINE_MS
         self._out.log(log.LlmRequested(request=self.request, reply=self._reply, hidden=hidden))
         self._out.send(Generate(self.request, messages, hidden, predicted))
@@ -35,6 +38,10 @@ class Writer:
     def ask_again(self, messages: tuple[Message, ...]) -> None:
         self.text = self.text[: self._start]
         self.ask(messages)
+
+    def take_back(self, start: int) -> None:
+        self.stop()
+        self.text, self.failure = self.text[:start], None
 
     def promote(self) -> None:
         self._hidden = False
@@ -52,7 +59,7 @@ class Writer:
                 self._out.log(log.LlmToken(request=event.request, text=event.text))
             case events.CallProposed(call=call):
                 call_id = self._out.new_id()
-                self.calls[call_id] = call
+                self.calls[call_id] = event
                 self._out.log(
                     log.ToolProposed(
                         call=call_id,

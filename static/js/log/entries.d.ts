@@ -41,6 +41,7 @@ export type Figures = {
   wasted_prompt_tokens: number;
   wasted_cost: number | null;
   wasted_cost_estimated: boolean;
+  wasted_calls: number;
   predictions: number;
   prediction_hits: number;
   prediction_saved_ms: number;
@@ -117,6 +118,7 @@ export type TurnFigures = {
   wasted_prompt_tokens: number;
   wasted_cost: number | null;
   wasted_cost_estimated: boolean;
+  wasted_calls: number;
   predictions: number;
   prediction_hits: number;
   prediction_saved_ms: number;
@@ -144,6 +146,7 @@ export type Bodies = {
     tools: string[];
   };
   documents_changed: {};
+  records_changed: {};
   levels: {
     source: string;
     at_ms: number;
@@ -239,6 +242,14 @@ export type Bodies = {
     call: number;
     name: string;
     arguments: Record<string, any>;
+    hidden?: boolean;
+  };
+  tool_kept: {
+    call: number;
+  };
+  tool_expected: {
+    call: number;
+    text: string;
   };
   tool_shared: {
     call: number;
@@ -252,6 +263,11 @@ export type Bodies = {
   };
   tool_discarded: {
     call: number;
+  };
+  follow_up_discarded: {
+    reply: number;
+    requests: number[];
+    characters: number;
   };
   playback: {
     reply: number;

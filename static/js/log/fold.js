@@ -160,20 +160,48 @@ const STEPS = {
       .map((value) => JSON.stringify(value))
       .join(", ")})`;
     const reply = known(model.replies, replyId);
-    model.calls.set(id, { id, reply, text, fromMs: t_ms, toMs: null, run: null, status: "held" });
+    const request = reply.llm.at(-1) ?? null;
+    const unknown = { toMs: null, run: null, keptMs: null, discardedMs: null, expected: null, result: null };
+    model.calls.set(id, {
+      id,
+      reply,
+      request,
+      text,
+      fromMs: t_ms,
+      hidden: false,
+      status: "held",
+      ...unknown,
+    });
   },
-  tool_started(model, { call, t_ms }) {
-    act(known(model.calls, call), { status: "run", toMs: t_ms, run: { fromMs: t_ms, toMs: null } });
+  tool_started(model, { call: id, hidden, t_ms }) {
+    const call = known(model.calls, id);
+    Object.assign(call, { status: "run", toMs: t_ms, run: { fromMs: t_ms, toMs: null }, hidden: !!hidden });
+    if (!hidden) act(call, {});
+  },
+  tool_expected(model, { call, text }) {
+    known(model.calls, call).expected = text;
+  },
+  follow_up_discarded(model, { reply: id, requests, characters }) {
+    const reply = known(model.replies, id);
+    reply.text = [...reply.text].slice(0, characters).join("");
+    for (const request of [...reply.llm, ...reply.tts]) {
+      if (requests.includes(request.id)) Object.assign(request, { lost: true, failed: false });
+    }
+  },
+  tool_kept(model, { call, t_ms }) {
+    act(known(model.calls, call), { keptMs: t_ms });
   },
   tool_shared(model, { call, t_ms }) {
     act(known(model.calls, call), { status: "shared", toMs: t_ms });
   },
-  tool_finished(model, { call: id, failed, t_ms }) {
-    const call = Object.assign(known(model.calls, id), { status: failed ? "failed" : "run" });
+  tool_finished(model, { call: id, text, failed, t_ms }) {
+    const call = Object.assign(known(model.calls, id), { status: failed ? "failed" : "run", result: text });
     if (call.run) call.run.toMs = t_ms;
   },
-  tool_discarded(model, { call, t_ms }) {
-    Object.assign(known(model.calls, call), { status: "discarded", toMs: t_ms });
+  tool_discarded(model, { call: id, t_ms }) {
+    const call = Object.assign(known(model.calls, id), { status: "discarded", discardedMs: t_ms });
+    call.toMs ??= t_ms;
+    if (call.run) call.run.toMs ??= t_ms;
   },
 
   playback(model, { reply: id, action, t_ms }) {
@@ -320,6 +348,6 @@ function closeRequest(request, { outcome, t_ms }) {
  * @param {Partial<Call>} changes
  */
 function act(call, changes) {
-  const request = Object.assign(call, changes).reply.llm.at(-1);
+  const request = Object.assign(call, changes).request;
   if (request) request.acted = true;
 }

@@ -44,7 +44,7 @@
  * @property {string} text
  * @property {boolean} hidden
  * @property {boolean} failed
- * @property {boolean} lost it failed, or another request's failure made it useless
+ * @property {boolean} lost it failed, or a failure or a wrong expected result made it useless
  * @property {boolean} acted its call was run, or its audio was heard
  *
  * @typedef {object} Turn
@@ -88,10 +88,16 @@
  * @typedef {object} Call it lasts from when it is proposed until it starts or is discarded
  * @property {number} id
  * @property {Reply} reply
+ * @property {Request | null} request that proposed it
  * @property {string} text
  * @property {number} fromMs
  * @property {number | null} toMs
  * @property {Span | null} run
+ * @property {boolean} hidden it is a read that started while its reply was a draft
+ * @property {number | null} keptMs when a hidden read entered the history
+ * @property {number | null} discardedMs
+ * @property {string | null} expected the result that its follow-up was drafted on
+ * @property {string | null} result
  * @property {"held" | "run" | "shared" | "failed" | "discarded"} status
  *
  * @typedef {ReturnType<typeof emptyModel>} Model

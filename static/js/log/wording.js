@@ -32,6 +32,7 @@ export const REASONS = {
   tools_changed: _("The tools changed."),
   settings_changed: _("The settings changed."),
   documents_changed: _("The documents changed."),
+  records_changed: _("The records changed."),
   failed: _("Its request failed."),
   closed: _("The conversation ended."),
 };

@@ -1,5 +1,6 @@
 """Hypothesis plays the world: any event, in any order, stale ones included."""
 
+import re
 from collections import Counter
 from typing import get_args
 
@@ -13,7 +14,7 @@ from agent.conversation.ledger.accounts import COUNTS
 from agent.conversation.settings import Settings
 from agent.text.chat import Message, ToolCall
 from agent.text.words import same_words, word_ends
-from tests.support.scripting import assert_parts_add_up, converse, heard, said
+from tests.support.scripting import assert_parts_add_up, converse, heard, of, said
 
 WORDS = ["", "Book a table", "book a table.", "for two", "and", "Mm-hm.", "no, four"]
 UNSAID = "upstairs"
@@ -68,6 +69,21 @@ class World(Driver):
     def of(self, kind):
         return [entry for entry in self.entries if entry["type"] == kind]
 
+    @property
+    def entered(self):
+        """The runs that belong in the history: all but the hidden reads that were not kept."""
+        hidden = {e["call"] for e in self.of("tool_started") if e.get("hidden")}
+        return [run for run in self.runs if run.run not in hidden - {e["call"] for e in self.of("tool_kept")}]
+
+    def check_grounds(self, text):
+        """Whatever is played was written from results that the history has, and from no expected one."""
+        real = [line.text for line in self.status.history if line.role == "tool"]
+        for request in map(int, re.findall(r"\br(\d+)", text)):
+            messages = self.generations[request].messages
+            start = max(at for at, line in enumerate(messages) if line.role == "user")
+            results = [line.text for line in messages[start:] if line.role == "tool"]
+            assert all(result in real or "did not finish" in result for result in results)
+
     def live_reply(self):
         confirmed, finished = ({e["reply"] for e in self.of(k)} for k in ("turn_confirmed", "reply_finished"))
         assert len(confirmed - finished) <= 1
@@ -95,6 +111,7 @@ class World(Driver):
                 owner = next(e["reply"] for e in self.of("tts_requested") if e["request"] == request)
                 assert reply == owner == self.live_reply() and request not in self.cancelled
                 text = self.syntheses[request].text
+                self.check_grounds(text)
                 words = [events.WordPlayed(request, end) for end in word_ends(text)]
                 marks = [events.ChunkStarted(request, self.ms), *words, events.ChunkFinished(request)]
                 self.to_play += [(reply, mark) for mark in marks]
@@ -104,10 +121,14 @@ class World(Driver):
                     self.to_play = []
             case commands.RunTool():
                 owner = next(e["reply"] for e in self.of("tool_proposed") if e["call"] == command.run)
-                assert owner == self.live_reply()
-                assert self.of("turn_confirmed")[-1]["turn"] not in self.doubted_turns
-                finished = {e["call"] for e in self.of("tool_finished")}
-                assert all(run.run in finished for run in self.runs if run.call == command.call)
+                if self.of("tool_started")[-1].get("hidden"):
+                    assert command.call.name == "read"
+                    assert UNSAID not in self.of("draft_started")[-1]["text"]
+                else:
+                    assert owner == self.live_reply()
+                    assert self.of("turn_confirmed")[-1]["turn"] not in self.doubted_turns
+                    finished = {e["call"] for e in self.of("tool_finished")}
+                    assert all(run.run in finished for run in self.entered if run.call == command.call)
                 self.runs.append(command)
             case commands.EstimateEnd():
                 self.estimates.append(command.words)
@@ -158,10 +179,19 @@ class World(Driver):
             case "time":
                 self.ms += one([30, 160, 500, 500, 1500, 3000, 21_000])
                 self.feed(events.AlarmRang())
-            case "write" | "answer" | "call" if self.generations:
+            case "write" | "answer" | "call" | "read" | "foresee" if self.generations:
                 request = one(self.generations) if pick > 4 else max(self.generations)
                 if name == "call":
                     self.feed(events.CallProposed(request, ToolCall("book", {"people": pick % 2})))
+                elif name == "read":
+                    self.feed(
+                        events.CallProposed(request, ToolCall("read", {"row": pick % 2}), read_only=True)
+                    )
+                elif name == "foresee":  # its number in the result tells a guess from every real result
+                    expected = Message("tool", "done" if pick % 3 else f"guess {request}")
+                    self.feed(
+                        events.CallProposed(request, ToolCall("book", {"people": 3}), expected=expected)
+                    )
                 else:
                     self.feed(events.Token(request, f" From r{request} here{one('.?.,')}"))
                 if name != "write":
@@ -180,7 +210,9 @@ class World(Driver):
                 for _ in range(pick + 1):
                     self.play_a_mark()
             case "tool" if self.runs:
-                self.feed(events.ToolFinished(one(self.runs).run, "done", failed=pick == 3))
+                run = one(self.runs) if pick > 4 else self.runs[-1]
+                result = f"read {run.run}" if run.call.name == "read" else "done"
+                self.feed(events.ToolFinished(run.run, result, failed=pick == 3))
             case "close":
                 self.feed(events.Closed())
             case "change":
@@ -188,6 +220,7 @@ class World(Driver):
                     events.NoteAdded("note"),
                     events.ToolsChanged((str(pick),)),
                     events.DocumentsChanged(),
+                    events.RecordsChanged(),
                 ]
                 self.feed(one(changes))
             case "set":
@@ -255,6 +288,10 @@ PHRASES = [
     "say time",
     "say answer voice",
     "say call time",
+    *("read", "foresee", "say read tool answer voice", "say foresee answer voice time", "tool play"),
+    "say read tool foresee answer voice time tool answer voice play",
+    "say write foresee voice answer time voice play tool voice play",
+    "speak interim predict read tool say read time tool answer voice play",
     "say time write write voice play speak voice say",
     "tool answer voice play",
     "say time answer voice play",
@@ -293,12 +330,19 @@ def test_any_ordering_keeps_the_rules(first_settings, moves, hangs_up):
         (["llm_requested", "tts_requested"], ["llm_ended", "tts_ended"], "request"),
         (["draft_started"], ["draft_kept", "draft_discarded"], "reply"),
         (["turn_confirmed"], ["reply_finished"], "reply"),
-        (["tool_proposed"], ["tool_started", "tool_shared", "tool_discarded"], "call"),
     ):
         opened, closed = (
             Counter(e[key] for kind in kinds for e in world.of(kind)) for kinds in (starts, ends)
         )
         assert opened == closed and set(closed.values()) <= {1}
+
+    fates = [run.run for run in world.entered]
+    fates += [e["call"] for e in world.of("tool_shared") + world.of("tool_discarded")]
+    assert sorted(fates) == [e["call"] for e in world.of("tool_proposed")]
+
+    # No guess, and no result of a discarded read, is remembered.
+    kept = {f"read {run.run}" for run in world.entered}
+    assert not [line for line in history if line.text.startswith(("guess", "read")) and line.text not in kept]
 
     # Each turn is answered once, and the history is its words and exactly what the speaker played.
     confirmed = {entry["reply"]: entry for entry in world.of("turn_confirmed")}
@@ -310,16 +354,18 @@ def test_any_ordering_keeps_the_rules(first_settings, moves, hangs_up):
     assert remembered == [words for reply, words in world.played.items() if reply not in dropped]
     assert world.was_adaptive or not dropped & world.played.keys()
     assert not dropped & {
-        e["reply"] for e in world.of("tool_proposed") if e["call"] in {r.run for r in world.runs}
+        e["reply"] for e in world.of("tool_proposed") if e["call"] in {r.run for r in world.entered}
     }
-    assert sum(bool(line.call) for line in history) == len(world.runs) + len(world.of("tool_shared"))
+    assert sum(bool(line.call) for line in history) == len(world.entered) + len(world.of("tool_shared"))
 
     # A kept draft was asked exactly what an ordinary request would have been.
     for draft in world.of("draft_started"):
         if turn := confirmed.get(draft["reply"]):
             between = world.entries[draft["seq"] : turn["seq"]]
             assert same_words(draft["text"], turn["text"])
-            assert not {"note_added", "documents_changed", "tool_finished"} & {e["type"] for e in between}
+            assert not {"note_added", "documents_changed", "records_changed"} & {e["type"] for e in between}
+            own = {e["call"] for e in between if e["type"] == "tool_proposed"}
+            assert {e["call"] for e in between if e["type"] == "tool_finished"} <= own
             asked = next(e["request"] for e in between if e["type"] == "llm_requested")
             assert world.generations[asked].messages[-1] == Message("user", draft["text"])
 
@@ -368,3 +414,27 @@ def test_speculation_changes_no_reply_and_is_never_slower(pauses, first_token_ms
     assert [heard(report) for report in reports] == [[f"Answer {len(pauses)}."]] * 3
     off, llm, llm_tts = (report["turns"][0]["gap_ms"] for report in reports)
     assert off >= llm >= llm_tts >= 500
+
+
+@given(
+    st.lists(st.integers(1, 499), max_size=3),
+    st.sampled_from([{}, {"read_only": True}, {"expected": "table 4"}, {"expected": "table 9"}]),
+    st.fixed_dictionaries({name: st.integers(0, 600) for name in ("first_token_ms", "tool_ms", "tts_ms")}),
+)
+def test_speculation_through_a_tool_changes_nothing_and_is_never_slower(pauses, kind, timing):
+    starts = [1000 * number + sum(pauses[:number]) for number in range(len(pauses) + 1)]
+    user = [said(start, start + 1000, f"part{number}") for number, start in enumerate(starts)]
+    replies = [
+        {"when": f"part{n}", "say": "It is {result}.", "tool": {"name": f"t{n}", "result": "table 4", **kind}}
+        for n in range(4)
+    ]
+    off, on = (
+        converse(*user, replies=replies, timing=timing, settings={"mode": m}) for m in ("off", "llm-tts")
+    )
+    assert heard(on) == heard(off) == ["It is table 4."]
+    assert on["history"] == off["history"]
+    assert off["turns"][0]["gap_ms"] - on["turns"][0]["gap_ms"] == on["turns"][0]["saved_ms"]
+    assert_parts_add_up(on["turns"][0])
+    if not kind.get("read_only"):
+        (run,), (sound,) = on["tools_run"], of(on, "chunk_started")
+        assert on["turns"][0]["confirmed_ms"] <= run["t_ms"] <= sound["at_ms"] - timing["tool_ms"]

@@ -1,0 +1,43 @@
+"""Speculation through a tool call, with exact times."""
+
+import pytest
+
+from tests.support.scripting import converse, heard, of, said
+
+ASK = said(0, 1000, "My booking, please.")
+TIMING = {"first_token_ms": 400, "tool_ms": 200, "tts_ms": 100}
+
+
+def run(*user, **tool):
+    replies = [{"say": "It is {result}.", "tool": {"name": "look", "result": "at 8", **tool}}]
+    return converse(*user, replies=replies, timing=TIMING, settings={"wait_ms": 1400})
+
+
+@pytest.mark.parametrize(
+    ("tool", "parts"),
+    [
+        ({"read_only": True}, {"first_token": 800, "tool": 200, "voice": 100, "ready_early": 300}),
+        ({"expected": "at 8"}, {"first_token": 800, "voice": 100, "ready_early": 500, "tool": 200}),
+        ({}, {"first_token": 800, "ready_early": 1000, "tool": 200, "voice": 100}),
+    ],
+)
+def test_what_the_gap_is_made_of(tool, parts):
+    found = {}
+    for part in run(ASK, **tool)["turns"][0]["gap_parts"]:
+        found[part["stage"]] = found.get(part["stage"], 0) + part["ms"]
+    assert found == parts
+
+
+def test_a_wrong_guess_is_written_again_and_counted_as_waste():
+    report = run(ASK, expected="at 9")
+    (turn,) = report["turns"]
+    assert heard(report) == ["It is at 8."]
+    assert report["tts_texts"] == ["It is at 9.", "It is at 8."]
+    assert (turn["gap_ms"], turn["wasted_requests"], turn["saved_ms"]) == (2100, 1, 400)
+
+
+def test_a_discarded_read_is_counted_and_never_remembered():
+    report = run(ASK, said(2000, 2500, "The first one."), read_only=True)
+    assert [line["role"] for line in report["history"]] == ["user", "assistant", "tool", "assistant"]
+    assert len(report["tools_run"]) == 2
+    assert of(report, "ledger")[-1]["total"]["wasted_calls"] == 1
