@@ -1,7 +1,7 @@
 """Finds in a log the bugs that the safeguards prevent. `bugs_in` is not told whether one was switched off."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 
 from agent.conversation.log import Entry
 from agent.lessons.captions import call_text, moments_in
@@ -10,16 +10,19 @@ from agent.text.words import same_text, same_words
 _CHANGES = {"note_added": "history", "tools_changed": "tools", "settings_changed": "settings"}
 
 
-def bugs_in(entries: Sequence[Entry]) -> list[Entry]:
-    """Each bug has the form of an event, with the time at which it becomes visible."""
+def bugs_in(entries: Sequence[Entry], reads: Collection[str] = ()) -> list[Entry]:
+    """Each bug has the form of an event, with the time at which it becomes visible.
+
+    `reads` names the tools that really change nothing. The log shows only how they were marked.
+    """
     found: list[Entry] = []
     for start in entries:
         if start["type"] == "draft_started":
-            found += _bugs_of_draft(start, entries[start["seq"] :])
+            found += _bugs_of_draft(start, entries[start["seq"] :], reads)
     return sorted(found, key=lambda bug: bug["t_ms"])
 
 
-def _bugs_of_draft(start: Entry, later: Sequence[Entry]) -> Iterator[Entry]:
+def _bugs_of_draft(start: Entry, later: Sequence[Entry], reads: Collection[str]) -> Iterator[Entry]:
     own = [entry for entry in later if entry.get("reply") == start["reply"]]
     first = {entry["type"]: entry for entry in reversed(own)}
     if discard := first.get("draft_discarded"):
@@ -27,10 +30,14 @@ def _bugs_of_draft(start: Entry, later: Sequence[Entry]) -> Iterator[Entry]:
             chunk = first["tts_requested"]
             yield {"type": "wrong_draft_played", "t_ms": sound["t_ms"], "text": chunk["text"]}
         for run in _runs_of_draft(own, later):
-            yield {"type": "wrong_tool_ran", "t_ms": discard["t_ms"], "tool": call_text(run)}
+            if run["name"] not in reads:
+                yield {"type": "wrong_tool_ran", "t_ms": discard["t_ms"], "tool": call_text(run)}
     elif confirmed := first.get("turn_confirmed"):
         if (sound := first.get("chunk_started")) and sound["t_ms"] < confirmed["end_ms"]:
             yield {"type": "talked_over", "t_ms": sound["t_ms"], "text": first["tts_requested"]["text"]}
+        elif sound and sound["request"] in first.get("follow_up_discarded", {}).get("requests", ()):
+            chunk = first["tts_requested"]
+            yield {"type": "wrong_follow_up_played", "t_ms": sound["t_ms"], "text": chunk["text"]}
         meanwhile = later[: confirmed["seq"] - start["seq"]]
         changed = [_CHANGES[entry["type"]] for entry in meanwhile if entry["type"] in _CHANGES]
         calls = _runs_of_draft(own, later)
@@ -77,5 +84,7 @@ def why_no_bug(broken: str, logs: Sequence[Sequence[Entry]]) -> str:
     if not discarded:
         return "all_kept"
     if broken == "tools-early":
-        return "discarded_without_call"
+        return (
+            "only_reads" if all("tool_started" in draft for draft in discarded) else "discarded_without_call"
+        )
     return "only_calls" if all("tool_proposed" in draft for draft in discarded) else "discarded_without_audio"

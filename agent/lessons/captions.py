@@ -10,6 +10,7 @@ from pydantic import BaseModel
 from agent.conversation.log import Entry
 from agent.errors import AgentError
 from agent.lessons import techniques
+from agent.lessons.figures import calls_run_early
 from agent.lessons.formulas import Values
 from agent.lessons.texts import ConditionField, Line, TemplateField
 from agent.text.fields import Items, Model, OptionalText, one_of
@@ -22,13 +23,15 @@ MOMENTS = (
     *("turn_continued", "llm_requested", "first_token", "tts_requested", "tts_ready", "tool_proposed"),
     *("tool_started", "tool_finished", "tool_discarded", "first_sound", "reply_finished", "error"),
     *("wait_started", "draft_skipped", "playback", "tool_shared"),
+    *("tool_kept", "tool_expected", "follow_up_discarded"),
     "trace",  # an engine's inner workings, see techniques.py
-    *("wrong_draft_played", "talked_over", "stale_draft_kept", "wrong_tool_ran"),  # see bugs.py
+    # see bugs.py
+    *("wrong_draft_played", "wrong_follow_up_played", "talked_over", "stale_draft_kept", "wrong_tool_ran"),
 )
 EVENT_FIELDS = (
     *("number", "t_ms", "since_speech_ms", "text", "words", "reason", "hidden", "final", "outcome"),
     *("heard", "message", "draft", "tool", "changed", "guess", "last", "aside", "action", "failed"),
-    *("wait_ms", "cue", "chance", "predicted", "speaking", "kind", *techniques.EVENT_FIELDS),
+    *("wait_ms", "cue", "chance", "predicted", "speaking", "kind", "ran_early", *techniques.EVENT_FIELDS),
 )
 # These come many times for a request or a reply, and only the first is a moment.
 _FIRSTS = {"llm_token": ("first_token", "request"), "chunk_started": ("first_sound", "reply")}
@@ -85,6 +88,7 @@ def moments_in(entries: Sequence[Entry], spoken: Sequence[str] = ()) -> Iterator
     owners = {entry["request"]: entry["reply"] for entry in entries if entry["type"].endswith("_requested")}
     owners |= {entry["call"]: entry["reply"] for entry in entries if entry["type"] == "tool_proposed"}
     drafts = {entry["reply"]: entry for entry in entries if entry["type"] == "draft_started"}
+    early = calls_run_early(entries)
     moments = list(_named(entries))
     totals = Counter((name, entry.get("kind")) for name, entry in moments)
     numbers: Counter[tuple[str, str | None]] = Counter()
@@ -115,6 +119,7 @@ def moments_in(entries: Sequence[Entry], spoken: Sequence[str] = ()) -> Iterator
             "chance": None if confidence is None else round(100 * confidence),
             "wait_ms": entry["until_ms"] - entry["from_ms"] if name == "wait_started" else None,
             "tool": calls.get(entry.get("call")),
+            "ran_early": entry.get("call") in early,
             **{field: details[field] for field in techniques.EVENT_FIELDS if field in details},
             "type": name,
             "number": numbers[series],

@@ -18,7 +18,7 @@ SETTINGS = (
 _TOTALS = (
     *("saved_ms", "drafts", "used_requests", "used_tokens", "used_cost"),
     *("wasted_requests", "wasted_tokens", "wasted_tts_characters", "wasted_cost"),
-    *("predictions", "prediction_hits"),
+    *("wasted_calls", "predictions", "prediction_hits"),
 )
 _COUNTED = {
     "requests": "llm_requested",
@@ -33,13 +33,13 @@ _OF_FIRST_PAUSE = ("first_wait_ms", "first_sound_ms", "cut_in_ms")
 _OF_FIRST_REPLY = ("first_outcome", "first_reply", "remembered", "unheard")
 NAMES = (
     *(*SETTINGS, *_TOTALS, *_COUNTED, *_OF_LAST_TURN, *_OF_FIRST_PAUSE, *_OF_FIRST_REPLY),
-    *("turns", "answered", "speech", *techniques.NAMES),
+    *("turns", "answered", "speech", "tools_run_early", *techniques.NAMES),
 )
 COLUMNS = (  # the figures that a lesson's table can show
     *("asked_ms", "to_tts_ms", "saved_ms", "requests", "kept", "discarded", "wasted_requests"),
     *("wasted_tokens", "wasted_tts_characters", "wasted_cost", "tools_proposed", "tools_run"),
     *("confirmed_ms", "first_wait_ms", "cut_in_ms", "turns", "remembered", "unheard", "predictions"),
-    *("words", "reply", *techniques.COLUMNS),
+    *("tools_run_early", "wasted_calls", "words", "reply", *techniques.COLUMNS),
 )
 LONGEST_SPEECH = 200  # characters
 
@@ -60,8 +60,13 @@ def figures_in(entries: Sequence[Entry]) -> Figures:
         **(_of_first_reply(first["reply_finished"]) if "reply_finished" in last else {}),
         "turns": last["turn_confirmed"]["turn"] if "turn_confirmed" in last else 0,
         "speech": _speech(entries),
+        "tools_run_early": len(calls_run_early(entries)),
     }
     return {**figures, "answered": figures["gap_ms"] is not None}
+
+
+def calls_run_early(entries: Sequence[Entry]) -> set[int]:
+    return {entry["call"] for entry in entries if entry["type"] == "tool_started" and entry.get("hidden")}
 
 
 def _speech(entries: Sequence[Entry]) -> str:
@@ -108,10 +113,23 @@ def _of_turn(entries: Sequence[Entry], confirmed: Entry) -> Figures:
         "confirmed_ms": since_speech("turn_confirmed"),
         "asked_ms": since_speech("llm_requested"),
         "to_tts_ms": since_speech("tts_requested"),
+        "written_ms": _written_ms(entries, first.get("chunk_started")) - confirmed["end_ms"],
         "words": confirmed["text"],
         "reply": first["reply_finished"]["text"],
         "talked_over": (since_speech("chunk_started") or 0) < 0,
     }
+
+
+def _written_ms(entries: Sequence[Entry], sound: Entry | None) -> int:
+    """From when this sound waited for the voice alone: its text was written, and any tool had finished."""
+    if not sound:
+        return 0
+    return max(
+        entry["t_ms"]
+        for entry in entries[: entries.index(sound)]
+        if entry["type"] == "tool_finished"
+        or (entry["type"] == "tts_requested" and entry["request"] == sound["request"])
+    )
 
 
 def gap_parts(figures: Figures) -> dict[str, int]:
@@ -119,5 +137,5 @@ def gap_parts(figures: Figures) -> dict[str, int]:
     if (gap_ms := figures["gap_ms"]) is None or gap_ms <= 0:
         return {}
     wait_ms = min(figures["confirmed_ms"], gap_ms)
-    written_ms = max(wait_ms, figures["to_tts_ms"])
+    written_ms = max(wait_ms, figures["written_ms"])
     return {"wait": wait_ms, "llm": written_ms - wait_ms, "tts": gap_ms - written_ms}

@@ -36,6 +36,11 @@ class Case:
     watch: bool  # if false, the case is not shown, but texts can use its figures
     fixed: frozenset[str]  # what the case sets itself, which no slider moves
 
+    @property
+    def reads(self) -> set[str]:
+        """The tools that change nothing."""
+        return {reply.tool.name for reply in self.scenario.replies if reply.tool and reply.tool.read_only}
+
     def run(self, moves: Mapping[str, int], broken: str | None = None) -> Run:
         """With several callers, this is the run of the one with the median gap."""
         free = {name: value for name, value in moves.items() if name not in self.fixed}

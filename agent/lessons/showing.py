@@ -72,7 +72,7 @@ def show(lesson: Lesson, moves: Mapping[str, int], broken: str | None = None) ->
         moments = list(moments_in(run.entries, [said.text for said in case.scenario.user]))
         here = {**values, **run.figures}
         captions = [] if broken else [c for c in lesson.captions if c.case in (None, case.name)]
-        bugs = lines_by_time(lesson.narration, bugs_in(run.entries), here)
+        bugs = lines_by_time(lesson.narration, bugs_in(run.entries, case.reads), here)
         lines = lines_by_time(lesson.narration, moments, here) | lines_by_time(captions, moments, here) | bugs
         scenes.append(Scene(case, run, [Step(ms, lines[ms], ms in bugs) for ms in sorted(lines)]))
     if not broken:

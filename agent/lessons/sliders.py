@@ -21,6 +21,7 @@ SLIDERS = {
     "wait_ms": Slider(0, 1500, 50),
     "first_token_ms": Slider(0, 1500, 50),
     "tts_ms": Slider(0, 1000, 50),
+    "tool_ms": Slider(0, 1500, 50),
     "pause_ms": Slider(50, 1500, 50),
     "max_drafts": Slider(0, 12, 1),
     "callers": Slider(1, 16, 1),
@@ -61,7 +62,7 @@ def moved(scenario: Scenario, crowd: Crowd, values: Mapping[str, int]) -> tuple[
     scenario = replace(
         scenario,
         settings=scenario.settings.changed(among("wait_ms", "max_drafts", "max_wait_ms", "min_confidence")),
-        timing=replace(scenario.timing, **among("first_token_ms", "tts_ms")),
+        timing=replace(scenario.timing, **among("first_token_ms", "tts_ms", "tool_ms")),
     )
     if "pause_ms" in values:
         scenario = _with_pauses(scenario, [values["pause_ms"]] * (len(scenario.user) - 1))

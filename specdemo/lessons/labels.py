@@ -6,6 +6,7 @@ SLIDERS = {
     "wait_ms": _("Wait"),
     "first_token_ms": _("First token"),
     "tts_ms": "TTS",
+    "tool_ms": _("Tool"),
     "pause_ms": _("Your pause"),
     "max_drafts": _("Budget"),
     "callers": _("Callers at once"),
@@ -21,7 +22,7 @@ SLIDERS = {
 SAFEGUARDS = {
     "play-early": _("Play before confirmation"),
     "skip-check": _("Skip the check"),
-    "tools-early": _("Run tools early"),
+    "tools-early": _("Mark every tool as a read"),
 }
 NO_BUG = {
     "no_draft": _("No bug came of it, because no draft was made. The safeguards only concern drafts."),
@@ -32,6 +33,7 @@ NO_BUG = {
     ),
     "none_kept": _("No bug came of it, because no draft lasted until confirmation."),
     "no_call": _("No bug came of it, because no draft proposed a tool call."),
+    "only_reads": _("No bug came of it, because the discarded drafts only read. A read may run early."),
     "other_turns": _(
         "No discarded draft was heard, but the conversation changed: the agent answered sooner, "
         "so your words fell into other turns than with every safeguard on."
@@ -64,6 +66,8 @@ COLUMNS = {
     "wasted_cost": _("Cost of the waste"),
     "tools_proposed": _("Calls proposed"),
     "tools_run": _("Calls run"),
+    "tools_run_early": _("Calls run early"),
+    "wasted_calls": _("Tool calls wasted"),
     "passes": _("Passes"),
     "guessed": _("Tokens guessed"),
     "accepted": _("Guesses accepted"),
