@@ -22,7 +22,7 @@ SLIDERS = {
 SAFEGUARDS = {
     "play-early": _("Play before confirmation"),
     "skip-check": _("Skip the check"),
-    "tools-early": _("Mark every tool as a read"),
+    "tools-early": _("Mark acts as reads"),
 }
 NO_BUG = {
     "no_draft": _("No bug came of it, because no draft was made. The safeguards only concern drafts."),

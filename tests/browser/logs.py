@@ -62,6 +62,20 @@ def held_tools():
     return log_of(user, [booking("", 2), booking("four", 4)])
 
 
+def tool_call(*, corrected=False, **tool):
+    user = [said(300, 1500, "A table for two"), said(2400, 3600, "no, four")]
+    replies = [{"say": "It is {result}.", "tool": {"name": "table", "result": "free", **tool}}]
+    return log_of(user if corrected else user[:1], replies, mode="llm-tts")
+
+
+def hidden_reads():
+    return tool_call(corrected=True, read_only=True)
+
+
+def unexpected_result():
+    return tool_call(expected="taken")
+
+
 def interruption():
     user = [
         said(0, 600, "Tell me a story"),

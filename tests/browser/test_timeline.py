@@ -110,8 +110,25 @@ def test_chinese_words_are_compared_by_character(page):
 
 def test_a_held_tool_is_discarded_or_run(page, local_server):
     show(page, logs.held_tools())
-    expect(lane(page, "tool").locator(".head")).to_have_text(["discarded", "held, then run"])
-    expect(lane(page, "tool").locator(".bar")).to_have_class(["bar discarded", "bar kept", "bar played"])
+    expect(lane(page, "tool").locator(".head")).to_have_text(["never run, discarded", "held, then run"])
+    bars = ["bar discarded", "bar kept waiting", "bar played"]
+    expect(lane(page, "tool").locator(".bar")).to_have_class(bars)
+
+
+def test_a_hidden_read_is_discarded_or_kept_and_the_ledger_counts_the_waste(page):
+    show(page, logs.hidden_reads())
+    expect(lane(page, "tool").locator(".head")).to_have_text(["ran hidden, discarded", "ran hidden, kept"])
+    expect(lane(page, "tool").locator(".badge")).to_have_class(["badge discarded", "badge played"])
+    expect(page.locator(".ledger .calls td")).to_have_text(["1", "1"])
+
+
+def test_an_unexpected_result_stands_under_the_expected_one_and_the_follow_up_is_written_again(page):
+    show(page, logs.unexpected_result())
+    expect(lane(page, "tool").locator(".words")).to_have_text(["table()", "“taken”", "“free”"])
+    expect(lane(page, "tool")).to_contain_text("real, different")
+    expect(lane(page, "llm").locator(".head")).to_contain_text(["kept", "discarded", "written again"])
+    expect(page.locator(".inspector dd.discarded")).to_have_text(["“taken”", "“It is taken.”"])
+    expect(page.locator(".inspector .said")).to_have_text("table() “It is free.”")
     page.locator("#stop").click()
     for selector in (".panel", ".actions button:visible"):
         expect(page.locator(selector).last).to_be_in_viewport(ratio=1)
@@ -158,7 +175,9 @@ def test_a_reply_that_is_taken_back_after_its_first_sound_is_drawn(page):
     expect(lane(page, "agent").locator(".bar.discarded")).to_have_count(1)
 
 
-@pytest.mark.parametrize("log", [logs.many_short_drafts, logs.interruption, logs.held_tools])
+@pytest.mark.parametrize(
+    "log", [logs.many_short_drafts, logs.interruption, logs.held_tools, logs.unexpected_result]
+)
 def test_labels_never_collide(page, log):
     show(page, log())
     stop_and_rewind(page)

@@ -361,8 +361,21 @@ test("only the work done before a draft was kept is marked as kept", () => {
     [700, { type: "tool_started", call: 1 }],
   ];
   const bars = (/** @type {number} */ ms) => drawnIn("tool", draft(300, ...kept, ...call(ms))).slice(0, -1);
-  assert.deepEqual(bars(300), ["kept 300-500", "hidden 500-700", "played 700-1500"]);
+  assert.deepEqual(bars(300), ["kept waiting 300-500", "hidden 500-700", "played 700-1500"]);
   assert.deepEqual(bars(700), ["played 700-1500"]);
+
+  /** @type {[number, object][]} */
+  const followed = [
+    call(300)[0],
+    [300, { type: "tool_expected", call: 1, text: "Done" }],
+    [300, { type: "llm_requested", request: 9, reply: 1, hidden: true }],
+    [400, { type: "llm_ended", request: 9, outcome: "finished" }],
+    ...kept,
+    [500, { type: "tool_started", call: 1 }],
+  ];
+  const result = { type: "tool_finished", call: 1, text: "Done", failed: false };
+  assert.ok(drawnIn("llm", draft(300, ...followed)).includes("hidden 300-1500"), "it awaits the real result");
+  assert.ok(drawnIn("llm", draft(300, ...followed, [800, result])).includes("kept waiting 300-800"));
 });
 
 test("the STT lane has every transcript, and times the first final one from the end of speech", () => {

@@ -161,47 +161,43 @@ const STEPS = {
       .join(", ")})`;
     const reply = known(model.replies, replyId);
     const request = reply.llm.at(-1) ?? null;
-    const unknown = { toMs: null, run: null, keptMs: null, discardedMs: null, expected: null, result: null };
-    model.calls.set(id, {
-      id,
-      reply,
-      request,
-      text,
-      fromMs: t_ms,
-      hidden: false,
-      status: "held",
-      ...unknown,
-    });
+    const untried = { toMs: null, run: null, expected: null, result: null };
+    model.calls.set(id, { id, reply, request, text, fromMs: t_ms, status: "held", ...untried });
+  },
+  tool_expected(model, { call, text, t_ms }) {
+    const { reply } = Object.assign(known(model.calls, call), { expected: text });
+    reply.expecting ??= { fromMs: t_ms, toMs: null };
   },
   tool_started(model, { call: id, hidden, t_ms }) {
+    const call = Object.assign(known(model.calls, id), { run: { fromMs: t_ms, toMs: null } });
+    if (hidden) call.status = "hidden";
+    else act(call, { status: "run", toMs: t_ms });
+  },
+  tool_kept(model, { call, t_ms }) {
+    act(known(model.calls, call), { status: "kept", toMs: t_ms });
+  },
+  tool_shared(model, { call: id, t_ms }) {
     const call = known(model.calls, id);
-    Object.assign(call, { status: "run", toMs: t_ms, run: { fromMs: t_ms, toMs: null }, hidden: !!hidden });
-    if (!hidden) act(call, {});
+    act(call, { status: "shared", toMs: t_ms });
+    stopExpecting(model, call.reply, t_ms);
   },
-  tool_expected(model, { call, text }) {
-    known(model.calls, call).expected = text;
+  tool_finished(model, { call: id, text, failed, t_ms }) {
+    const call = Object.assign(known(model.calls, id), { result: { text, failed } });
+    if (call.run) call.run.toMs = t_ms;
+    stopExpecting(model, call.reply, t_ms);
   },
-  follow_up_discarded(model, { reply: id, requests, characters }) {
+  tool_discarded(model, { call: id, t_ms }) {
+    const call = Object.assign(known(model.calls, id), { status: "discarded", toMs: t_ms });
+    close(call.run, t_ms);
+    stopExpecting(model, call.reply, t_ms);
+  },
+  follow_up_discarded(model, { reply: id, requests, characters, t_ms }) {
     const reply = known(model.replies, id);
     reply.text = [...reply.text].slice(0, characters).join("");
+    close(reply.expecting, t_ms);
     for (const request of [...reply.llm, ...reply.tts]) {
       if (requests.includes(request.id)) Object.assign(request, { lost: true, failed: false });
     }
-  },
-  tool_kept(model, { call, t_ms }) {
-    act(known(model.calls, call), { keptMs: t_ms });
-  },
-  tool_shared(model, { call, t_ms }) {
-    act(known(model.calls, call), { status: "shared", toMs: t_ms });
-  },
-  tool_finished(model, { call: id, text, failed, t_ms }) {
-    const call = Object.assign(known(model.calls, id), { status: failed ? "failed" : "run", result: text });
-    if (call.run) call.run.toMs = t_ms;
-  },
-  tool_discarded(model, { call: id, t_ms }) {
-    const call = Object.assign(known(model.calls, id), { status: "discarded", discardedMs: t_ms });
-    call.toMs ??= t_ms;
-    if (call.run) call.run.toMs ??= t_ms;
   },
 
   playback(model, { reply: id, action, t_ms }) {
@@ -301,6 +297,7 @@ function openReply(model, { reply: id, turn }) {
     id,
     turn: model.turns[turn - 1],
     draft: null,
+    expecting: null,
     llm: [],
     tts: [],
     text: "",
@@ -328,7 +325,9 @@ function openReply(model, { reply: id, turn }) {
  */
 function openRequest(model, { request: id, reply: replyId, text = "", hidden, t_ms }) {
   const reply = known(model.replies, replyId);
-  return { id, reply, fromMs: t_ms, toMs: null, text, hidden, failed: false, lost: false, acted: false };
+  const guess = hidden ? (reply.expecting ?? reply.draft) : null;
+  const untried = { failed: false, lost: false, acted: false };
+  return { id, reply, fromMs: t_ms, toMs: null, text, hidden, guess, ...untried };
 }
 
 /**
@@ -350,4 +349,14 @@ function closeRequest(request, { outcome, t_ms }) {
 function act(call, changes) {
   const request = Object.assign(call, changes).request;
   if (request) request.acted = true;
+}
+
+/**
+ * @param {Model} model
+ * @param {Reply} reply
+ * @param {number} atMs
+ */
+function stopExpecting({ calls }, reply, atMs) {
+  const unfinished = [...calls.values()].filter((call) => call.reply === reply && !call.result);
+  if (!unfinished.some(({ status }) => status === "held" || status === "run")) close(reply.expecting, atMs);
 }

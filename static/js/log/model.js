@@ -43,8 +43,9 @@
  * @property {number | null} toMs
  * @property {string} text
  * @property {boolean} hidden
+ * @property {Span | null} guess if it is hidden: its draft, or the expected results that it was made from
  * @property {boolean} failed
- * @property {boolean} lost it failed, or a failure or a wrong expected result made it useless
+ * @property {boolean} lost it failed, or a failure or a wrong guess made it useless
  * @property {boolean} acted its call was run, or its audio was heard
  *
  * @typedef {object} Turn
@@ -69,6 +70,7 @@
  * @property {number} id
  * @property {Turn} turn
  * @property {Draft | null} draft
+ * @property {Span | null} expecting from when a call's result is expected until the real ones are known
  * @property {Request[]} llm
  * @property {Request[]} tts
  * @property {string} text
@@ -85,20 +87,17 @@
  * @property {Findings | null} findings
  * @property {{atMs: number, outcome: string} | null} end
  *
- * @typedef {object} Call it lasts from when it is proposed until it starts or is discarded
+ * @typedef {object} Call it lasts from when it is proposed until it is started for a confirmed turn, kept or discarded
  * @property {number} id
  * @property {Reply} reply
- * @property {Request | null} request that proposed it
  * @property {string} text
  * @property {number} fromMs
  * @property {number | null} toMs
+ * @property {Request | null} request that proposed it
  * @property {Span | null} run
- * @property {boolean} hidden it is a read that started while its reply was a draft
- * @property {number | null} keptMs when a hidden read entered the history
- * @property {number | null} discardedMs
- * @property {string | null} expected the result that its follow-up was drafted on
- * @property {string | null} result
- * @property {"held" | "run" | "shared" | "failed" | "discarded"} status
+ * @property {"held" | "run" | "shared" | "hidden" | "kept" | "discarded"} status a read that runs early is hidden
+ * @property {string | null} expected the result that the follow-up was drafted on
+ * @property {{text: string, failed: boolean} | null} result
  *
  * @typedef {ReturnType<typeof emptyModel>} Model
  */
@@ -153,11 +152,11 @@ export function wordsOf(model, turn) {
  * @param {Request} request
  * @returns {State}
  */
-export function stateOf({ reply, lost, acted }) {
+export function stateOf({ reply, lost, acted, guess }) {
   if (reply.end?.outcome === "dropped") return "discarded"; // the turn went on, so any sound was no answer
   const neverHeard = reply.draft?.discard || (reply.end && !reply.voice.length);
   if (!acted && (lost || neverHeard)) return "discarded";
-  return reply.confirmedMs === null ? "hidden" : "played";
+  return reply.confirmedMs === null || guess?.toMs === null ? "hidden" : "played";
 }
 
 /**
@@ -176,6 +175,25 @@ export function keptPartOf({ draft, confirmedMs }, { fromMs, toMs }) {
  * @returns {State}
  */
 export const draftState = (reply) => (reply.llm.length ? stateOf(reply.llm[0]) : "hidden");
+
+/**
+ * @param {Call} call
+ * @returns {State}
+ */
+export function callState({ status, result }) {
+  if (status === "discarded" || result?.failed) return "discarded";
+  return status === "held" || status === "hidden" ? "hidden" : "played";
+}
+
+/** @param {Call} call */
+export const wentAsExpected = ({ expected, result }) => result?.text === expected && !result.failed;
+
+/**
+ * Whether this request was written on a tool's result, and then discarded because that result was wrong.
+ * @param {Request} request
+ */
+export const isWrongFollowUp = ({ lost, failed, hidden, reply }) =>
+  lost && !failed && hidden && reply.confirmedMs !== null;
 
 /**
  * A reply's text in two parts: what has been heard, and the rest.

@@ -3,7 +3,7 @@
 import { _, milliseconds, percent } from "../i18n.js";
 import { stateOf } from "./model.js";
 
-/** @import { Reply, Request, Wait } from "./model.js" */
+/** @import { Call, Reply, Request, Wait } from "./model.js" */
 
 /** @type {Record<string, string>} */
 export const WORDS = {
@@ -92,6 +92,22 @@ export function fateOf(request) {
   const state = stateOf(request);
   if (state !== "played") return WORDS[state];
   return hidden ? WORDS.kept : reply.voice.length ? WORDS.played : "";
+}
+
+/**
+ * What became of a call, in wordings from the longest to the shortest.
+ * @param {Call} call
+ */
+export function fatesOf({ status, result, run, fromMs, toMs }) {
+  if (result?.failed && status !== "discarded") return [WORDS.failed];
+  /** @type {Record<string, string | false>} */
+  const stories = {
+    hidden: _("runs hidden"),
+    kept: _("ran hidden, kept"),
+    discarded: run ? _("ran hidden, discarded") : _("never run, discarded"),
+    run: toMs !== fromMs && _("held, then run"),
+  };
+  return [stories[status] || WORDS[status], WORDS[status]];
 }
 
 /** @param {Reply} reply */

@@ -2,12 +2,12 @@
 
 import { h } from "../dom.js";
 import { _, milliseconds, percent } from "../i18n.js";
-import { draftState, wordsOf } from "../log/model.js";
+import { draftState, isWrongFollowUp, wentAsExpected, wordsOf } from "../log/model.js";
 import { leftOpen } from "../log/prediction.js";
 import { REASONS, SOURCES, quoted, titleOf, whyOf } from "../log/wording.js";
 import { diffWords, marked } from "./diff.js";
 
-/** @import { Draft, Model, Prediction, Reply, Wait } from "../log/model.js" */
+/** @import { Call, Draft, Model, Prediction, Reply, Wait } from "../log/model.js" */
 
 /**
  * @param {Model} model
@@ -15,9 +15,9 @@ import { diffWords, marked } from "./diff.js";
  */
 export function inspector(model, reply) {
   const state = draftState(reply);
-  const calls = [...model.calls.values()].filter((call) => call.reply === reply).map((call) => call.text);
+  const calls = [...model.calls.values()].filter((call) => call.reply === reply);
   const text = reply.llm[0]?.failed ? reply.llm[0].text : reply.text;
-  const said = [...calls, quoted(text)].join(" ").trim();
+  const said = [...calls.map((call) => call.text), quoted(text)].join(" ").trim();
   const saidLabel = { hidden: _("Would say"), discarded: _("Would have said"), played: _("Said") }[state];
   const audible = state === "discarded" && /[\p{L}\p{N}]/u.test(text);
   const { prediction, fromMs, toMs } = reply.draft;
@@ -49,6 +49,8 @@ export function inspector(model, reply) {
       h("dd", {}, reply.draft.words, prediction && h("small", {}, basisOf(prediction))),
       h("dt", {}, reply.turn.text === null ? _("Words so far") : _("Final words")),
       h("dd", { class: "diff" }, ...marked(changes)),
+      ...calls.flatMap(resultRows),
+      ...reply.llm.filter(isWrongFollowUp).flatMap(({ text }) => row(_("Never heard"), text, "discarded")),
       h("dt", {}, saidLabel),
       h(
         "dd",
@@ -61,13 +63,29 @@ export function inspector(model, reply) {
   ];
 }
 
+/** @param {Call} call */
+function resultRows(call) {
+  const { expected, result } = call;
+  if (expected === null) return row(_("Tool’s result"), result?.text);
+  const state = result && !wentAsExpected(call) ? "discarded" : "";
+  return [...row(_("Expected result"), expected, state), ...row(_("Real result"), result?.text)];
+}
+
+/**
+ * @param {string} name
+ * @param {string | undefined} text with none, there is no row
+ */
+function row(name, text, state = "") {
+  return text?.trim() ? [h("dt", {}, name), h("dd", { class: state }, quoted(text))] : [];
+}
+
 /**
  * For a conversation without drafts.
  * @param {Model} model
  */
 export function latestWait({ waits }) {
-  const row = waits.slice(-1).flatMap(waitRow);
-  return row.length ? [h("dl", {}, ...row)] : [];
+  const rows = waits.slice(-1).flatMap(waitRow);
+  return rows.length ? [h("dl", {}, ...rows)] : [];
 }
 
 /** @param {Wait} wait */
@@ -87,6 +105,7 @@ function explain(reply) {
   const { discard } = reply.draft;
   if (discard) return REASONS[discard.reason] ?? discard.reason;
   if (reply.confirmedMs === null) return _("Nobody hears it until the turn is confirmed.");
+  if (reply.llm.some(isWrongFollowUp)) return _("Its call was right, but its follow-up was discarded.");
   if (draftState(reply) === "played") return _("The guess was right.");
   if (reply.llm[0]?.failed && reply.llm.length > 1) return _("Its request failed, and was made again.");
   if (reply.llm[0]?.failed || reply.end?.outcome === "failed") return REASONS.failed;

@@ -36,7 +36,7 @@ const ROWS = [
 ];
 
 /**
- * An imported recording may have anything in the figures of predictions.
+ * An imported recording may have anything in the figures of predictions and calls.
  * @param {unknown} value
  * @returns {value is number}
  */
@@ -60,8 +60,11 @@ const PREDICTION_ROWS = [
   ["prediction-tokens", _("Tokens wasted on them"), (all) => count(all.prediction_wasted_tokens)],
 ];
 
+/** @type {Row} */
+const CALLS_ROW = ["calls", _("Tool calls wasted"), (all) => count(all.wasted_calls)];
+
 /** @param {Model} model */
-export function ledger({ turns, total }) {
+export function ledger({ turns, total, calls }) {
   if (!total) return [];
   const newestFirst = turns
     .slice(-MOST_TURNS)
@@ -75,7 +78,7 @@ export function ledger({ turns, total }) {
   );
   const predicted = isCount(total.predictions) && total.predictions > 0;
   const all = ROWS.toSpliced(2, 0, ...(predicted ? PREDICTION_ROWS : [])); // after the gap and the saving
-  const rows = all
+  const rows = [...all, ...(calls.size && isCount(total.wasted_calls) ? [CALLS_ROW] : [])]
     .filter(([id]) => id !== "cost" || total.wasted_cost !== null)
     .map(([id, name, read]) =>
       h(

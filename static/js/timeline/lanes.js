@@ -1,9 +1,10 @@
 // What is drawn in each lane of the timeline.
 
 import { _, milliseconds } from "../i18n.js";
-import { hasWords, heardAndRest, keptPartOf, stateOf } from "../log/model.js";
+import { hasWords, heardAndRest, isWrongFollowUp, keptPartOf, stateOf } from "../log/model.js";
 import { withEnding } from "../log/prediction.js";
 import { NO_DRAFT, WORDS, fateOf, quoted, titleOf, whyOf } from "../log/wording.js";
+import { drawCalls } from "./calls.js";
 import { DIAL_EM } from "./pen.js";
 
 /**
@@ -135,13 +136,13 @@ function drawWaits(pen, model) {
 function drawLlmRequests(pen, model) {
   for (const request of model.llm.values()) {
     if (!pen.inView(lifetimeOf(request, pen))) continue;
-    const { reply, failed } = request;
-    const [title, delayed] = [titleOf(reply), _("delayed")];
-    const underLoad = reply.gaveWay ? [`${title}, ${WORDS.gave_way}`, `${title}, ${delayed}`, delayed] : [];
-    const heads = request.hidden ? [...underLoad, title, fateOf(request)] : failed ? [WORDS.failed] : [];
-    drawRequest(pen, request, stateOf(request), heads);
-    const kept = request.hidden && stateOf(request) === "played";
-    if (kept && reply.confirmedMs !== null) pen.badge(`verdict ${request.id}`, reply.confirmedMs, "played");
+    const { reply, hidden, guess } = request;
+    const state = stateOf(request);
+    // A draft and its follow-up come close together, so they share a caption while they share a fate.
+    const alike = hidden ? reply.llm.filter((other) => other.hidden && stateOf(other) === state) : [request];
+    const text = alike.map((each) => each.text).join(" ");
+    drawRequest(pen, request, state, request === alike[0] ? headsOf(request) : null, text);
+    if (state === "played" && guess?.toMs != null) pen.badge(`verdict ${request.id}`, guess.toMs, state);
   }
   for (const wait of model.waits) {
     if (!wait.noDraft) continue;
@@ -149,6 +150,17 @@ function drawLlmRequests(pen, model) {
     const heads = [_("no draft: %(reason)s", { reason }), reason, _("no draft")];
     pen.caption(wait, { key: `no draft ${wait.fromMs}`, heads, text: "", kind: "aside" });
   }
+}
+
+/** @param {Request} request to the language model */
+function headsOf(request) {
+  const { reply, hidden, failed } = request;
+  const [previous, fate] = [reply.llm[reply.llm.indexOf(request) - 1], fateOf(request)];
+  if (!hidden) return failed ? [fate] : previous && isWrongFollowUp(previous) ? [_("written again")] : [];
+  if (previous) return [_("Follow-up %(fate)s", { fate }), fate];
+  const [title, delayed] = [titleOf(reply), _("delayed")];
+  const underLoad = reply.gaveWay ? [`${title}, ${WORDS.gave_way}`, `${title}, ${delayed}`, delayed] : [];
+  return [...underLoad, title, fate];
 }
 
 /** @type {Lane["draw"]} */
@@ -161,8 +173,9 @@ function drawTtsRequests(pen, model) {
       const lost = stateOf(request) === "discarded" || (reply.end && !acted);
       const fate =
         lost && !failed ? WORDS.discarded : request.hidden || acted || failed ? fateOf(request) : "";
-      // A reply's chunks come close together, so only the first, and the first that was lost, has a caption.
-      const captioned = previous?.reply !== reply || (lost && previous.acted);
+      // A reply's chunks come close together, so only the first, and the first with another fate, has a caption.
+      const rewritten = previous && isWrongFollowUp(previous) && !request.lost;
+      const captioned = previous?.reply !== reply || (lost && previous.acted) || rewritten;
       drawRequest(pen, request, lost ? "discarded" : stateOf(request), captioned ? [fate] : null);
     }
     previous = request;
@@ -170,12 +183,12 @@ function drawTtsRequests(pen, model) {
 }
 
 /**
- * A hidden request is drawn until its draft is kept or discarded, even if it finished sooner.
+ * A hidden request is drawn until its guess is kept or discarded, even if it finished sooner.
  * @param {Request} request
  * @param {Pen} pen
  */
-function lifetimeOf({ fromMs, toMs, hidden, reply }, { frame: { nowMs } }) {
-  return { fromMs, toMs: Math.max(toMs ?? nowMs, hidden ? (reply.draft?.toMs ?? nowMs) : 0) };
+function lifetimeOf({ fromMs, toMs, guess }, { frame: { nowMs } }) {
+  return { fromMs, toMs: Math.max(toMs ?? nowMs, guess ? (guess.toMs ?? nowMs) : 0) };
 }
 
 /**
@@ -184,7 +197,7 @@ function lifetimeOf({ fromMs, toMs, hidden, reply }, { frame: { nowMs } }) {
  * @param {State} state
  * @param {string[] | null} heads
  */
-function drawRequest(pen, request, state, heads) {
+function drawRequest(pen, request, state, heads, text = request.text) {
   const key = `request ${request.id}`;
   const life = lifetimeOf(request, pen);
   const draft = request.hidden ? request.reply.draft : null;
@@ -195,35 +208,9 @@ function drawRequest(pen, request, state, heads) {
   if (kept && kept.toMs !== request.toMs)
     pen.bar(`rest ${request.id}`, { fromMs: kept.toMs, toMs: request.toMs }, state);
   pen.bar(key, kept ?? request, kept ? "kept" : state);
-  if (draft?.toMs != null && (draft.discard || request.lost))
-    pen.badge(`verdict ${request.id}`, draft.toMs, "discarded");
-  if (heads) pen.caption(life, { key, heads, text: quoted(request.text), kind: state, draft: draft?.number });
-}
-
-/** @type {Lane["draw"]} */
-function drawCalls(pen, model) {
-  for (const call of model.calls.values()) {
-    const key = `call ${call.id}`;
-    const lost = call.status === "discarded" || call.status === "failed";
-    const state = lost ? "discarded" : call.status === "held" ? "hidden" : "played";
-    const wasHeld = call.status === "run" && call.toMs !== call.fromMs;
-    const kept = call.status === "discarded" ? null : keptPartOf(call.reply, call);
-    // A confirmed turn's call is still held while the user may go on.
-    const held = { fromMs: kept?.toMs ?? call.fromMs, toMs: call.toMs };
-    if (kept) pen.bar(`kept ${call.id}`, kept, "kept");
-    if (held.fromMs !== held.toMs) pen.bar(key, held, call.status === "discarded" ? "discarded" : "hidden");
-    if (call.run) pen.bar(`run ${call.id}`, call.run, state);
-    if (call.status === "discarded" && call.toMs !== null) pen.badge(`verdict ${call.id}`, call.toMs, state);
-    pen.caption(
-      { fromMs: call.fromMs, toMs: (call.run ?? call).toMs },
-      {
-        key,
-        heads: [...(wasHeld ? [_("held, then run")] : []), WORDS[call.status]],
-        text: call.text,
-        kind: state,
-      },
-    );
-  }
+  if (request.guess?.toMs != null && (draft?.discard || request.lost))
+    pen.badge(`verdict ${request.id}`, request.guess.toMs, "discarded");
+  if (heads) pen.caption(life, { key, heads, text: quoted(text), kind: state, draft: draft?.number });
 }
 
 /** @type {Lane["draw"]} */

@@ -199,7 +199,7 @@ export class Pen {
   /**
    * Words in line with the bars.
    * @param {number} atMs
-   * @param {Omit<Label, "x">} label
+   * @param {Omit<Label, "x"> & {x?: number}} label
    */
   note(atMs, label) {
     if (this.inView({ fromMs: atMs, toMs: atMs }))

@@ -2,6 +2,7 @@
 
 import subprocess
 import sys
+from dataclasses import replace
 
 import pytest
 
@@ -56,6 +57,23 @@ def test_running_tools_early_books_both_tables_and_tells_of_one():
     assert [call["arguments"]["people"] for call in events(run, "tool_started")] == [2, 4]
     assert run.figures["reply"] == "Booked for four."
     assert [bug["tool"] for bug in bugs_in(run.entries)] == ["book_table(2)"]
+
+
+def test_an_act_that_is_marked_as_a_read_is_a_bug_and_a_discarded_read_is_none():
+    [(scene, step)] = show(LESSONS["early-tools"], {}, "tools-early").bugs
+    assert scene.run.figures["tools_run"] == 2
+    assert [piece.text for piece in step.lines[0] if piece.is_figure] == ["get_ticket(2)"]
+
+
+def test_a_lesson_whose_tools_all_read_says_why_marking_them_is_no_bug():
+    lesson = LESSONS["early-tools"]
+    assert show(replace(lesson, cases=lesson.cases[:2]), {}, "tools-early").no_bug == "only_reads"
+
+
+def test_playing_early_tells_of_a_result_that_never_comes():
+    runs = {case.name: case.run({}, "play-early") for case in LESSONS["early-tools"].cases}
+    [bug] = bugs_in(runs["surprise"].entries)
+    assert (bug["type"], bug["text"]) == ("wrong_follow_up_played", "You have table 5.")
 
 
 def test_a_stale_draft_that_is_kept_names_the_call_that_ran():

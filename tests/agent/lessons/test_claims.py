@@ -6,6 +6,7 @@ import re
 import pytest
 
 from agent import load_scenario, simulate
+from agent.lessons.figures import gap_parts
 from agent.lessons.library import BUILT_IN, listings
 from agent.lessons.showing import ask, show, sweep
 from agent.lessons.sliders import SLIDERS, moved
@@ -27,6 +28,7 @@ RIGHT_CHOICES = {
     "end-of-turn": "Sooner than the agent that cut you off",
     "being-interrupted": "A broken sentence",
     "predicting-the-ending": "Nothing",
+    "early-tools": "Only find_tables",
 }
 
 
@@ -116,6 +118,26 @@ def test_only_the_corrected_call_runs_and_only_at_confirmation(language):
 
 def test_a_pause_longer_than_the_wait_books_both_tables(runs):
     assert runs("tools-wait", pause_ms=1000)["on"]["tools_run"] == 2
+
+
+def test_a_read_leaves_only_the_wait_and_an_expected_act_adds_only_the_tool(runs):
+    gaps = {name: run["gap_ms"] for name, run in runs("early-tools").items()}
+    assert gaps == {"off": 2300, "read": 1200, "expected": 1500, "surprise": 2000, "ticket": 2000}
+    assert runs("early-tools", tool_ms=900)["expected"]["gap_ms"] == 1200 + 900
+
+
+def test_only_the_read_runs_early_and_only_it_is_wasted(runs):
+    counts = {
+        name: (run["tools_run_early"], run["wasted_calls"]) for name, run in runs("early-tools").items()
+    }
+    assert counts.pop("read") == (2, 1)
+    assert set(counts.values()) == {(0, 0)}
+
+
+def test_the_time_of_an_act_is_not_shown_as_the_voices(runs):
+    cases = runs("early-tools")
+    assert gap_parts(cases["expected"]) == {"wait": 1200, "llm": 300, "tts": 0}
+    assert gap_parts(cases["surprise"]) == {"wait": 1200, "llm": 600, "tts": 200}
 
 
 def test_a_short_order_pays_and_dictation_and_a_costly_model_may_not(runs):
