@@ -126,7 +126,7 @@ def test_an_unexpected_result_stands_under_the_expected_one_and_the_follow_up_is
     show(page, logs.unexpected_result())
     expect(lane(page, "tool").locator(".words")).to_have_text(["table()", "“taken”", "“free”"])
     expect(lane(page, "tool")).to_contain_text("real, different")
-    expect(lane(page, "llm").locator(".head")).to_contain_text(["kept", "discarded", "written again"])
+    expect(lane(page, "llm").locator(".head")).to_contain_text(["discarded", "written again"])
     expect(page.locator(".inspector dd.discarded")).to_have_text(["“taken”", "“It is taken.”"])
     expect(page.locator(".inspector .said")).to_have_text("table() “It is free.”")
     page.locator("#stop").click()

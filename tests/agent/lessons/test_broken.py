@@ -73,7 +73,7 @@ def test_a_lesson_whose_tools_all_read_says_why_marking_them_is_no_bug():
 def test_playing_early_tells_of_a_result_that_never_comes():
     runs = {case.name: case.run({}, "play-early") for case in LESSONS["early-tools"].cases}
     [bug] = bugs_in(runs["surprise"].entries)
-    assert (bug["type"], bug["text"]) == ("wrong_follow_up_played", "You have table 5.")
+    assert (bug["type"], bug["text"]) == ("wrong_follow_up_played", "You have the window table.")
 
 
 def test_a_stale_draft_that_is_kept_names_the_call_that_ran():
