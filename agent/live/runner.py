@@ -19,6 +19,7 @@ from agent.live.listener import Listener
 from agent.live.player import ChunkAudio, Player
 from agent.live.predictor import Predictor
 from agent.live.records import DraftRecords
+from agent.live.server_tools import ServerTools
 from agent.live.tool_calls import proposal, run_call
 from agent.personas.desk import Desk, MemoryRecords, Records
 from agent.personas.dialogue.model import PersonaModel
@@ -69,11 +70,13 @@ class Runner(Driver):
         self._predictor = Predictor(self._engines.llm, persona, language, memory or ShortMemory())
         self._player: Player | None = None
         self._tasks = Tasks()
+        self._server_tools = ServerTools(self, persona.server, self._tasks)
         self._jobs: dict[int, Job] = {}
         self._chunks: dict[int, ChunkAudio] = {}
         self._alarm = commands.SetAlarm(None, None)
         self._timer: asyncio.TimerHandle | None = None
         self.announce(persona=persona.name, engines=engines.names)
+        self._server_tools.want()
         self._want_detector()
         self._read_ahead()
 
@@ -108,6 +111,7 @@ class Runner(Driver):
     def obey(self, command: commands.Command) -> None:
         match command:
             case commands.Generate(request=request):
+                self._server_tools.want()
                 hidden = Priority.PREDICTION if command.predicted else Priority.DRAFT
                 job = self._new_job(request, hidden if command.hidden else Priority.CONFIRMED)
                 if command.hidden and command.messages[-1].role == "user":  # a draft's first request
