@@ -1,8 +1,10 @@
 """Finds personas: the built-in ones, and each file in a user's folder."""
 
 import importlib.util
+import os
 import sys
 from collections.abc import Mapping
+from contextlib import suppress
 from importlib.machinery import SourceFileLoader
 from pathlib import Path
 
@@ -18,7 +20,18 @@ _NO_PERSONAS = ("_", ".", "~", "readme", "desktop.ini", "thumbs.db")  # how thei
 def persona_files(folder: Path) -> list[Path]:
     """Also those in a form that is not read, so that loading them says so."""
     files = sorted(folder.iterdir()) if folder.is_dir() else []
-    return [file for file in files if not file.is_dir() and not file.name.lower().startswith(_NO_PERSONAS)]
+    files = [file for file in files if not file.is_dir() and not file.name.lower().startswith(_NO_PERSONAS)]
+    servers = {part for file in files if file.suffix.lower() == ".toml" for part in _server_files(file)}
+    return [file for file in files if os.path.realpath(file) not in servers]
+
+
+def _server_files(file: Path) -> set[str]:
+    """An MCP server's script may lie beside its persona. If it were run as one, it would never return."""
+    with suppress(Exception):  # loading the file says what is wrong with it
+        if server := read_persona(file).server:
+            words = (server.settings.command, *server.settings.args)
+            return {os.path.realpath(file.parent / word) for word in words}
+    return set()
 
 
 def load_persona(file: str | Path) -> Persona:

@@ -18,6 +18,8 @@ class SchemaTool(Tool):
     `examples` are sentences that ask for it, in which "{city}" stands for the value of the parameter `city`.
     """
 
+    waits = False
+
     def __init__(
         self,
         name: str,

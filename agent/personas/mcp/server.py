@@ -40,14 +40,14 @@ class McpServer:
         """A command runs in `folder`."""
         self.tools: tuple[SchemaTool, ...] = ()  # none until it has first answered
         self._listed: tuple[ListedTool, ...] = ()
-        self._settings, self._folder = settings, folder
+        self.settings, self._folder = settings, folder
         self._connection: Connection | None = None
         self._unclosed: set[Connection] = set()
 
     async def connect(self) -> None:
         await self._on_own_loop(self._checked_connection())
         found = {tool.name for tool in self._listed}
-        if missing := {*(self._settings.tools or ()), *self._settings.examples} - found:
+        if missing := {*(self.settings.tools or ()), *self.settings.examples} - found:
             raise AgentError(Phrase("The MCP server has no tool named %(name)s.", name=min(missing)))
 
     def close(self) -> None:
@@ -57,7 +57,7 @@ class McpServer:
 
     async def _call(self, tool: ListedTool, arguments: Mapping[str, Any]) -> str:
         """A call is sent once, whatever happens. Only the check before it is ever repeated."""
-        deadline = self._loop.time() + self._settings.timeout_s
+        deadline = self._loop.time() + self.settings.timeout_s
         connection = await self._checked_connection()
         if tool not in self._listed:  # above all, a read may have become an act
             raise AgentError(Phrase("The MCP server has changed this tool. Please ask again."))
@@ -78,7 +78,7 @@ class McpServer:
             from agent.personas.mcp.connection import Connection
         except ImportError as error:
             raise AgentError(_NO_SDK) from error
-        wait_s = self._settings.timeout_s
+        wait_s = self.settings.timeout_s
         deadline = self._loop.time() + wait_s
         if (old := self._connection) and not old.is_starting:
             with suppress(AgentError):
@@ -87,7 +87,7 @@ class McpServer:
             if self._connection is old:
                 self._connection = None
         if not (new := self._connection):
-            new = self._connection = Connection(self._settings, self._folder)
+            new = self._connection = Connection(self.settings, self._folder)
             self._unclosed.add(new)
             new.task.add_done_callback(lambda _: self._unclosed.discard(new))
         # A slow start goes on after this wait, and a later turn can use it.
@@ -99,13 +99,13 @@ class McpServer:
                 tools = {tool.name: tool for tool in await connection.tools()}
         except TimeoutError:
             raise AgentError(self._no_answer()) from None
-        wanted = self._settings.tools
+        wanted = self.settings.tools
         listed = tuple(
             ListedTool(
                 name,
                 tool.description or "",
                 tool.input_schema,
-                self._settings.trust_read_only and bool(tool.annotations and tool.annotations.read_only_hint),
+                self.settings.trust_read_only and bool(tool.annotations and tool.annotations.read_only_hint),
             )
             for name, tool in tools.items()
             if wanted is None or name in wanted
@@ -121,11 +121,11 @@ class McpServer:
             tool.schema,
             lambda arguments, desk: self._on_own_loop(self._call(tool, arguments)),
             read_only=tool.read_only,
-            examples=self._settings.examples.get(tool.name, ()),
+            examples=self.settings.examples.get(tool.name, ()),
         )
 
     def _no_answer(self) -> str:
-        seconds = f"{self._settings.timeout_s:g}"
+        seconds = f"{self.settings.timeout_s:g}"
         return Phrase("The MCP server did not answer within %(seconds)s s.", seconds=seconds)
 
     async def _close(self) -> None:

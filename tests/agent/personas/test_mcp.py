@@ -9,6 +9,7 @@ import pytest
 from agent import AgentError, Desk, MemoryRecords
 from agent.personas.mcp.server import McpServer
 from agent.personas.mcp.settings import ServerSettings
+from agent.personas.registry import persona_files
 from agent.text.validation import validated
 from tests.support.serving import ROOT, free_port
 
@@ -159,3 +160,10 @@ async def test_a_missing_extra_says_how_to_install_it(server_of, monkeypatch):
 def test_a_mistake_in_the_settings_is_named(settings, message):
     with pytest.raises(AgentError, match=message):
         validated(ServerSettings, settings)
+
+
+def test_a_servers_script_beside_its_persona_is_not_run_as_one(tmp_path):
+    text = 'prompt = "Be brief."\n[mcp]\ncommand = "python"\nargs = ["./server.py"]'
+    for name in ("shop.toml", "server.py", "painter.py"):
+        (tmp_path / name).write_text(text, encoding="utf-8")
+    assert [file.name for file in persona_files(tmp_path)] == ["painter.py", "shop.toml"]

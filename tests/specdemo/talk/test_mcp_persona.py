@@ -35,9 +35,9 @@ async def test_a_server_that_comes_late_reads_hidden_acts_once_and_ends_with_us(
         assert (await call.until("reply_finished"))["outcome"] == "played"
         return sent_early
 
-    (tmp_path / "calls").touch()
     with stand_in() as service, service.serving("--hosted", env={"SPECDEMO_PERSONAS": tmp_path}) as server:
         server.wait_for_engines()
+        (tmp_path / "calls").touch()
         query = "persona=shop&input=typed&turn_detection=silence&wait_ms=10000"
         async with calling(server.origin, query) as call:
             await call.until("error")
