@@ -83,7 +83,8 @@ class CallProposed:
     request: int
     call: ToolCall
     read_only: bool = False  # its tool changes nothing, so it may run while the draft is hidden
-    expected: Message | None = None  # the result that it will probably have
+    expects: bool = False  # its tool can say what result it will probably have
+    expected: Message | None = None  # that result. Only a draft needs it
 
 
 @dataclass(frozen=True)

@@ -13,7 +13,6 @@ class ToolRun:
     result: Message | None = None  # set early, as a failure, when the deadline passes
     running: bool = True
     outcome_heard: bool = False
-    hidden: bool = False  # a draft's read, which is not in the history
 
     def messages(self, call: ToolCall | None = None) -> list[Message]:
         asked = Message("assistant", "", call=call or self.call)

@@ -225,6 +225,7 @@ class ToolProposed(Body):
     held: Unchecked[bool]
     name: Text
     arguments: dict[str, Any]
+    kind: Unchecked[str | None] = None
 
 
 class ToolStarted(Body):

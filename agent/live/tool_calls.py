@@ -26,9 +26,9 @@ async def proposal(request: int, call: ToolCall, tools: Sequence[Tool], copy: De
     if not tool or tool.waits:
         return CallProposed(request, call)
     if tool.read_only or not (copy and (expected := tool.expected)):
-        return CallProposed(request, call, tool.read_only)
+        return CallProposed(request, call, tool.read_only, expects=bool(tool.expected))
     result = await _result(tool, copy, lambda desk: expected(**tool.checked(call.arguments, desk)))
-    return CallProposed(request, call, expected=None if result.failed else result)
+    return CallProposed(request, call, expects=True, expected=None if result.failed else result)
 
 
 def _tool_of(call: ToolCall, tools: Sequence[Tool]) -> Tool | None:

@@ -166,8 +166,11 @@ class Simulator(Driver):
                 ),
             )
         elif reply.tool and spoken[-1].role == "user":
-            expected = None if reply.tool.expected is None else Message("tool", reply.tool.expected)
-            self._after(first_ms, events.CallProposed(request, reply.tool, reply.tool.read_only, expected))
+            tool = reply.tool
+            expected = None if tool.expected is None else Message("tool", tool.expected)
+            self._after(
+                first_ms, events.CallProposed(request, tool, tool.read_only, bool(expected), expected)
+            )
             self._after(first_ms, events.RequestFinished(request))
         else:
             told = replace(reply, say=reply.say.replace("{result}", spoken[-1].text)) if reply.tool else reply

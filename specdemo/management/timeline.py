@@ -58,7 +58,8 @@ def draw(report: dict[str, Any]) -> None:
         console.print(f"You:   {turn['text']}\nAgent: {turn['heard']}")
         console.print(
             f"       gap {gap}; saved about {turn['saved_ms']} ms; "
-            f"wasted requests {turn['wasted_requests']}, tokens {turn['wasted_tokens']}",
+            f"wasted requests {turn['wasted_requests']}, tokens {turn['wasted_tokens']}"
+            + (f", calls {turn['wasted_calls']}" if turn["wasted_calls"] else ""),
             style="dim",
         )
         for line in _predictions(events, turn["turn"]):
@@ -88,6 +89,7 @@ def _bars(events: list[Entry]) -> Iterator[Bar]:
             return
         fate = first(entry["seq"], ("draft_kept", "reply_finished"), reply=entry["reply"])
         shown_ms = fate["t_ms"] if fate["type"] == "draft_kept" else entry["t_ms"]
+        shown_ms = max(shown_ms, entry["t_ms"])
         if shown_ms > entry["t_ms"]:
             yield lane, entry["t_ms"], shown_ms, WAITING
             yield lane, entry["t_ms"], min(until_ms, shown_ms), HIDDEN
@@ -118,7 +120,12 @@ def _bars(events: list[Entry]) -> Iterator[Bar]:
                 yield from work(lane, entry, ended["t_ms"], wasted=ledger.is_wasted(entry["request"]))
             case "tool_proposed":
                 ended = first(seq, ("tool_finished", "tool_discarded", "tool_shared"), call=entry["call"])
-                yield from work("Tool", entry, ended["t_ms"], wasted=ended["type"] == "tool_discarded")
+                discarded = first(seq, ("tool_discarded",), call=entry["call"])["type"] == "tool_discarded"
+                started = first(seq, ("tool_started", "tool_shared"), call=entry["call"])
+                if not discarded:  # a call that is held does no work
+                    yield "Tool", entry["t_ms"], started["t_ms"], WAITING
+                    entry = entry | {"t_ms": started["t_ms"]}
+                yield from work("Tool", entry, ended["t_ms"], wasted=discarded)
             case "chunk_started":
                 ended = first(seq, ("chunk_finished", "reply_finished"), reply=entry["reply"])
                 yield "Agent", entry["at_ms"], ended["t_ms"], PLAYED

@@ -20,18 +20,22 @@ COUNTS = ("requests", "tokens", "tts_characters")
 
 
 @dataclass
-class _Overlap:
-    """A follow-up that is drafted on an expected result can still be made while its act runs."""
+class _Act:
+    """The run of calls that have an expected result. Their follow-up need not wait for it."""
 
-    act_started_ms: int | None = None
-    act_finished_ms: int = 0
-    voiced_ms: float = inf
+    guessed: bool = False  # the follow-up was drafted
+    started_ms: float = inf
+    finished_ms: int = 0
+    voiced_ms: float = inf  # when the follow-up had audio
 
     @property
     def ms(self) -> int:
-        if self.act_started_ms is None:
-            return 0
-        return max(0, int(min(self.act_finished_ms, self.voiced_ms)) - self.act_started_ms)
+        return int(max(0, self.finished_ms - self.started_ms))
+
+    @property
+    def saved_ms(self) -> int:
+        """The work on the follow-up that was done during the run."""
+        return int(max(0, min(self.ms, self.voiced_ms - self.started_ms))) if self.guessed and self.ms else 0
 
 
 @dataclass
@@ -50,7 +54,7 @@ class _Account:
     speech_end_ms: int = 0
     gap_ms: int | None = None
     gap_parts: list[dict[str, Any]] | None = None
-    overlap: _Overlap | None = None
+    act: _Act | None = None
     wasted_calls: int = 0  # reads that ran hidden, and were discarded
     queued: bool = False  # its first audio has gone to the speaker
     ended: bool = False
@@ -62,8 +66,8 @@ class _Account:
     @property
     def saved_ms(self) -> int:
         """How much sooner the reply came for being drafted."""
-        overlap_ms = self.overlap.ms if self.overlap and not self.never_heard else 0
-        return self._head_start_ms(self.drafted_ms, work_from_ms=self.drafted_ms) + overlap_ms
+        in_act_ms = self.act.saved_ms if self.act and not self.never_heard else 0
+        return self._head_start_ms(self.drafted_ms, work_from_ms=self.drafted_ms) + in_act_ms
 
     @property
     def missed_ms(self) -> int:
@@ -78,7 +82,8 @@ class _Account:
             return 0
         until_ms = work_from_ms + self.confirmed_ms - draft_ms
         if self.ready_ms is not None:
-            until_ms = min(until_ms, self.ready_ms)
+            act_ms = self.act.ms if self.act and self.drafted_ms is None else 0  # no draft can do that work
+            until_ms = min(until_ms, self.ready_ms - act_ms)
         return max(0, until_ms - work_from_ms - self._queued_ms(until_ms) - self.held_ms)
 
     def _queued_ms(self, until_ms: int) -> int:
@@ -92,10 +97,10 @@ class _Account:
         for request in self.requests:
             request.acted = False
 
-    def have_output(self, now_ms: int) -> None:
+    def have_output(self, now_ms: int, *, stops_a_draft: bool = True) -> None:
         if self.output_ms is None:
             self.output_ms = now_ms
-        if self.drafted_ms is None and self.ready_ms is None:  # a draft would have been ready here
+        if stops_a_draft and self.drafted_ms is None and self.ready_ms is None:
             self.ready_ms = now_ms
 
     def resume(self, now_ms: int) -> None:
@@ -136,7 +141,7 @@ class Ledger:
         self._replies: dict[int, _Account] = {}
         self._requests: dict[int, _Request] = {}
         self._calls: dict[int, _Request] = {}
-        self._hidden_calls: set[int] = set()
+        self._hidden_reads: set[int] = set()
         self._turns: dict[int, list[_Account]] = {}
         self._prices = [0.0] * len(PRICES)
         self._off = False
@@ -186,33 +191,19 @@ class Ledger:
             case "tts_ready":
                 account = self._requests[entry["request"]].account
                 account.have_output(entry["t_ms"])
-                if account.overlap:
-                    account.overlap.voiced_ms = min(account.overlap.voiced_ms, entry["t_ms"])
+                if account.act:
+                    account.act.voiced_ms = min(account.act.voiced_ms, entry["t_ms"])
             case "tool_proposed":
-                account = self._replies[entry["reply"]]
-                account.have_output(entry["t_ms"])
-                self._calls[entry["call"]] = [request for request in account.requests if request.requests][-1]
-            case "tool_started" if entry.get("hidden"):
-                self._hidden_calls.add(entry["call"])
-                self._calls[entry["call"]].account.output_ms = None
-            case "tool_expected":
-                account = self._calls[entry["call"]].account
-                account.output_ms = None
-                if not any(request.tokens for request in account.requests):  # else earlier words end the gap
-                    account.overlap = _Overlap()
-            case "tool_started" | "tool_shared":
-                request = self._calls[entry["call"]]
-                request.acted, request.account.output_ms = True, None
-                if (overlap := request.account.overlap) and overlap.act_started_ms is None:
-                    overlap.act_started_ms = entry["t_ms"]
-            case "tool_finished":
-                account = self._calls[entry["call"]].account
-                if account.overlap and not account.queued:
-                    account.overlap.act_finished_ms = entry["t_ms"]
-            case "tool_kept":
-                self._calls[entry["call"]].acted = True
-            case "tool_discarded":
-                self._calls[entry["call"]].account.wasted_calls += entry["call"] in self._hidden_calls
+                self._propose(entry)
+            case (
+                "tool_started"
+                | "tool_shared"
+                | "tool_expected"
+                | "tool_kept"
+                | "tool_finished"
+                | "tool_discarded"
+            ):
+                self._follow_call(entry, self._calls[entry["call"]])
             case "follow_up_discarded":
                 for number in self._requests.keys() & entry["requests"]:
                     self._lose(self._requests[number])
@@ -256,6 +247,32 @@ class Ledger:
         request = self._requests[entry["request"]] = _Request(account, entry["t_ms"], **amounts)
         account.requests.append(request)
 
+    def _propose(self, entry: Entry) -> None:
+        account = self._replies[entry["reply"]]
+        self._calls[entry["call"]] = [request for request in account.requests if request.requests][-1]
+        spoke = any(request.tokens for request in account.requests)  # then those words end the gap
+        account.have_output(entry["t_ms"], stops_a_draft=not entry.get("kind"))
+        if entry.get("kind") == "expected" and not spoke and not account.act:
+            account.act = _Act()
+
+    def _follow_call(self, entry: Entry, request: _Request) -> None:
+        account, act = request.account, request.account.act or _Act()
+        match entry["type"]:
+            case "tool_started" if entry.get("hidden"):
+                self._hidden_reads.add(entry["call"])
+                account.output_ms = None
+            case "tool_expected":
+                act.guessed, account.output_ms = True, None
+            case "tool_started" | "tool_shared":
+                request.acted, account.output_ms = True, None
+                act.started_ms = min(act.started_ms, entry["t_ms"])
+            case "tool_finished" if not account.queued:
+                act.finished_ms = entry["t_ms"]
+            case "tool_kept":
+                request.acted = True
+            case "tool_discarded":
+                account.wasted_calls += entry["call"] in self._hidden_reads
+
     def _fail(self, failed: _Request) -> None:
         self._lose(failed)
         if not failed.account.queued:  # the reply starts again, with none of the audio made so far
@@ -268,7 +285,7 @@ class Ledger:
         if not account.queued:
             if account.ready_ms is None or request.start_ms < account.ready_ms:
                 account.ready_ms = request.start_ms
-            account.output_ms = account.overlap = None
+            account.output_ms = account.act = None
 
 
 def _figures(accounts: Collection[_Account], prices: list[float]) -> log.Figures:

@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 from enum import IntEnum
-from math import inf
 from typing import Literal
 
 from agent.conversation import events, log
@@ -32,6 +31,10 @@ class Chunk:
     ready: bool = False
     queued: bool = False
     played: bool = False
+
+    @property
+    def end(self) -> int:
+        return self.start + len(self.text)
 
 
 class Speaker:
@@ -75,7 +78,7 @@ class Speaker:
     def read(self, text: str, *, at_rest: bool, complete: bool) -> None:
         """Cut new chunks from the reply's text so far. `at_rest`: no more is coming for now."""
         self._text, self._complete = text, complete
-        start = self.chunks[-1].start + len(self.chunks[-1].text) if self.chunks else 0
+        start = self.chunks[-1].end if self.chunks else 0
         while has_words(text[start:]):
             start = len(text) - len(text[start:].lstrip())
             length = chunk_end(text[start:], first=not self.chunks, complete=at_rest)
@@ -102,10 +105,10 @@ class Speaker:
                 Phrase("The voice did not finish within %(seconds)s s.", seconds=TTS_DEADLINE_MS // 1000)
             )
 
-    def play(self, until: float = inf) -> None:
+    def play(self, until: float) -> None:
         """The text from `until` on is not yet known to be true."""
         for chunk in self.chunks:
-            if chunk.request and chunk.ready and not chunk.queued and chunk.start < until:
+            if chunk.request and chunk.ready and not chunk.queued and chunk.end <= until:
                 if not self.queued_any:
                     self._out.send(Playback(self._reply, "start"))
                 chunk.queued = True
@@ -155,13 +158,13 @@ class Speaker:
                 self._out.send(Cancel(chunk.request))
 
     def take_back(self, start: int) -> list[int]:
-        """Drop the chunks from this place in the text on. None has been played. It returns their requests."""
-        dropped = [chunk.request for chunk in self.chunks if chunk.start >= start and chunk.request]
-        if self._synthesising and self._synthesising.start >= start:
+        """Drops the chunks that reach past this place in the text, and returns their requests."""
+        dropped = [chunk.request for chunk in self.chunks if chunk.end > start and chunk.request]
+        if self._synthesising and self._synthesising.end > start:
             self._end_request("cancelled")
         for request in dropped:
             self._out.send(Cancel(request))
-        self.chunks = [chunk for chunk in self.chunks if chunk.start < start]
+        self.chunks = [chunk for chunk in self.chunks if chunk.end <= start]
         return dropped
 
     def start_again(self) -> None:

@@ -14,16 +14,16 @@ class Reads:
     """All that a draft gets of the tools."""
 
     def __init__(self, out: Outbox) -> None:
-        self.runs: list[ToolRun] = []
+        self.runs: dict[int, ToolRun] = {}
         self._out = out
 
     def start(self, call_id: int, call: ToolCall) -> ToolRun:
-        self.runs.append(_start(self._out, call_id, call, hidden=True))
-        return self.runs[-1]
+        self.runs[call_id] = _start(self._out, call_id, call, hidden=True)
+        return self.runs[call_id]
 
-    def discard(self, run: ToolRun) -> None:
-        self.runs.remove(run)
-        self._out.send(Cancel(run.id))
+    def discard(self, call_id: int) -> None:
+        if self.runs.pop(call_id, None):
+            self._out.send(Cancel(call_id))
 
 
 class Tools:
@@ -43,20 +43,19 @@ class Tools:
         return self._enter(_start(self._out, call_id, call))
 
     def keep(self, read: ToolRun) -> ToolRun:
-        self.reads.runs.remove(read)
-        read.hidden = False
+        del self.reads.runs[read.id]
         self._out.log(log.ToolKept(call=read.id))
         return self._enter(read)
 
     def finish(self, event: ToolFinished) -> None:
-        for run in self._shareable + self.reads.runs:
+        for run in (*self._shareable, *self.reads.runs.values()):
             if run.id == event.run and run.running:
                 # After a missed deadline, what the user was told no longer holds.
                 run.running = run.outcome_heard = False
                 self._set_result(run, Message("tool", event.text, failed=event.failed, row=event.row))
 
     def check_deadlines(self) -> None:
-        for run in self._shareable + self.reads.runs:
+        for run in (*self._shareable, *self.reads.runs.values()):
             if run.result is None and self._out.now.reached(run.deadline_ms):
                 text = f"The tool did not finish within {TOOL_DEADLINE_MS // 1000} s."
                 self._set_result(run, Message("tool", text, failed=True))
@@ -68,7 +67,7 @@ class Tools:
         return run
 
     def _set_result(self, run: ToolRun, result: Message) -> None:
-        if run.hidden:
+        if run.id in self.reads.runs:
             run.result = result
         else:
             self._history.set_result(run, result)
@@ -78,4 +77,4 @@ class Tools:
 def _start(out: Outbox, call_id: int, call: ToolCall, *, hidden: bool = False) -> ToolRun:
     out.log(log.ToolStarted(call=call_id, name=call.name, arguments=call.arguments, hidden=hidden or None))
     out.send(RunTool(call_id, call, hidden))
-    return ToolRun(call_id, call, out.now.ms + TOOL_DEADLINE_MS, hidden=hidden)
+    return ToolRun(call_id, call, out.now.ms + TOOL_DEADLINE_MS)

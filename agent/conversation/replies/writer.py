@@ -25,6 +25,11 @@ class Writer:
         self._deadline_ms = 0
         self._silent_since_ms = 0  # which a second try does not move
 
+    @property
+    def has_proposed(self) -> bool:
+        """True when a request has ended with calls."""
+        return bool(self.calls) and not self.request
+
     def ask(self, messages: tuple[Message, ...], *, hidden: bool = False, predicted: bool = False) -> None:
         if not self.failure:
             self._silent_since_ms = self._out.now.ms
@@ -67,6 +72,7 @@ class Writer:
                         held=self._hidden,
                         name=call.name,
                         arguments=call.arguments,
+                        kind="read" if event.read_only else "expected" if event.expects else None,
                     )
                 )
             case events.RequestFinished() if self.calls or has_words(self.text[self._start :]):

@@ -237,6 +237,7 @@ export type Bodies = {
     held: boolean;
     name: string;
     arguments: Record<string, any>;
+    kind?: string;
   };
   tool_started: {
     call: number;

@@ -187,10 +187,10 @@ class World(Driver):
                     self.feed(
                         events.CallProposed(request, ToolCall("read", {"row": pick % 2}), read_only=True)
                     )
-                elif name == "foresee":  # its number in the result tells a guess from every real result
+                elif name == "foresee":  # a wrong guess has the request's number, unlike any real result
                     expected = Message("tool", "done" if pick % 3 else f"guess {request}")
                     self.feed(
-                        events.CallProposed(request, ToolCall("book", {"people": 3}), expected=expected)
+                        events.CallProposed(request, ToolCall("book", {"people": 3}), False, True, expected)
                     )
                 else:
                     self.feed(events.Token(request, f" From r{request} here{one('.?.,')}"))
@@ -291,6 +291,7 @@ PHRASES = [
     *("read", "foresee", "say read tool answer voice", "say foresee answer voice time", "tool play"),
     "say read tool foresee answer voice time tool answer voice play",
     "say write foresee voice answer time voice play tool voice play",
+    "say write foresee answer time fail voice voice play tool answer voice play",
     "speak interim predict read tool say read time tool answer voice play",
     "say time write write voice play speak voice say",
     "tool answer voice play",

@@ -41,3 +41,27 @@ def test_a_discarded_read_is_counted_and_never_remembered():
     assert [line["role"] for line in report["history"]] == ["user", "assistant", "tool", "assistant"]
     assert len(report["tools_run"]) == 2
     assert of(report, "ledger")[-1]["total"]["wasted_calls"] == 1
+
+
+def test_an_act_with_an_expected_result_runs_at_confirmation_and_is_heard_after_it():
+    report = run(ASK, expected="at 8")
+    assert [each["t_ms"] for each in report["tools_run"]] == [2400]
+    assert [entry["at_ms"] for entry in of(report, "chunk_started")] == [2600]
+
+
+def test_a_follow_up_is_never_heard_if_the_user_interrupts_its_act():
+    replies = [{"say": "It is {result}.", "tool": {"name": "book", "result": "full", "expected": "booked"}}]
+    user = [ASK, said(2500, 2700, "Wait.")]
+    report = converse(*user, replies=replies, timing=TIMING | {"tool_ms": 900}, settings={"wait_ms": 1400})
+    assert heard(report) == ["", "It is full."]
+    assert len(report["tools_run"]) == 1
+
+
+def test_nothing_is_read_for_words_that_were_only_predicted():
+    predictions = [{"at_ms": 300, "text": "My booking, please.", "confidence": 0.9}]
+    user = {**ASK, "interims": [{"at_ms": 200, "text": "My booking"}], "predictions": predictions}
+    replies = [{"say": "At 8.", "tool": {"name": "look", "read_only": True}}]
+    settings = {"wait_ms": 1400, "draft_on": "prediction"}
+    report = converse(user, replies=replies, timing=TIMING, settings=settings)
+    assert of(report, "tool_proposed")[-1]["t_ms"] == 700
+    assert report["tools_run"][-1]["t_ms"] >= 1000
