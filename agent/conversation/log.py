@@ -225,7 +225,7 @@ class ToolProposed(Body):
     held: Unchecked[bool]
     name: Text
     arguments: dict[str, Any]
-    kind: Unchecked[str | None] = None
+    mark: Unchecked[str | None] = None
 
 
 class ToolStarted(Body):

@@ -5,6 +5,7 @@ pyproject.toml keep them away from every live conversation.
 """
 
 from dataclasses import replace
+from math import inf
 
 from agent.conversation import events
 from agent.conversation.draft import Drafter
@@ -22,7 +23,7 @@ class PlaysEarly(Conversation):
         super()._settle()
         if draft := self._drafter.draft:
             draft.speaker.synthesise(hidden=True)
-            draft.speaker.play()
+            draft.speaker.play(until=inf)
 
 
 class SkipsTheCheck(Conversation):

@@ -251,8 +251,8 @@ class Ledger:
         account = self._replies[entry["reply"]]
         self._calls[entry["call"]] = [request for request in account.requests if request.requests][-1]
         spoke = any(request.tokens for request in account.requests)  # then those words end the gap
-        account.have_output(entry["t_ms"], stops_a_draft=not entry.get("kind"))
-        if entry.get("kind") == "expected" and not spoke and not account.act:
+        account.have_output(entry["t_ms"], stops_a_draft=not entry.get("mark"))
+        if entry.get("mark") == "expected" and not spoke and not account.act:
             account.act = _Act()
 
     def _follow_call(self, entry: Entry, request: _Request) -> None:

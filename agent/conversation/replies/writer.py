@@ -72,7 +72,7 @@ class Writer:
                         held=self._hidden,
                         name=call.name,
                         arguments=call.arguments,
-                        kind="read" if event.read_only else "expected" if event.expects else None,
+                        mark="read" if event.read_only else "expected" if event.expects else None,
                     )
                 )
             case events.RequestFinished() if self.calls or has_words(self.text[self._start :]):

@@ -237,7 +237,7 @@ export type Bodies = {
     held: boolean;
     name: string;
     arguments: Record<string, any>;
-    kind?: string;
+    mark?: string;
   };
   tool_started: {
     call: number;
