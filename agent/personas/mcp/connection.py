@@ -29,6 +29,7 @@ class Connection:
         self._settings, self._folder = settings, folder
         self._client: Client | None = None
         self._fault: str = Phrase("The MCP server has stopped.")
+        self._denied = False
         self._settled = asyncio.Event()
         self._scope = anyio.CancelScope()  # unlike Task.cancel, it lets the SDK finish ending the process
         self.started_s = asyncio.get_running_loop().time()
@@ -100,11 +101,14 @@ class Connection:
             proxy = proxy_for(settings.url)
             route = httpx2.AsyncHTTPTransport(proxy=proxy.url if proxy else None)
             headers = with_variables(settings.headers)
-            async with (
-                httpx2.AsyncClient(transport=route, headers=headers, timeout=LONGEST_START_S) as http,
-                streamable_http_client(settings.url, http_client=http) as streams,
-            ):
+            http = httpx2.AsyncClient(transport=route, headers=headers, timeout=LONGEST_START_S)
+            http.event_hooks["response"].append(self._note_status)
+            async with http, streamable_http_client(settings.url, http_client=http) as streams:
                 yield streams
+
+    async def _note_status(self, response: httpx2.Response) -> None:
+        """The SDK's errors leave it out."""
+        self._denied = response.status_code in (401, 403)
 
     def _explain(self, error: BaseException) -> str:
         """Visitors read it, so it has no arguments, headers or whole address: they can hold a key."""
@@ -118,12 +122,15 @@ class Connection:
                 return Phrase("The MCP server did not answer within %(seconds)s s.", seconds=LONGEST_START_S)
             case ConnectionClosedError():
                 return Phrase("The MCP server has stopped.")
+            case MCPError() if self._denied:
+                return Phrase("The MCP server denied access. Check the headers in the persona's file.")
             case MCPError():
                 return Phrase("The MCP server refused: %(cause)s", cause=error.message[:200])
             case OSError() if settings.command:
                 return Phrase(
-                    "The MCP server's command %(command)s does not start: %(cause)s.",
-                    command=Path(settings.command).name,
+                    "The MCP server's command %(command)s does not start: %(cause)s. "
+                    "Check command and args in the persona's file.",
+                    command=Path(settings.command.partition(" -")[0]).name,
                     cause=error.strerror,
                 )
             case httpx2.NetworkError() | httpx2.TimeoutException() | httpx2.ProxyError():

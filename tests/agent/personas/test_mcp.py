@@ -5,12 +5,14 @@ import sys
 
 import psutil
 import pytest
+from aiohttp import web
 
 from agent import AgentError, Desk, MemoryRecords
 from agent.personas.mcp.server import McpServer
 from agent.personas.mcp.settings import ServerSettings
 from agent.personas.registry import persona_files
 from agent.text.validation import validated
+from tests.support.loopback import on_loopback
 from tests.support.serving import ROOT, free_port
 
 pytestmark = pytest.mark.slow
@@ -130,6 +132,7 @@ async def test_a_server_on_loopback_may_come_late_and_come_back(server_of, tmp_p
     ("settings", "message"),
     [
         ({"command": "./no-shop"}, "command no-shop does not start"),
+        ({"command": "./no-shop --key hidden"}, "command no-shop does not start"),
         ({"command": sys.executable, "args": ["-c", "pass"]}, "has stopped"),
         ({**STDIO, "env": {"KEY": "${NO_SHOP_KEY}"}}, "needs NO_SHOP_KEY, which is not set"),
         ({"command": sys.executable, "args": ["-c", "open(0).read()"], "timeout_s": 0.1}, "within 0.1 s"),
@@ -137,6 +140,16 @@ async def test_a_server_on_loopback_may_come_late_and_come_back(server_of, tmp_p
 )
 async def test_a_server_that_does_not_start_is_explained(server_of, settings, message):
     assert message in await failure(server_of(**settings).connect())
+
+
+async def test_a_wrong_key_is_explained(server_of):
+    async def deny(request):
+        return web.Response(status=401)
+
+    application, port = web.Application(), free_port()
+    application.router.add_post("/mcp", deny)
+    async with on_loopback(application, port):
+        assert "denied access" in await failure(server_of(url=f"http://127.0.0.1:{port}/mcp").connect())
 
 
 async def test_a_missing_extra_says_how_to_install_it(server_of, monkeypatch):
