@@ -10,12 +10,14 @@ from benchmarks.asr import command as asr_command
 from benchmarks.latency import command as latency_command
 from benchmarks.load import command as load_command
 from benchmarks.lookahead import command as lookahead_command
+from benchmarks.peers import command as peers_command
 from benchmarks.rag import command as rag_command
 from benchmarks.turns import command as turns_command
 from specdemo.management.base import AgentCommand
 
 BENCHMARKS = {
     "latency": latency_command,
+    "livekit": peers_command,
     "turns": turns_command,
     "lookahead": lookahead_command,
     "rag": rag_command,
