@@ -3,8 +3,9 @@
 import bisect
 import itertools
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from random import Random
 from statistics import fmean
 
 import numpy as np
@@ -16,7 +17,7 @@ from agent.advice.trial import Pipeline, Trial, try_turn
 from agent.conversation.settings import CHOICES, Settings
 
 WORTH_SAVING_MS = 50
-ENOUGH_TRIALS, MOST_DRAWS = 150, 10  # with few turns, each is tried with several draws of the delays
+ENOUGH_TRIALS, MOST_DRAWS = 150, 10  # with few turns, each is tried with several draws of delays and tools
 SEARCHED_WAITS_MS = range(200, 3001, 50)
 
 
@@ -60,9 +61,12 @@ class Study:
         samples: Sequence[Sample] = (),
         seed: int = 0,
         draws: int | None = None,
+        tool_shares: Mapping[str, float] = {},
     ) -> None:
+        """`tool_shares` says what share of the turns calls each of `trial.TOOLS`."""
         self.turns = sum(map(len, recordings))
-        self.draws = (draws or min(MOST_DRAWS, math.ceil(ENOUGH_TRIALS / self.turns))) if samples else 1
+        varied = samples or any(tool_shares.values())
+        self.draws = (draws or min(MOST_DRAWS, math.ceil(ENOUGH_TRIALS / self.turns))) if varied else 1
         numbered = [(number, turn) for number, turns in enumerate(recordings) for turn in turns] * self.draws
         # The last stretch decides the gap, so it has its own draws, which use every sample evenly.
         kinds = itertools.product((False, True), repeat=2)
@@ -74,6 +78,7 @@ class Study:
             (turn, [next(pipelines[said is not turn[0], said is turn[-1]]) for said in turn])
             for _, turn in numbered
         ]
+        self._tools = _dealt(tool_shares, len(numbered), seed)
         self._bootstrap = Bootstrap([number for number, _ in numbered], seed)
         self._language = language
         self._done: dict[tuple[int, Settings], Trial] = {}
@@ -115,7 +120,9 @@ class Study:
                 settings, max_drafts=min(settings.max_drafts, len(turn)) * (settings.mode != "off")
             )
             if (number, tried) not in self._done:
-                self._done[number, tried] = try_turn(turn, tried, pipelines, self._language)
+                self._done[number, tried] = try_turn(
+                    turn, tried, pipelines, self._language, self._tools[number]
+                )
             yield self._done[number, tried]
 
     def _option(self, settings: Settings) -> Option:
@@ -163,6 +170,13 @@ def settings_of(option: Option, others: Settings) -> Settings:
 def expense(option: Option) -> tuple[float, ...]:
     """For sorting, the cheapest first."""
     return option.cost_per_1000_turns or 0, option.requests, option.wasted_tts_characters
+
+
+def _dealt(shares: Mapping[str, float], count: int, seed: int) -> list[str]:
+    """A tool, or "", for each of `count` turns. The shares are kept as nearly as whole turns allow."""
+    names, ends = [*shares, ""], list(itertools.accumulate(shares.values()))
+    tools = [names[bisect.bisect(ends, (number + 0.5) / count)] for number in range(count)]
+    return Random(seed).sample(tools, count)
 
 
 def _gaps_ms(trials: list[Trial]) -> Values:

@@ -9,10 +9,15 @@ from agent.advice.calls import Turn
 from agent.compare.comparison import talk_overs
 from agent.conversation import commands, events, log
 from agent.conversation.settings import Settings
-from agent.simulation.scenario import ModeSwitch, Scenario, ScriptedReply, Timing, Utterance
+from agent.simulation.scenario import ModeSwitch, Scenario, ScriptedCall, ScriptedReply, Timing, Utterance
 from agent.simulation.simulator import RESULT, Simulator
 
 TOKEN_MS = 250  # of playing time: about three words a second
+TOOLS = {
+    "read": ScriptedCall("read", {}, read_only=True),
+    "act": ScriptedCall("act", {}, result="done", expected="done"),
+    "held": ScriptedCall("held", {}),  # nothing is known of it, so no draft goes past it
+}
 
 
 @dataclass(frozen=True)
@@ -29,6 +34,7 @@ class Pipeline:
     max_speech_ms: int | None = None  # no draft starts later than this in a turn
     first_chunk_ms: int | None = None  # from the first token. With None, it follows from `tokens_per_s`
     playback_ms: int = 0  # from audio that may be played to its first sound
+    tool_ms: int = 200
 
     @property
     def reply(self) -> str:
@@ -53,8 +59,13 @@ class Trial:
     total: dict[str, Any]  # the ledger's totals
 
 
-def try_turn(turn: Turn, settings: Settings, pipelines: Sequence[Pipeline], language: str) -> Trial:
-    """There is a pipeline for each stretch, with the delays of that stretch and of the reply to it."""
+def try_turn(
+    turn: Turn, settings: Settings, pipelines: Sequence[Pipeline], language: str, tool: str = ""
+) -> Trial:
+    """There is a pipeline for each stretch, with the delays of that stretch and of the reply to it.
+
+    With a `tool`, one of TOOLS, every reply starts with a call to it.
+    """
     start_ms, last = turn[0].start_ms, pipelines[-1]
     user = tuple(
         Utterance(
@@ -65,8 +76,9 @@ def try_turn(turn: Turn, settings: Settings, pipelines: Sequence[Pipeline], lang
         )
         for said, delays in zip(turn, pipelines, strict=True)
     )
-    replies, changes = (ScriptedReply("", last.reply),), _stop_drafting(user, last.max_speech_ms)
-    scenario = Scenario("", language, settings, Timing(word_ms=TOKEN_MS), user, replies, changes)
+    replies = (ScriptedReply("", last.reply, TOOLS.get(tool)),)
+    timing, changes = Timing(word_ms=TOKEN_MS, tool_ms=last.tool_ms), _stop_drafting(user, last.max_speech_ms)
+    scenario = Scenario("", language, settings, timing, user, replies, changes)
     return _TurnSimulator(scenario, turn, pipelines).trial()
 
 
@@ -95,9 +107,14 @@ class _TurnSimulator(Simulator):
         self.feed(events.Closed())
         turns = [entry["turn"] for entry in self.entries if entry["type"] == "turn_confirmed"]
         gap_ms = self._ledger.turn(turns[-1])["gap_ms"] if turns else None
+        end_ms = self._scenario.user[-1].until_ms
+        # To act on half a request is at least as bad as to talk over it.
+        acted_early = self._scenario.can_act and any(
+            entry["type"] == "tool_started" and entry["t_ms"] < end_ms for entry in self.entries
+        )
         return Trial(
             None if gap_ms is None else gap_ms + self._pipelines[-1].playback_ms,
-            talk_overs({"events": self.entries}, self._scenario.user[-1].until_ms) > 0,
+            acted_early or talk_overs({"events": self.entries}, end_ms) > 0,
             self._ledger.total(),
         )
 
@@ -122,6 +139,7 @@ class _TurnSimulator(Simulator):
         if isinstance(command, commands.Generate):  # it says what it has read, as a real model does
             usage = {"prompt_tokens": pipeline.prompt_tokens}
             self.emit(log.Trace(request=command.request, kind="usage", details=usage))
+            self._timing = replace(self._timing, first_token_ms=pipeline.first_token_ms)  # for a tool call
         if isinstance(command, commands.Synthesise) and self._timing.tts_ms != pipeline.tts_ms:
             self._timing = replace(self._timing, tts_ms=pipeline.tts_ms)
         super().obey(command)

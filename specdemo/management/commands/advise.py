@@ -35,6 +35,12 @@ PIPELINE = {
     "chunk_tokens": (1, 40, "in a chunk that goes to the voice"),
     "max_speech_ms": (1, 600_000, "start no draft later than this in a turn"),
     "playback_ms": (0, 5000, "from audio that may be played to its first sound"),
+    "tool_ms": (0, 5000, "from a tool's start to its result"),
+}
+TOOL_SHARES = {
+    "read": "a tool that only reads, and may run while the draft is hidden",
+    "act": "a tool that acts, and gives the result that the draft expected",
+    "held": "a tool that no draft goes past, as every tool is in LiveKit",
 }
 LIMITS = {
     **{name: (lowest, highest) for name, (lowest, highest, _) in PIPELINE.items()},
@@ -64,7 +70,8 @@ class Command(AgentCommand):
         add("--language", choices=LANGUAGES, default="en")
 
         add = parser.add_argument_group("what to try").add_argument
-        add("--max-talk-overs", metavar="PERCENT", help=f"of the turns (default: {100 * USUAL_LIMIT:g})")
+        usual = f"{100 * USUAL_LIMIT:g}"
+        add("--max-talk-overs", default=usual, metavar="PERCENT", help="of the turns (default: %(default)s)")
         add("--turn-detection", default="silence", metavar="NAME[,NAME]", help=f"{', '.join(NEEDS)}, or all")
         add("--max-wait-ms", default=Settings.max_wait_ms, help="after words that look unfinished")
         add("--waits", nargs="+", metavar="MS", help="(default: four, and the shortest within the limit)")
@@ -82,6 +89,10 @@ class Command(AgentCommand):
         for name, unit in zip(PRICES, ("prompt tokens", "reply tokens", "voice characters"), strict=True):
             add(_flag(name), default=0, metavar="PRICE", help=f"for a million {unit}")
 
+        add = parser.add_argument_group("your tools (the share of turns that call…)").add_argument
+        for name, meaning in TOOL_SHARES.items():
+            add(f"--{name}-share", metavar="PERCENT", help=meaning)
+
         add = parser.add_argument_group("output").add_argument
         add("--plots", type=Path, default=Path("advice"), metavar="FOLDER", help="(default: %(default)s)")
         add("--json", action="store_true", help="print one JSON object a line")
@@ -89,7 +100,11 @@ class Command(AgentCommand):
     def handle(self, *args: Any, **options: Any) -> None:
         options |= {name: _whole(name, options[name]) for name in LIMITS}
         options["transcribe"] |= options["end_model"]
-        limit, detectors = _limit(options["max_talk_overs"]), _detectors(options)
+        limit, detectors, shares = (
+            _share("max_talk_overs", options),
+            _detectors(options),
+            _tool_shares(options),
+        )
         settings = Settings().changed({name: options[name] for name in (*PRICES, "max_wait_ms")})
         given = {name: options[name] for name in PIPELINE if options[name] is not None}
         pipeline, measured = Pipeline(**given), self._measured(options, set(given))
@@ -98,10 +113,10 @@ class Command(AgentCommand):
             raise SystemExit(1)  # every file has been named, with its fault
         say = partial((self.stderr if options["json"] else self.stdout).write, style_func=str)
         say(presenting.findings([turn for call in calls for turn in call], len(calls)))
-        say("\n".join([*presenting.measurements(measured), _assumptions(pipeline, measured)]))
+        say("\n".join([*presenting.measurements(measured), _assumptions(pipeline, measured, shares)]))
 
         study = Study(
-            calls, pipeline, options["language"], measured.samples, options["seed"], options["draws"]
+            calls, pipeline, options["language"], measured.samples, options["seed"], options["draws"], shares
         )
         lacking = tuple(too_few(len(calls), study.turns, limit, measured))
         tried: list[Option] = []
@@ -123,6 +138,8 @@ class Command(AgentCommand):
         else:
             say("\n".join(["", *presenting.table(tried, found.best)]))
         say("\n".join(["", *presenting.advice(tried, found), *_settings(found.best, settings, pipeline)]))
+        if found.best and found.best.mode != "off" and shares.keys() & {"read", "act"}:
+            say("LiveKit drafts nothing past a tool call. To simulate it, give all tools as --held-share.")
         self._plot(plotting.plots(tried, found), options["plots"])
         if len(calls) < len(files):
             raise SystemExit(1)
@@ -189,11 +206,12 @@ def _listeners(listening: Listening, options: dict[str, Any]) -> tuple[Transcrib
     return transcribe, partial(listening.estimate, engines, listening.detector_of(engines))
 
 
-def _assumptions(pipeline: Pipeline, measured: Measured) -> str:
-    unmeasured = (name for name in PIPELINE if not measured.values(name))
+def _assumptions(pipeline: Pipeline, measured: Measured, shares: dict[str, float]) -> str:
+    unmeasured = (name for name in PIPELINE if not measured.values(name) and (shares or name != "tool_ms"))
     flags = [
         f"{_flag(name)} {value}" for name in unmeasured if (value := getattr(pipeline, name)) is not None
     ]
+    flags += [f"--{name}-share {100 * share:g}%" for name, share in shares.items()]
     return f"Simulated, with {' '.join(flags)}"
 
 
@@ -225,15 +243,23 @@ def _detectors(options: dict[str, Any]) -> list[str]:
     return [name for name in NEEDS if name in names]
 
 
-def _limit(given: Any) -> float:
-    if given is None:
-        return USUAL_LIMIT
-    text = str(given).strip()
+def _tool_shares(options: dict[str, Any]) -> dict[str, float]:
+    shares = {name: share for name in TOOL_SHARES if (share := _share(f"{name}_share", options))}
+    flags = [f"--{name}-share" for name in shares or TOOL_SHARES]
+    if round(sum(shares.values()), 6) > 1:
+        raise AgentError(f"{' and '.join(flags)} add up to more than 100%. A turn calls one tool at most.")
+    if options["tool_ms"] is not None and all(options[f"{name}_share"] is None for name in TOOL_SHARES):
+        raise AgentError(f"--tool-ms needs the share of turns that call a tool: {' or '.join(flags)}.")
+    return shares
+
+
+def _share(name: str, options: dict[str, Any]) -> float:
+    text = "0" if options[name] is None else str(options[name]).strip()
     if not re.fullmatch(r"(\d{1,3}(\.\d+)?|\.\d+) ?%?", text) or (percent := float(text.rstrip("%"))) > 100:
-        raise AgentError(f"--max-talk-overs must be a percentage from 0 to 100, not {text[:40]!r}.")
+        raise AgentError(f"{_flag(name)} must be a percentage from 0 to 100, not {text[:40]!r}.")
     if 0 < percent < 1 and not text.endswith("%"):
         raise AgentError(
-            f"--max-talk-overs {text} can be read in two ways. Write {text}% or {100 * percent:g}%."
+            f"{_flag(name)} {text} can be read in two ways. Write {text}% or {100 * percent:g}%."
         )
     return round(percent / 100, 6)
 

@@ -40,9 +40,10 @@ def record(path, *channels, seconds=14):
     return path
 
 
-def tried(turns, pipeline=INSTANT, **settings):
+def tried(turns, pipeline=INSTANT, tools=(), **settings):
     settings = Settings(turn_detection="silence", **settings)
-    options = Study([[turn] for turn in turns], pipeline, "en").options_at(settings, [1, 3])
+    study = Study([[turn] for turn in turns], pipeline, "en", tool_shares=dict(tools))
+    options = study.options_at(settings, [1, 3])
     return {(one.mode, one.max_drafts): one for one in options}
 
 
@@ -113,6 +114,50 @@ def test_a_transcript_as_slow_as_the_wait_leaves_nothing_to_save():
 def test_no_draft_starts_after_the_longest_speech_but_an_earlier_one_is_kept():
     assert tried([HESITANT], replace(INSTANT, max_speech_ms=2900))["llm", 3].saved_ms == 0
     assert tried([HESITANT], replace(INSTANT, max_speech_ms=3100))["llm", 3].saved_ms == 400
+
+
+@pytest.mark.parametrize(("tool", "gap_ms"), [("read", 1400), ("act", 1550), ("held", 2050)])
+def test_a_draft_goes_as_far_past_a_tool_as_its_kind_allows(tool, gap_ms):
+    options = tried([FLUENT], replace(INSTANT, first_token_ms=300, tool_ms=150), {tool: 1}, wait_ms=1400)
+    assert options["off", 0].gap_ms == 1400 + 300 + 150 + 300 + 200
+    assert options["llm-tts", 1].gap_ms == gap_ms
+    assert options["llm-tts", 1].requests == 2
+
+
+def test_the_shares_of_turns_call_their_tools_even_if_there_is_only_one_turn():
+    option = tried([FLUENT], tools={"read": 0.3, "act": 0.1}, wait_ms=1400)["llm-tts", 1]
+    assert option.requests == 1.4
+    assert option.gap_mean_ms == 1400 + 0.1 * 200
+
+
+@pytest.mark.parametrize(("tool", "talk_overs"), [("read", 0), ("act", 1), ("held", 1)])
+def test_an_act_on_half_a_request_counts_as_a_talk_over(tool, talk_overs):
+    paused = (Said(0, 1000, "word"), Said(1700, 3000, "word"))
+    assert tried([paused], tools={tool: 1})["llm-tts", 3].talk_overs == talk_overs
+
+
+def test_the_command_includes_the_tools_and_says_so(tmp_path):
+    record(tmp_path / "call.wav", [1], seconds=4)
+    output, errors, _ = advise(tmp_path, "--json", "--waits", 1400, "--read-share", "50%", "--tool-ms", 90)
+    assert {json.loads(line)["requests"] for line in output.splitlines()} == {1.5}
+    assert "--tool-ms 90 --read-share 50%" in errors
+    assert "LiveKit drafts nothing past a tool call" in errors
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        (
+            ["--read-share", "70", "--act-share", "40"],
+            "--read-share and --act-share add up to more than 100%",
+        ),
+        (["--act-share", "0.3"], "--act-share 0.3 can be read in two ways"),
+        (["--tool-ms", "300"], "--tool-ms needs the share of turns"),
+    ],
+)
+def test_unclear_tool_shares_are_refused(tmp_path, arguments, cause):
+    with pytest.raises(CommandError, match=cause):
+        advise(tmp_path, *arguments)
 
 
 def test_the_command_prints_and_plots_every_option(tmp_path):
