@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 from agent.engines.protocols import Chat
 from agent.personas.facts import FactSheet
 from agent.personas.mcp.server import McpServer
+from agent.personas.schema_tool import SchemaTool, told_apart
 from agent.personas.tools import Tool
 from agent.text.chat import Message
 from agent.text.words import has_chinese
@@ -39,11 +40,18 @@ class Persona:
         """With its server's, once that has answered. Of two with the same name, its own counts."""
         if not self.server:
             return self._own_tools
-        return tuple({tool.name: tool for tool in (*self.server.tools, *self._own_tools)}.values())
+        return told_apart(
+            tuple({tool.name: tool for tool in (*self.server.tools, *self._own_tools)}.values())
+        )
 
     @cached_property
     def _own_tools(self) -> tuple[Tool, ...]:
-        return tuple(each if isinstance(each, Tool) else Tool(each) for each in self.functions)
+        return told_apart(tuple(each if isinstance(each, Tool) else Tool(each) for each in self.functions))
+
+    @property
+    def simulated(self) -> bool:
+        """Whether any of its tools only gives a sample result."""
+        return any(isinstance(tool, SchemaTool) and tool.simulated for tool in self.tools)
 
     @property
     def can_act(self) -> bool:
@@ -73,7 +81,8 @@ class Persona:
         """Without suggestions, some of its examples."""
         if self.suggestions:
             return tuple(self.in_language(self.suggestions, language))
-        return self.example_sentences(language)[:3] or (self.in_language(self.try_saying, language),)
+        whole = tuple(sentence for sentence in self.example_sentences(language) if "…" not in sentence)
+        return whole[:3] or (self.in_language(self.try_saying, language),)
 
     def opening(self, language: str) -> tuple[Message, ...]:
         """What a language model reads before the history."""

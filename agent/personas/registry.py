@@ -13,7 +13,9 @@ from agent.personas import assistant, cafe, librarian, restaurant
 from agent.personas.persona import Persona
 from agent.personas.toml_file import read_persona
 
+FORECASTER = Path(__file__).with_name("forecaster.toml")
 PERSONAS = {module.PERSONA.name: module.PERSONA for module in (assistant, restaurant, cafe, librarian)}
+PERSONAS[FORECASTER.stem] = read_persona(FORECASTER)
 _NO_PERSONAS = ("_", ".", "~", "readme", "desktop.ini", "thumbs.db")  # how their names start
 
 
@@ -40,9 +42,7 @@ def load_persona(file: str | Path) -> Persona:
     try:
         if file.suffix.lower() not in (".py", ".toml"):
             raise AgentError(
-                Phrase(
-                    "Only .toml and .py files are read. If it is no persona, start its name with an underscore."
-                )
+                Phrase("Only .toml and .py files are read. To skip a file, start its name with _.")
             )
         return read_persona(file) if file.suffix.lower() == ".toml" else _run(file)
     except Exception as error:

@@ -1,11 +1,16 @@
 """A tool that is described by a JSON schema, where others are described by a function's signature."""
 
+import re
 from collections.abc import Callable, Mapping, Sequence
+from copy import copy
+from dataclasses import replace
+from functools import cached_property, lru_cache
 from typing import Any
 
 from agent.errors import AgentError
 from agent.personas.desk import Desk
-from agent.personas.slots import Day
+from agent.personas.keywords import NAME, PLACEHOLDER, keywords, name_words
+from agent.personas.slots import Count, Day, Menu, Number
 from agent.personas.slots.from_schema import slot_for
 from agent.personas.tools import Cues, Parameter, Tool
 
@@ -16,6 +21,7 @@ class SchemaTool(Tool):
     """`call` and `expected` take `arguments`, a dict, and `desk`. A hosted model gets `schema` unchanged.
 
     `examples` are sentences that ask for it, in which "{city}" stands for the value of the parameter `city`.
+    `ask` has the question for a missing value, by parameter and language. Both are for the local model.
     """
 
     waits = False
@@ -30,16 +36,48 @@ class SchemaTool(Tool):
         read_only: bool = False,
         expected: Call | None = None,
         examples: Sequence[str] = (),
+        ask: Mapping[str, Mapping[str, str]] | None = None,
         simulated: bool = False,
     ) -> None:
         self.name, self.description, self.read_only = name, description, read_only
         self.expected, self.examples, self.simulated = expected, examples, simulated
         self._schema, self._function = dict(schema), call
         self.parameters = [
-            Parameter(key, slot_for(key, each), key in schema.get("required", ()))
+            Parameter(
+                key,
+                replace(slot_for(key, each), ask=(ask or {}).get(key, {})),
+                key in schema.get("required", ()),
+            )
             for key, each in schema.get("properties", {}).items()
         ]
-        self.cues = Cues([name.replace("_", " ")])
+        self.cues = self._cues_among(())
+
+    @cached_property
+    def keywords(self) -> set[str]:
+        """Those of its description and examples. A name among them is a value, and so it is left out."""
+        return keywords(NAME.sub(" ", text) for text in (self.description.partition("\n")[0], *self.examples))
+
+    def among(self, tools: Sequence[Tool]) -> "SchemaTool":
+        """A copy whose cues tell it from the persona's other tools."""
+        twin = copy(self)
+        twin.cues = self._cues_among([tool for tool in tools if tool is not self])
+        return twin
+
+    def _cues_among(self, others: Sequence[Tool]) -> Cues:
+        """A word of its name asks for it, unless another tool has that word. Its other words only hint."""
+        own = keywords(name_words(self.name))
+        shared = keywords(word for tool in others for word in (*name_words(tool.name), *tool.cues.examples))
+        named = keywords(word for each in self.parameters for word in name_words(each.name))
+        hints = own | (self.keywords - named)
+        examples = [PLACEHOLDER.sub(self._sample, text) for text in self.examples]
+        return Cues(sorted(own - shared), sorted(hints), examples=examples)
+
+    def _sample(self, placeholder: re.Match[str]) -> str:
+        """A value that its slot would find, so that the example stands for every value."""
+        slot = next((each.slot for each in self.parameters if each.name == placeholder[1]), None)
+        if isinstance(slot, Menu):
+            return next(iter(slot.items))
+        return "2" if isinstance(slot, Number | Count) else "today" if isinstance(slot, Day) else "…"
 
     @property
     def creates(self) -> bool:
@@ -68,3 +106,8 @@ class SchemaTool(Tool):
                         desk.say(f"The {parameter.name} must be {en}.", f"只能是{zh}。")
                     ) from None
         return {"arguments": given, "desk": desk}
+
+
+@lru_cache(maxsize=256)  # the same tools give the same copies, whose examples are learnt once
+def told_apart(tools: tuple[Tool, ...]) -> tuple[Tool, ...]:
+    return tuple(tool.among(tools) if isinstance(tool, SchemaTool) else tool for tool in tools)

@@ -1,17 +1,15 @@
 """A tool that only waits, and then gives a sample result."""
 
 import asyncio
-import re
 import zlib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from agent.personas.desk import Desk
+from agent.personas.keywords import PLACEHOLDER
 from agent.personas.persona import Persona
 from agent.text.fields import LONGEST_TEXT
-
-PLACEHOLDER = re.compile(r"\{([^\W\d][\w-]*)\}")  # any other braces are text
 
 
 @dataclass(frozen=True)

@@ -20,11 +20,13 @@ from pydantic import (
 )
 
 from agent.errors import AgentError, Phrase
+from agent.personas.facts import FactSheet
+from agent.personas.keywords import PLACEHOLDER, PLAIN
 from agent.personas.mcp.server import McpServer
 from agent.personas.mcp.settings import ServerSettings
 from agent.personas.persona import Persona
 from agent.personas.schema_tool import SchemaTool
-from agent.personas.simulated import PLACEHOLDER, Simulation
+from agent.personas.simulated import Simulation
 from agent.text.fields import Model, Text, must_be, one_of, whole
 from agent.text.files import read_text
 from agent.text.validation import FieldError, validated
@@ -34,9 +36,11 @@ T = TypeVar("T")
 
 LARGEST_BYTES = 32_000
 MOST_TOOLS = 20
+MOST_EXAMPLES = 40  # for each tool
 LONGEST_DELAY_MS = 30_000
 _TYPES = ("string", "integer", "number", "boolean", "array", "object", "null")
 _TRY_SAYING = {"en": "Can you tell me … what you can do?", "zh": "请告诉我……你能做什么？"}
+_NO_REQUESTS = FactSheet(other=PLAIN["other"])  # beside examples alone, any sentence would be like some
 # tomllib's time and memory grow with the square of a key's parts.
 _ENDLESS_KEY = re.compile(
     r"""^[ \t\[]*+(?:(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')[ \t]*+\.[ \t]*+){50}""", re.M
@@ -111,13 +115,17 @@ class ToolTable(Model):
     result: ByLanguage[Lines]
     expected: ByLanguage[Lines] | None = None
     parameters: Annotated[dict[str, Any], AfterValidator(_as_json)] = {"type": "object", "properties": {}}
-    examples: Annotated[list[Line], Field(max_length=100)] = []
+    examples: Annotated[list[Line], Field(max_length=MOST_EXAMPLES)] = []
+    ask: dict[str, ByLanguage[Line]] = {}
 
     def tool(self, path: str) -> SchemaTool:
         known = validated(_Schema, self.parameters, f"{path}.parameters").properties
         quoting = {"result": self.result, "expected": self.expected or {}, "examples": {"": self.examples}}
-        for field, versions in quoting.items():
-            quoted = PLACEHOLDER.findall(" ".join(line for lines in versions.values() for line in lines))
+        named = {
+            field: PLACEHOLDER.findall(" ".join(line for lines in versions.values() for line in lines))
+            for field, versions in quoting.items()
+        }
+        for field, quoted in (named | {"ask": list(self.ask)}).items():
             if unknown := [name for name in quoted if name not in known]:
                 raise AgentError(
                     "%(field)s %(cause)s.", field=f"{path}.{field}", cause=_no_parameter(unknown[0])
@@ -132,6 +140,7 @@ class ToolTable(Model):
             read_only=self.read_only,
             expected=Simulation(self.expected or self.result, defaults, 0).result,
             examples=self.examples,
+            ask=self.ask,
             simulated=True,
         )
 
@@ -162,6 +171,7 @@ class PersonaTable(Model):
             self.try_saying,
             vocabulary=self.vocabulary,
             functions=[table.tool(f"tools[{place}]") for place, table in enumerate(self.tools)],
+            sheet=_NO_REQUESTS if any(table.examples for table in self.tools) else None,
             description=self.description,
             suggestions=self.suggestions,
         )

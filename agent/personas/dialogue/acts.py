@@ -1,7 +1,7 @@
 """What a sentence asks for: a tool, a fact or neither. It is learnt from the persona's example sentences."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -71,7 +71,9 @@ class ActReader:
         self._by_words = ByWords(patterns, targets)
         self._by_meaning = ByMeaning(texts, targets, embed) if embed and texts else None
         self.acting = [tool for tool in tools if not tool.read_only]
-        self._lexicons = {tool: self._lexicon_of(tool) for tool in self.acting}
+        self._lexicons = {
+            tool: self._lexicon_of(tool) for tool in tools if tool in self.acting or tool.spoken_parameters
+        }
         menus = [p.slot for tool in self.acting for p in tool.parameters if isinstance(p.slot, Menu)]
         phrases = [phrase for menu in menus for phrase in menu.phrases]
         requests = [
@@ -129,10 +131,16 @@ class ActReader:
             if self._conditions.allow(target, text):
                 totals[target] = totals.get(target, 0) + max(0, score) + _bonus(target)
         (best, score), (_, next_score) = [*sorted(totals.items(), key=lambda pair: -pair[1]), (None, 0)][:2]
+        if score < (LEAST_SCORE if best else FIRM_SCORE) and (named := self._named(text, totals)):
+            return Act(max(named, key=totals.__getitem__), LEAST_SCORE)
         if score < LEAST_SCORE:
             return Act(None)
         hinted = scores.get((best, False), 0) > scores[best, True]
         return Act(best, score, sure=score - next_score >= CLEAR_LEAD and not hinted, hinted=hinted)
+
+    def _named(self, text: str, allowed: Container[Target]) -> list[Tool]:
+        """The tools with one of their nouns in the text. A few examples can miss what a noun still shows."""
+        return [tool for tool in self.tools if tool in allowed and any_of(tool.cues.nouns).search(text)]
 
     def _lexicon_of(self, tool: Tool) -> Lexicon:
         """Its examples teach it their words, apart from those of values and asides."""
@@ -149,11 +157,15 @@ class ActReader:
             said = [
                 (found.start(), place)
                 for place, tool in enumerate(self.tools)
-                if (found := any_of(getattr(tool.cues, cues)).search(text))
+                if (cues == "verbs" or not tool.cues.examples)
+                and (found := any_of(getattr(tool.cues, cues)).search(text))
             ]
             if said:
-                doubt = bool(QUESTION.search(text))
-                return Act(self.tools[min(said)[1]], score, sure=not doubt, hinted=doubt)
+                tool = self.tools[min(said)[1]]
+                doubt = (
+                    bool(QUESTION.search(text)) and not tool.read_only
+                )  # a question is how one asks for a read
+                return Act(tool, score, sure=not doubt, hinted=doubt)
         return None
 
 

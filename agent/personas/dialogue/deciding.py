@@ -14,6 +14,7 @@ from agent.personas.dialogue.acts import ActReader
 from agent.personas.dialogue.answering import ALLERGY, answer_to, without_asides
 from agent.personas.dialogue.choosing import plan_for
 from agent.personas.dialogue.continuing import LEFT_IT, Meaning, continued
+from agent.personas.dialogue.looking_up import lookup, with_open_text
 from agent.personas.dialogue.phrasing import FOLLOWS_UP, GIVES_UP
 from agent.personas.dialogue.plan import Plan, Step
 from agent.personas.dialogue.scene import Scene
@@ -72,6 +73,7 @@ class _Dialogue:
 
     def hear(self, said: str) -> Decision | None:
         meaning, remarks = self._as_meant(said)
+        meaning = self._with_lookup(meaning, said)
         self._last = meaning
         is_by_the_way = meaning.courtesy if isinstance(meaning, Fact) else bool(remarks)
         in_focus = isinstance(meaning, Plan) or (is_by_the_way and self._scene.in_focus)
@@ -83,6 +85,15 @@ class _Dialogue:
             self._open = None
         answers = [meaning.answer, *remarks] if meaning else remarks or [self._reader.sheet.unknown]
         return Decision(self._said(answers)) if any(answers) else None
+
+    def _with_lookup(self, meaning: Meaning, said: str) -> Meaning:
+        """Gives a read its values, and any plan its free text. Both need the words as they were written."""
+        last = self._last if isinstance(self._last, Plan) and self._last.tool.read_only else None
+        if not isinstance(meaning, Plan):
+            return meaning or (None if self._open else lookup(said, None, last))
+        if meaning.tool.read_only and not (self._open and self._open.tool is meaning.tool):
+            return lookup(said, meaning.tool, last)
+        return with_open_text(meaning, said, self._open)
 
     def _as_meant(self, said: str) -> tuple[Meaning, Remarks]:
         """As it is written, unless it is understood better by its sound."""
@@ -136,9 +147,12 @@ class _Dialogue:
         return LEFT_IT if act.firm else None
 
     def _carry_out(self, plan: Plan, remarks: str) -> Decision:
-        if not plan.is_harmless:
+        lacks_a_value = plan.tool.read_only and plan.steps[0].missing
+        if lacks_a_value or not plan.is_harmless:
             self._open = plan
-        if not (plan.is_ready or plan.is_harmless):
+        elif self._open and self._open.is_harmless:
+            self._open = None
+        if lacks_a_value or not (plan.is_ready or plan.is_harmless):
             return Decision(join([remarks, plan.question(self._language)], self._language))
         return Decision(
             remarks, plan.calls(max((row.number for row in self._scene.of(plan.tool)), default=None))
