@@ -33,6 +33,14 @@ class Sentences(models.Model):
     cleared = models.DateTimeField(null=True)
 
 
+class PastedPersona(models.Model):
+    """The TOML that one browser's user pasted on the Talk page."""
+
+    visitor = models.CharField(max_length=32, primary_key=True)
+    text = models.TextField()
+    changed = models.DateTimeField(auto_now=True)
+
+
 class Recording(models.Model):
     """A conversation that someone chose to keep. Only the browser that saved or imported it can reach it."""
 

@@ -65,12 +65,13 @@ class TalkConsumer(EngineSocket):
     async def serve(self) -> None:
         self.check_passcode()
         query = {name: value for name, value in self.query.items() if value}
-        persona = persona_named(query.pop("persona", "assistant"))
+        visitor = visitor_from(self.scope["cookies"])
+        persona = await asyncio.to_thread(persona_named, query.pop("persona", "assistant"), visitor)
         selection = Selection.taken_from(query)
         playback_reports = query.pop("playback_reports", "off") == "on"
         typed = self._keys_only = validated(_Input, {"input": query.pop("input", "spoken")}).input == "typed"
         remembered = query.pop("remembered", None)
-        settings, visitor = Settings().changed(query), visitor_from(self.scope["cookies"])
+        settings = Settings().changed(query)
         self._memory = DatabaseMemory(visitor)
         # A client without the cookie could never see or clear what was stored for it.
         stores = remembered is None and visitor == self.scope["cookies"].get(COOKIE)

@@ -14,7 +14,9 @@ from agent.conversation.settings import CHOICES, HIGHEST_PRICE, RANGES, Settings
 from agent.engines.selection import KINDS, VOICES, Selection, own_engine
 from agent.engines.table import ENGINES
 from agent.personas.dialogue.acts import needs_embedder
-from specdemo.serving.personas import personas
+from agent.personas.persona import Persona
+from specdemo.access.visitors import visitor_of
+from specdemo.serving.personas import personas, personas_of
 
 if TYPE_CHECKING:
     from django_stubs_ext import StrOrPromise
@@ -160,27 +162,46 @@ class TalkForm(forms.Form):
     output_price = PriceField(_("Reply price"), _("Per million tokens, in any currency."))
     tts_price = PriceField(_("Voice price"), _("Per million characters."))
 
-    def __init__(self, values: Mapping[str, object]) -> None:
+    def __init__(self, values: Mapping[str, object], offered: Mapping[str, Persona] | None = None) -> None:
         super().__init__({"rag": Settings.rag, "min_confidence": Settings.min_confidence, **values})
-        self.fields["persona"].choices = [(name, name) for name in personas()]  # type: ignore[attr-defined]
+        self._offered = offered or personas()
+        self.fields["persona"].choices = [(name, name) for name in self._offered]  # type: ignore[attr-defined]
 
     @classmethod
     def remembered(cls, request: HttpRequest, **changes: object) -> Self:
         """A valid form with the visitor's last choices. One that is no longer valid gets its default."""
+        offered = personas_of(visitor_of(request))
         first_visit = {
             **asdict(Settings()),
             **PRESETS["typical"].values,
-            "persona": next(iter(personas())),
+            "persona": next(iter(offered)),
             "language": interface_language(),
         }
-        last = cls({**first_visit, **dict(parse_qsl(request.COOKIES.get(COOKIE, ""))), **changes})
+        last = cls({**first_visit, **dict(parse_qsl(request.COOKIES.get(COOKIE, ""))), **changes}, offered)
         last.is_valid()
-        form = cls({**first_visit, **last.cleaned_data})
+        form = cls({**first_visit, **last.cleaned_data}, offered)
         form.is_valid()
         return form
 
     def remember(self, response: HttpResponse) -> None:
         response.set_cookie(COOKIE, urlencode(self.cleaned_data), A_YEAR_S, httponly=True, samesite="Lax")
+
+    @property
+    def agents(self) -> list[dict[str, object]]:
+        language = interface_language()
+        return [
+            {
+                "name": name,
+                "title": persona.in_language(persona.title, language),
+                "description": persona.described(language) or _("Answers in its own words"),
+                "simulated": persona.simulated,
+            }
+            for name, persona in self._offered.items()
+        ]
+
+    @property
+    def _persona(self) -> Persona:
+        return self._offered[self.cleaned_data["persona"]]
 
     @property
     def socket_choices(self) -> dict[str, Any]:
@@ -191,7 +212,7 @@ class TalkForm(forms.Form):
 
     @property
     def selection(self) -> Selection:
-        persona = personas()[self.cleaned_data["persona"]]
+        persona = self._persona
         selection = Selection(self.cleaned_data["language"], **self._engines)
         examples = needs_embedder(persona.tools, persona.sheet)
         if persona.reads_documents:
@@ -202,7 +223,7 @@ class TalkForm(forms.Form):
 
     @property
     def reads_documents(self) -> bool:
-        return personas()[self.cleaned_data["persona"]].reads_documents
+        return self._persona.reads_documents
 
     @property
     def _engines(self) -> dict[str, Any]:
@@ -215,12 +236,12 @@ class TalkForm(forms.Form):
 
     @property
     def try_saying(self) -> str:
-        persona = personas()[self.cleaned_data["persona"]]
+        persona = self._persona
         return persona.in_language(persona.try_saying, self.cleaned_data["language"])
 
     @property
     def suggestions(self) -> tuple[str, ...]:
-        return personas()[self.cleaned_data["persona"]].suggested(self.cleaned_data["language"])
+        return self._persona.suggested(self.cleaned_data["language"])
 
 
 class SayForm(forms.Form):

@@ -1,6 +1,6 @@
 from django.urls import path
 
-from specdemo.talk import engine_status, views
+from specdemo.talk import engine_status, pasting, views
 
 urlpatterns = [
     path("", views.page, name="talk"),
@@ -8,6 +8,8 @@ urlpatterns = [
     path("rows/", views.rows, name="rows"),
     path("sentences/", views.sentences, name="sentences"),
     path("sentences/clear/", views.clear_sentences, name="clear-sentences"),
+    path("persona/", pasting.paste, name="paste-persona"),
+    path("persona/remove/", pasting.remove, name="remove-persona"),
     path("say/", views.say, name="say"),
     path("models/", engine_status.progress, name="models"),
     path("models/retry/", engine_status.retry, name="retry"),

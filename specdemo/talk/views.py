@@ -3,6 +3,7 @@
 import json
 from typing import Any
 
+from channels.db import database_sync_to_async
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.utils.translation import gettext as _
@@ -16,10 +17,11 @@ from agent.errors import AgentError
 from specdemo.access.visitors import visitor_of
 from specdemo.serving.engines import engine_pool
 from specdemo.serving.errors import translated
-from specdemo.serving.personas import personas
+from specdemo.serving.personas import personas_of
 from specdemo.talk.engine_status import readiness
-from specdemo.talk.forms import PRESETS, SayForm, TalkForm, interface_language
+from specdemo.talk.forms import PRESETS, SayForm, TalkForm
 from specdemo.talk.model_choices import model_choices
+from specdemo.talk.pasting import pasting
 from specdemo.talk.row_panel import shown
 from specdemo.talk.rows import rows_of
 from specdemo.talk.sentences import clear, counts_of
@@ -29,7 +31,7 @@ from specdemo.talk.sentences import clear, counts_of
 @never_cache
 def page(request: HttpRequest) -> HttpResponse:
     form = TalkForm.remembered(request)
-    offered = {"agents": _agents(), "model_choices": [] if engine_pool.lessons_only else model_choices()}
+    offered = {**pasting(request), "model_choices": [] if engine_pool.lessons_only else model_choices()}
     return render(
         request, "talk/page.html", {**_controls(form), **offered, **_rows(request), **readiness(form)}
     )
@@ -39,7 +41,9 @@ def page(request: HttpRequest) -> HttpResponse:
 def check_settings(request: HttpRequest) -> HttpResponse:
     """Answers with the updated controls. A field that is refused keeps its last value; the others change."""
     preset = PRESETS.get(request.POST.get("preset", ""))
-    sent = TalkForm({**request.POST.dict(), **(preset.values if preset else {})})
+    sent = TalkForm(
+        {**request.POST.dict(), **(preset.values if preset else {})}, personas_of(visitor_of(request))
+    )
     sent.is_valid()
     form = TalkForm.remembered(request, **sent.cleaned_data)
     refusal = _("%(name)s: %(error)s It is still %(value)s.")
@@ -82,9 +86,11 @@ async def say(request: HttpRequest) -> HttpResponse:
     form = SayForm(request.POST)
     if not form.is_valid():
         return _refusal(_("That text is empty or too long to say."), 400)
-    selection = TalkForm.remembered(request, language=form.cleaned_data["language"]).selection
+    chosen = await database_sync_to_async(TalkForm.remembered)(
+        request, language=form.cleaned_data["language"]
+    )
     try:
-        samples = await engine_pool.speak(form.cleaned_data["text"], selection)
+        samples = await engine_pool.speak(form.cleaned_data["text"], chosen.selection)
     except AgentError as error:
         return _refusal(translated(error), 503)
     return HttpResponse(wav_bytes(samples, SPEAKING_RATE), content_type="audio/wav")
@@ -96,18 +102,6 @@ def _refusal(message: str, status: int) -> HttpResponse:
 
 def _controls(form: TalkForm) -> dict[str, Any]:
     return {"form": form, "presets": PRESETS, "choices": json.dumps(form.socket_choices)}
-
-
-def _agents() -> list[dict[str, str]]:
-    language = interface_language()
-    return [
-        {
-            "name": name,
-            "title": persona.in_language(persona.title, language),
-            "description": persona.described(language) or _("Answers in its own words"),
-        }
-        for name, persona in personas().items()
-    ]
 
 
 def _rows(request: HttpRequest) -> dict[str, Any]:

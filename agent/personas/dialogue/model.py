@@ -34,6 +34,7 @@ _NO_MORE = {
 }
 _NO_CHINESE = "I cannot answer Chinese in this conversation. Please change the spoken language first."
 _readers: dict[object, Future[ActReader]] = {}  # learning a persona's examples takes seconds
+_MOST_READERS = 100  # visitors may paste any number of personas
 
 
 class PersonaModel:
@@ -79,9 +80,12 @@ class PersonaModel:
 
         if self._calls_tools or not any(key := (self._persona.tools, self._persona.sheet)):
             return None
-        learning = _readers.get(key)
+        learning = _readers.pop(key, None)
         if not learning or (learning.done() and learning.exception()):
-            learning = _readers[key] = in_own_thread(learn)
+            learning = in_own_thread(learn)
+        _readers[key] = learning  # the one that has gone unused longest comes first
+        if len(_readers) > _MOST_READERS:
+            del _readers[next(iter(_readers))]
         return await asyncio.shield(asyncio.wrap_future(learning))
 
     def _can_read(self, chat: Chat) -> bool:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import cache
+from functools import lru_cache
 from typing import Any
 
 from agent.text.numbers import with_digits
@@ -53,7 +53,7 @@ def any_of(phrases: Iterable[str]) -> re.Pattern[str]:
     return _any_of(tuple(phrases))
 
 
-@cache
+@lru_cache(maxsize=4096)
 def _any_of(phrases: tuple[str, ...]) -> re.Pattern[str]:
     each = sorted((normalised(phrase.strip()) for phrase in phrases), key=len, reverse=True)
     bounded = (

@@ -73,6 +73,11 @@ export function watchControls(onChange) {
     if (document.activeElement === fieldNamed("llm"))
       find(document, "#models", HTMLElement).scrollIntoView({ block: "nearest" });
   });
+  document.body.addEventListener("agents-changed", () => {
+    resendControls();
+    const list = find(document, "#agent-list", HTMLElement);
+    list.scrollTop = list.scrollHeight; // the pasted one comes last
+  });
   const more = find(document, "#more", HTMLElement);
   const moreButton = find(document, "#more-button", HTMLElement);
   moreButton.addEventListener("click", () => {

@@ -1,6 +1,6 @@
 """How people say that an act is done for the caller."""
 
-from functools import cache
+from functools import lru_cache
 
 import regex
 
@@ -48,7 +48,7 @@ def kind_of(tool: Tool) -> str | None:
     return "other"
 
 
-@cache
+@lru_cache(maxsize=256)
 def claims_of(kind: str, tools: tuple[Tool, ...]) -> regex.Pattern[str]:
     """The group `promise` is an act that is about to be done. Tools' names add verbs and nouns."""
     verbs, participles, chinese = VERBS[kind]
