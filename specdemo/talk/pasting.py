@@ -37,6 +37,7 @@ def remove(request: HttpRequest) -> HttpResponse:
 def pasting(request: HttpRequest) -> dict[str, Any]:
     return {
         "pasted_text": pasted_personas.text_of(visitor_of(request)),
+        "largest_bytes": str(LARGEST_BYTES),
         "largest_persona": f"{LARGEST_BYTES:,}",
         "unloaded_files": unloaded_files(),
     }

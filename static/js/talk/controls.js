@@ -56,6 +56,19 @@ function watchModel() {
   follow();
 }
 
+function watchPasting() {
+  const pasting = find(document, "#pasting", HTMLFormElement);
+  // One character past the limit is enough for the server to refuse it, however much was pasted.
+  pasting.addEventListener("formdata", ({ formData }) => {
+    formData.set("text", String(formData.get("text")).slice(0, Number(pasting.dataset.largestBytes) + 1));
+  });
+  document.body.addEventListener("agents-changed", () => {
+    resendControls();
+    const list = find(document, "#agent-list", HTMLElement);
+    list.scrollTop = list.scrollHeight; // the pasted one comes last
+  });
+}
+
 /** @param {(choices: Choices, before: Choices) => void} onChange */
 export function watchControls(onChange) {
   let choices = shownChoices();
@@ -73,11 +86,7 @@ export function watchControls(onChange) {
     if (document.activeElement === fieldNamed("llm"))
       find(document, "#models", HTMLElement).scrollIntoView({ block: "nearest" });
   });
-  document.body.addEventListener("agents-changed", () => {
-    resendControls();
-    const list = find(document, "#agent-list", HTMLElement);
-    list.scrollTop = list.scrollHeight; // the pasted one comes last
-  });
+  watchPasting();
   const more = find(document, "#more", HTMLElement);
   const moreButton = find(document, "#more-button", HTMLElement);
   moreButton.addEventListener("click", () => {
