@@ -241,7 +241,7 @@ class ToolKept(Body):
 
 class ToolExpected(Body):
     call: Whole
-    text: Text
+    text: Unchecked[str]
 
 
 class ToolShared(Body):

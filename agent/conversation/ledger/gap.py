@@ -61,6 +61,9 @@ class GapTracker:
                 self._confirmations[entry["reply"]] = (entry, self._wait_end_ms)
             case "draft_discarded" | "reply_finished":
                 self._steps.pop(entry["reply"], None)
+            case "follow_up_discarded" if steps := self._steps.get(entry["reply"]):  # nothing waited for it
+                discarded = set(entry["requests"])
+                steps[:] = [step for step in steps if step.get("request") not in discarded]
             case "llm_requested" | "tts_requested":
                 self._owners[entry["request"]] = entry["reply"]
             case "tool_proposed":
@@ -112,7 +115,7 @@ def _work(steps: list[Entry], until_ms: int) -> Iterator[_Span]:
                 stage = "first_chunk"
             case "llm_ended" | "draft_ready" if stage != "failed":
                 stage = None
-            case "tts_requested":  # earlier audio is only left unheard after a failure or a wrong guess
+            case "tts_requested":  # earlier audio is only left unheard after a failure
                 stage = "failed"
             case "tool_started" | "tool_shared":
                 stage = "tool"

@@ -291,7 +291,6 @@ PHRASES = [
     *("read", "foresee", "say read tool answer voice", "say foresee answer voice time", "tool play"),
     "say read tool foresee answer voice time tool answer voice play",
     "say write foresee voice answer time voice play tool voice play",
-    "say write foresee answer time fail voice voice play tool answer voice play",
     "speak interim predict read tool say read time tool answer voice play",
     "say time write write voice play speak voice say",
     "tool answer voice play",
@@ -311,6 +310,20 @@ def test_the_world_can_make_every_type_of_event(event_type):
         world.move(MOVE_FOR[event_type], pick)
         made |= world.fed
     assert event_type in made
+
+
+def test_a_second_try_of_the_voice_plays_no_guess_together_with_the_words_before_it():
+    world = World(Settings(turn_detection="silence"))
+    world.move("say", 4)
+    (request,) = world.generations
+    world.feed(events.Token(request, "Well"))
+    world.move("foresee", 0)
+    world.move("answer", 0)
+    world.move("time", 4)
+    world.feed(events.RequestFailed(max(world.syntheses), "No voice."))
+    world.feed(events.AudioReady(max(world.syntheses)))
+    assert world.syntheses[max(world.syntheses)].text.startswith("Well From")
+    assert not world.of("playback")
 
 
 @settings(max_examples=600)

@@ -18,6 +18,7 @@ def run(*user, **tool):
     [
         ({"read_only": True}, {"first_token": 800, "tool": 200, "voice": 100, "ready_early": 300}),
         ({"expected": "at 8"}, {"first_token": 800, "voice": 100, "ready_early": 500, "tool": 200}),
+        ({"expected": "at 9"}, {"first_token": 800, "ready_early": 1000, "tool": 200, "voice": 100}),
         ({}, {"first_token": 800, "ready_early": 1000, "tool": 200, "voice": 100}),
     ],
 )
