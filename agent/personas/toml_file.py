@@ -184,8 +184,11 @@ class FileTable(PersonaTable):
 def read_persona(file: Path) -> Persona:
     """Its name is the file's."""
     table = validated(FileTable, _tables(read_text(file, LARGEST_BYTES, file.name)))
-    server = McpServer(table.mcp, file.absolute().parent) if table.mcp else None
-    return replace(table.persona(file.stem), server=server)
+    persona = table.persona(file.stem)
+    if not table.mcp:
+        return persona
+    server = McpServer(table.mcp, file.absolute().parent)
+    return replace(persona, server=server, sheet=_NO_REQUESTS if table.mcp.examples else persona.sheet)
 
 
 def parse_persona(text: str, name: str) -> Persona:
