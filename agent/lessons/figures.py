@@ -125,7 +125,7 @@ def _written_ms(entries: Sequence[Entry], sound: Entry | None) -> int:
     if not sound:
         return 0
     return max(
-        entry["t_ms"]
+        int(entry["t_ms"])
         for entry in entries[: entries.index(sound)]
         if entry["type"] == "tool_finished"
         or (entry["type"] == "tts_requested" and entry["request"] == sound["request"])
