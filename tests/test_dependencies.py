@@ -10,9 +10,15 @@ import pytest
 
 from tests.support.serving import ROOT
 
-OWN = {"agent", "specdemo", "tests", "scripts", "benchmarks", "environment", "lab"}
+OWN = {"agent", "specdemo", "tests", "scripts", "benchmarks", "environment", "lab", "specdemo_observer"}
 # Extras may not be installed.
-PROVIDERS = {"llama_cpp": ["llama-cpp-python"], "livekit": ["livekit-agents"], **packages_distributions()}
+PROVIDERS = {
+    "llama_cpp": ["llama-cpp-python"],
+    "pipecat": ["pipecat-ai"],
+    "opentelemetry": ["opentelemetry-sdk"],
+    "livekit": ["livekit-agents"],
+    **packages_distributions(),
+}
 
 
 def canonical(name):

@@ -81,6 +81,15 @@ class Body(Part):
         }
 
 
+class Source(Part):
+    """Where an observed log comes from. An entry that was not told outright has `inferred: true`."""
+
+    name: str  # such as `livekit`
+    version: str | None = None
+    words: bool | None = None  # False if they were left out
+    options: dict[str, Any] | None = None  # the framework's settings, under its own names
+
+
 class Ready(Body):
     format: Whole
     settings: Settings
@@ -89,6 +98,7 @@ class Ready(Body):
     engines: Unchecked[dict[str, str] | None] = None
     simulated: Unchecked[bool | None] = None
     title: Unchecked[str | None] = None
+    source: Unchecked[Source | None] = None  # then `settings` has only those that are known
 
 
 class SettingsChanged(Body):
@@ -208,6 +218,7 @@ class TtsRequested(Body):
     reply: Whole
     text: Text
     hidden: bool
+    characters: Unchecked[int | None] = None  # the length of a text that is left out
 
 
 class TtsReady(Body):

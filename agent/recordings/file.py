@@ -11,6 +11,7 @@ from agent.conversation.log import Entry, Text
 from agent.errors import AgentError, Phrase
 from agent.recordings.field_check import check_fields, check_kind, check_version
 from agent.recordings.log_check import checked_log
+from agent.recordings.observed import with_ledger
 from agent.recordings.sound import checked_sound
 from agent.text.files import decode_text
 from agent.text.validation import json_fault
@@ -53,7 +54,8 @@ def read_recording(data: bytes) -> RecordingFile:
         raise AgentError(
             "name must have 1 to %(most)s characters, not %(count)s.", most=LONGEST_NAME, count=len(name)
         )
-    return RecordingFile(name, recorded, checked_log(top.get("events")), _sound(top.get("sound")))
+    events = with_ledger(checked_log(top.get("events")))
+    return RecordingFile(name, recorded, events, _sound(top.get("sound")))
 
 
 def tidy_name(name: str) -> str:

@@ -16,6 +16,7 @@ from agent.text.words import has_words
 MILESTONES = frozenset(
     {"turn_confirmed", "draft_discarded", "llm_requested", "chunk_started", "reply_finished"}
 )
+_SPENDING = frozenset({"llm_requested", "tts_requested", "trace"})
 COUNTS = ("requests", "tokens", "tts_characters")
 
 
@@ -42,6 +43,7 @@ class _Act:
 class _Account:
     """One reply or draft."""
 
+    reply: int
     turn: int
     requests: list["_Request"] = field(default_factory=list)
     drafted_ms: int | None = None
@@ -145,6 +147,7 @@ class Ledger:
         self._turns: dict[int, list[_Account]] = {}
         self._prices = [0.0] * len(PRICES)
         self._off = False
+        self._observed = False  # another program's log, which has no entry for each token
         self._words_ms = 0  # when the latest words got their final transcript
         self._gaps = GapTracker()
         for entry in entries:
@@ -154,8 +157,9 @@ class Ledger:
         self._gaps.add(entry)
         match entry["type"]:
             case "ready" | "settings_changed":
-                self._prices = [entry["settings"][name] for name in PRICES]
+                self._prices = [entry["settings"].get(name, 0) for name in PRICES]
                 self._off = entry["settings"]["mode"] == "off"
+                self._observed |= "source" in entry
             case "transcript" if entry["final"] and has_words(entry["text"]) and not entry["aside"]:
                 self._words_ms = entry["t_ms"]
             case "draft_started":
@@ -175,13 +179,16 @@ class Ledger:
             case "llm_requested":
                 self._request(entry, requests=1, usage={"prompt_tokens": 0, "tokens": 0, "estimated": True})
             case "tts_requested":
-                self._request(entry, tts_characters=len(entry["text"]))
-            case "llm_token":
+                self._request(entry, tts_characters=entry.get("characters", len(entry["text"])))
+            case "llm_token" if not self._observed:
                 request = self._requests[entry["request"]]
                 request.tokens += 1
                 request.usage["tokens"] += 1
             case "trace" if entry["kind"] == "usage":
-                self._requests[entry["request"]].usage.update(entry["details"])
+                request = self._requests[entry["request"]]
+                request.usage.update(entry["details"])
+                if self._observed:
+                    request.tokens = request.usage["tokens"]
             case "trace" if entry["kind"] in ("queued", "resumed"):
                 times = self._requests[entry["request"]].queueing_ms
                 if len(times) % 2 == (entry["kind"] == "resumed"):  # a request can have several steps waiting
@@ -224,6 +231,11 @@ class Ledger:
     def turn_of(self, reply: int) -> int:
         return self._replies[reply].turn
 
+    def ended_reply_of(self, entry: Entry) -> int | None:
+        """The reply that this entry changes the figures of, if that reply has already ended."""
+        request = self._requests.get(entry.get("request", 0)) if entry["type"] in _SPENDING else None
+        return request.account.reply if request and request.account.ended else None
+
     def entry_for(self, reply: int) -> log.Ledger:
         turn = log.TurnFigures(**self.turn(self.turn_of(reply)))
         return log.Ledger(turn=turn, total=_figures(self._replies.values(), self._prices))
@@ -238,7 +250,7 @@ class Ledger:
         return vars(_figures(self._replies.values(), self._prices))
 
     def _open(self, entry: Entry) -> _Account:
-        account = self._replies[entry["reply"]] = _Account(entry["turn"])
+        account = self._replies[entry["reply"]] = _Account(entry["reply"], entry["turn"])
         self._turns.setdefault(account.turn, []).append(account)
         return account
 
@@ -249,7 +261,8 @@ class Ledger:
 
     def _propose(self, entry: Entry) -> None:
         account = self._replies[entry["reply"]]
-        self._calls[entry["call"]] = [request for request in account.requests if request.requests][-1]
+        asked = [request for request in account.requests if request.requests]
+        self._calls[entry["call"]] = asked[-1] if asked else _Request(account, entry["t_ms"])
         spoke = any(request.tokens for request in account.requests)  # then those words end the gap
         account.have_output(entry["t_ms"], stops_a_draft=not entry.get("mark"))
         if entry.get("mark") == "expected" and not spoke and not account.act:

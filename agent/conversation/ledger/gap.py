@@ -76,17 +76,18 @@ class GapTracker:
                 self._steps[reply].append(entry)
 
     def parts(self, sound: Entry) -> list[dict[str, Any]] | None:
-        """For a reply's first `chunk_started`. None if that came before the end of the speech."""
+        """For a reply's first `chunk_started`. None if it came too early, or its voice was not observed."""
         steps, (confirmed, wait_end_ms) = self._steps.pop(sound["reply"]), self._confirmations[sound["reply"]]
         start_ms, end_ms, confirmed_ms = confirmed["end_ms"], sound["at_ms"], confirmed["t_ms"]
-        if end_ms < start_ms:
+        making = [step for step in steps if step.get("request") == sound["request"]]
+        if end_ms < start_ms or len(making) < 2:
             return None
         speech = [s for s in self._stretches.values() if s.end_ms is not None and s.end_ms <= start_ms]
         # A sound with no words, such as a cough, delays the confirmation until its transcript is known.
         finals_ms = [
             s.final_ms for s in self._stretches.values() if s.final_ms and s.final_ms <= confirmed_ms
         ]
-        asked, ready = (step for step in steps if step.get("request") == sound["request"])
+        asked, ready = making[:2]
         spans = [
             _Span("pause", start_ms, max((s.noticed_ms for s in speech), default=0)),
             _Span("transcript", start_ms, max((s.final_ms or 0 for s in speech), default=0)),

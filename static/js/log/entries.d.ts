@@ -20,6 +20,12 @@ export type Header = {
   seq: number;
   t_ms: number;
 };
+export type Source = {
+  name: string;
+  version?: string;
+  words?: boolean;
+  options?: Record<string, any>;
+};
 export type Prediction = {
   heard: string;
   confidence: number;
@@ -135,6 +141,7 @@ export type Bodies = {
     engines?: Record<string, string>;
     simulated?: boolean;
     title?: string;
+    source?: Source;
   };
   settings_changed: {
     settings: Settings;
@@ -223,6 +230,7 @@ export type Bodies = {
     reply: number;
     text: string;
     hidden: boolean;
+    characters?: number;
   };
   tts_ready: {
     request: number;
