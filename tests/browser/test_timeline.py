@@ -113,6 +113,9 @@ def test_a_held_tool_is_discarded_or_run(page, local_server):
     expect(lane(page, "tool").locator(".head")).to_have_text(["never run, discarded", "held, then run"])
     bars = ["bar discarded", "bar kept waiting", "bar played"]
     expect(lane(page, "tool").locator(".bar")).to_have_class(bars)
+    page.locator("#stop").click()
+    for selector in (".panel", ".actions button:visible"):
+        expect(page.locator(selector).last).to_be_in_viewport(ratio=1)
 
 
 def test_a_hidden_read_is_discarded_or_kept_and_the_ledger_counts_the_waste(page):
@@ -129,9 +132,6 @@ def test_an_unexpected_result_stands_under_the_expected_one_and_the_follow_up_is
     expect(lane(page, "llm").locator(".head")).to_contain_text(["discarded", "written again"])
     expect(page.locator(".inspector dd.discarded")).to_have_text(["“taken”", "“It is taken.”"])
     expect(page.locator(".inspector .said")).to_have_text("table() “It is free.”")
-    page.locator("#stop").click()
-    for selector in (".panel", ".actions button:visible"):
-        expect(page.locator(selector).last).to_be_in_viewport(ratio=1)
 
 
 def test_speech_whose_transcript_never_came_is_not_called_noise(page):

@@ -138,11 +138,12 @@ function drawLlmRequests(pen, model) {
     if (!pen.inView(lifetimeOf(request, pen))) continue;
     const { reply, hidden, guess } = request;
     const state = stateOf(request);
-    // A draft and its follow-up come close together, so they share a caption while they share a fate.
+    // A draft and its follow-up come close together, so they share a caption and a tick while they share a fate.
     const alike = hidden ? reply.llm.filter((other) => other.hidden && stateOf(other) === state) : [request];
     const text = alike.map((each) => each.text).join(" ");
     drawRequest(pen, request, state, request === alike[0] ? headsOf(request) : null, text);
-    if (state === "played" && guess?.toMs != null) pen.badge(`verdict ${request.id}`, guess.toMs, state);
+    if (state === "played" && request === alike.at(-1) && guess?.toMs != null)
+      pen.badge(`verdict ${request.id}`, guess.toMs, state);
   }
   for (const wait of model.waits) {
     if (!wait.noDraft) continue;
