@@ -24,6 +24,7 @@ class Clip:
     name: str
     samples: Samples
     speech_end_s: float | None
+    speech_start_s: float | None = None
 
 
 class _Line(BaseModel):
@@ -53,6 +54,7 @@ def read_manifest(file: Path, limit: int | None = None) -> list[Clip]:
         if not (start_s or 0) < (seconds if end_s is None else end_s) <= seconds + 0.05:
             raise AgentError(f"the speech must start before it ends, within the {seconds:.2f} s of {name}.")
         skipped_s = max(0, (start_s or 0) - LEAD_IN_S)
-        return Clip(name, samples[round(skipped_s * HEARING_RATE) :], end_s and end_s - skipped_s)
+        kept = samples[round(skipped_s * HEARING_RATE) :]
+        return Clip(name, kept, end_s and end_s - skipped_s, start_s and start_s - skipped_s)
 
     return spread(read_json_lines(file, _Line, clip), limit)

@@ -11,7 +11,7 @@ import numpy as np
 
 from agent.audio.files import read_channels
 from agent.audio.levels import decibels
-from agent.audio.pcm import Samples
+from agent.audio.pcm import Samples, from_pcm
 from agent.audio.voice_activity import FRAME_MS, FRAME_SAMPLES, Segment, VoiceActivity
 from agent.conversation.events import EndEstimated
 from agent.errors import AgentError
@@ -73,7 +73,7 @@ def turns_in(
     estimate: Estimate | None = None,
 ) -> list[Turn]:
     """`channel` counts from 1. Without `transcribe`, every sound that is like a voice counts as words."""
-    sides = [_stretches(samples) for samples in read_channels(path)]
+    sides = [_stretches(from_pcm(pcm.tobytes())) for pcm in read_channels(path, str(path))]
     if channel and channel > len(sides):
         raise AgentError(f"{path} has no channel {channel}: it has {len(sides)}, counted from 1.")
     caller = sides.pop(channel - 1 if channel else max(range(len(sides)), key=lambda n: _length_ms(sides[n])))

@@ -11,6 +11,7 @@ from typing import BinaryIO
 import av
 import numpy as np
 from av.container import InputContainer
+from numpy.typing import NDArray
 
 from agent.audio.pcm import HEARING_RATE, Samples, to_pcm
 from agent.errors import AgentError
@@ -31,21 +32,24 @@ def read_audio(
     """The file's first audio track, as mono at HEARING_RATE. `name` is what errors call the file."""
     source = Path(source) if isinstance(source, str) else source
     name = name or (str(source) if isinstance(source, Path) else "The file")
-    return np.concatenate(_open_and_read(source, name, max_seconds, _mix_down))
+    return np.concatenate([*_open_and_read(source, name, max_seconds, _mix_down)])
 
 
-def read_channels(path: Path) -> Samples:
-    """Like `read_audio`, but with one row for each channel."""
-    blocks = _open_and_read(path, str(path), _LONGEST_S, iter)
-    if len({len(block) for block in blocks}) > 1:
-        raise AgentError("%(path)s changes its number of channels midway. Split it there.", path=path)
-    return np.concatenate(blocks, axis=1)
+def read_channels(source: Path | BinaryIO, name: str, max_seconds: float = _LONGEST_S) -> NDArray[np.int16]:
+    """Like `read_audio`, but with one row for each channel, and in 16 bits: a call can be long."""
+    pcm, counts = bytearray(), set()
+    for block in _open_and_read(source, name, max_seconds, iter):
+        counts.add(len(block))
+        pcm += to_pcm(block.T)
+    if len(counts) > 1:
+        raise AgentError("%(path)s changes its number of channels midway. Split it there.", path=name)
+    return np.frombuffer(pcm, "<i2").reshape(-1, counts.pop()).T
 
 
-def _open_and_read(source: Path | BinaryIO, name: str, max_seconds: float, mix: _Mix) -> list[Samples]:
+def _open_and_read(source: Path | BinaryIO, name: str, max_seconds: float, mix: _Mix) -> Iterator[Samples]:
     try:
         with source.open("rb") if isinstance(source, Path) else nullcontext(source) as file:
-            return _read(file, name, max_seconds, mix)
+            yield from _read(file, name, max_seconds, mix)
     except av.FFmpegError as error:
         raise AgentError(
             "%(name)s is not audio, or is damaged. Use a WAV, FLAC, MP3, M4A, Ogg or WebM file.", name=name
@@ -69,7 +73,7 @@ def wav_bytes(samples: Samples, rate: int) -> bytes:
     return buffer.getvalue()
 
 
-def _read(file: BinaryIO, name: str, max_seconds: float, mix: _Mix) -> list[Samples]:
+def _read(file: BinaryIO, name: str, max_seconds: float, mix: _Mix) -> Iterator[Samples]:
     if not file.seekable():  # an M4A file may keep its index at the end
         file = io.BytesIO(file.read())
     if file.seek(0, io.SEEK_END) == 0:
@@ -79,7 +83,7 @@ def _read(file: BinaryIO, name: str, max_seconds: float, mix: _Mix) -> list[Samp
     too_long = AgentError(
         "%(name)s is too long. Cut it to %(seconds)s seconds or less.", name=name, seconds=f"{max_seconds:g}"
     )
-    blocks, length = [], 0
+    length = 0
     with av.open(file, "r", container_options=_SELF_CONTAINED, metadata_errors="ignore") as container:
         if not container.streams.audio:
             raise AgentError("%(name)s has no audio track.", name=name)
@@ -88,13 +92,12 @@ def _read(file: BinaryIO, name: str, max_seconds: float, mix: _Mix) -> list[Samp
         # Joined files can change their format midway, and a resampler takes only one.
         for _, frames in itertools.groupby(_frames(container), _format_of):
             for block in mix(_resample(frames)):
-                blocks.append(block)
                 length += block.shape[-1]
                 if length > max_seconds * HEARING_RATE:  # a browser's recording states no duration
                     raise too_long
-    if not blocks:
+                yield block
+    if not length:
         raise AgentError("%(name)s holds no audio: it is empty or damaged.", name=name)
-    return blocks
 
 
 def _frames(container: InputContainer) -> Iterator[av.AudioFrame]:

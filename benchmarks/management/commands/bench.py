@@ -7,6 +7,7 @@ from rich.table import Table
 from rich.text import Text
 
 from benchmarks.asr import command as asr_command
+from benchmarks.calls import command as calls_command
 from benchmarks.latency import command as latency_command
 from benchmarks.load import command as load_command
 from benchmarks.lookahead import command as lookahead_command
@@ -19,6 +20,7 @@ BENCHMARKS = {
     "latency": latency_command,
     "livekit": peers_command,
     "turns": turns_command,
+    "review": calls_command,
     "lookahead": lookahead_command,
     "rag": rag_command,
     "asr": asr_command,
