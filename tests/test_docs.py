@@ -10,6 +10,7 @@ from agent.personas.desk import Desk, MemoryRecords
 from agent.personas.dialogue.acts import ActReader
 from agent.personas.dialogue.deciding import decide
 from agent.personas.registry import load_persona
+from agent.personas.toml_file import parse_persona
 from agent.text.chat import Message
 from tests.support.serving import ROOT, free_port
 
@@ -39,6 +40,12 @@ def test_the_example_persona_works(tmp_path):
     persona = load_persona(tmp_path / "painter.py")
     (call,) = decide([Message("user", persona.try_saying["en"])], ActReader(persona.tools)).calls
     assert persona.tools[0].run(call.arguments, Desk(MemoryRecords(), "en")) == "The wall is blue now."
+
+
+def test_the_example_persona_with_no_code_works():
+    tools = parse_persona(example("personas.md", "toml"), "forecast").tools
+    (call,) = decide([Message("user", "What is the weather in Delhi?")], ActReader(tools)).calls
+    assert (call.name, call.arguments) == ("get_weather", {"city": "Delhi"})
 
 
 def test_the_example_scenario_discards_a_draft():

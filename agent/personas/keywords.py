@@ -10,7 +10,7 @@ from agent.text.words import HAN, has_chinese
 PLAIN = built_in_examples("plain.toml")
 PLAIN_WORDS = frozenset(PLAIN["words"].split())
 PLACEHOLDER = re.compile(r"\{([^\W\d][\w-]*)\}")  # it stands for an argument. Any other braces are text
-NAME = re.compile(r"(?<=[\w,] )[A-Z]\w+")  # it has a capital, and starts no sentence
+NAME = re.compile(r"(?:(?<=[\w,] )|(?<=\b[A-Z][a-z]\. ))[A-Z]\w+")  # a capital that starts no sentence
 _PLAIN_CHINESE = any_of(sorted(filter(has_chinese, PLAIN_WORDS)))
 
 
@@ -20,9 +20,10 @@ def name_words(name: str) -> list[str]:
 
 
 def keywords(texts: Iterable[str]) -> set[str]:
-    """In lower case, with their plurals. Chinese has no spaces, so any two characters in a row are a word."""
+    """In lower case, with their endings. Chinese has no spaces, so any two characters in a row are a word."""
     text = _PLAIN_CHINESE.sub(" ", PLACEHOLDER.sub(" ", " ".join(texts))).casefold()
     words = set(re.findall(r"(?<![a-z'’])[a-z]{2,}(?![a-z]|['’]t)", text)) - PLAIN_WORDS
-    forms = {form for word in words for form in (word, word.removesuffix("s"), f"{word.removesuffix('s')}s")}
+    stems = {word.removesuffix("s") for word in words}
+    forms = words | {stem + ending for stem in stems for ending in ("", "s", "ing")}
     chinese = re.findall(f"(?=([{HAN}]{{2}}|(?<![{HAN}])[{HAN}](?![{HAN}])))", text)
     return {*forms, *chinese} - PLAIN_WORDS

@@ -199,6 +199,10 @@ def parse_persona(text: str, name: str) -> Persona:
 
 
 def _tables(text: str) -> Mapping[str, Any]:
+    # Text that is copied from a web page or a chat comes with no-break spaces, or inside a code fence.
+    text = text.replace("\xa0", " ")
+    if text.lstrip().startswith("```"):
+        text = re.sub(r"(?m)^```\w*[ \r]*$", "", text)
     try:
         if _ENDLESS_KEY.search(text):
             raise RecursionError

@@ -131,7 +131,7 @@ class ActReader:
             if self._conditions.allow(target, text):
                 totals[target] = totals.get(target, 0) + max(0, score) + _bonus(target)
         (best, score), (_, next_score) = [*sorted(totals.items(), key=lambda pair: -pair[1]), (None, 0)][:2]
-        if score < (LEAST_SCORE if best else FIRM_SCORE) and (named := self._named(text, totals)):
+        if (not best or score < LEAST_SCORE) and (named := self._named(text, totals)):
             return Act(max(named, key=totals.__getitem__), LEAST_SCORE)
         if score < LEAST_SCORE:
             return Act(None)

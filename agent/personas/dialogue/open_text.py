@@ -22,6 +22,7 @@ _TOKEN = re.compile(rf"[{HAN}]|{_LETTERS}(?:(?:[-.@:/]|['’](?!s\b)){_LETTERS})
 _LAST_WORD = re.compile(rf"([{HAN}]|[a-z]+)(?: (?:the|an?|my|some|any))?\W*$")
 _INSIDE_A_NAME = re.compile(r" (?:of|the|of the|upon|on) |\. |['’]s ")  # Isle of Man, St. John's Wood
 _SAYING = re.compile(r"(?i)\b(?:saying|to say|that says)\b|:\s|：|内容是")
+_TRAILS = tuple(PLAIN["trails"].split())
 _MARKS = " .,:!?。，！？"
 _NEVER_A_NAME = re.compile(r"(?i)i(?:['’]\w+)?|ok|\w+day|tomorrow")
 
@@ -73,15 +74,23 @@ def _runs(said: str, tool: SchemaTool) -> list[_Run]:
         if normalised(word) in in_values or (is_known and not is_a_name):
             continue
         is_a_name |= any(map(str.isdigit, word))
-        between = said[runs[-1].end : start] if runs else "?"
-        joins_names = is_a_name and runs and runs[-1].is_a_name and _INSIDE_A_NAME.fullmatch(between)
-        # In "Delhi sunny" the name ends where its capitals do, but "Rio de Janeiro" goes on.
-        ends_a_name = runs and runs[-1].is_a_name and not is_a_name and not NAME.match(said, end + 1)
-        if joins_names or (not between.strip() and not ends_a_name):
+        run = _Run(start, end, is_a_name)
+        if runs and _are_one(said, runs[-1], run):
             runs[-1] = replace(runs[-1], end=end, is_a_name=is_a_name or runs[-1].is_a_name)
         else:
-            runs.append(_Run(start, end, is_a_name))
+            runs.append(run)
     return runs
+
+
+def _are_one(said: str, run: _Run, word: _Run) -> bool:
+    between = said[run.end : word.start]
+    if between.strip() and has_chinese(said[run.start] + said[word.start]):
+        # One character is seldom a value, so the 和 of 呼和浩特 is no "and".
+        return run.end - run.start == len(between) == 1 and has_chinese(between)
+    if between.strip():
+        return run.is_a_name and word.is_a_name and bool(_INSIDE_A_NAME.fullmatch(between))
+    # In "Delhi sunny" the name ends where its capitals do, but "Rio de Janeiro" goes on.
+    return not run.is_a_name or word.is_a_name or bool(NAME.match(said, word.end + 1))
 
 
 def _chinese_in(said: str, known: frozenset[str]) -> list[tuple[int, int]]:
@@ -120,7 +129,7 @@ def _is_placed(said: str, run: _Run, tool: SchemaTool) -> bool:
     own = any_of(sorted(_known(tool) - PLAIN_WORDS))
     before, after = said[: run.start].casefold(), said[run.end :].casefold()
     if has_chinese(said):  # there the subject comes first: 北京今天下雨吗
-        return bool(own.search(after) and not own.search(before)) or after.startswith("的")
+        return not own.search(before) and bool(own.search(after) or after.startswith(_TRAILS))
     return bool(after.startswith(("'s", "’s")) or (not before.strip() and own.match(after.lstrip())))
 
 

@@ -36,6 +36,13 @@ def test_a_file_gives_a_persona_of_its_name(tmp_path, encoding):
     assert tool.schema == {"type": "object", "properties": {"city": {"type": "string"}}, "required": ["city"]}
 
 
+@pytest.mark.parametrize(
+    "text", [f"```toml{FORECAST}```\n", FORECAST.replace(" ", "\xa0")], ids=["fence", "spaces"]
+)
+async def test_text_that_was_copied_from_a_page_reads_like_a_clean_file(text):
+    assert (await result_of(text, city="Goa")).text == "It is 31 degrees and hazy in Goa."
+
+
 def test_a_tool_may_act_unless_it_is_marked():
     assert parse_persona(FORECAST.replace("read_only = true", ""), "forecast").can_act
 

@@ -81,6 +81,15 @@ async def test_the_model_is_told_each_fact_once_and_no_courtesy(service, hosted,
     assert rest in prompt
 
 
+async def test_a_file_personas_tool_is_sent_with_its_own_schema_and_gives_its_result(service, hosted):
+    service.chat = [call("get_weather", city="Delhi"), says("Warm.")]
+    await converse(await hosted(), "forecaster", "en", "What is the weather in Delhi?")
+    first, second = service.seen["chat"]
+    schema = {"type": "object", "properties": {"city": {"type": "string"}}, "required": ["city"]}
+    assert first["tools"][0]["function"]["parameters"] == schema
+    assert "in Delhi today" in second["messages"][-1]["content"]
+
+
 async def test_day_name_which_and_none_are_offered_and_work(service, hosted):
     day = (date.today() + timedelta(3)).isoformat()
     service.chat = [
