@@ -38,6 +38,7 @@ LARGEST_BYTES = 32_000
 MOST_TOOLS = 20
 MOST_EXAMPLES = 40  # for each tool
 LONGEST_DELAY_MS = 30_000
+_DEEPEST = 50
 _TYPES = ("string", "integer", "number", "boolean", "array", "object", "null")
 _TRY_SAYING = {"en": "Can you tell me … what you can do?", "zh": "请告诉我……你能做什么？"}
 _NO_REQUESTS = FactSheet(other=PLAIN["other"])  # beside examples alone, any sentence would be like some
@@ -204,13 +205,18 @@ def _tables(text: str) -> Mapping[str, Any]:
     if text.lstrip().startswith("```"):
         text = re.sub(r"(?m)^```\w*[ \r]*$", "", text)
     try:
-        if _ENDLESS_KEY.search(text):
+        if _ENDLESS_KEY.search(text) or _depth(tables := tomllib.loads(text)) > _DEEPEST:
             raise RecursionError
-        return tomllib.loads(text)
+        return tables
     except RecursionError:
         raise AgentError(Phrase("It is nested too deeply.")) from None
     except ValueError as error:
         raise AgentError(Phrase("It is not valid TOML: %(cause)s.", cause=str(error)[:200])) from None
+
+
+def _depth(value: Any) -> int:
+    inside = value.values() if isinstance(value, dict) else value if isinstance(value, list) else ()
+    return 1 + max(map(_depth, inside), default=0)
 
 
 def _no_parameter(name: str) -> str:

@@ -98,6 +98,7 @@ def test_an_act_is_expected_to_give_its_result_unless_the_file_says_otherwise(li
         ("[[tools]]", "[tools]", "tools must be a list"),
         ("[[tools]]", '[[tools]]\nname = "get_weather"\nresult = "x"\n[[tools]]', "earlier tool's name"),
         ("title", "a." * 10_000 + "a", "nested too deeply"),
+        ('type = "string"', "items." * 600 + "a = 1", "nested too deeply"),
         ('"Forecast"', "[" * 10_000, "nested too deeply"),
         ("title", "#" * LARGEST_BYTES, "larger than 32,000 bytes"),
     ],
