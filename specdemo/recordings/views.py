@@ -8,9 +8,10 @@ from django.utils.translation import gettext as _
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST, require_safe
 
-from agent.recordings.file import LARGEST_FILE_BYTES, LONGEST_NAME, tidy_name
+from agent.recordings.file import LONGEST_NAME, tidy_name
 from specdemo.recordings.downloads import file_stem
 from specdemo.recordings.store import recordings_of
+from specdemo.recordings.uploads import CALL_SUFFIXES, LARGEST_CALL_BYTES
 
 
 @require_safe
@@ -50,6 +51,10 @@ def _not_here(request: HttpRequest) -> HttpResponse:
 
 
 def _list(request: HttpRequest, problem: str = "", status: int = 200) -> HttpResponse:
-    limits = {"longest_name": LONGEST_NAME, "largest_bytes": LARGEST_FILE_BYTES}
+    limits = {
+        "longest_name": LONGEST_NAME,
+        "largest_bytes": LARGEST_CALL_BYTES,
+        "call_suffixes": CALL_SUFFIXES,
+    }
     context = {"recordings": recordings_of(request), "problem": problem, **limits}
     return render(request, "recordings/list.html", context, status=status)

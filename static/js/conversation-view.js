@@ -14,14 +14,15 @@ import { Timeline } from "./timeline/timeline.js";
 
 export class ConversationView {
   model = emptyModel();
+  timeline;
   #root;
-  #timeline;
   #techniques;
   #autoScroll;
   /** @type {{reply: number, replyCount: number} | null} a clicked citation, shown until the next reply */
   #cited = null;
   #moment = { nowMs: 0, running: false };
   #panelsStale = false;
+  #shownUntilMs = 0;
   /** @type {number | null} the draft that the user picked */
   #picked = null;
 
@@ -33,12 +34,7 @@ export class ConversationView {
     this.#root = root;
     this.#techniques = new TechniquePanels(root);
     this.#autoScroll = new AutoScroll(this.#panel("transcript"));
-    this.#timeline = new Timeline(find(root, ".timeline", HTMLElement), (draft) => {
-      this.#picked = draft;
-      this.#cited = null;
-      this.#panelsStale = true;
-      this.draw(this.#moment);
-    });
+    this.timeline = new Timeline(find(root, ".timeline", HTMLElement), (draft) => this.pick(draft));
     root.addEventListener("click", (event) => {
       const text = dataAt(event, "hear");
       if (text) onHear(text, this.model.language);
@@ -51,7 +47,15 @@ export class ConversationView {
   }
 
   get viewport() {
-    return this.#timeline.viewport;
+    return this.timeline.viewport;
+  }
+
+  /** @param {number | null} draft the number of the one to show in the panels */
+  pick(draft) {
+    this.#picked = draft;
+    this.#cited = null;
+    this.#panelsStale = true;
+    this.draw(this.#moment);
   }
 
   /** Clears the view for a new conversation. */
@@ -59,7 +63,7 @@ export class ConversationView {
     this.model = emptyModel();
     this.#picked = this.#cited = null;
     this.#panelsStale = true;
-    this.#timeline.viewport.following = true;
+    this.timeline.viewport.following = true;
     this.draw({ nowMs: 0, running: false });
   }
 
@@ -69,8 +73,10 @@ export class ConversationView {
    * @param {import("./replay/player.js").Moment} moment
    */
   show(model, moment) {
+    // Most frames of a replay only move the timeline.
+    this.#panelsStale ||= model !== this.model || model.lastMs !== this.#shownUntilMs;
     this.model = model;
-    this.#panelsStale = true;
+    this.#shownUntilMs = model.lastMs;
     if (this.#picked !== null && this.#picked > model.drafts.length) this.#picked = null;
     this.draw(moment);
   }
@@ -79,7 +85,7 @@ export class ConversationView {
   add(entry) {
     add(this.model, entry);
     if (entry.type !== "levels") this.#panelsStale = true;
-    if (entry.type === "draft_discarded" && this.#timeline.viewport.following) this.#picked = null;
+    if (entry.type === "draft_discarded" && this.timeline.viewport.following) this.#picked = null;
   }
 
   /** @param {import("./replay/player.js").Moment} moment */
@@ -88,7 +94,7 @@ export class ConversationView {
     const { drafts } = this.model;
     const picked = this.#picked === null ? undefined : drafts[this.#picked - 1];
     const reply = picked ?? drafts.findLast(({ draft }) => draft.discard) ?? drafts.at(-1);
-    this.#timeline.show(this.model, { ...moment, selected: reply?.draft.number, estimates: true });
+    this.timeline.show(this.model, { ...moment, selected: reply?.draft.number, estimates: true });
     this.#root.classList.toggle("blank", !moment.running && !this.model.stretches.size);
     if (!this.#panelsStale) return;
     this.#panelsStale = false;

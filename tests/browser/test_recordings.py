@@ -12,12 +12,21 @@ from playwright.sync_api import expect
 from agent.audio.files import read_audio
 from agent.audio.pcm import HEARING_RATE
 from agent.recordings.file import read_recording
+from benchmarks.calls import building
 from tests.browser.accessibility import serious_faults
 from tests.browser.logs import show, wrong_guess
 from tests.browser.talk_page import button, double_click, expect_replies_heard
-from tests.support.recordings import VERSION_1
+from tests.support.calls import call
+from tests.support.recordings import VERSION_1, observed_turns
 
 MARKUP = '=1+1 <img src=x onerror="alert(1)"> & </text>'
+NOTE_THE_SOUND = """
+const play = Audio.prototype.play;
+Audio.prototype.play = function () {
+  window.sound = this;
+  window.soundFromS = this.currentTime;
+  return play.call(this);
+};"""
 
 
 def downloaded(page, control):
@@ -26,10 +35,14 @@ def downloaded(page, control):
     return download.value.path().read_bytes()
 
 
+def choose(page, contents):
+    files = [{"name": name, "mimeType": "", "buffer": content} for name, content in contents.items()]
+    page.locator("#import [type=file]").set_input_files(files)
+
+
 def import_file(page, content):
     page.goto("/recordings/")
-    file = {"name": "a.json", "mimeType": "application/json", "buffer": content}
-    page.locator("#import [type=file]").set_input_files(file)
+    choose(page, {"a.json": content})
 
 
 def save(page):
@@ -60,19 +73,15 @@ def test_a_conversation_is_saved_exported_imported_and_replayed_with_its_sound(p
     page.context.clear_cookies()
     page.goto("/recordings/")
     expect(page.get_by_text("No recordings yet")).to_be_visible()
-    page.add_init_script("""
-        const start = AudioBufferSourceNode.prototype.start;
-        AudioBufferSourceNode.prototype.start = function (...times) {
-          document.body.dataset.sounded = this.buffer.duration;
-          start.apply(this, times);
-        };""")
+    page.add_init_script(NOTE_THE_SOUND)
     import_file(page, exported)
     expect(page.locator(".transcript .content")).to_have_text(words)
     page.keyboard.press("Home")
     expect(page.locator(".transcript .you")).to_have_count(0)
     page.keyboard.press("Space")
     expect(page.locator(".draft.played")).to_be_visible()
-    sounded_s = float(page.locator("[data-sounded]").get_attribute("data-sounded"))
+    page.wait_for_function("() => window.sound?.currentTime > 0")
+    sounded_s = page.evaluate("sound.duration")
     assert sounded_s == pytest.approx(len(samples) / HEARING_RATE, abs=0.1)
     assert downloaded(page, page.get_by_role("link", name="Export")) == exported
 
@@ -127,7 +136,50 @@ def test_a_replays_keys_work_after_going_to_a_turn(page):
 
 def test_a_newer_recording_is_refused_with_the_reason(page):
     import_file(page, json.dumps(json.loads(VERSION_1.read_bytes()) | {"version": 2}).encode())
-    expect(page.get_by_role("alert")).to_contain_text("version is 2, from a newer version")
+    expect(page.locator("#import [role=alert]")).to_contain_text("version is 2, from a newer version")
+
+
+def test_a_bad_file_among_several_is_named_and_the_others_are_kept(page):
+    page.goto("/recordings/")
+    good = VERSION_1.read_bytes()
+    choose(page, {"first.json": good, "<b>bad.json": b"{", "last.json": good})
+    expect(page.get_by_role("status")).to_have_text("Imported 2 of 3 files.")
+    expect(page.locator("#import [role=alert]")).to_contain_text("<b>bad.json The file was not imported.")
+    expect(page.locator("#recordings .recording")).to_have_count(2)
+
+
+def test_an_observed_run_lists_its_slowest_turns_and_says_what_is_missing_or_inferred(page):
+    top = observed_turns([0, 300, 2800, 0, 100, 0, 0, 900])
+    top["events"] = [entry for entry in top["events"] if entry["type"] != "transcript"]
+    import_file(page, json.dumps(top).encode())
+    slowest = page.locator("#slowest button")
+    expect(slowest.locator("strong")).to_have_text(
+        ["4,210 ms", "2,310 ms", "1,710 ms", "1,510 ms", "1,410 ms"]
+    )
+    expect(slowest.first).to_contain_text("turn 3 at 0:22")
+    slowest.first.click()
+    expect(page.locator(".label.gap")).to_have_text("gap 4,210 ms")
+    page.keyboard.press("3")
+    expect(page.locator(".label.gap")).to_have_text("gap 1,710 ms")
+    expect(page.locator(".label.empty")).to_have_count(1)
+    expect(page.locator("[data-lane=stt]")).to_contain_text("no data")
+    expect(page.locator("[data-lane=llm] .inferred")).to_have_count(1)
+    expect(page.locator("#source")).to_contain_text("LiveKit 1.8.10")
+    assert serious_faults(page) == []
+
+
+def test_a_calls_slowest_turn_is_played_with_its_sound(page, tmp_path):
+    file = building.save(call(caller=[1, 7], agent=[3.2, 10])[::-1], tmp_path / "call", "mulaw")
+    page.add_init_script(NOTE_THE_SOUND)
+    page.goto("/recordings/")
+    page.get_by_label("the caller is on").select_option("2")
+    page.locator("#import [type=file]").set_input_files(file)
+    page.wait_for_url("**/recordings/*/")
+    page.locator("#slowest button").first.click()
+    page.wait_for_function("() => window.sound?.currentTime > 7.2")
+    assert page.evaluate("soundFromS") == pytest.approx(7, abs=0.3)
+    expect(page.locator(".label.empty")).to_have_count(4)
+    expect(page.locator("#source")).to_contain_text("channel 2")
 
 
 @pytest.mark.parametrize("language", ["en", "zh-hans"])

@@ -26,12 +26,17 @@ export function fold(entries, untilMs = Infinity) {
  */
 export function add(model, entry) {
   model.lastMs = entry.t_ms;
+  if ("inferred" in entry && entry.inferred === true) {
+    const atMs = "at_ms" in entry && typeof entry.at_ms === "number" ? entry.at_ms : entry.t_ms;
+    model.inferred.push({ type: entry.type, atMs });
+  }
   if (Object.hasOwn(STEPS, entry.type)) STEPS[entry.type]?.(model, entry);
 }
 
 /** @type {{[T in keyof Bodies]?: (model: Model, entry: EntryOf<T>) => void}} */
 const STEPS = {
-  ready(model, { language, persona, engines, settings }) {
+  ready(model, { language, persona, engines, settings, source }) {
+    model.source = sourceIn(source);
     Object.assign(model, { language, agent: JSON.stringify([persona, language, engines]) });
     applySettings(model, settings);
   },
@@ -266,6 +271,14 @@ function predictionIn({ prediction }) {
   const { heard, confidence, source } = prediction ?? {};
   const whole = typeof heard === "string" && typeof source === "string" && isChance(confidence);
   return whole ? { heard, confidence, source } : null;
+}
+
+/** @param {EntryOf<"ready">["source"]} source an imported recording may have anything here */
+function sourceIn(source) {
+  if (typeof source?.name !== "string") return null;
+  const { name, version, words, options } = source;
+  const channel = Number.isInteger(options?.channel) ? Number(options?.channel) : null;
+  return { name, version: typeof version === "string" ? version : "", words: words !== false, channel };
 }
 
 /**

@@ -99,6 +99,12 @@
  * @property {string | null} expected the result that the follow-up was drafted on
  * @property {{text: string, failed: boolean} | null} result
  *
+ * @typedef {object} Source the other program that a log comes from, or "call" for a two-channel call
+ * @property {string} name
+ * @property {string} version
+ * @property {boolean} words false if a mark stands in their place
+ * @property {number | null} channel the caller's, in a call
+ *
  * @typedef {ReturnType<typeof emptyModel>} Model
  */
 
@@ -111,6 +117,9 @@ export function emptyModel() {
     agent: "",
     setup: "",
     lastMs: 0,
+    source: /** @type {Source | null} */ (null),
+    /** The entries that an observer was not told, and worked out. */
+    inferred: /** @type {{type: string, atMs: number}[]} */ ([]),
     /** Loudness from 0 to 100 at each step. A simulated conversation has none. */
     levels: { user: /** @type {number[]} */ ([]), agent: /** @type {number[]} */ ([]) },
     /** The last one is open: it collects what the user says next. */

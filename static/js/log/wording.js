@@ -3,7 +3,7 @@
 import { _, milliseconds, percent } from "../i18n.js";
 import { stateOf } from "./model.js";
 
-/** @import { Call, Reply, Request, Wait } from "./model.js" */
+/** @import { Call, Model, Reply, Request, Wait } from "./model.js" */
 
 /** @type {Record<string, string>} */
 export const WORDS = {
@@ -35,6 +35,7 @@ export const REASONS = {
   records_changed: _("The records changed."),
   failed: _("Its request failed."),
   closed: _("The conversation ended."),
+  unknown: _("The framework did not say why."),
 };
 
 /** @type {Record<string, string>} */
@@ -115,6 +116,9 @@ export function titleOf(reply) {
   const fate = reply.llm.length ? fateOf(reply.llm[0]) : WORDS.hidden;
   return reply.draft ? _("Draft %(number)s %(fate)s", { number: reply.draft.number, fate }) : fate;
 }
+
+/** @param {Model} model */
+export const speakerIn = ({ source }) => (source ? _("Caller") : _("You"));
 
 /** @param {string} text */
 export const quoted = (text) => (text.trim() ? `“${text.trim()}”` : "");

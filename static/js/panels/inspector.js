@@ -24,13 +24,21 @@ export function inspector(model, reply) {
   const wait = model.waits.findLast(
     (each) => each.turn === reply.turn.number && each.fromMs <= (toMs ?? Infinity),
   );
+  const inferred = model.inferred.some(({ type, atMs }) => type.startsWith("draft_") && atMs === toMs);
   const words = wordsOf(model, reply.turn);
   // A kept draft shows no changes: the server judged the words equal, even if they are spelt differently.
   // Nor does an open prediction, whose last words are still to come.
   const unchanged = reply.turn.reply?.draft === reply.draft || (prediction && toMs === null);
   const changes = diffWords(unchanged ? words : reply.draft.words, words);
   return [
-    h("p", {}, h("strong", { class: `chip ${state}` }, titleOf(reply)), " ", explain(reply)),
+    h(
+      "p",
+      {},
+      h("strong", { class: `chip ${state}` }, titleOf(reply)),
+      " ",
+      explain(reply),
+      inferred && ` ${_("(inferred)")}`,
+    ),
     ...(reply.gaveWay
       ? [
           h(

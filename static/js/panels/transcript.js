@@ -5,6 +5,7 @@ import { _ } from "../i18n.js";
 import { nearestOf, sourceOf } from "../log/citations.js";
 import { heardAndRest, wordsOf } from "../log/model.js";
 import { withEnding } from "../log/prediction.js";
+import { speakerIn } from "../log/wording.js";
 
 /** @import { Model, Reply, Turn } from "../log/model.js" */
 
@@ -33,7 +34,7 @@ function linesOf(model, turn) {
     ? h("span", {}, text, model.language === "zh" ? "" : " ", predicted(ending))
     : h("span", { class: reply ? null : "pending" }, words);
   const lines = words
-    ? [h("p", { key: `you ${number}`, class: "you" }, h("strong", {}, _("You")), said)]
+    ? [h("p", { key: `you ${number}`, class: "you" }, h("strong", {}, speakerIn(model)), said)]
     : [];
   if (reply?.text) {
     const [heard, rest] = heardAndRest(reply);

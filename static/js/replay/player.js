@@ -1,7 +1,7 @@
 // Plays a finished log: templates/parts/player.html. It chooses the moment to show; its owner draws it.
 
 import { dataAt, find } from "../dom.js";
-import { _, milliseconds } from "../i18n.js";
+import { _, clockTime, milliseconds } from "../i18n.js";
 import { isPageKey } from "./keys.js";
 import { LogCursor } from "./cursor.js";
 import { Soundtrack } from "./soundtrack.js";
@@ -10,6 +10,7 @@ import { Soundtrack } from "./soundtrack.js";
 /** @typedef {{nowMs: number, running: boolean}} Moment `running` is false once the log has ended */
 
 const SLOW_SPEED = 0.25;
+const MOST_DRIFT_MS = 30; // between the picture and a streamed sound
 /** @type {Record<string, string>} */
 const KEYS = {
   " ": "toggle",
@@ -27,6 +28,9 @@ export class Player {
   /** @type {((direction: number) => void) | null} called for a step past the end (1) or the start (-1) */
   onOverrun = null;
   #soundtrack = new Soundtrack();
+  /** @type {import("./soundtrack.js").StreamedSound | null} */
+  #stream = null;
+  #untilMs = Infinity;
   #speed = 1;
   #started = { clockMs: 0, logMs: 0 };
   #frame = 0;
@@ -43,7 +47,7 @@ export class Player {
     end: () => this.seek(Infinity),
     slow: () => {
       this.#speed = this.#speed === 1 ? SLOW_SPEED : 1;
-      if (this.playing) this.play();
+      if (this.playing) this.play(this.#untilMs);
       else this.#show();
     },
   };
@@ -90,18 +94,25 @@ export class Player {
     if (this.playing) this.play();
   }
 
+  /** @param {import("./soundtrack.js").StreamedSound} stream heard at full speed only */
+  streamSound(stream) {
+    this.#stream = stream;
+    if (this.playing) this.play(this.#untilMs);
+  }
+
   /** @param {number} ms */
   seek(ms) {
     this.cursor.moveTo(ms);
     this.pause();
   }
 
-  play() {
+  play(untilMs = Infinity) {
     this.#halt();
+    this.#untilMs = untilMs;
     if (this.cursor.nowMs >= this.cursor.endMs) this.cursor.moveTo(0);
     this.playing = true;
     this.#started = { clockMs: performance.now(), logMs: this.cursor.nowMs };
-    if (this.audible) this.#soundtrack.play(this.cursor.nowMs);
+    if (this.audible) (this.#stream ?? this.#soundtrack).play(this.cursor.nowMs);
     this.#advance();
   }
 
@@ -123,18 +134,23 @@ export class Player {
     this.playing = false;
     cancelAnimationFrame(this.#frame);
     this.#soundtrack.stop();
+    this.#stream?.stop();
   }
 
   #advance() {
-    this.cursor.moveTo(this.#started.logMs + this.#speed * (performance.now() - this.#started.clockMs));
-    this.playing = this.cursor.nowMs < this.cursor.endMs;
+    const dueMs = this.#started.logMs + this.#speed * (performance.now() - this.#started.clockMs);
+    const driftMs = (this.#stream?.nowMs ?? dueMs) - dueMs;
+    if (Math.abs(driftMs) > MOST_DRIFT_MS) this.#started.logMs += driftMs;
+    this.cursor.moveTo(Math.max(this.cursor.nowMs, Math.min(dueMs, this.#untilMs)));
+    this.playing = this.cursor.nowMs < Math.min(this.cursor.endMs, this.#untilMs);
     if (this.playing) this.#frame = requestAnimationFrame(() => this.#advance());
+    else this.#stream?.stop();
     this.#show();
   }
 
   #show() {
     const { model, nowMs, endMs } = this.cursor;
-    const position = milliseconds(Math.round(nowMs));
+    const position = nowMs < 60_000 ? milliseconds(Math.round(nowMs)) : clockTime(nowMs, 3);
     Object.assign(this.#scrubber, { max: endMs, value: nowMs, ariaValueText: position });
     find(this.#root, "output", HTMLElement).textContent = position;
     find(this.#root, "[data-play=toggle]", HTMLElement).textContent = this.playing ? _("Pause") : _("Play");

@@ -36,6 +36,35 @@ export class Soundtrack {
   }
 }
 
+/** One sound from the start of a log, decoded as it plays. Decoded whole, an hour would fill 350 MB. */
+export class StreamedSound {
+  #audio;
+
+  /** @param {Blob} sound */
+  constructor(sound) {
+    this.#audio = new Audio(URL.createObjectURL(sound));
+  }
+
+  /** @param {number} fromMs */
+  play(fromMs) {
+    if (fromMs / 1000 >= this.#audio.duration) return; // it would start again from the beginning
+    setAudioSession("playback");
+    this.#audio.currentTime = fromMs / 1000;
+    this.#audio.play().catch((error) => {
+      if (error.name !== "AbortError") throw error; // stopped before it began
+    });
+  }
+
+  stop() {
+    this.#audio.pause();
+  }
+
+  /** Where it is, while it plays. It starts a little late, so the picture follows it. */
+  get nowMs() {
+    return this.#audio.paused || this.#audio.error ? null : 1000 * this.#audio.currentTime;
+  }
+}
+
 /** @param {Blob} sound */
 export async function decodeSound(sound) {
   return new OfflineAudioContext(1, 1, 24_000).decodeAudioData(await sound.arrayBuffer());

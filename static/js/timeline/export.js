@@ -24,7 +24,7 @@ const FONT = ["font-size", "font-weight", "font-style"];
 
 /**
  * @param {import("../log/model.js").Model} model
- * @param {{fromMs: number, spanMs: number, nowMs: number}} window
+ * @param {Pick<import("./scene.js").View, "fromMs" | "spanMs" | "nowMs" | "emptyLanes">} window
  * @param {string} note added to the legend, such as "Simulated"
  */
 export function svgOf(model, window, note) {
@@ -37,7 +37,12 @@ export function svgOf(model, window, note) {
     const size = { width: WIDTH + 2 * MARGIN, height: Math.ceil(height + LEGEND_EM * view.em) + 2 * MARGIN };
     patch(svg, [
       h("rect", { class: "paper", ...size }),
-      h("g", { transform: `translate(${MARGIN} ${MARGIN})` }, ...shapes, ...legend(view, height, note)),
+      h(
+        "g",
+        { transform: `translate(${MARGIN} ${MARGIN})` },
+        ...shapes,
+        ...legend(view, height, model.inferred.length ? `◇ ${_("inferred")}` : note),
+      ),
     ]);
     for (const button of svg.querySelectorAll("[role=button]")) button.remove();
     stylesToAttributes(svg);

@@ -3,7 +3,7 @@
 import { _, milliseconds } from "../i18n.js";
 import { hasWords, heardAndRest, isWrongFollowUp, keptPartOf, stateOf } from "../log/model.js";
 import { withEnding } from "../log/prediction.js";
-import { NO_DRAFT, WORDS, fateOf, quoted, titleOf, whyOf } from "../log/wording.js";
+import { NO_DRAFT, WORDS, fateOf, quoted, speakerIn, titleOf, whyOf } from "../log/wording.js";
 import { drawCalls } from "./calls.js";
 import { DIAL_EM } from "./pen.js";
 
@@ -22,7 +22,7 @@ const UNHEARD_MS = 900; // audio that was never played has no length, so it is d
  */
 export function lanesOf(model) {
   return [
-    { id: "you", name: _("You"), draw: drawSpeech },
+    { id: "you", name: speakerIn(model), draw: drawSpeech },
     { id: "stt", name: _("Hearing"), term: "STT", captionEm: 0, draw: drawTranscripts },
     { id: "turn", name: _("Waiting"), draw: drawWaits },
     { id: "llm", name: _("Writing"), term: "LLM", draw: drawLlmRequests },
@@ -42,10 +42,11 @@ function drawSpeech(pen, model) {
     const speech = model.levels.user.length && !stretch.typed ? "speech" : "speech plain";
     pen.bar(`speech ${stretch.id}`, stretch, aside ? "aside" : speech);
     const turn = turnEndedBy.get(stretch);
+    const text = model.source?.words === false ? "" : stretch.text;
     pen.caption(stretch, {
       key: `words ${stretch.id}`,
       heads: aside ? [WORDS[aside]] : [],
-      ...(turn ? withEnding(model, turn, stretch.text) : { text: stretch.text }),
+      ...(turn ? withEnding(model, turn, text) : { text }),
       kind: aside ? "aside" : stretch.final ? "final" : "interim",
     });
   }
@@ -98,6 +99,7 @@ function describe(transcript, { transcripts }) {
 
 /** @type {Lane["draw"]} */
 function drawWaits(pen, model) {
+  const continued = model.source ? _("spoke again") : _("you continued");
   model.waits.forEach((wait, index) => {
     const nextMs = model.waits[index + 1]?.fromMs ?? Infinity;
     const track = { fromMs: wait.fromMs, toMs: Math.min(wait.untilMs, nextMs) };
@@ -112,7 +114,7 @@ function drawWaits(pen, model) {
     pen.caption(track, {
       key: `wait ${wait.fromMs}`,
       heads: [_("wait %(length)s", { length }), _("wait")],
-      text: whyOf(wait) || reason || (cutShort ? _("you continued") : ""),
+      text: whyOf(wait) || reason || (cutShort ? continued : ""),
       kind: "wait",
     });
   });
@@ -216,6 +218,8 @@ function drawRequest(pen, request, state, heads, text = request.text) {
 
 /** @type {Lane["draw"]} */
 function drawReplies(pen, model) {
+  // A call's greeting is no reply, so only its sound shows it. The replies' bars cover the rest.
+  if (model.source) pen.waveform("speaker", { fromMs: 0, toMs: null }, model.levels.agent, "greeting");
   for (const reply of model.replies.values()) {
     const { id, gap, voice, pauses, end } = reply;
     const start = gap ?? voice[0]; // a reply that was taken back has no gap, but it may have sounded

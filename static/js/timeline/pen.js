@@ -113,6 +113,21 @@ export class Pen {
   }
 
   /**
+   * A hollow mark on the lower edge of the bars. Its title shows as a tooltip.
+   * @param {string} key
+   * @param {number} atMs
+   * @param {string} title
+   */
+  diamond(key, atMs, title) {
+    const { em } = this.frame;
+    const transform = `translate(${this.x(atMs)} ${this.#middle + (BAR_EM / 2) * em}) scale(${em / 20})`;
+    const shape = h("rect", { x: -4, y: -4, width: 8, height: 8, transform: "rotate(45)" });
+    this.#badges.push(
+      h("g", { key, class: "inferred", transform, role: "img" }, h("title", {}, title), shape),
+    );
+  }
+
+  /**
    * A cross just before the moment of a discard, or a tick just after a draft is kept.
    * Neither covers the kept work, which can start at the one moment and end at the other.
    * @param {string} key

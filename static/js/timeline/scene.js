@@ -1,11 +1,12 @@
 // Lays out a timeline for a window of time, as plain data. It uses no DOM, so it can be tested and exported.
 
 import { h } from "../dom.js";
-import { _ } from "../i18n.js";
+import { _, clockTime } from "../i18n.js";
 import { draftState } from "../log/model.js";
 import { titleOf } from "../log/wording.js";
 import { drawEstimate, placeEstimates } from "./estimates.js";
 import { lanesOf } from "./lanes.js";
+import { drawEmptyLane, drawInferred } from "./observed.js";
 import { BARS_EM, CAPTION_EM, Pen, inView, xAt } from "./pen.js";
 
 /**
@@ -16,6 +17,7 @@ import { BARS_EM, CAPTION_EM, Pen, inView, xAt } from "./pen.js";
  * @typedef {object} Marks
  * @property {number | null} selected a draft
  * @property {number | null} [speechEndMs]
+ * @property {import("./observed.js").EmptyLanes} [emptyLanes]
  * @property {boolean} [estimates] of each gap with the switch the other way. Runs shown side by side need none
  */
 
@@ -28,12 +30,13 @@ const TICK_STEPS_MS = [100, 250, 500, 1000, 2000, 5000, 10_000, 30_000, 60_000];
  * @param {View} view
  */
 export function scene(model, view) {
-  const { id, em, width } = view;
+  const { id, em, width, emptyLanes = {} } = view;
   const left = GUTTER_EM * em;
   // The plot is at least a pixel wide, so time runs left to right even on a very narrow screen.
   const frame = { ...view, left, right: Math.max(width, left + 1) };
   let bottom = 0;
-  const lanes = lanesOf(model).map(({ captionEm = CAPTION_EM, ...lane }) => {
+  const lanes = lanesOf(model).map((lane) => {
+    const captionEm = emptyLanes[lane.id] ? 0 : (lane.captionEm ?? CAPTION_EM);
     const top = bottom;
     bottom += (captionEm + BARS_EM) * em;
     return { ...lane, captionEm, top, bottom };
@@ -56,7 +59,9 @@ export function scene(model, view) {
   );
   const contents = lanes.map((lane) => {
     const pen = new Pen(frame, lane.top, lane.captionEm);
-    lane.draw(pen, model);
+    if (emptyLanes[lane.id]) drawEmptyLane(pen, emptyLanes[lane.id]);
+    else lane.draw(pen, model);
+    drawInferred(pen, model, lane.id);
     return h(
       "g",
       {
@@ -121,7 +126,7 @@ function ticks(frame, bottom, labels) {
   const shapes = [];
   for (let ms = Math.max(0, Math.ceil(fromMs / stepMs) * stepMs); ms < fromMs + spanMs; ms += stepMs) {
     const x = xAt(frame, ms);
-    const time = `${ms / 1000} s`;
+    const time = ms < 60_000 ? `${ms / 1000} s` : clockTime(ms, stepMs < 1000 ? 2 : 0);
     const clear = labels.every(({ start, end }) => x + measure(time, false) < start || x > end + 0.3 * em);
     const line = h("path", { class: "tick", d: `M${x} 0V${bottom + (clear ? 0.9 * em : 0)}` });
     const number = h("text", { class: "time", x: x + 0.25 * em, y: bottom + 0.9 * em }, time);

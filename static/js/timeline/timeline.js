@@ -10,6 +10,8 @@ const reducedMotion = matchMedia("(prefers-reduced-motion: reduce)");
 
 export class Timeline {
   viewport = new Viewport();
+  /** @type {import("./observed.js").EmptyLanes} */
+  emptyLanes = {};
   #model = emptyModel();
   #moment = { nowMs: 0, running: false, selected: /** @type {number | null} */ (null), estimates: false };
   #svg;
@@ -49,7 +51,7 @@ export class Timeline {
       this.#drawnAt = time;
       if (this.viewport.step(this.#model, this.#moment.nowMs, elapsedMs)) this.#redraw();
       const { fromMs, spanMs, following } = this.viewport;
-      this.#svg.draw(this.#model, { ...this.#moment, fromMs, spanMs });
+      this.#svg.draw(this.#model, { ...this.#moment, fromMs, spanMs, emptyLanes: this.emptyLanes });
       this.#pauseButton.ariaPressed = String(!following);
     });
   }

@@ -12,6 +12,7 @@ const LEAD_IN = 0.04;
 const AHEAD = 0.08;
 const OF_REPLY = 0.15;
 const FAR = 0.012; // a shorter move is not animated, so that steady scrolling needs no extra frames
+const TOO_FAR = 10; // nor is a longer one, which would be a blur
 
 /**
  * The window to show while following. It stays on the latest turn, since a still picture is easier to read.
@@ -49,8 +50,8 @@ export class Viewport {
       return false;
     }
     const { fromMs, spanMs } = followedWindow(model, nowMs, this.#widths);
-    const far = Math.abs(fromMs - this.fromMs) + Math.abs(spanMs - this.spanMs) > FAR * spanMs;
-    const remaining = far ? Math.exp(-elapsedMs / GLIDE_MS) : 0;
+    const distance = (Math.abs(fromMs - this.fromMs) + Math.abs(spanMs - this.spanMs)) / spanMs;
+    const remaining = distance > FAR && distance < TOO_FAR ? Math.exp(-elapsedMs / GLIDE_MS) : 0;
     this.fromMs = fromMs + remaining * (this.fromMs - fromMs);
     this.spanMs = spanMs + remaining * (this.spanMs - spanMs);
     return remaining > 0;

@@ -11,8 +11,10 @@ from agent.errors import AgentError
 from agent.recordings.file import LARGEST_FILE_BYTES, read_recording, write_recording
 from agent.recordings.log_check import checked_log
 from agent.recordings.turns import turns_csv, turns_of
+from benchmarks.calls import building
 from specdemo.models import Recording
 from tests.browser.logs import wrong_guess
+from tests.support.calls import call
 from tests.support.recordings import VERSION_1
 from tests.support.serving import ROOT
 
@@ -117,6 +119,27 @@ def test_a_file_that_is_no_recording_is_refused_and_nothing_is_stored(client, db
     answer = imported(client, content)
     assert answer.status_code == 400 and reason in answer.text
     assert not Recording.objects.exists()
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("in_memory_bytes", [0, 10**7], ids=["on disk", "in memory"])
+def test_a_call_is_stored_with_its_sound_and_its_notes_are_passed_on(
+    client, db, settings, tmp_path, in_memory_bytes
+):
+    settings.FILE_UPLOAD_MAX_MEMORY_SIZE = in_memory_bytes
+    content = building.save(call(caller=[1], agent=[]), tmp_path / "call").read_bytes()
+    answer = client.post("/recordings/import/", {"file": SimpleUploadedFile("第一通.WAV", content)})
+    assert answer.json()["notes"] == ["Channel 2 has no speech."]
+    assert Recording.objects.values_list("name", "turns", "has_sound").get() == ("第一通", 1, True)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("channel", "reason"), [("1", "a.mp3 is not audio"), ("3", "must be 1 or 2")])
+def test_a_call_that_cannot_be_read_is_refused_with_the_reason(client, db, channel, reason):
+    file = SimpleUploadedFile("a.mp3", b"words")
+    answer = client.post("/recordings/import/", {"file": file, "channel": channel})
+    assert answer.status_code == 400
+    assert reason in answer.text
 
 
 @pytest.mark.parametrize("start", ["=", "+", "-", "@", "\t=", " ="])
