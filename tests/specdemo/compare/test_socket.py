@@ -61,6 +61,7 @@ def page():
     return Client(headers={"host": "localhost"}).get("/compare/").content.decode()
 
 
+@pytest.mark.django_db
 def test_the_page_says_when_the_models_are_loading(monkeypatch):
     monkeypatch.setattr(
         engine_pool, "status", lambda selection: Status(progress=[Progress("a model", "loading")])
