@@ -4,13 +4,24 @@ import asyncio
 from dataclasses import dataclass
 
 from agent.advice.calls import Estimates
-from agent.audio.pcm import Samples
-from agent.engines.protocols import EndDetector, Engines, Job, Priority, Recogniser, Speech, TurnSoFar
+from agent.audio.pcm import HEARING_RATE, Samples
+from agent.engines.protocols import (
+    CLOSING,
+    EndDetector,
+    Engines,
+    Job,
+    Priority,
+    Recogniser,
+    Speech,
+    TurnSoFar,
+)
 from agent.live.end_estimate import estimate_end, gather_signs
 from agent.personas.assistant import PERSONA
 from agent.text.chat import Message
 from agent.text.cues import left_open
 from agent.text.words import join
+
+_JUDGED_SECONDS = 8  # as in a conversation, the recogniser hears a stretch after those before it
 
 
 @dataclass(frozen=True)
@@ -33,7 +44,11 @@ class Listening:
         self, engines: Engines, detector: EndDetector | None, texts: list[str], samples: Samples
     ) -> Estimates:
         words = join(texts, self.language)
-        turn = TurnSoFar(PERSONA.chat(self.language, (Message("user", left_open(words)),)), samples)
+        speech = Speech(samples[-_JUDGED_SECONDS * HEARING_RATE :], self.language)
+        if getattr(engines.recogniser, "context_seconds", 0):
+            self.loop.run(engines.recogniser.transcribe(speech, Job(Priority.FINAL)))
+        chat = PERSONA.chat(self.language, (Message("user", left_open(words)),))
+        turn = TurnSoFar(chat, samples, closing=speech.notes.get(CLOSING))
         return Estimates(
             self.loop.run(estimate_end(words, turn, engines, Job())),
             self.loop.run(gather_signs(words, turn, engines, detector, Job())),

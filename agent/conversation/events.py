@@ -57,6 +57,7 @@ class EndEstimated:
     probability: float | None  # that the message ends here, by the language model
     detector: float | None = None  # the same, by an end detector
     fade_db: float | None = None  # how much the voice faded at the end. None if nothing was heard
+    closing: float | None = None  # the probability that the sentence ends here, by the recogniser
 
 
 @dataclass(frozen=True)

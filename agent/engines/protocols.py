@@ -9,6 +9,8 @@ from agent.audio.pcm import Samples
 from agent.text.chat import Message, ToolCall
 
 T = TypeVar("T")
+# A key of `Speech.notes`, for a recogniser that can tell how likely the sentence is to end at its last word.
+CLOSING = "closing"
 
 
 class Priority(IntEnum):
@@ -154,6 +156,7 @@ class TurnSoFar:
     chat: Chat  # its last message has the turn's words
     samples: Samples | None = None  # its stretches, joined, at HEARING_RATE. None if it was typed
     last_line: str = ""  # what the agent said before it
+    closing: float | None = None  # what the recogniser noted under CLOSING
 
 
 class EndDetector(Protocol):

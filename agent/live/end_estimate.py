@@ -28,7 +28,7 @@ async def gather_signs(
     """For `adaptive`, which uses both, and the sound."""
     probability = await _or_none(end_probability(engines.llm, turn.chat, job))
     fade_db = None if turn.samples is None else final_fade_db(turn.samples)
-    estimate = EndEstimated(words, probability, fade_db=fade_db)
+    estimate = EndEstimated(words, probability, fade_db=fade_db, closing=turn.closing)
     # A detector's run delays the draft, so it is left out when the wait would be the shortest anyway.
     margin = log_odds(chance_of(signs_of(estimate, turn.last_line))) - log_odds(LIKELY)
     if detector and margin < getattr(detector, "most_log_odds", math.inf):

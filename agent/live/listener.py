@@ -11,7 +11,7 @@ from agent.audio.pcm import Samples, from_pcm
 from agent.audio.voice_activity import FRAME_MS, FRAME_SAMPLES, Segment, VoiceActivity
 from agent.conversation import events
 from agent.conversation.driver import Driver
-from agent.engines.protocols import Recogniser, Speech
+from agent.engines.protocols import CLOSING, Chat, Recogniser, Speech, TurnSoFar
 from agent.live.transcriber import Transcriber
 from agent.live.turn_audio import TurnAudio
 from agent.live.waveform import Waveform
@@ -53,12 +53,13 @@ class Listener:
             return self._driver.now_ms()
         return self._time_of(self._activity.frames_judged)
 
-    @property
-    def turn_samples(self) -> Samples | None:
-        """The audio of the open turn's words, if they were spoken."""
+    def turn_so_far(self, chat: Chat) -> TurnSoFar:
+        """`chat` has the open turn's words. This adds how they sounded, if they were spoken."""
         spoken = [stretch.id for stretch in self._driver.status.stretches if stretch.text]
         frames = [frame for number in spoken if number in self._ended for frame in self._ended[number].frames]
-        return np.concatenate(frames) if frames else None
+        samples = np.concatenate(frames) if frames else None
+        closing = self._turn_audio.notes_on(spoken[-1]).get(CLOSING) if spoken else None
+        return TurnSoFar(chat, samples, self._driver.status.last_line, closing)
 
     def hear(self, pcm: bytes) -> None:
         data = self._unread + pcm

@@ -12,7 +12,7 @@ from agent.conversation import commands, events, log
 from agent.conversation.driver import Driver
 from agent.conversation.log import Entry
 from agent.conversation.settings import Settings
-from agent.engines.protocols import Chat, EndDetector, Engines, Job, Priority, TurnSoFar, prepare
+from agent.engines.protocols import Chat, EndDetector, Engines, Job, Priority, prepare
 from agent.errors import Phrase, RateLimited
 from agent.live.end_estimate import estimate_end, gather_signs
 from agent.live.listener import Listener
@@ -221,7 +221,7 @@ class Runner(Driver):
         chat = self._chat((*self.status.history, Message("user", left_open(words))))
         # It goes before the draft, which then finds these words already read.
         job = Job(Priority.CONFIRMED, owner=self)
-        turn = TurnSoFar(chat, self._listener.turn_samples, self.status.last_line)
+        turn = self._listener.turn_so_far(chat)
         if self.settings.turn_detection == "adaptive":
             self.feed(await gather_signs(words, turn, self._engines, self._detector, job))
         else:

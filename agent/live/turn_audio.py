@@ -60,6 +60,9 @@ class TurnAudio:
         heard = {stretch.id for stretch in unanswered.values() if stretch.text or not stretch.over_reply}
         return [audio for audio in self._kept if audio.stretch < number and audio.stretch in heard]
 
+    def notes_on(self, number: int) -> dict[object, Any]:
+        return next((audio.notes for audio in self._kept if audio.stretch == number), {})
+
     def _length(self) -> int:
         return sum(len(audio.samples) for audio in self._kept)
 

@@ -12,7 +12,7 @@ from agent.audio.voice_activity import FRAME_MS, FRAME_SAMPLES
 from agent.conversation import commands, events
 from agent.conversation.driver import Driver
 from agent.conversation.settings import Settings
-from agent.engines.protocols import EndDetector, Engines, Job, Speech, TurnSoFar
+from agent.engines.protocols import EndDetector, Engines, Job, Speech
 from agent.engines.selection import DETECTOR, Selection
 from agent.errors import AgentError
 from agent.live.end_estimate import gather_signs
@@ -105,7 +105,7 @@ class _Hearer(Driver):
 
     async def _estimate(self, words: str) -> events.EndEstimated:
         chat = PERSONA.chat(self.language, (Message("user", left_open(words)),))
-        turn, job = TurnSoFar(chat, self._listener.turn_samples), Job()
+        turn, job = self._listener.turn_so_far(chat), Job()
         if not self._engines.end_detector:
             return await gather_signs(words, turn, self._engines, self._detector, job)
         # The user's own is asked at every pause, because `words` and `eager` use it too.

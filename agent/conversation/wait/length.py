@@ -16,8 +16,8 @@ from agent.text.cues import UNLIKELY_END, last_word, unfinished_cue
 
 EAGER_SHARE = 0.5  # the share of the wait that is skipped when the turn is certainly over
 # `adaptive` waits `max_wait_ms` and the shortest wait at these chances of an end, and `wait_ms` at TYPICAL.
-UNLIKELY, LIKELY = 0.05, 0.75
-SHORTEST_SHARE = 0.75  # of `wait_ms`
+UNLIKELY, LIKELY = 0.07, 0.75
+SHORTEST_SHARE = 0.5  # of `wait_ms`
 ESTIMATE_DEADLINE_MS = 400
 
 

@@ -18,7 +18,7 @@ from agent.engines.hallucinations import (
     quotes,
     voicing_of,
 )
-from agent.engines.protocols import Job, Priority, Recogniser, Speech, Worker
+from agent.engines.protocols import CLOSING, Job, Priority, Recogniser, Speech, Worker
 from agent.models import store
 from agent.models.onnx.sessions import cancellable_run
 from agent.models.onnx.whisper_conversion import CHECKPOINT_FILES, RECIPE, convert
@@ -67,18 +67,20 @@ class WhisperRecogniser(Recogniser):
         )
         fits = len(speech.samples) <= self.max_uncut_seconds * HEARING_RATE
         for samples in [speech.samples] if fits else split_at_quiet_points(speech.samples, _PIECE_SECONDS):
-            text = yield from self._transcribe_piece(samples, speech, guess, job, run)
+            text, closing = yield from self._transcribe_piece(samples, speech, guess, job, run)
+            # In Chinese, Whisper often writes no marks at all.
+            speech.notes[CLOSING] = closing if speech.language == "en" else None
             yield text
             guess = []
 
     def _transcribe_piece(
         self, samples: Samples, speech: Speech, guess: list[int], job: Job, run: RunOptions
-    ) -> Generator[None, None, str]:
+    ) -> Generator[None, None, tuple[str, float | None]]:
         opening = _OPENINGS.get(speech.language, "")
         plain = self._model.prompt(speech.language, opening)
         biased = self._model.prompt(speech.language, opening + _listed(speech.vocabulary))
         if (voicing := voicing_of(samples)) is Voicing.ABSENT:
-            return ""
+            return "", None
         is_clear = voicing is Voicing.CLEAR
         audio = self._model.encode_briefly(samples, run)
         max_tokens = round(_MAX_TOKENS_PER_SECOND * (len(samples) / HEARING_RATE + 1))
@@ -88,20 +90,20 @@ class WhisperRecogniser(Recogniser):
             decoded = yield from self._model.decode(audio, biased, max_tokens, guess)
             if is_confident(decoded) and (words := self._words(decoded, voicing, opening)):
                 if (yield from self._is_supported(audio, plain, decoded.tokens, speech.vocabulary)):
-                    return words
+                    return words, decoded.closing
                 voicing = Voicing.MUFFLED  # only an unclear sound brings the hint back
             guess = decoded.tokens
         decoded = yield from self._model.decode(audio, plain, max_tokens, guess)
         words = self._words(decoded, voicing, opening)
         is_likely = words and believable_tokens(decoded, Voicing.MUFFLED)
         if is_likely or not is_clear or job.priority is Priority.INTERIM:
-            return words
+            return words, decoded.closing
 
         # The short window and the prompt can each make Whisper ignore a clear voice. So try without them.
         yield
         audio, bare = self._model.encode(samples, WINDOW_SECONDS, run), self._model.prompt(speech.language)
         decoded = yield from self._model.decode(audio, bare, max_tokens, decoded.tokens)
-        return self._words(decoded, voicing) or words
+        return self._words(decoded, voicing) or words, decoded.closing
 
     def _words(self, decoded: Decoded, voicing: Voicing, opening: str = "") -> str:
         text = self._model.text_of(believable_tokens(decoded, voicing))

@@ -21,6 +21,7 @@ from tokenizers import Tokenizer
 from agent.errors import AgentError
 from agent.models.checkpoint import Floats, read_json
 from agent.models.onnx.sessions import open_session
+from agent.text.words import has_words
 
 WINDOW_SECONDS = 30
 
@@ -47,6 +48,8 @@ class Decoded:
     tokens: list[int]
     mean_log_probability: float
     ended: bool  # by the model's own choice, and not at the limit
+    # After the last word: the probability of a closing mark, as against a comma, "..." or another word.
+    closing: float | None = None
 
 
 class Whisper:
@@ -65,6 +68,7 @@ class Whisper:
         self._languages: dict[str, int] = generation.get("lang_to_id") or {}
         self._never = [token for token in generation.get("suppress_tokens") or [] if token < self._end]
         self._never_first: list[int] = generation.get("begin_suppress_tokens") or []
+        self._closers = [self.tokens_of(mark)[0] for mark in ".?!"]
         self._silence = self.encode(np.zeros(0, np.float32), WINDOW_SECONDS).cache
 
     def tokens_of(self, text: str) -> list[int]:
@@ -116,6 +120,7 @@ class Whisper:
         cache = [layer[:, :, :0] for layer in audio.cache]
         tokens: list[int] = []
         scores: list[float] = []
+        after_word: Floats | None = None
         while len(tokens) < max_tokens:
             yield
             known, ahead = prompt + tokens, _rest_of(guess, tokens)[: max_tokens - len(tokens) - 1]
@@ -123,8 +128,11 @@ class Whisper:
             for logits, guessed in zip(rows, [*ahead, None], strict=True):
                 token, score = self._choose(logits, first=not tokens)
                 scores.append(score)
+                if has_words(self.text_of(tokens[-1:])):
+                    after_word = logits
                 if token == self._end:
-                    return Decoded(tokens, float(np.mean(scores)), ended=True)
+                    closing = None if after_word is None else self._closing(after_word)
+                    return Decoded(tokens, float(np.mean(scores)), ended=True, closing=closing)
                 tokens.append(token)
                 if token != guessed:
                     break
@@ -156,6 +164,11 @@ class Whisper:
         }
         logits, *cache = self._decoder.run(None, inputs)
         return logits[0], cache
+
+    def _closing(self, logits: Floats) -> float:
+        """Ending the text with no mark says little either way, so that is left out."""
+        chances = np.exp(logits[: self._end] - logits[: self._end].max())
+        return float(chances[self._closers].sum() / chances.sum())
 
     def _choose(self, logits: Floats, first: bool) -> tuple[int, float]:
         """The likeliest token and its log-probability."""

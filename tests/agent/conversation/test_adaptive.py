@@ -6,6 +6,8 @@ from agent.conversation import events
 from agent.conversation.machine import Conversation
 from agent.conversation.outbox import Record
 from agent.conversation.settings import Settings
+from agent.conversation.wait.chance import chance_of, signs_of
+from agent.conversation.wait.length import adaptive_ms
 from agent.recordings.log_check import checked_log
 from agent.text.questions import answers
 from tests.support.scripting import converse, heard, of, said
@@ -14,7 +16,7 @@ ADAPTIVE = {"turn_detection": "adaptive"}
 QUICK = {"first_token_ms": 100, "tts_ms": 100}
 SORRY = "I am sorry, I did not catch all of that."
 REPLIES = [{"say": SORRY}, {"when": "Kenya", "say": "Nairobi."}]
-WHAT = said(0, 1000, "What?", end_chance=0.99)  # its reply sounds from 1375 ms
+WHAT = said(0, 1000, "What?", end_chance=0.99)  # its reply sounds from 1250 ms
 
 
 def last_wait(*user, **options):
@@ -25,7 +27,7 @@ def last_wait(*user, **options):
 def test_the_wait_shrinks_from_the_longest_as_the_chance_grows():
     waits = [last_wait(said(0, 1000, "One tea", end_chance=chance)) for chance in (0, 0.1, 0.3, 0.5, 1)]
     lengths, chances = ([wait[key] for wait in waits] for key in ("ms", "confidence"))
-    assert lengths == sorted(set(lengths), reverse=True) and (lengths[0], lengths[-1]) == (1500, 375)
+    assert lengths == sorted(set(lengths), reverse=True) and (lengths[0], lengths[-1]) == (1500, 250)
     assert chances == sorted(chances)
     assert (waits[0]["reasons"], waits[-1]["reasons"]) == (["detector_holds"], ["detector_ends"])
 
@@ -38,6 +40,17 @@ def test_the_words_alone_set_the_wait(language, whole, broken, cue):
     short, long = (last_wait(said(0, 1000, text), language=language) for text in (whole, broken))
     assert short["ms"] < 500 < long["ms"]
     assert (short["reasons"], long["reasons"], long["cue"]) == (["words_complete"], ["words_unfinished"], cue)
+
+
+def test_the_wait_is_shortest_only_when_the_signs_agree():
+    def wait_ms(**signs):
+        clear = {"probability": 0.5, "fade_db": 14, "closing": 0.97}
+        estimate = events.EndEstimated("Where is the nearest railway station?", **clear | signs)
+        return adaptive_ms(chance_of(signs_of(estimate, "")), Settings())
+
+    assert wait_ms() == 250
+    assert wait_ms(closing=0.3) > 500
+    assert wait_ms(fade_db=2) > 500
 
 
 def test_the_agents_question_sets_the_wait():

@@ -160,9 +160,9 @@ def test_a_fixed_wait_cuts_in_or_answers_late_and_the_adaptive_one_does_neither(
     silence, patient, adaptive, misled = runs("end-of-turn").values()
     assert (silence["first_sound_ms"], silence["turns"], silence["gap_ms"]) == (500, 2, 500)
     assert (patient["confirmations"], patient["gap_ms"]) == (1, 1500)
-    assert (adaptive["confirmations"], adaptive["gap_ms"]) == (1, 375) and adaptive["first_wait_ms"] > 900
-    assert (misled["first_sound_ms"], misled["turns"], misled["remembered"]) == (375, 1, "")
-    assert [run["cut_in_ms"] for run in (silence, patient, adaptive, misled)] == [400, 0, 0, 525]
+    assert (adaptive["confirmations"], adaptive["gap_ms"]) == (1, 300) and adaptive["first_wait_ms"] > 900
+    assert (misled["first_sound_ms"], misled["turns"], misled["remembered"]) == (300, 1, "")
+    assert [run["cut_in_ms"] for run in (silence, patient, adaptive, misled)] == [400, 0, 0, 600]
     impatient = runs("end-of-turn", max_wait_ms=800)
     assert (impatient["adaptive"]["turns"], impatient["misled"]["turns"]) == (2, 2)
 

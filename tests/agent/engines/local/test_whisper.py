@@ -10,7 +10,7 @@ import pytest
 from agent.audio.files import read_audio
 from agent.audio.pcm import HEARING_RATE, SPEAKING_RATE, resample
 from agent.engines.local.whisper import WhisperRecogniser
-from agent.engines.protocols import Job, Priority, Speech
+from agent.engines.protocols import CLOSING, Job, Priority, Speech
 from agent.errors import AgentError
 from agent.live.scheduler import Scheduler
 from agent.models import store
@@ -51,6 +51,14 @@ async def test_the_bundled_samples_say_what_their_manifest_says(recogniser):
     for entry in entries:
         text = await recogniser.transcribe(Speech(read_audio(SAMPLES / entry["file"])), Job())
         assert letters(text) == letters(entry["text"])
+
+
+async def test_it_notes_that_a_whole_sentence_closes_and_doubts_a_broken_one(recogniser, question):
+    whole, broken = Speech(question), Speech(question[: len(question) * 6 // 10])  # before "France"
+    for speech in (whole, broken):
+        await recogniser.transcribe(speech, Job())
+    assert whole.notes[CLOSING] > 0.9
+    assert broken.notes[CLOSING] < 0.7
 
 
 async def test_quiet_speech_and_telephone_speech_are_heard(recogniser, question):
