@@ -83,11 +83,13 @@ class Study:
         self._language = language
         self._done: dict[tuple[int, Settings], Trial] = {}
 
-    def options_at(self, settings: Settings, budgets: Sequence[int]) -> list[Option]:
+    def options_at(
+        self, settings: Settings, budgets: Sequence[int], modes: Sequence[str] = CHOICES["mode"]
+    ) -> list[Option]:
         """One option for each mode and budget, all with the wait and the detector of `settings`."""
         return [
-            self._option(replace(settings, mode=mode, max_drafts=budget))
-            for mode in CHOICES["mode"]
+            self.option(replace(settings, mode=mode, max_drafts=budget))
+            for mode in modes
             for budget in ([0] if mode == "off" else budgets)
         ]
 
@@ -125,7 +127,7 @@ class Study:
                 )
             yield self._done[number, tried]
 
-    def _option(self, settings: Settings) -> Option:
+    def option(self, settings: Settings) -> Option:
         trials, off = list(self._trials(settings)), list(self._trials(replace(settings, mode="off")))
         gaps_ms, bootstrap = _gaps_ms(trials), self._bootstrap
         known_ms = gaps_ms[~np.isnan(gaps_ms)].tolist()
@@ -165,11 +167,6 @@ class Study:
 def settings_of(option: Option, others: Settings) -> Settings:
     names = ("mode", "wait_ms", "max_drafts", "turn_detection")
     return replace(others, **{name: getattr(option, name) for name in names})
-
-
-def expense(option: Option) -> tuple[float, ...]:
-    """For sorting, the cheapest first."""
-    return option.cost_per_1000_turns or 0, option.requests, option.wasted_tts_characters
 
 
 def _dealt(shares: Mapping[str, float], count: int, seed: int) -> list[str]:

@@ -10,6 +10,9 @@ from agent.advice.delays.samples import BOUNDS, Measured
 from agent.advice.intervals import Interval
 from agent.advice.options import WORTH_SAVING_MS, Option
 from agent.advice.recommendation import Recommendation
+from agent.advice.runs import Today
+
+TRUSTED_ERROR = 0.1
 
 _COLUMNS: dict[str, Callable[[Option], object]] = {
     "detector": lambda option: option.turn_detection,
@@ -53,26 +56,51 @@ def table(options: Sequence[Option], recommended: Option | None) -> Iterator[str
     yield "Saved and extra are means for a turn, against off at the same wait."
 
 
-def advice(options: Sequence[Option], found: Recommendation) -> Iterator[str]:
+def advice(options: Sequence[Option], found: Recommendation, present: Option | None = None) -> Iterator[str]:
     limit = f"at most {_percent(found.limit)} of turns talked over"
-    if found.too_few:
-        yield f"Too few data to rely on. Give at least {' and '.join(found.too_few)}."
+    doubts = [f"Too few data to rely on. Give at least {' and '.join(found.too_few)}."] * bool(found.too_few)
     if not (best := found.best):
         nearest = min(options, key=lambda option: option.talk_over_share)
         yield f"No recommendation: no row has {limit}. Try longer --waits, or a higher --max-talk-overs."
         yield f"The fewest is {_percent(nearest.talk_over_share)}, with {_named(nearest)}."
+        yield from doubts
         return
     yield f"Recommended, for {limit}: {_named(best)}."
+    if best is present:
+        yield "  Those are your present settings, so change nothing."
     yield f"  Gap: median {best.gap_ms} ms{_range(best.gap_interval_ms)}, {_figures(best)}"
     if best.talk_over_interval and best.talk_over_interval[1] > found.limit:
         yield "  Its true share of talk-overs may pass the limit. To be sure, lower the limit or add turns."
+    if present and present is not best and present.gap_mean_ms is not None:
+        change_ms = (best.gap_mean_ms or 0) - present.gap_mean_ms
+        change = f"{abs(change_ms)} ms {'longer' if change_ms > 0 else 'shorter'}"
+        yield f"  Its mean gap is {change} than today's."
+    yield from doubts
     if rival := found.rival:
         sooner_ms = (rival.gap_mean_ms or 0) - (best.gap_mean_ms or 0)
         yield f"The quickest {'with' if best.mode == 'off' else 'without'} speculation: {_named(rival)}."
         yield f"  Gap: median {rival.gap_ms} ms{_range(rival.gap_interval_ms)}, {_figures(rival)}"
         yield _weighed(best, sooner_ms, found.sooner_interval_ms)
-    else:
+    elif any(option.mode != "off" for option in options):
         yield f"No row {'with' if best.mode == 'off' else 'without'} speculation is within the limit."
+
+
+def today(observed: Today, present: Option) -> Iterator[str]:
+    """The measured gap beside the simulated one, for the same settings."""
+    yield f"Today: {_named(present)}."
+    if observed.is_wait_measured:
+        yield "  That wait is the median of those measured, since your settings alone do not explain it."
+    if not observed.gaps_ms or present.gap_ms is None:
+        yield "  No gap can be compared, since every turn was talked over or unanswered."
+        return
+    middle_ms, high_ms = np.percentile(observed.gaps_ms, [50, 90])
+    talk_overs = _percent(observed.talk_over_share)
+    yield f"  Measured gap:  median {middle_ms:.0f} ms, p90 {high_ms:.0f} ms. Talk-overs: {talk_overs}."
+    yield f"  Simulated gap: median {present.gap_ms} ms, p90 {present.gap_p90_ms} ms. {_spending(present)}"
+    if (error := abs(present.gap_ms / max(1, middle_ms) - 1)) <= TRUSTED_ERROR:
+        yield f"  The medians differ by {_percent(error)}, so the simulation fits your agent."
+    else:
+        yield f"  The medians differ by {_percent(error)}, so do not rely on this advice."
 
 
 def _weighed(best: Option, sooner_ms: int, interval: Interval | None) -> str:
@@ -83,6 +111,8 @@ def _weighed(best: Option, sooner_ms: int, interval: Interval | None) -> str:
         return (
             f"Speculation would save {saved} a turn, and under {WORTH_SAVING_MS} ms is not worth the waste."
         )
+    if sooner_ms <= 0:
+        return f"Speculation is no quicker, since it adds {-sooner_ms} ms a turn, but it costs no more."
     doubt = " That may be chance." if interval and interval[0] <= 0 else ""
     return f"Speculation saves {sooner_ms} ms{_range(interval)} a turn, within the same limit.{doubt}"
 
@@ -93,9 +123,12 @@ def _named(option: Option) -> str:
 
 
 def _figures(option: Option) -> str:
+    return f"mean {option.gap_mean_ms} ms{_range(option.gap_mean_interval_ms)}. {_spending(option)}"
+
+
+def _spending(option: Option) -> str:
     cost = _money(option.cost_per_1000_turns)
     return (
-        f"mean {option.gap_mean_ms} ms{_range(option.gap_mean_interval_ms)}. "
         f"Talk-overs: {_percent(option.talk_over_share)}{_range(option.talk_over_interval, _percent)}. "
         f"Requests a turn: {option.requests:.2f}.{f' Cost: {cost}.' if cost else ''}"
     )

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from agent.advice.delays.samples import BOUNDS, FEWEST_SAMPLES, Measured
 from agent.advice.intervals import FEWEST_RECORDINGS, Interval
-from agent.advice.options import WORTH_SAVING_MS, Option, expense
+from agent.advice.options import WORTH_SAVING_MS, Option
 
 USUAL_LIMIT = 0.1
 FEWEST_TURNS = 20
@@ -22,17 +22,15 @@ class Recommendation:
 
 
 def recommend(options: Sequence[Option], limit: float = USUAL_LIMIT) -> Recommendation:
-    """The cheapest option whose gap is about the shortest. Speculation must beat the best wait without it.
+    """The cheapest option whose gap is about the shortest, so that no other beats it on every count.
 
     It goes by the mean gap, because a median hides the turns that get a long wait or no draft.
     """
     within = [one for one in options if one.talk_over_share <= limit and one.gap_mean_ms is not None]
     if not (quickest := _quickest(within)):
         return Recommendation(limit, None, None)
-    off_ms = min((_gap_ms(option) for option in within if option.mode == "off"), default=math.inf)
     near = [option for option in within if _gap_ms(option) < _gap_ms(quickest) + WORTH_SAVING_MS]
-    worthy = [one for one in near if one.mode == "off" or off_ms - _gap_ms(one) >= WORTH_SAVING_MS]
-    best = min(worthy, key=lambda option: (*expense(option), _gap_ms(option), option.talk_over_share))
+    best = min(near, key=lambda one: (_cost(one), _gap_ms(one), one.talk_over_share, *_waste(one)))
     rivals = (option for option in within if (option.mode == "off") != (best.mode == "off"))
     return Recommendation(limit, best, _quickest(rivals))
 
@@ -50,7 +48,16 @@ def too_few(recordings: int, turns: int, limit: float, measured: Measured) -> It
 
 
 def _quickest(options: Iterable[Option]) -> Option | None:
-    return min(options, key=lambda option: (_gap_ms(option), *expense(option)), default=None)
+    return min(options, key=lambda option: (_gap_ms(option), _cost(option), *_waste(option)), default=None)
+
+
+def _cost(option: Option) -> float:
+    """Without prices, the requests stand for it."""
+    return option.requests if option.cost_per_1000_turns is None else option.cost_per_1000_turns
+
+
+def _waste(option: Option) -> tuple[float, float]:
+    return option.requests, option.wasted_tts_characters
 
 
 def _gap_ms(option: Option) -> int:

@@ -14,7 +14,14 @@ HEADINGS = {
     "tokens_per_s": ("tokens per", "tok per", "tps", "llm tps", "llm node tps"),
     "tts_ms": ("tts", "tts ttfb", "tts ttfa", "tts node ttfb", "tts first audio"),
     "playback_ms": ("playback",),
+    "first_sentence_ms": ("first sentence", "time to first sentence", "llm ttfs", "llm node ttfs"),
+    "prompt_tokens": ("prompt tokens", "llm prompt tokens", "input tokens", "llm input tokens"),
+    "reply_tokens": (
+        *("reply tokens", "completion tokens", "llm completion tokens"),
+        *("output tokens", "llm output tokens"),
+    ),
 }
+COUNTS = ("prompt_tokens", "reply_tokens")
 UNITS_MS = {
     **dict.fromkeys(("ms", "msec", "msecs", "millis", "millisecond", "milliseconds", "毫秒"), 1),
     **dict.fromkeys(("s", "sec", "secs", "second", "seconds", "秒"), 1000),
@@ -32,6 +39,8 @@ def delays_in(header: list[str], named: Mapping[str, str]) -> list[tuple[int, st
     words = [_words(heading) for heading in header]
     # In LiveKit's metrics, a plain ttfb is the voice's. Elsewhere it could be any stage's.
     known = _DELAYS | ({"ttfb": "tts_ms"} if "ttft" in words else {})
+    if "prompt tokens" in words:  # then LiveKit's input and output tokens are the voice's or the recogniser's
+        known = {text: name for text, name in known.items() if text not in ("input tokens", "output tokens")}
     known = {text: name for text, name in known.items() if name not in named}
     names = (
         given.get(heading.casefold()) or known.get(text) for heading, text in zip(header, words, strict=True)
@@ -39,10 +48,12 @@ def delays_in(header: list[str], named: Mapping[str, str]) -> list[tuple[int, st
     return [(place, name) for place, name in enumerate(names) if name]
 
 
-def unread_times(header: list[str], read: Collection[int]) -> list[str]:
-    """The other headings that look like a delay's. `llm_ms` could be the first token or the whole reply."""
-    others = (heading for place, heading in enumerate(header) if place not in read)
-    return [heading for heading in others if unit_ms(heading) or {*_split(heading)} & {"delay", "latency"}]
+def unread(header: list[str], read: Collection[int]) -> list[str]:
+    """The other headings, except those that say what a row's one value is."""
+    value = value_place(header)
+    labels = () if value is None else (*_LABELS, "unit")
+    others = (heading for place, heading in enumerate(header) if place not in read and place != value)
+    return [heading for heading in others if heading and _words(heading) not in labels]
 
 
 def value_place(header: list[str]) -> int | None:

@@ -6,12 +6,17 @@ from collections.abc import Sequence
 from agent.advice.delays.samples import AFTER_PAUSE, Sample
 from agent.conversation.log import Entry
 
+_AT_ONCE_MS = 50
+
 
 def samples_in(entries: Sequence[Entry]) -> list[Sample]:
-    """One for each reply that was heard, unless it needed a tool or a second try."""
+    """One for each reply that was heard, unless it needed a second try or, in our own logs, a tool."""
+    observed = "source" in entries[0]
     steps: defaultdict[int, list[Entry]] = defaultdict(list)  # by reply
     owners: dict[int, int] = {}  # the reply of each request
     ends_ms: dict[int, int] = {}  # by stretch
+    if observed:  # there a final transcript can come before the end of its speech is reported
+        ends_ms = {entry["stretch"]: entry["at_ms"] for entry in entries if entry["type"] == "speech_ended"}
     finals_ms: dict[int, int] = {}  # by the end of the speech
     typed_stretches: set[int] = set()
     spoken: set[int] = set()  # the stretches of the open turn
@@ -24,7 +29,9 @@ def samples_in(entries: Sequence[Entry]) -> list[Sample]:
             case "speech_ended":
                 ends_ms[entry["stretch"]] = entry["at_ms"]
             case "transcript" if entry["final"] and entry["stretch"] in ends_ms:
-                if entry["stretch"] not in typed_stretches:  # their finals are no recogniser's
+                if observed:  # a streaming recogniser gives several, and the last one counts
+                    finals_ms[ends_ms[entry["stretch"]]] = entry["t_ms"]
+                elif entry["stretch"] not in typed_stretches:  # their finals are no recogniser's
                     finals_ms.setdefault(ends_ms[entry["stretch"]], entry["t_ms"])
                 spoken |= {entry["stretch"]} if entry["text"] else set()
             case "turn_continued":
@@ -37,12 +44,47 @@ def samples_in(entries: Sequence[Entry]) -> list[Sample]:
                 steps[entry["reply"]].append(entry)
             case "llm_token" | "tts_ready":
                 steps[owners[entry["request"]]].append(entry)
+            case "llm_ended" | "trace" if observed and entry.get("request") in owners:
+                steps[owners[entry["request"]]].append(entry)
             case "draft_ready" | "tool_proposed" | "playback" | "chunk_started":
                 steps[entry["reply"]].append(entry)
     engines = entries[0].get("engines")
     typed = isinstance(engines, dict) and "stt" not in engines  # older logs mark no stretch as typed
-    samples = {reply: _sample(steps[reply], {} if typed else finals_ms) for reply in stretches}
+    typed = typed and not observed
+    measure = _observed_sample if observed else _sample
+    samples = {reply: measure(steps[reply], {} if typed else finals_ms) for reply in stretches}
     return [sample | {AFTER_PAUSE: int(stretches[reply] > 1)} for reply, sample in samples.items() if sample]
+
+
+def _observed_sample(steps: list[Entry], finals_ms: dict[int, int]) -> Sample | None:
+    """A framework tells of a request's first token, its end and its usage, but not of each token."""
+    voiced = next((step["seq"] for step in steps if step["type"] == "tts_requested"), 0)
+    requests = [step for step in steps if step["type"] == "llm_requested"]
+    if not (spoken := [step for step in requests if step["seq"] < voiced]):
+        return None
+    asked = spoken[-1]  # after a tool, the second request writes the reply
+    others = {step["request"] for step in requests} - {asked["request"]}
+    steps = [step for step in steps if step["type"] != "tool_proposed" and step.get("request") not in others]
+    steps = [step for step in steps if step["type"] != "draft_ready" or step["seq"] > asked["seq"]]
+    if not (sample := _sample(steps, finals_ms)):
+        return None
+    sample.pop("tokens_per_s", None)
+    first = {step["type"]: step for step in reversed(steps)}
+    if "final_ms" in sample:  # a draft can start on a transcript that is not yet final
+        drafted_ms = requests[0]["t_ms"] - first["turn_confirmed"]["end_ms"]
+        sample["final_ms"] = max(0, min(sample["final_ms"], drafted_ms))
+    usages = [step.get("details") for step in steps if step.get("kind") == "usage"]
+    usage = usages[-1] if usages and isinstance(usages[-1], dict) else {}
+    for name, key in (("prompt_tokens", "prompt_tokens"), ("reply_tokens", "tokens")):
+        if isinstance(count := usage.get(key), int) and count > 0:
+            sample[name] = count
+    if ended := first.get("llm_ended"):
+        writing_ms = ended["t_ms"] - first["llm_token"]["t_ms"]
+        if first["tts_requested"]["t_ms"] - first["turn_confirmed"]["t_ms"] in range(_AT_ONCE_MS):
+            sample["first_chunk_ms"] = min(sample["first_chunk_ms"], writing_ms)  # it waited for the turn
+        if writing_ms > 0 and sample.get("reply_tokens", 0) > 1:
+            sample["tokens_per_s"] = 1000 * (sample["reply_tokens"] - 1) / writing_ms
+    return sample
 
 
 def _sample(steps: list[Entry], finals_ms: dict[int, int]) -> Sample | None:

@@ -18,6 +18,8 @@ BOUNDS = {
     "tokens_per_s": (3, 100_000),
     "tts_ms": (0, 14_000),
     "playback_ms": (0, 10_000),
+    "prompt_tokens": (0, 2_000_000),
+    "reply_tokens": (1, 1000),
 }
 
 

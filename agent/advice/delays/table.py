@@ -10,13 +10,14 @@ from statistics import median
 from typing import NamedTuple
 
 from agent.advice.delays import headings
-from agent.advice.delays.headings import UNITS_MS
+from agent.advice.delays.headings import COUNTS, UNITS_MS
 from agent.advice.delays.samples import Measured, Sample
 from agent.errors import AgentError
 
 _DELIMITERS = ",;\t|"
 _LATEST_HEADER_ROW = 50
 _FASTEST_ENGINE_MS = 5
+_MOST_NAMED = 100
 _MISSING = re.compile(r"|[-–—]|-1([.,]0+)?|#?n/?a|nan|null|none|nil", re.I)  # LiveKit writes -1 for none
 _PLACEHOLDER = re.compile(r"0([.,]0*)?")  # Pipecat starts each call with a row of 0 for each service
 _NO_DATA = re.compile(
@@ -55,7 +56,7 @@ def read_table(text: str, unit: str | None, named: Mapping[str, str]) -> Measure
         if _NO_DATA.fullmatch(next(filter(None, row))) or not (found := _cells(line, row, header, columns)):
             skipped.append(str(line))
         else:
-            cells += [cell for cell in found if not _MISSING.fullmatch(cell.text)]
+            cells += [cell for cell in found if not _is_missing(cell)]
     if not cells:
         hint = " Summaries such as p50 are left out: give each measurement a row." if skipped else ""
         raise AgentError(f"the header on line {header_line} has no known delays under it.{hint}")
@@ -65,24 +66,41 @@ def read_table(text: str, unit: str | None, named: Mapping[str, str]) -> Measure
         samples.setdefault(cell.line, {})[cell.name] = _value(cell, mark, UNITS_MS[unit] if unit else None)
     measured = Measured(list(samples.values()))
     firsts = {cell.name: cell for cell in reversed(cells)}
-    for name in ("final_ms", "first_token_ms", "tts_ms"):
+    for name in ("final_ms", "first_token_ms", "first_sentence_ms", "tts_ms"):
         if (values := list(filter(None, measured.values(name)))) and median(values) < _FASTEST_ENGINE_MS:
             raise firsts[name].error(
                 "these are given as milliseconds, but look like seconds. Check the unit."
             )
+    _split_first_sentences(measured)
     read = (
         f"{cell.heading[:40]!r} as {cell.name}" for cell in sorted(firsts.values(), key=lambda c: c.place)
     )
     measured.notes.append(f"read {', '.join(read)}.")
-    if columns and (unread := headings.unread_times(header, columns.values())):
+    if unread := headings.unread(header, columns.values()):
         measured.notes.append(
-            f"did not read {', '.join(repr(heading[:40]) for heading in unread[:10])}. "
+            f"did not read {', '.join(repr(heading[:40]) for heading in unread[:_MOST_NAMED])}. "
             "If one is a delay, name it, as in --column first_token=HEADING."
         )
     if skipped:
         lines = ", ".join(skipped[:10] + ["…"] * (len(skipped) > 10))
         measured.notes.append(f"left out summaries, comments or other measures, on lines {lines}.")
     return measured
+
+
+def _is_missing(cell: _Cell) -> bool:
+    """A request that was cancelled reports 0 tokens."""
+    return bool(_MISSING.fullmatch(cell.text) or (cell.name in COUNTS and _PLACEHOLDER.fullmatch(cell.text)))
+
+
+def _split_first_sentences(measured: Measured) -> None:
+    """That time counts from the request, so it holds both the first token and the first chunk."""
+    has_first_tokens = bool(measured.values("first_token_ms"))
+    for sample in measured.samples:
+        if (sentence_ms := sample.pop("first_sentence_ms", None)) is None:
+            continue
+        if "first_token_ms" in sample or not has_first_tokens:
+            token_ms = sample.setdefault("first_token_ms", sentence_ms)
+            sample.setdefault("first_chunk_ms", max(0, sentence_ms - token_ms))
 
 
 def _find_header(text: str, named: Mapping[str, str]) -> tuple[_Row, Iterator[_Row]]:
@@ -145,9 +163,9 @@ def _cells(line: int, row: list[str], header: list[str], columns: dict[str, int]
         )
     row = [*row, *[""] * len(header)][: len(header)]
     found = [(place, name, headings.unit_ms(header[place])) for name, place in columns.items()]
-    if not columns and (place := headings.value_place(header)) is not None:
+    if columns.keys() <= {*COUNTS} and (place := headings.value_place(header)) is not None:
         name, unit_ms = headings.delay_of(dict(zip(header, row, strict=True)), header[place])
-        found = [(place, name, unit_ms)] if name and not _PLACEHOLDER.fullmatch(row[place]) else []
+        found += [(place, name, unit_ms)] if name and not _PLACEHOLDER.fullmatch(row[place]) else []
     return [_Cell(line, place, header[place], row[place], name, unit_ms) for place, name, unit_ms in found]
 
 
@@ -170,6 +188,8 @@ def _value(cell: _Cell, mark: str | None, usual_unit_ms: int | None) -> float:
     if not (factor := unit_ms if cell.name.endswith("_ms") else 1):
         raise cell.error(f"is {cell.text[:40]} in seconds or milliseconds? Add --unit s or --unit ms.")
     digits, power = match["digits"], match["power"] or ""
+    if cell.name in COUNTS and _TWO_WAYS.fullmatch(digits):  # a count has no decimals
+        digits = re.sub("[.,]", "", digits)
     # In seconds there is only one way, since no delay takes a thousand.
     point = mark if _TWO_WAYS.fullmatch(digits) and factor == 1 and not power else _last_mark(digits) or "."
     if not point:

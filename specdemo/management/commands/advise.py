@@ -5,19 +5,23 @@ from collections.abc import Iterator
 from dataclasses import asdict, replace
 from functools import partial
 from pathlib import Path
+from statistics import median
 from typing import Any
 
 from django.core.management.base import CommandParser
 
-from agent.advice import frameworks, plotting, presenting
+from agent.advice import plotting, presenting
 from agent.advice.calls import Estimate, Transcribe, Turn, recordings_in, turns_in
 from agent.advice.delays.files import read_delays
-from agent.advice.delays.samples import BOUNDS, Measured
+from agent.advice.delays.headings import HEADINGS
+from agent.advice.delays.samples import Measured
+from agent.advice.frameworks import FRAMEWORKS, Framework
 from agent.advice.listening import Listening
 from agent.advice.options import Option, Study, settings_of
 from agent.advice.recommendation import USUAL_LIMIT, Recommendation, recommend, too_few
+from agent.advice.runs import Run, Today, is_observed, read_run, today_of
 from agent.advice.trial import Pipeline
-from agent.conversation.settings import CHOICES, PRICES, RANGES, Settings
+from agent.conversation.settings import PRICES, RANGES, Settings
 from agent.engines.selection import Selection
 from agent.errors import AgentError
 from agent.text.words import LANGUAGES
@@ -31,7 +35,7 @@ PIPELINE = {
     "tokens_per_s": (5, 10_000, "the speed of the tokens after the first"),
     "tts_ms": (0, 5000, "from a chunk's text to its first audio"),
     "prompt_tokens": (0, 1_000_000, "read by each request, history included"),
-    "reply_tokens": (1, 300, "in a typical reply"),
+    "reply_tokens": (1, 1000, "in a typical reply"),
     "chunk_tokens": (1, 40, "in a chunk that goes to the voice"),
     "max_speech_ms": (1, 600_000, "start no draft later than this in a turn"),
     "playback_ms": (0, 5000, "from audio that may be played to its first sound"),
@@ -61,7 +65,8 @@ class Command(AgentCommand):
     )
 
     def add_arguments(self, parser: CommandParser) -> None:
-        parser.add_argument("folder", type=Path, help="recordings of your callers")
+        inputs = "observed runs of your agent, or audio of your callers: files or folders"
+        parser.add_argument("paths", nargs="+", type=Path, metavar="PATH", help=inputs)
         add = parser.add_argument_group("the recordings").add_argument
         add("--channel", help="the caller's side, counted from 1 (left)")
         add("--turn-gap-ms", default=3000, help="a silence that ends a turn (default: %(default)s)")
@@ -70,6 +75,7 @@ class Command(AgentCommand):
         add("--language", choices=LANGUAGES, default="en")
 
         add = parser.add_argument_group("what to try").add_argument
+        add("--framework", choices=FRAMEWORKS, help="try only what it can do (default: that of the runs)")
         usual = f"{100 * USUAL_LIMIT:g}"
         add("--max-talk-overs", default=usual, metavar="PERCENT", help="of the turns (default: %(default)s)")
         add("--turn-detection", default="silence", metavar="NAME[,NAME]", help=f"{', '.join(NEEDS)}, or all")
@@ -94,6 +100,7 @@ class Command(AgentCommand):
             add(f"--{name}-share", metavar="PERCENT", help=meaning)
 
         add = parser.add_argument_group("output").add_argument
+        add("--table", action="store_true", help="also print every setting that was tried")
         add("--plots", type=Path, default=Path("advice"), metavar="FOLDER", help="(default: %(default)s)")
         add("--json", action="store_true", help="print one JSON object a line")
 
@@ -107,72 +114,116 @@ class Command(AgentCommand):
         )
         settings = Settings().changed({name: options[name] for name in (*PRICES, "max_wait_ms")})
         given = {name: options[name] for name in PIPELINE if options[name] is not None}
-        pipeline, measured = Pipeline(**given), self._measured(options, set(given))
-        files = recordings_in(options["folder"])
-        if not (calls := self._read(files, options)):
+        measured = read_delays(options["delays"], options["unit"], dict(map(_column, options["column"])))
+        for note in measured.notes:
+            self.stderr.write(note, str)
+        files = [file for path in options["paths"] for file in _files_in(path)]
+        calls, runs = self._read(files, options)
+        if not calls:
             raise SystemExit(1)  # every file has been named, with its fault
-        say = partial((self.stderr if options["json"] else self.stdout).write, style_func=str)
-        say(presenting.findings([turn for call in calls for turn in call], len(calls)))
-        say("\n".join([*presenting.measurements(measured), _assumptions(pipeline, measured, shares)]))
+        today = today_of(runs)
+        chosen = options["framework"] or (
+            today.framework if today and today.framework in FRAMEWORKS else None
+        )
+        framework = FRAMEWORKS[chosen or "specdemo"]
+        if unknown := [name for name in detectors if name not in framework.detectors]:
+            raise AgentError(f"{framework.title} has no turn detector like {unknown[0]}. Try silence.")
+        if tools_ms := [ms for run in runs for ms in run.tools_ms]:
+            given.setdefault("tool_ms", min(round(median(tools_ms)), LIMITS["tool_ms"][1]))
+            if all(options[f"{name}_share"] is None for name in TOOL_SHARES):
+                shares = {"held": min(1, round(len(tools_ms) / sum(len(run.turns) for run in runs), 3))}
+        if shares and not framework.drafts_past_tools:
+            shares = {"held": sum(shares.values())}
+        measured.samples += [sample for run in runs for sample in run.samples]
+        # These two flags set the time to the first chunk.
+        chunking = {"first_chunk_ms"} if given.keys() & {"tokens_per_s", "chunk_tokens"} else set()
+        pipeline, measured = Pipeline(**given), measured.without(given.keys() | chunking)
 
         study = Study(
             calls, pipeline, options["language"], measured.samples, options["seed"], options["draws"], shares
         )
         lacking = tuple(too_few(len(calls), study.turns, limit, measured))
+        shortest_ms = max(framework.shortest_wait_ms, today.shortest_wait_ms if today else 0)
         tried: list[Option] = []
+        raised = False
         for detector in detectors:
             with_detector = replace(settings, turn_detection=detector, max_drafts=options["budgets"][-1])
-            waits_ms = options["waits"] or self._waits(study, with_detector, None if lacking else limit)
-            for wait_ms in waits_ms:
+            waits_ms = options["waits"] or self._waits(
+                study, with_detector, framework, None if lacking else limit
+            )
+            raised |= min(waits_ms) < shortest_ms
+            for wait_ms in sorted({max(ms, shortest_ms) for ms in waits_ms}):
                 self._progress(f"Simulating a {wait_ms} ms wait by {detector}")
-                tried += study.options_at(replace(with_detector, wait_ms=wait_ms), options["budgets"])
+                tried += study.options_at(
+                    replace(with_detector, wait_ms=wait_ms), options["budgets"], framework.modes
+                )
         self._progress("")
-        found = replace(recommend(tried, limit), too_few=lacking)
+        present = _present(study, tried, today, settings)
+        # The present settings come first, so that they win a tie.
+        candidates = [present, *tried] if present and today and today.framework == chosen else tried
+        found = replace(recommend(candidates, limit), too_few=lacking)
         if found.best and found.rival:
             found = replace(
                 found, sooner_interval_ms=study.sooner_interval_ms(settings, found.best, found.rival)
             )
 
+        lines = [*presenting.advice(candidates, found, present)]
+        if today and present:
+            lines += ["", *presenting.today(today, present)]
+        if found.best and (found.best is not present or not today or today.framework != chosen):
+            best = settings_of(found.best, settings)
+            lines += ["", *_settings(best, chosen, pipeline, bool(shares.keys() & {"read", "act"}))]
+        lines += ["", presenting.findings([turn for call in calls for turn in call], len(calls))]
+        lines += [*presenting.measurements(measured), _assumptions(pipeline, measured, shares)]
+        if raised:
+            lines.append(
+                f"No wait under {shortest_ms} ms was tried: your VAD or recogniser holds a turn that long."
+            )
+        if framework.modes == ("off",):
+            lines.append(
+                f"No speculation was tried: {framework.title} drafts only when its recogniser ends the turns."
+            )
+        if present and present not in tried:
+            tried = sorted([*tried, present], key=lambda option: option.wait_ms)
         if options["json"]:
-            self.stdout.write("\n".join(_json_lines(tried, found)))
+            self.stdout.write("\n".join(_json_lines(tried, found, present, today)))
+        elif options["table"]:
+            lines += ["", *presenting.table(tried, found.best)]
         else:
-            say("\n".join(["", *presenting.table(tried, found.best)]))
-        say("\n".join(["", *presenting.advice(tried, found), *_settings(found.best, settings, pipeline)]))
-        if found.best and found.best.mode != "off" and shares.keys() & {"read", "act"}:
-            say("LiveKit drafts nothing past a tool call. To simulate it, give all tools as --held-share.")
+            lines.append(f"Add --table to see all {len(tried)} settings that were tried.")
+        (self.stderr if options["json"] else self.stdout).write("\n".join(lines), str)
         self._plot(plotting.plots(tried, found), options["plots"])
         if len(calls) < len(files):
             raise SystemExit(1)
 
-    def _measured(self, options: dict[str, Any], given: set[str]) -> Measured:
-        measured = read_delays(options["delays"], options["unit"], dict(map(_column, options["column"])))
-        for note in measured.notes:
-            self.stderr.write(note, str)
-        # These two flags set the time to the first chunk.
-        return measured.without(
-            given | ({"first_chunk_ms"} if given & {"tokens_per_s", "chunk_tokens"} else set())
-        )
-
-    def _read(self, files: list[Path], options: dict[str, Any]) -> list[list[Turn]]:
-        """A bad file is named, and the others are still used."""
-        calls = []
+    def _read(self, files: list[Path], options: dict[str, Any]) -> tuple[list[list[Turn]], list[Run]]:
+        """The turns of every file, and the observed runs among them. A bad file is named, and left out."""
+        calls, runs = [], []
         with asyncio.Runner() as loop:
             transcribe, estimate = _listeners(Listening(loop, options["language"]), options)
             for number, file in enumerate(files, 1):
                 self._progress(f"Reading recording {number} of {len(files)}")
                 try:
-                    calls.append(
-                        turns_in(file, options["channel"], options["turn_gap_ms"], transcribe, estimate)
-                    )
+                    if not _is_run(file):
+                        calls.append(
+                            turns_in(file, options["channel"], options["turn_gap_ms"], transcribe, estimate)
+                        )
+                    elif transcribe:
+                        raise AgentError(f"{file} has no audio, which --transcribe and --end-model need.")
+                    else:
+                        runs.append(read_run(file, options["turn_gap_ms"]))
+                        calls.append(runs[-1].turns)
                 except AgentError as error:
                     self.stderr.write(str(error))
         self._progress("")
-        return calls
+        return calls, runs
 
-    def _waits(self, study: Study, settings: Settings, limit: float | None) -> list[int]:
+    def _waits(
+        self, study: Study, settings: Settings, framework: Framework, limit: float | None
+    ) -> list[int]:
         """Adds each mode's own best wait. With only four, chance would decide between the modes."""
         waits_ms = set(WAITS_MS)
-        for mode in CHOICES["mode"]:
+        for mode in framework.modes:
             self._progress(f"Finding the wait for {mode} by {settings.turn_detection}")
             if limit is not None and (wait_ms := study.shortest_wait_ms(replace(settings, mode=mode), limit)):
                 waits_ms.add(wait_ms)
@@ -192,6 +243,24 @@ class Command(AgentCommand):
                 f"Cannot write plots to {folder}: {error.strerror}. Try another --plots."
             ) from None
         self.stderr.write(f"Plots in {folder}: {', '.join(plots)}", str)
+
+
+def _is_run(file: Path) -> bool:
+    return file.suffix.lower() == ".json" or is_observed(file)
+
+
+def _files_in(path: Path) -> list[Path]:
+    """A folder's observed runs if it has any, since its audio would be of the same calls."""
+    found = (file for file in sorted(path.rglob("[!.]*")) if file.suffix.lower() == ".json")
+    return [file for file in found if is_observed(file)] or recordings_in(path)
+
+
+def _present(study: Study, tried: list[Option], today: Today | None, others: Settings) -> Option | None:
+    """The row of today's settings."""
+    if not today:
+        return None
+    option = study.option(replace(today.settings, **{name: getattr(others, name) for name in PRICES}))
+    return tried[tried.index(option)] if option in tried else option
 
 
 def _listeners(listening: Listening, options: dict[str, Any]) -> tuple[Transcribe | None, Estimate | None]:
@@ -215,18 +284,28 @@ def _assumptions(pipeline: Pipeline, measured: Measured, shares: dict[str, float
     return f"Simulated, with {' '.join(flags)}"
 
 
-def _json_lines(tried: list[Option], found: Recommendation) -> Iterator[str]:
+def _json_lines(
+    tried: list[Option], found: Recommendation, present: Option | None, today: Today | None
+) -> Iterator[str]:
+    measured_ms = round(median(today.gaps_ms)) if today and today.gaps_ms else None
     for option in tried:
         marks = {"recommended": option is found.best, "too_few": bool(found.too_few)}
-        yield json.dumps({**asdict(option), **marks, "simulated": True})
+        observed = {
+            "present": option is present,
+            "measured_gap_ms": measured_ms if option is present else None,
+        }
+        yield json.dumps({**asdict(option), **marks, **observed, "simulated": True})
 
 
-def _settings(best: Option | None, others: Settings, pipeline: Pipeline) -> Iterator[str]:
-    if best:
-        settings = settings_of(best, others)
-        yield f"\nIn specdemo: {frameworks.for_specdemo(settings)}"
-        yield f"In LiveKit Agents {frameworks.LIVEKIT_VERSION}:"
-        yield from (f"  {line}" for line in frameworks.for_livekit(settings, pipeline.max_speech_ms))
+def _settings(best: Settings, chosen: str | None, pipeline: Pipeline, tools_in_drafts: bool) -> Iterator[str]:
+    for name in [chosen] if chosen else FRAMEWORKS:
+        framework = FRAMEWORKS[name]
+        if not framework.can_run(best, tools_in_drafts):
+            yield f"{framework.title} cannot do this. Add --framework {name} for the best that it can do."
+        elif len(code := [*framework.code(best, pipeline.max_speech_ms)]) == 1:
+            yield f"In {framework.title}: {code[0]}"
+        else:
+            yield from (f"In {framework.title}:", *(f"  {line}" for line in code))
 
 
 def _detectors(options: dict[str, Any]) -> list[str]:
@@ -266,7 +345,7 @@ def _share(name: str, options: dict[str, Any]) -> float:
 
 def _column(pair: str) -> tuple[str, str]:
     name, _, heading = pair.partition("=")
-    names = {known.removesuffix("_ms"): known for known in BOUNDS}
+    names = {known.removesuffix("_ms"): known for known in HEADINGS}
     if not heading or not (known := names.get(name.replace("-", "_").removesuffix("_ms"))):
         raise AgentError(
             f"--column takes DELAY=HEADING, not {pair[:40]!r}. The delays are {', '.join(names)}."

@@ -141,7 +141,7 @@ def test_the_command_includes_the_tools_and_says_so(tmp_path):
     output, errors, _ = advise(tmp_path, "--json", "--waits", 1400, "--read-share", "50%", "--tool-ms", 90)
     assert {json.loads(line)["requests"] for line in output.splitlines()} == {1.5}
     assert "--tool-ms 90 --read-share 50%" in errors
-    assert "LiveKit drafts nothing past a tool call" in errors
+    assert "LiveKit Agents cannot do this. Add --framework livekit" in errors
 
 
 @pytest.mark.parametrize(
@@ -173,6 +173,36 @@ def test_the_command_prints_and_plots_every_option(tmp_path):
     plots = {path.stem: ElementTree.parse(path) for path in (tmp_path / "plots").iterdir()}
     assert set(plots) == {"advice", "saved", "requests", "cost", "talk-overs"}
     assert "llm, budget 3: (500; 200), (1,000; 567)" in plots["saved"].find("{*}desc").text
+
+
+@pytest.mark.parametrize(
+    ("framework", "modes", "shortest_ms"),
+    [("livekit", {"off", "llm", "llm-tts"}, 250), ("pipecat", {"off"}, 200)],
+)
+def test_a_framework_gets_only_the_rows_that_it_can_run(tmp_path, framework, modes, shortest_ms):
+    record(tmp_path / "call.wav", [1], seconds=4)
+    output, errors, _ = advise(
+        tmp_path, "--json", "--framework", framework, "--read-share", 50, "--waits", 100, 900
+    )
+    rows = [json.loads(line) for line in output.splitlines()]
+    assert {row["mode"] for row in rows} == modes
+    assert {row["wait_ms"] for row in rows} == {shortest_ms, 900}
+    assert "--held-share 50%" in errors
+
+
+def test_the_verdict_comes_first_and_the_table_on_request(tmp_path):
+    record(tmp_path / "call.wav", [1], seconds=4)
+    short, long = (advise(tmp_path, "--waits", 500, *flags)[0] for flags in ((), ("--table",)))
+    assert short.startswith("Recommended")
+    assert ("gap p50" in short, "gap p50" in long) == (False, True)
+
+
+def test_a_tables_token_counts_set_the_cost(tmp_path):
+    record(tmp_path / "call.wav", [1], seconds=4)
+    (tmp_path / "usage.csv").write_text("ttft_ms,prompt_tokens,completion_tokens\n400,5000,600\n")
+    prices = ("--input-price", 1, "--output-price", 10, "--draws", 1)
+    output, _, _ = advise(tmp_path, "--json", "--delays", tmp_path / "usage.csv", *prices, "--waits", 500)
+    assert {json.loads(line)["cost_per_1000_turns"] for line in output.splitlines()} == {5 + 6}
 
 
 def test_a_limit_leaves_one_recommended_row_or_none(tmp_path):

@@ -115,8 +115,25 @@ def test_a_table_may_have_a_row_for_each_measurement(read):
     assert measured.notes[-1].endswith("other measures, on lines 3, 5.")
 
 
-def test_a_column_of_times_that_is_not_read_is_named(read):
-    assert "did not read 'llm_ms'. " in read("turn,stt_ms,llm_ms\n1,200,900\n").notes[-1]
+def test_livekits_token_counts_and_time_to_the_first_sentence_are_used(read):
+    measured = read(
+        "llm_node_ttft,llm_node_ttfs,prompt_tokens,completion_tokens,input_tokens\n"
+        '0.4,0.65,"1,250",40,0\n0.3,,0,0,0\n',
+        "s",
+    )
+    assert measured.samples == [
+        {"first_token_ms": 400, "first_chunk_ms": 250, "prompt_tokens": 1250, "reply_tokens": 40},
+        {"first_token_ms": 300},
+    ]
+    assert "did not read 'input_tokens'" in measured.notes[-1]
+
+
+def test_the_first_sentence_alone_gives_the_whole_time_of_the_model(read):
+    assert read("llm_node_ttfs\n0.65\n", "s").samples == [{"first_token_ms": 650, "first_chunk_ms": 0}]
+
+
+def test_every_column_that_is_not_read_is_named(read):
+    assert "did not read 'turn', 'llm_ms'. " in read("turn,stt_ms,llm_ms\n1,200,900\n").notes[-1]
 
 
 @pytest.mark.parametrize(

@@ -2,9 +2,11 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
-from agent.advice import frameworks
 from agent.advice.calls import Estimates, Said
+from agent.advice.frameworks import FRAMEWORKS
 from agent.advice.intervals import Bootstrap
 from agent.advice.options import Study
 from agent.advice.presenting import advice
@@ -49,8 +51,8 @@ def test_with_uneven_delays_speculation_wins_by_hiding_them():
 @pytest.mark.parametrize(
     ("gaps_ms", "mode", "verdict"),
     [
-        ((955, 923, 901), "llm-tts", "Speculation saves 54 ms"),
-        ((955, 900, 880), "llm", "Speculation saves 55 ms"),
+        ((955, 960, 901), "llm-tts", "Speculation saves 54 ms"),
+        ((955, 900, 880), "llm-tts", "Speculation saves 75 ms"),
         ((955, 923, 920), "off", "Speculation would save 35 ms"),
         ((955, 999, 996), "off", "speculation is no quicker: it adds 41 ms"),
     ],
@@ -60,6 +62,48 @@ def test_speculation_is_advised_only_if_it_saves_enough(gaps_ms, mode, verdict):
     options = [replace(option, gap_mean_ms=ms) for option, ms in zip(options, gaps_ms, strict=True)]
     assert recommend(options).best.mode == mode
     assert verdict in " ".join(advice(options, recommend(options)))
+
+
+ROW = options_of(Study([[FLUENT]], ENGINES, "en"), 500)[0]
+ROWS = st.tuples(
+    st.sampled_from(["off", "llm", "llm-tts"]),
+    st.integers(1300, 1400),
+    st.sampled_from([5.56, 6.13, 7]),
+    st.sampled_from([1, 1.5, 2]),
+    st.sampled_from([0, 0.05, 0.1, 0.2]),
+)
+
+
+@settings(derandomize=True, max_examples=300, deadline=None)
+@given(st.lists(ROWS, min_size=1, max_size=8), st.booleans())
+def test_no_row_beats_the_recommended_one_on_gap_cost_and_talk_overs(rows, priced):
+    options = [
+        replace(
+            ROW,
+            mode=mode,
+            gap_mean_ms=ms,
+            cost_per_1000_turns=cost if priced else None,
+            requests=requests,
+            talk_over_share=share,
+        )
+        for mode, ms, cost, requests, share in rows
+    ]
+    best = recommend(options).best
+    assert (best is None) == all(option.talk_over_share > 0.1 for option in options)
+
+    def counts(option):
+        return np.array(
+            [option.gap_mean_ms, option.cost_per_1000_turns or option.requests, option.talk_over_share]
+        )
+
+    for option in options if best else ():
+        assert (counts(option) > counts(best)).any() or (counts(option) == counts(best)).all()
+
+
+def test_speculation_that_is_quicker_and_cheaper_wins_by_any_margin():
+    off = replace(ROW, wait_ms=200, gap_mean_ms=1359, cost_per_1000_turns=6.13)
+    llm = replace(ROW, mode="llm", gap_mean_ms=1348, cost_per_1000_turns=5.56)
+    assert recommend([off, llm]).best is llm
 
 
 @pytest.mark.parametrize(("limit", "wait_ms"), [(0.25, 200), (0.24, 1000)])
@@ -125,7 +169,9 @@ def test_intervals_count_recordings_and_not_turns():
 
 
 def test_livekit_gets_the_same_settings_in_its_own_names():
-    code = "\n".join(frameworks.for_livekit(replace(SILENCE, mode="llm", wait_ms=650, max_drafts=3), 8000))
+    code = "\n".join(
+        FRAMEWORKS["livekit"].code(replace(SILENCE, mode="llm", wait_ms=650, max_drafts=3), 8000)
+    )
     drafting = {"enabled": True, "preemptive_tts": False, "max_retries": 3, "max_speech_duration": 8}
     assert eval(code, {"AgentSession": dict})["turn_handling"] == {
         "turn_detection": "vad",
