@@ -2,6 +2,7 @@
 
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
+from typing import Any
 
 from livekit.agents import Agent, AgentSession, function_tool
 
@@ -9,8 +10,10 @@ from benchmarks.peers.livekit_engines import Detector, Microphone, Model, Recogn
 from benchmarks.peers.script import ACT, PROMPT, READ, Call, Performance
 
 
-def session_for(show: Performance, wait_ms: int, mode: str = "llm-tts") -> AgentSession:
-    """Not yet started. `mode` is one of ours: off, llm or llm-tts."""
+def session_for(
+    show: Performance, wait_ms: int, mode: str = "llm-tts", turn_handling: dict[str, Any] | None = None
+) -> AgentSession:
+    """Not yet started. `mode` is one of ours: off, llm or llm-tts. `turn_handling` replaces what it names."""
     session = AgentSession(
         vad=Detector(),
         stt=Recogniser(show),
@@ -21,6 +24,7 @@ def session_for(show: Performance, wait_ms: int, mode: str = "llm-tts") -> Agent
             "endpointing": {"mode": "fixed", "min_delay": wait_ms / 1000, "max_delay": wait_ms / 1000},
             "interruption": {"mode": "vad", "resume_false_interruption": False},
             "preemptive_generation": {"enabled": mode != "off", "preemptive_tts": mode == "llm-tts"},
+            **(turn_handling or {}),
         },
         aec_warmup_duration=None,  # or it would not listen during the first seconds of its first reply
         user_away_timeout=None,

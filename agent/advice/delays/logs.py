@@ -80,7 +80,7 @@ def _observed_sample(steps: list[Entry], finals_ms: dict[int, int]) -> Sample | 
             sample[name] = count
     if ended := first.get("llm_ended"):
         writing_ms = ended["t_ms"] - first["llm_token"]["t_ms"]
-        if first["tts_requested"]["t_ms"] - first["turn_confirmed"]["t_ms"] in range(_AT_ONCE_MS):
+        if 0 <= first["tts_requested"]["t_ms"] - first["turn_confirmed"]["t_ms"] < _AT_ONCE_MS:
             sample["first_chunk_ms"] = min(sample["first_chunk_ms"], writing_ms)  # it waited for the turn
         if writing_ms > 0 and sample.get("reply_tokens", 0) > 1:
             sample["tokens_per_s"] = 1000 * (sample["reply_tokens"] - 1) / writing_ms

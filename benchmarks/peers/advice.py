@@ -1,0 +1,149 @@
+"""Checks `advise` in the real frameworks: python -m benchmarks.peers.advice CASE --out FOLDER
+
+It observes scripted calls, gives the runs to `advise`, and pastes the settings that it prints into the
+framework. Other calls are then played with them, and timed at the scripted speaker. It needs an idle machine.
+"""
+
+import argparse
+import asyncio
+import json
+import re
+import subprocess
+import textwrap
+from collections.abc import Awaitable, Callable
+from functools import partial
+from pathlib import Path
+from random import Random
+from statistics import median
+from typing import Any
+
+from benchmarks.peers.script import FRAME_MS, Delays, Performance, Stretch
+from tests.support.serving import MANAGE
+
+TURNS = 6  # in a call
+PAUSE_SHARE, TOOL_SHARE = 0.4, 0.2  # of the turns
+ANSWER_MS = 5000  # the silence after each turn
+PRICES = ("--input-price=0.4", "--output-price=1.6", "--tts-price=15")
+
+
+class Call(Performance):
+    """Its pauses and delays are drawn for each turn."""
+
+    def __init__(self, seed: int) -> None:
+        random, user, ms = Random(seed), [], FRAME_MS * (50 + seed % 10 * 60)
+        self.turns: list[tuple[int, int, Delays]] = []
+        self._sounds_ms: dict[bytes, float] = {}
+        for _ in range(TURNS):
+            start_ms = ms
+            texts = ["Is a table free for 2?" if random.random() < TOOL_SHARE else "Is there a menu for 2?"]
+            for text in texts + ["Make that 4."] * (random.random() < PAUSE_SHARE):
+                user.append(Stretch(ms, ms + 800, text))
+                ms += 800 + random.randrange(300, 1200, FRAME_MS)
+            final_ms, token_ms, tts_ms = (round(m * random.lognormvariate(0, 0.3)) for m in (250, 450, 200))
+            self.turns.append((start_ms, user[-1].until_ms, Delays(final_ms, token_ms, tts_ms=tts_ms)))
+            ms = user[-1].until_ms + ANSWER_MS
+        super().__init__(user, Delays())
+
+    def hear(self, pcm: bytes) -> None:
+        if any(pcm[:2]):
+            self._sounds_ms.setdefault(pcm[:2], self.now_ms())
+
+    async def play(self) -> None:
+        for _, end_ms, delays in self.turns:
+            self.delays = delays
+            await self.until(end_ms + ANSWER_MS - 100)
+
+    def gaps_ms(self) -> list[float]:
+        """Negative for a turn that was talked over."""
+        sounds_ms = self._sounds_ms.values()
+        return [
+            min(heard) - end_ms
+            for start_ms, end_ms, _ in self.turns
+            if (heard := [ms for ms in sounds_ms if start_ms < ms < end_ms + ANSWER_MS])
+        ]
+
+
+async def livekit(call: Call, path: Path, code: str | None, *, wait_ms: int, mode: str) -> None:
+    from specdemo_observer.livekit import observe
+
+    from benchmarks.peers.livekit_session import running, session_for
+
+    advised = eval(code, {"AgentSession": dict}) if code else {}
+    session = session_for(call, wait_ms, mode, **advised)
+    observe(session, path)
+    async with running(session, call):
+        await call.play()
+
+
+async def pipecat(call: Call, path: Path, code: str | None, *, mode: str, finalized: bool = True) -> None:
+    from specdemo_observer.pipecat import Observer
+
+    from benchmarks.peers import pipecat_session as driver
+
+    recogniser, turns = driver.turn_taking(call, 800, mode)
+    if code or not finalized:
+        recogniser = driver.Recogniser(call, finalized=finalized)
+    if code:
+        parameters = partial(driver.LLMUserAggregatorParams, vad_analyzer=driver.Detector())
+        turns = eval(code, vars(driver) | {"LLMUserAggregatorParams": parameters})
+    async with driver.running(call, recogniser, turns, observers=[Observer(path)]):
+        await call.play()
+
+
+Player = Callable[[Call, Path, str | None], Awaitable[None]]
+CASES: dict[str, Player] = {
+    "livekit-off": partial(livekit, wait_ms=1000, mode="off"),
+    "livekit-llm": partial(livekit, wait_ms=1200, mode="llm"),
+    "pipecat-off": partial(pipecat, mode="off"),
+    "pipecat-unfinalized": partial(pipecat, mode="off", finalized=False),
+    "pipecat-eager": partial(pipecat, mode="llm"),
+}
+
+
+async def played(player: Player, seeds: range, folder: Path, code: str | None) -> dict[str, Any]:
+    calls = {folder / f"call-{seed}.specdemo.json": Call(seed) for seed in seeds}
+    await asyncio.gather(*(player(call, path, code) for path, call in calls.items()))
+    gaps_ms = [ms for call in calls.values() for ms in call.gaps_ms()]
+    return {
+        "measured_ms": round(median(ms for ms in gaps_ms if ms >= 0)),
+        "talk_overs": sum(ms < 0 for ms in gaps_ms),
+        "answered": len(gaps_ms),
+    }
+
+
+def compared(row: dict[str, Any], measured: dict[str, Any]) -> dict[str, Any]:
+    return {
+        **{name: row[name] for name in ("mode", "wait_ms", "max_drafts", "turns")},
+        "predicted_ms": row["gap_ms"],
+        "predicted_talk_overs": row["talk_overs"],
+        **measured,
+        "error": f"{row['gap_ms'] / measured['measured_ms'] - 1:+.1%}",
+    }
+
+
+def check(player: Player, out: Path, calls: int, seed: int) -> None:
+    out.mkdir(parents=True)
+    before = asyncio.run(played(player, range(seed, seed + calls), out / "today", None))
+    command = [*MANAGE, "advise", out / "today", "--json", f"--plots={out}", *PRICES]
+    advice = subprocess.run(command, capture_output=True, encoding="utf-8", check=True)
+    rows = [json.loads(line) for line in advice.stdout.splitlines()]
+    print(json.dumps({"settings": "today", **compared(next(r for r in rows if r["present"]), before)}))
+    # It prints no settings if it advises keeping the present ones.
+    printed = re.search(r"^In .*:\n((?:  .*\n)+)", advice.stderr, re.M)
+    code = textwrap.dedent(printed[1]) if printed else None
+    after = asyncio.run(played(player, range(seed + calls, seed + 2 * calls), out / "advised", code))
+    print(json.dumps({"settings": "advised", **compared(next(r for r in rows if r["recommended"]), after)}))
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("case", choices=CASES)
+    parser.add_argument("--out", type=Path, required=True, metavar="FOLDER", help="a new one")
+    parser.add_argument("--calls", type=int, default=10, help="played at the same time (default: 10)")
+    parser.add_argument("--seed", type=int, default=0)
+    options = parser.parse_args()
+    check(CASES[options.case], options.out, options.calls, options.seed)
+
+
+if __name__ == "__main__":
+    main()
