@@ -76,15 +76,17 @@ async def livekit(call: Call, path: Path, code: str | None, *, wait_ms: int, mod
 
 
 async def pipecat(call: Call, path: Path, code: str | None, *, mode: str, finalized: bool = True) -> None:
+    from pipecat.processors.aggregators.llm_response_universal import LLMUserAggregatorParams
     from specdemo_observer.pipecat import Observer
 
     from benchmarks.peers import pipecat_session as driver
+    from benchmarks.peers.pipecat_engines import Detector, Recogniser
 
     recogniser, turns = driver.turn_taking(call, 800, mode)
     if code or not finalized:
-        recogniser = driver.Recogniser(call, finalized=finalized)
+        recogniser = Recogniser(call, finalized=finalized)
     if code:
-        parameters = partial(driver.LLMUserAggregatorParams, vad_analyzer=driver.Detector())
+        parameters = partial(LLMUserAggregatorParams, vad_analyzer=Detector())
         turns = eval(code, vars(driver) | {"LLMUserAggregatorParams": parameters})
     async with driver.running(call, recogniser, turns, observers=[Observer(path)]):
         await call.play()
@@ -124,7 +126,7 @@ def compared(row: dict[str, Any], measured: dict[str, Any]) -> dict[str, Any]:
 def check(player: Player, out: Path, calls: int, seed: int) -> None:
     out.mkdir(parents=True)
     before = asyncio.run(played(player, range(seed, seed + calls), out / "today", None))
-    command = [*MANAGE, "advise", out / "today", "--json", f"--plots={out}", *PRICES]
+    command = [*MANAGE, "advise", str(out / "today"), "--json", f"--plots={out}", *PRICES]
     advice = subprocess.run(command, capture_output=True, encoding="utf-8", check=True)
     rows = [json.loads(line) for line in advice.stdout.splitlines()]
     print(json.dumps({"settings": "today", **compared(next(r for r in rows if r["present"]), before)}))
