@@ -85,11 +85,18 @@ def advice(options: Sequence[Option], found: Recommendation, present: Option | N
         yield f"No row {'with' if best.mode == 'off' else 'without'} speculation is within the limit."
 
 
+def keep(observed: Today) -> Iterator[str]:
+    yield "Keep your settings. As measured, they beat every fixed wait within the limit on talk-overs."
+    yield f"  Gap: mean {np.mean(observed.gaps_ms):.0f} ms. Talk-overs: {_percent(observed.talk_over_share)}."
+
+
 def today(observed: Today, present: Option) -> Iterator[str]:
     """The measured gap beside the simulated one, for the same settings."""
     yield f"Today: {_named(present)}."
     if observed.is_wait_measured:
-        yield "  That wait is the median of those measured, since your settings alone do not explain it."
+        yield "  That wait is the median of those that were measured."
+    if observed.detector:
+        yield f"  It stands in for your turn detection ({observed.detector}), which cannot be simulated."
     if not observed.gaps_ms or present.gap_ms is None:
         yield "  No gap can be compared, since every turn was talked over or unanswered."
         return

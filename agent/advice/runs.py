@@ -6,11 +6,13 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
-from statistics import median
+from statistics import fmean, median
+from typing import Any
 
 from agent.advice.calls import SHORTEST_ANSWER_MS, Said, Turn
 from agent.advice.delays.logs import samples_in
 from agent.advice.delays.samples import Sample
+from agent.advice.options import WORTH_SAVING_MS
 from agent.conversation.log import Entry
 from agent.conversation.settings import CHOICES, Settings
 from agent.errors import AgentError
@@ -26,6 +28,7 @@ class Run:
     recorded: datetime
     framework: str
     settings: dict[str, object]  # only those that the framework told
+    options: dict[str, Any]  # the framework's settings, under its own names
     turns: list[Turn]
     gaps_ms: list[float]  # as in the simulation, they leave out the turns that were talked over
     talk_overs: int
@@ -44,8 +47,16 @@ class Today:
     settings: Settings
     shortest_wait_ms: int  # the runs cannot show what a shorter wait would do
     is_wait_measured: bool  # the settings give none, or one that the turns did not keep to
+    detector: str | None  # a turn detector of the framework, for which a fixed wait must stand in
+    max_speech_ms: int | None
     gaps_ms: list[float]
     talk_over_share: float
+
+    def beats(self, mean_gap_ms: int | None, limit: float) -> bool:
+        """Whether a way of ending turns that cannot be simulated did better than this simulated gap."""
+        if not (self.detector or self.is_wait_measured) or not self.gaps_ms or self.talk_over_share > limit:
+            return False
+        return mean_gap_ms is None or fmean(self.gaps_ms) < mean_gap_ms - WORTH_SAVING_MS
 
 
 def is_observed(path: Path) -> bool:
@@ -83,8 +94,9 @@ def read_run(path: Path, turn_gap_ms: int) -> Run:
     talked_over = {number for number, ms in over.items() if number >= 0 and ms < turns[number][-1].end_ms}
     return Run(
         recorded=stored.recorded,
-        framework=str(source.get("name")) if isinstance(source, dict) else "specdemo",
+        framework=_part(source, "name", str) or "specdemo",
         settings=[one for one in entries if one["type"] in ("ready", "settings_changed")][-1]["settings"],
+        options=_part(source, "options") or {},
         turns=turns,
         gaps_ms=[ms for number, ms in last_gaps_ms.items() if ms is not None and number not in talked_over],
         talk_overs=len(talked_over),
@@ -101,29 +113,53 @@ def today_of(runs: Sequence[Run]) -> Today | None:
     timed = [run for run in runs if run.samples and run.waited_ms]
     if not (newest := max(timed, key=lambda run: run.recorded, default=None)):
         return None
-    told = newest.settings
-    same = [run for run in timed if (run.framework, run.settings) == (newest.framework, told)]
-    shortest_ms = _rounded([ms for run in same for ms in run.noticed_ms])
-    wait_ms = max(shortest_ms, told_ms if isinstance(told_ms := told.get("wait_ms"), int) else 0)
-    waited_ms = _rounded([ms for run in same for ms in run.waited_ms])
-    due_ms = median(max(wait_ms, sample.get("final_ms", 0)) for run in same for sample in run.samples)
+    told, options = newest.settings, newest.options
+    same = [run for run in timed if _has_same_settings(run, newest)]
     mode = (
         told["mode"] if told["mode"] in CHOICES["mode"] else "llm" if any(r.drafted for r in same) else "off"
     )
+    budget = told.get("max_drafts", Settings.max_drafts) if mode != "off" else 0
+
+    shortest_ms = _rounded([ms for run in same for ms in run.noticed_ms])
+    if options.get("finalized") is False:  # Pipecat then waits for the recogniser's slowest transcripts
+        shortest_ms = max(shortest_ms, _ms(options.get("ttfs_p99_latency")) or 0)
+    wait_ms = max(shortest_ms, told_ms if isinstance(told_ms := told.get("wait_ms"), int) else 0)
+    waited_ms = _rounded([ms for run in same for ms in run.waited_ms])
+    due_ms = median(max(wait_ms, sample.get("final_ms", 0)) for run in same for sample in run.samples)
     if is_measured := (told_ms is None or waited_ms > due_ms + _LATE_MS):
         wait_ms = waited_ms
-    # Pipecat's recogniser ends the turn if it drafts, and holds the turn if it finalises no transcript.
-    if newest.framework == "pipecat" and (mode != "off" or (is_measured and told_ms is not None)):
+    if newest.framework == "pipecat" and mode != "off":  # its recogniser ends the turns
         shortest_ms = wait_ms
-    budget = told.get("max_drafts", Settings.max_drafts) if mode != "off" else 0
+
+    detector = options.get("turn_detection", "vad")
     return Today(
-        newest.framework,
-        Settings(turn_detection="silence").changed({"mode": mode, "wait_ms": wait_ms, "max_drafts": budget}),
-        shortest_ms,
-        is_measured,
-        [ms for run in same for ms in run.gaps_ms],
-        sum(run.talk_overs for run in same) / sum(len(run.turns) for run in same),
+        framework=newest.framework,
+        settings=Settings(turn_detection="silence").changed(
+            {"mode": mode, "wait_ms": wait_ms, "max_drafts": budget}
+        ),
+        shortest_wait_ms=min(shortest_ms, wait_ms),
+        is_wait_measured=is_measured,
+        detector=detector[:40] if isinstance(detector, str) and detector != "vad" else None,
+        max_speech_ms=_ms(_part(options.get("preemptive_generation"), "max_speech_duration", object)),
+        gaps_ms=[ms for run in same for ms in run.gaps_ms],
+        talk_over_share=sum(run.talk_overs for run in same) / sum(len(run.turns) for run in same),
     )
+
+
+def _has_same_settings(run: Run, other: Run) -> bool:
+    """Where the framework tells no wait, the measured ones must agree."""
+    if (run.framework, run.settings) != (other.framework, other.settings):
+        return False
+    return "wait_ms" in run.settings or abs(median(run.waited_ms) - median(other.waited_ms)) <= _LATE_MS
+
+
+def _part(whole: object, name: str, kind: type = dict) -> Any:
+    """Nothing checks a log's `source`, so it may hold anything."""
+    return part if isinstance(whole, dict) and isinstance(part := whole.get(name), kind) else None
+
+
+def _ms(seconds: object) -> int | None:
+    return round(1000 * seconds) if isinstance(seconds, int | float) and 0 < seconds <= 600 else None
 
 
 def _rounded(times_ms: list[float]) -> int:

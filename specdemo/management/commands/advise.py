@@ -17,7 +17,7 @@ from agent.advice.delays.headings import HEADINGS
 from agent.advice.delays.samples import Measured
 from agent.advice.frameworks import FRAMEWORKS, Framework
 from agent.advice.listening import Listening
-from agent.advice.options import Option, Study, settings_of
+from agent.advice.options import SEARCHED_WAITS_MS, Option, Study, settings_of
 from agent.advice.recommendation import USUAL_LIMIT, Recommendation, recommend, too_few
 from agent.advice.runs import Run, Today, is_observed, read_run, today_of
 from agent.advice.trial import Pipeline
@@ -128,10 +128,10 @@ class Command(AgentCommand):
         framework = FRAMEWORKS[chosen or "specdemo"]
         if unknown := [name for name in detectors if name not in framework.detectors]:
             raise AgentError(f"{framework.title} has no turn detector like {unknown[0]}. Try silence.")
-        if tools_ms := [ms for run in runs for ms in run.tools_ms]:
-            given.setdefault("tool_ms", min(round(median(tools_ms)), LIMITS["tool_ms"][1]))
-            if all(options[f"{name}_share"] is None for name in TOOL_SHARES):
-                shares = {"held": min(1, round(len(tools_ms) / sum(len(run.turns) for run in runs), 3))}
+        observed, held = _observed(runs, today)
+        given = observed | given
+        if held and all(options[f"{name}_share"] is None for name in TOOL_SHARES):
+            shares = {"held": held}
         if shares and not framework.drafts_past_tools:
             shares = {"held": sum(shares.values())}
         measured.samples += [sample for run in runs for sample in run.samples]
@@ -144,23 +144,13 @@ class Command(AgentCommand):
         )
         lacking = tuple(too_few(len(calls), study.turns, limit, measured))
         shortest_ms = max(framework.shortest_wait_ms, today.shortest_wait_ms if today else 0)
-        tried: list[Option] = []
-        raised = False
-        for detector in detectors:
-            with_detector = replace(settings, turn_detection=detector, max_drafts=options["budgets"][-1])
-            waits_ms = options["waits"] or self._waits(
-                study, with_detector, framework, None if lacking else limit
-            )
-            raised |= min(waits_ms) < shortest_ms
-            for wait_ms in sorted({max(ms, shortest_ms) for ms in waits_ms}):
-                self._progress(f"Simulating a {wait_ms} ms wait by {detector}")
-                tried += study.options_at(
-                    replace(with_detector, wait_ms=wait_ms), options["budgets"], framework.modes
-                )
-        self._progress("")
+        tried = self._try(
+            study, settings, detectors, framework, shortest_ms, None if lacking else limit, options
+        )
         present = _present(study, tried, today, settings)
         # The present settings come first, so that they win a tie.
-        candidates = [present, *tried] if present and today and today.framework == chosen else tried
+        may_stay = today is not None and today.framework == chosen
+        candidates = [present, *tried] if present and may_stay else tried
         found = replace(recommend(candidates, limit), too_few=lacking)
         if found.best and found.rival:
             found = replace(
@@ -168,14 +158,16 @@ class Command(AgentCommand):
             )
 
         lines = [*presenting.advice(candidates, found, present)]
+        if today and may_stay and today.beats(found.best and found.best.gap_mean_ms, limit):
+            found, lines = replace(found, best=None, rival=None), [*presenting.keep(today)]
         if today and present:
             lines += ["", *presenting.today(today, present)]
-        if found.best and (found.best is not present or not today or today.framework != chosen):
+        if found.best and not (may_stay and found.best is present):
             best = settings_of(found.best, settings)
             lines += ["", *_settings(best, chosen, pipeline, bool(shares.keys() & {"read", "act"}))]
         lines += ["", presenting.findings([turn for call in calls for turn in call], len(calls))]
         lines += [*presenting.measurements(measured), _assumptions(pipeline, measured, shares)]
-        if raised:
+        if shortest_ms > min(options["waits"] or SEARCHED_WAITS_MS):
             lines.append(
                 f"No wait under {shortest_ms} ms was tried: your VAD or recogniser holds a turn that long."
             )
@@ -218,6 +210,28 @@ class Command(AgentCommand):
         self._progress("")
         return calls, runs
 
+    def _try(
+        self,
+        study: Study,
+        settings: Settings,
+        detectors: list[str],
+        framework: Framework,
+        shortest_ms: int,
+        limit: float | None,
+        options: dict[str, Any],
+    ) -> list[Option]:
+        tried = []
+        for detector in detectors:
+            tested = replace(settings, turn_detection=detector, max_drafts=options["budgets"][-1])
+            waits_ms = options["waits"] or self._waits(study, tested, framework, limit)
+            for wait_ms in sorted({max(ms, shortest_ms) for ms in waits_ms}):
+                self._progress(f"Simulating a {wait_ms} ms wait by {detector}")
+                tried += study.options_at(
+                    replace(tested, wait_ms=wait_ms), options["budgets"], framework.modes
+                )
+        self._progress("")
+        return tried
+
     def _waits(
         self, study: Study, settings: Settings, framework: Framework, limit: float | None
     ) -> list[int]:
@@ -253,6 +267,15 @@ def _files_in(path: Path) -> list[Path]:
     """A folder's observed runs if it has any, since its audio would be of the same calls."""
     found = (file for file in sorted(path.rglob("[!.]*")) if file.suffix.lower() == ".json")
     return [file for file in found if is_observed(file)] or recordings_in(path)
+
+
+def _observed(runs: list[Run], today: Today | None) -> tuple[dict[str, int], float]:
+    """The flags that the runs fill in, and the share of their turns that called a tool."""
+    flags = {"max_speech_ms": today.max_speech_ms} if today and today.max_speech_ms else {}
+    if not (tools_ms := [ms for run in runs for ms in run.tools_ms]):
+        return flags, 0
+    flags["tool_ms"] = min(round(median(tools_ms)), LIMITS["tool_ms"][1])
+    return flags, min(1, round(len(tools_ms) / sum(len(run.turns) for run in runs), 3))
 
 
 def _present(study: Study, tried: list[Option], today: Today | None, others: Settings) -> Option | None:

@@ -12,7 +12,7 @@ from tests.support.serving import ROOT
 OBSERVED = ROOT / "tests" / "fixtures" / "observed.specdemo.json"
 
 
-def observed(path, *user, told=None, name="livekit", noticed_ms=0, replies=None, **settings):
+def observed(path, *user, told=None, name="livekit", options=None, noticed_ms=0, replies=None, **settings):
     """A simulated conversation, saved as a framework's observer would save it."""
     script = {"replies": replies} if replies else {}
     events = converse(*user, settings={"turn_detection": "silence", **settings}, **script)["events"]
@@ -21,7 +21,11 @@ def observed(path, *user, told=None, name="livekit", noticed_ms=0, replies=None,
         if event["type"] == "speech_ended":
             event["t_ms"] += noticed_ms
     events.sort(key=lambda event: event["t_ms"])
-    events[0] |= {"simulated": False, "source": {"name": name}, "settings": told or settings}
+    events[0] |= {
+        "simulated": False,
+        "source": {"name": name, "options": options},
+        "settings": told or settings,
+    }
     file = json.loads(OBSERVED.read_text(encoding="utf-8"))
     path.write_text(json.dumps(file | {"events": [event | {"seq": n} for n, event in enumerate(events)]}))
     return path
@@ -65,14 +69,31 @@ def test_no_wait_is_tried_under_the_silence_that_the_vad_needs(tmp_path):
     assert [row["wait_ms"] for row in rows if row["present"]] == [550]
 
 
-def test_pipecats_wait_for_its_recogniser_cannot_be_shortened(tmp_path):
-    told = {"mode": "off", "wait_ms": 800}
+@pytest.mark.parametrize(("finalized", "shortest_ms"), [(False, 1900), (True, 0)])
+def test_pipecat_waits_out_a_recogniser_that_finalises_nothing(tmp_path, finalized, shortest_ms):
+    source = {"name": "pipecat", "options": {"finalized": finalized, "ttfs_p99_latency": 1.9}}
     path = observed(
-        tmp_path / "run.json", said(0, 900, "Hi"), told=told, name="pipecat", mode="off", wait_ms=1900
+        tmp_path / "run.json", said(0, 900, "Hi"), told={"mode": "off"}, **source, mode="off", wait_ms=1900
     )
     today = today_of([read_run(path, 4000)])
-    assert (today.settings.wait_ms, today.shortest_wait_ms, today.is_wait_measured) == (1900, 1900, True)
-    assert "so change nothing" in advise(tmp_path)[0]
+    assert (today.settings.wait_ms, today.shortest_wait_ms) == (1900, shortest_ms)
+    assert ("so change nothing" in advise(tmp_path)[0]) != finalized
+
+
+def test_a_turn_detector_that_beats_every_fixed_wait_is_kept(tmp_path):
+    detecting = {
+        "told": {"mode": "off", "wait_ms": 300},
+        "options": {"turn_detection": "TurnDetector"},
+        "mode": "off",
+    }
+    for number in range(3):
+        observed(tmp_path / f"{number}.json", said(0, 900, "Hi"), wait_ms=300, **detecting)
+    observed(
+        tmp_path / "3.json", said(0, 900, "A table"), said(2900, 3500, "for two"), wait_ms=2100, **detecting
+    )
+    output = advise(tmp_path)[0]
+    assert output.startswith("Keep your settings.")
+    assert "min_delay" not in output
 
 
 def test_a_runs_tools_are_simulated_as_held(tmp_path):
