@@ -22,7 +22,8 @@ from tests.support.serving import MANAGE
 
 TURNS = 6  # in a call
 PAUSE_SHARE, TOOL_SHARE = 0.4, 0.2  # of the turns
-ANSWER_MS = 5000  # the silence after each turn
+LEAD_IN_MS = 3000  # so that every call has been set up before any speech
+ANSWER_MS = 4500  # the silence after each turn
 PRICES = ("--input-price=0.4", "--output-price=1.6", "--tts-price=15")
 
 
@@ -30,7 +31,7 @@ class Call(Performance):
     """Its pauses and delays are drawn for each turn."""
 
     def __init__(self, seed: int) -> None:
-        random, user, ms = Random(seed), [], FRAME_MS * (50 + seed % 10 * 60)
+        random, user, ms = Random(seed), [], LEAD_IN_MS + seed % 10 * 300
         self.turns: list[tuple[int, int, Delays]] = []
         self._sounds_ms: dict[bytes, float] = {}
         for _ in range(TURNS):
@@ -49,6 +50,7 @@ class Call(Performance):
             self._sounds_ms.setdefault(pcm[:2], self.now_ms())
 
     async def play(self) -> None:
+        await asyncio.sleep(1)  # the clock starts again with the microphone's first frame
         for _, end_ms, delays in self.turns:
             self.delays = delays
             await self.until(end_ms + ANSWER_MS - 100)
