@@ -2,6 +2,7 @@ import asyncio
 import json
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import asdict, replace
 from functools import partial
 from pathlib import Path
@@ -117,7 +118,7 @@ class Command(AgentCommand):
         measured = read_delays(options["delays"], options["unit"], dict(map(_column, options["column"])))
         for note in measured.notes:
             self.stderr.write(note, str)
-        files = [file for path in options["paths"] for file in _files_in(path)]
+        files = [file for path in options["paths"] for file in _files_in(path, options["transcribe"])]
         calls, runs = self._read(files, options)
         if not calls:
             raise SystemExit(1)  # every file has been named, with its fault
@@ -263,10 +264,15 @@ def _is_run(file: Path) -> bool:
     return file.suffix.lower() == ".json" or is_observed(file)
 
 
-def _files_in(path: Path) -> list[Path]:
-    """A folder's observed runs if it has any, since its audio would be of the same calls."""
+def _files_in(path: Path, needs_audio: bool) -> list[Path]:
+    """A run stands for the audio file of the same name, or their call would count twice."""
     found = (file for file in sorted(path.rglob("[!.]*")) if file.suffix.lower() == ".json")
-    return [file for file in found if is_observed(file)] or recordings_in(path)
+    if needs_audio or not (runs := [file for file in found if is_observed(file)]):
+        return recordings_in(path)
+    names = {run.stem.removesuffix(".specdemo") for run in runs}
+    with suppress(AgentError):  # the folder has no audio
+        runs += [file for file in recordings_in(path) if file.stem not in names]
+    return runs
 
 
 def _observed(runs: list[Run], today: Today | None) -> tuple[dict[str, int], float]:

@@ -5,7 +5,7 @@ import pytest
 
 from agent.advice.calls import pauses_ms
 from agent.advice.runs import read_run, today_of
-from tests.agent.advice.test_advise import advise
+from tests.agent.advice.test_advise import advise, record
 from tests.support.scripting import converse, said
 from tests.support.serving import ROOT
 
@@ -102,6 +102,13 @@ def test_a_runs_tools_are_simulated_as_held(tmp_path):
     output = advise(tmp_path)[0]
     assert "--tool-ms 100 --held-share 100%" in output
     assert "so the simulation fits your agent" in output
+
+
+def test_a_call_with_both_a_run_and_its_audio_counts_once(tmp_path):
+    shutil.copy(OBSERVED, tmp_path / "monday.specdemo.json")
+    for name in ("monday.wav", "tuesday.wav"):
+        record(tmp_path / name, [1], seconds=4)
+    assert "Recordings: 2." in advise(tmp_path, "--waits", 500)[0]
 
 
 def test_a_damaged_run_is_named_and_the_others_are_used(tmp_path):
