@@ -108,7 +108,7 @@ def _work(steps: list[Entry], until_ms: int) -> Iterator[_Span]:
     """What the reply did before it asked for the audio that was heard first."""
     failed = {step["request"] for step in steps if step.get("outcome") == "failed"}
     stage = None
-    for step, end_ms in zip(steps, [*(step["t_ms"] for step in steps[1:]), until_ms], strict=True):
+    for step, end_ms in zip(steps, [*(step["t_ms"] for step in steps[1:]), until_ms], strict=False):
         match step["type"]:
             case "llm_requested":
                 stage = "failed" if step["request"] in failed else "first_token"
