@@ -47,6 +47,10 @@ class Detector(VADAnalyzer):
     def __init__(self, stop_secs: float = VADParams().stop_secs) -> None:
         super().__init__(params=VADParams(stop_secs=stop_secs, min_volume=0))
 
+    async def analyze_audio(self, buffer: bytes) -> Any:
+        """Without Pipecat's thread. On a busy machine that falls behind, and transcripts wait for it."""
+        return self._run_analyzer(buffer)
+
     def num_frames_required(self) -> int:
         return FRAME_SAMPLES
 
@@ -82,7 +86,7 @@ class TurnRecogniser(EagerEndOfTurnSTTServiceMixin, Recogniser):
     """
 
     def __init__(self, show: Performance, wait_ms: int, *, eager: bool = True) -> None:
-        super().__init__(show, enable_eager_end_of_turn=eager)
+        EagerEndOfTurnSTTServiceMixin.__init__(self, show, enable_eager_end_of_turn=eager)
         self._wait_ms = wait_ms
         self._turn: list[Stretch] = []
 
