@@ -12,6 +12,7 @@ from benchmarks.latency import command as latency_command
 from benchmarks.load import command as load_command
 from benchmarks.lookahead import command as lookahead_command
 from benchmarks.peers import command as peers_command
+from benchmarks.peers import observer_cost
 from benchmarks.rag import command as rag_command
 from benchmarks.turns import command as turns_command
 from specdemo.management.base import AgentCommand
@@ -19,6 +20,7 @@ from specdemo.management.base import AgentCommand
 BENCHMARKS = {
     "latency": latency_command,
     "livekit": peers_command,
+    "observer": observer_cost,
     "turns": turns_command,
     "review": calls_command,
     "lookahead": lookahead_command,
