@@ -4,6 +4,7 @@
 
 Without a file, it repeats one observed turn for an hour. It reports the time between frames while the
 recording plays near its end, while the timeline is scrolled, and while the position is dragged backwards.
+"Work" is the mean processor time of the page for a frame.
 """
 
 import json
@@ -13,7 +14,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import numpy as np
-from playwright.sync_api import sync_playwright
+from playwright.sync_api import CDPSession, sync_playwright
 
 from tests.support.chromium import launch
 from tests.support.recordings import observed_turns
@@ -39,6 +40,12 @@ FRAME_TIMES = """async () => {
 }"""
 
 
+def busy_ms(devtools: CDPSession) -> float:
+    """The processor time of the page's main thread so far."""
+    metrics = devtools.send("Performance.getMetrics")["metrics"]
+    return next(1000 * float(metric["value"]) for metric in metrics if metric["name"] == "TaskDuration")
+
+
 def measure(file: Path) -> None:
     with serving("--lessons-only") as server, sync_playwright() as playwright:
         page = launch(playwright).new_page(viewport={"width": 1440, "height": 900})
@@ -51,10 +58,14 @@ def measure(file: Path) -> None:
         position = page.get_by_label("Position")
         position.fill(str(int(float(position.get_attribute("max") or 0)) - 60_000))
         page.get_by_role("button", name="Play", exact=True).click()
+        devtools = page.context.new_cdp_session(page)
+        devtools.send("Performance.enable", {"timeDomain": "threadTicks"})
         for name, move in MOVES.items():
+            before_ms = busy_ms(devtools)
             frames_ms = np.diff(page.evaluate(FRAME_TIMES % move))
             median, p95, longest = np.percentile(frames_ms, [50, 95, 100])
-            print(f"{name}: median {median:.0f} ms, p95 {p95:.0f} ms, longest {longest:.0f} ms")
+            work_ms = (busy_ms(devtools) - before_ms) / len(frames_ms)
+            print(f"{name}: median {median:.0f}, p95 {p95:.0f}, longest {longest:.0f}, work {work_ms:.1f} ms")
 
 
 def main() -> None:

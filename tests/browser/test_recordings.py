@@ -168,6 +168,18 @@ def test_an_observed_run_lists_its_slowest_turns_and_says_what_is_missing_or_inf
     assert serious_faults(page) == []
 
 
+@pytest.mark.parametrize("heard", ["", "Your question took 6 words."], ids=["none", "all"])
+def test_an_observed_interruption_shows_though_the_word_and_the_tokens_are_not_known(page, heard):
+    top = observed_turns([0])
+    top["events"] = [entry for entry in top["events"] if entry["type"] != "trace"]
+    top["events"][-1].update(outcome="interrupted", heard=heard)
+    import_file(page, json.dumps(top).encode())
+    expect(page.locator("[data-lane=agent] .label.discarded")).to_have_text("interrupted")
+    expect(page.locator(".transcript .agent")).to_contain_text("interrupted")
+    expect(page.locator(".transcript del")).to_have_count(0)
+    expect(page.locator(".ledger .tokens td").first).to_have_text("–")
+
+
 def test_a_calls_slowest_turn_is_played_with_its_sound(page, tmp_path):
     file = building.save(call(caller=[1, 7], agent=[3.2, 10])[::-1], tmp_path / "call", "mulaw")
     page.add_init_script(NOTE_THE_SOUND)

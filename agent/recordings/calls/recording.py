@@ -89,15 +89,16 @@ def _log(caller: Side, agent: Side, turns: list[CallTurn]) -> list[Entry]:
 
 
 def _waveform(source: str, side: Side) -> Iterator[_Timed]:
-    frames = _STEP_FRAMES * _STEPS_IN_AN_ENTRY
+    frames, step_ms = _STEP_FRAMES * _STEPS_IN_AN_ENTRY, _STEP_FRAMES * FRAME_MS
     for first in range(0, len(side.levels), frames):
         own = slice(first, first + frames, _STEP_FRAMES)
         heard = zip(side.levels[own].tolist(), side.echo_db[own].tolist(), strict=True)
         levels: list[float] = [waveform_level(db) if db > echo_db else 0 for db, echo_db in heard]
         at_ms = first * FRAME_MS
-        if any(levels) or first + frames >= len(side.levels):  # the last one gives the call's length
-            body = log.Levels(source=source, at_ms=at_ms, step_ms=_STEP_FRAMES * FRAME_MS, levels=levels)
-            yield min(first + frames, len(side.levels)) * FRAME_MS, body
+        if any(levels):  # logged at its start, so that a replay draws it as it is heard
+            yield at_ms, log.Levels(source=source, at_ms=at_ms, step_ms=step_ms, levels=levels)
+    end_ms = len(side.levels) * FRAME_MS  # this last entry gives the call's length
+    yield end_ms, log.Levels(source=source, at_ms=end_ms, step_ms=step_ms, levels=[0])
 
 
 def _speech(speech: list[Span], turns: list[CallTurn]) -> Iterator[_Timed]:

@@ -235,9 +235,13 @@ const STEPS = {
     const reply = Object.assign(known(model.replies, id), { inChunk: false });
     close(reply.voice.at(-1), t_ms);
   },
-  reply_finished(model, { reply: id, text, heard, outcome, t_ms }) {
+  reply_finished(model, entry) {
+    const { reply: id, text, heard, outcome, t_ms } = entry;
     const reply = known(model.replies, id);
-    Object.assign(reply, { text, heardCharacters: [...heard].length, end: { atMs: t_ms, outcome } });
+    const cutWhileHeard = outcome === "interrupted" && reply.voice.length > 0;
+    reply.cutSomewhere = model.source !== null && cutWhileHeard && (!heard || heard === text);
+    const heardCharacters = [...(reply.cutSomewhere ? text : heard)].length;
+    Object.assign(reply, { text, heardCharacters, end: { atMs: t_ms, outcome, entry } });
     close(reply.voice.at(-1), t_ms);
     close(reply.pauses.at(-1), t_ms);
     if (!reply.voice.length || outcome === "dropped") reply.gap = null;
@@ -315,6 +319,7 @@ function openReply(model, { reply: id, turn }) {
     tts: [],
     text: "",
     heardCharacters: 0,
+    cutSomewhere: false,
     confirmedMs: null,
     gap: null,
     voice: [],

@@ -75,6 +75,7 @@
  * @property {Request[]} tts
  * @property {string} text
  * @property {number} heardCharacters
+ * @property {boolean} cutSomewhere it was interrupted, and its observer could not tell at which word
  * @property {number | null} confirmedMs
  * @property {Span | null} gap
  * @property {Span[]} voice
@@ -85,7 +86,7 @@
  * @property {boolean} doubtful the model was not sure of this answer
  * @property {Pass[]} passes
  * @property {Findings | null} findings
- * @property {{atMs: number, outcome: string} | null} end
+ * @property {{atMs: number, outcome: string, entry: Entry} | null} end
  *
  * @typedef {object} Call it lasts from when it is proposed until it is started for a confirmed turn, kept or discarded
  * @property {number} id

@@ -5,6 +5,8 @@ import { stateOf } from "./model.js";
 
 /** @import { Call, Model, Reply, Request, Wait } from "./model.js" */
 
+const SHORTEST_HOLD_MS = 10; // less is only the time that it takes to start a call
+
 /** @type {Record<string, string>} */
 export const WORDS = {
   hidden: _("hidden"),
@@ -12,6 +14,7 @@ export const WORDS = {
   played: _("played"),
   discarded: _("discarded"),
   failed: _("failed"),
+  interrupted: _("interrupted"),
   held: _("held"),
   run: _("run"),
   shared: _("result shared"),
@@ -35,6 +38,7 @@ export const REASONS = {
   records_changed: _("The records changed."),
   failed: _("Its request failed."),
   closed: _("The conversation ended."),
+  tool_call: _("It called a tool, which this framework does not allow a draft to do."),
   unknown: _("The framework did not say why."),
 };
 
@@ -106,7 +110,7 @@ export function fatesOf({ status, result, run, fromMs, toMs }) {
     hidden: _("runs hidden"),
     kept: _("ran hidden, kept"),
     discarded: run ? _("ran hidden, discarded") : _("never run, discarded"),
-    run: toMs !== fromMs && _("held, then run"),
+    run: (toMs ?? Infinity) - fromMs >= SHORTEST_HOLD_MS && _("held, then run"),
   };
   return [stories[status] || WORDS[status], WORDS[status]];
 }

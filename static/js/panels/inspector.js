@@ -19,6 +19,7 @@ export function inspector(model, reply) {
   const text = reply.llm[0]?.failed ? reply.llm[0].text : reply.text;
   const said = [...calls.map((call) => call.text), quoted(text)].join(" ").trim();
   const saidLabel = { hidden: _("Would say"), discarded: _("Would have said"), played: _("Said") }[state];
+  const nothing = model.source ? _("Its words were not observed.") : _("Nothing: it had not written a word.");
   const audible = state === "discarded" && /[\p{L}\p{N}]/u.test(text);
   const { prediction, fromMs, toMs } = reply.draft;
   const wait = model.waits.findLast(
@@ -64,7 +65,7 @@ export function inspector(model, reply) {
         "dd",
         { class: "said" },
         audible && h("button", { type: "button", class: "small", "data-hear": text }, _("Hear it")),
-        h("span", {}, said || _("Nothing: it had not written a word.")),
+        h("span", {}, said || nothing),
       ),
       ...(wait && (wait.toMs ?? Infinity) >= fromMs ? waitRow(wait) : []),
     ),

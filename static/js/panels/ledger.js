@@ -64,7 +64,7 @@ const PREDICTION_ROWS = [
 const CALLS_ROW = ["calls", _("Tool calls wasted"), (all) => count(all.wasted_calls)];
 
 /** @param {Model} model */
-export function ledger({ turns, total, calls }) {
+export function ledger({ turns, total, calls, source }) {
   if (!total) return [];
   const newestFirst = turns
     .slice(-MOST_TURNS)
@@ -78,6 +78,7 @@ export function ledger({ turns, total, calls }) {
   );
   const predicted = isCount(total.predictions) && total.predictions > 0;
   const all = ROWS.toSpliced(2, 0, ...(predicted ? PREDICTION_ROWS : [])); // after the gap and the saving
+  const uncounted = source && !total.used_tokens && !total.wasted_tokens; // a framework may report no tokens
   const rows = [...all, ...(calls.size && isCount(total.wasted_calls) ? [CALLS_ROW] : [])]
     .filter(([id]) => id !== "cost" || total.wasted_cost !== null)
     .map(([id, name, read]) =>
@@ -85,7 +86,9 @@ export function ledger({ turns, total, calls }) {
         "tr",
         { class: id },
         h("th", { scope: "row" }, name),
-        ...columns.map((column) => h("td", { key: column.name }, read(column.figures))),
+        ...columns.map((column) =>
+          h("td", { key: column.name }, id === "tokens" && uncounted ? "–" : read(column.figures)),
+        ),
       ),
     );
   return [h("table", {}, h("thead", {}, h("tr", {}, h("td"), ...heads)), h("tbody", {}, ...rows))];

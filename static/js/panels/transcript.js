@@ -5,19 +5,22 @@ import { _ } from "../i18n.js";
 import { nearestOf, sourceOf } from "../log/citations.js";
 import { heardAndRest, wordsOf } from "../log/model.js";
 import { withEnding } from "../log/prediction.js";
-import { speakerIn } from "../log/wording.js";
+import { WORDS, speakerIn } from "../log/wording.js";
 
 /** @import { Model, Reply, Turn } from "../log/model.js" */
 
-/** @type {WeakMap<Reply, import("../dom.js").Shape[]>} a cache: `patch` skips shapes that it has drawn */
+/**
+ * A cache, since `patch` skips shapes that it has drawn. Its keys are entries, which outlast a replay's rewind.
+ * @type {WeakMap<import("../log/model.js").Entry, import("../dom.js").Shape[]>}
+ */
 const finished = new WeakMap();
 
 /** @param {Model} model */
 export function transcript(model) {
   return model.turns.flatMap((turn) => {
     if (!turn.reply?.end) return linesOf(model, turn);
-    const lines = finished.get(turn.reply) ?? linesOf(model, turn);
-    finished.set(turn.reply, lines);
+    const lines = finished.get(turn.reply.end.entry) ?? linesOf(model, turn);
+    finished.set(turn.reply.end.entry, lines);
     return lines;
   });
 }
@@ -39,7 +42,16 @@ function linesOf(model, turn) {
   if (reply?.text) {
     const [heard, rest] = heardAndRest(reply);
     const unheard = reply.end ? h("del", {}, rest) : h("span", { class: "pending" }, rest);
-    const answer = h("span", {}, heard, rest && unheard, citation(reply), reply.doubtful ? doubt() : null);
+    const cut = reply.cutSomewhere && h("span", { class: "doubt" }, WORDS.interrupted);
+    const answer = h(
+      "span",
+      {},
+      heard,
+      rest && unheard,
+      cut,
+      citation(reply),
+      reply.doubtful ? doubt() : null,
+    );
     lines.push(h("p", { key: `agent ${number}`, class: "agent" }, h("strong", {}, _("Agent")), answer));
   }
   return lines;

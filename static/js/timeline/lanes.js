@@ -246,6 +246,7 @@ function drawReplies(pen, model) {
     }
     const spoken = { fromMs: firstSoundMs, toMs: end && end.atMs };
     pen.caption(spoken, { key: `heard ${id}`, heads: [], text: heard, kind: "final" });
+    if (reply.cutSomewhere) drawCut(pen, reply);
     if (cutMs < Infinity) {
       const nextReply = (gap ? model.turns[reply.turn.number] : reply.turn)?.reply;
       const nextGapMs = nextReply?.gap?.fromMs ?? Infinity;
@@ -256,6 +257,19 @@ function drawReplies(pen, model) {
       pen.caption(unheard, { key, heads: [WORDS.discarded], text: quoted(rest), kind: "discarded" });
     }
   }
+}
+
+/**
+ * @param {Pen} pen
+ * @param {Reply} reply
+ */
+function drawCut(pen, { id, voice }) {
+  const atMs = voice[voice.length - 1].toMs ?? pen.frame.nowMs;
+  pen.badge(`cut ${id}`, atMs, "discarded");
+  pen.caption(
+    { fromMs: atMs, toMs: atMs },
+    { key: `cut ${id}`, heads: [WORDS.interrupted], text: "", kind: "discarded" },
+  );
 }
 
 /**
