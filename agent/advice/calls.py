@@ -1,28 +1,30 @@
 """Finds a caller's turns, and the pauses inside them, in recordings."""
 
-import bisect
 import itertools
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
-from agent.audio.files import read_channels
 from agent.audio.levels import decibels
 from agent.audio.pcm import Samples, from_pcm
 from agent.audio.voice_activity import FRAME_MS, FRAME_SAMPLES, Segment, VoiceActivity
 from agent.conversation.events import EndEstimated
 from agent.errors import AgentError
+from agent.recordings.calls.sides import Side, read_sides, split
+from agent.recordings.calls.turns import TURN_GAP_MS, CallTurn, find_turns
+from agent.recordings.calls.voices import has_two_speakers
 from agent.text.words import has_words
 
 SUFFIXES = frozenset(
     {".aac", ".aif", ".aiff", ".amr", ".au", ".caf", ".flac", ".m4a", ".mka", ".mp3", ".mp4", ".oga", ".ogg"}
     | {".opus", ".wav", ".webm", ".wma"}
 )
-SHORTEST_ANSWER_MS = 500  # anything shorter from the other speaker is only an "mm-hm"
-_NO_ECHO_DB = -200
+SHORTEST_ANSWER_MS = 500  # in an observed run, a reply that is cut off sooner was no answer
+ALONE_TURN_GAP_MS = 3000  # with no agent to be heard, only a silence can end a turn
+_BEFORE_FRAMES, _AFTER_FRAMES = 200, 50  # heard around a turn. The first give the listener the room's noise
 
 
 class Estimates(NamedTuple):
@@ -48,19 +50,23 @@ Transcribe = Callable[[Samples], str]
 Estimate = Callable[[list[str], Samples], Estimates]  # takes the texts and the sound of a turn so far
 
 
+def files_in(folder: Path, suffixes: Collection[str]) -> list[Path]:
+    """At any depth, without hidden files."""
+    return [
+        path
+        for path in sorted(folder.rglob("*"))
+        if path.name.lower().endswith(tuple(suffixes))
+        and path.is_file()
+        and not any(part.startswith(".") for part in path.relative_to(folder).parts)
+    ]
+
+
 def recordings_in(folder: Path) -> list[Path]:
     if folder.is_file():
         return [folder]
     if not folder.is_dir():
         raise AgentError(f"{folder} does not exist. Give a folder of recordings.")
-    found = [
-        path
-        for path in sorted(folder.rglob("*"))
-        if path.suffix.lower() in SUFFIXES
-        and path.is_file()
-        and not any(part.startswith(".") for part in path.relative_to(folder).parts)
-    ]
-    if not found:
+    if not (found := files_in(folder, SUFFIXES)):
         raise AgentError(f"{folder} holds no audio files, such as WAV, FLAC, MP3, M4A, Ogg or WebM.")
     return found
 
@@ -68,33 +74,32 @@ def recordings_in(folder: Path) -> list[Path]:
 def turns_in(
     path: Path,
     channel: int | None,
-    turn_gap_ms: int,
+    turn_gap_ms: int | None,
     transcribe: Transcribe | None,
     estimate: Estimate | None = None,
 ) -> list[Turn]:
     """`channel` counts from 1. Without `transcribe`, every sound that is like a voice counts as words."""
-    sides = [_stretches(from_pcm(pcm.tobytes())) for pcm in read_channels(path, str(path))]
-    if channel and channel > len(sides):
-        raise AgentError(f"{path} has no channel {channel}: it has {len(sides)}, counted from 1.")
-    caller = sides.pop(channel - 1 if channel else max(range(len(sides)), key=lambda n: _length_ms(sides[n])))
-    answers_ms = sorted(ms for side in sides for ms in _answers(side, caller))
-    if answers_ms and not channel:
+    sides = read_sides(path, str(path))
+    speakers = [side for side in sides if side.speech]
+    if len(speakers) > 1 and not channel:
         raise AgentError(f"{path} has different speakers on its channels. Name the caller's with --channel.")
-    said = [
-        Said(
-            one.start_frame * FRAME_MS,
-            one.true_end_frame * FRAME_MS,
-            transcribe(one.samples) if transcribe else "word",
-            max(0, noticed_frame - one.start_frame) * FRAME_MS,
+    caller, agent = split(sides, channel or (speakers or sides)[0].channels[0], str(path))
+    answers = agent.speech if agent else []
+    turn_gap_ms = turn_gap_ms or (TURN_GAP_MS if answers else ALONE_TURN_GAP_MS)
+    found = find_turns(caller.speech, answers, turn_gap_ms)
+    if not answers and has_two_speakers(caller.pcm, found):
+        raise AgentError(
+            f"{path} is a mono recording with two speakers, so the caller's turns cannot be found. "
+            "Record the caller alone, or the caller and the agent on a channel each."
         )
-        for one, noticed_frame in caller
-    ]
-    if not (turns := list(_turns(said, answers_ms, turn_gap_ms))):
+    turns = []
+    for stretches in _as_heard_live(caller, found):
+        segments = {segment.start_frame * FRAME_MS: segment for segment, _ in stretches}
+        if turn := _from_words_to_words([_said(stretch, transcribe) for stretch in stretches]):
+            turns.append(tuple(_estimated(turn, segments, estimate)) if estimate else turn)
+    if not turns:
         raise AgentError(f"{path} has no speech{f' on channel {channel}' if channel else ''}.")
-    if not estimate:
-        return turns
-    segments = {one.start_ms: segment for one, (segment, _) in zip(said, caller, strict=True)}
-    return [tuple(_estimated(turn, segments, estimate)) for turn in turns]
+    return turns
 
 
 def pauses_ms(turn: Turn) -> list[int]:
@@ -107,14 +112,38 @@ class _Stretch(NamedTuple):
     noticed_frame: int  # where a running wait stopped
 
 
-def _stretches(samples: Samples) -> list[_Stretch]:
-    """The segments of speech, cut as in a live conversation."""
-    activity, found = VoiceActivity(), []
-    for frame in samples[: len(samples) // FRAME_SAMPLES * FRAME_SAMPLES].reshape(-1, FRAME_SAMPLES):
-        was_silent, judged = activity.segment is None, activity.frames_judged
-        if (segment := activity.hear(frame, decibels(frame), _NO_ECHO_DB)) and was_silent:
-            found.append(_Stretch(segment, judged))
-    return found
+def _as_heard_live(caller: Side, turns: list[CallTurn]) -> Iterator[list[_Stretch]]:
+    """Cuts each turn where the live listener would, because the simulation must pause where that does."""
+    for turn in turns:
+        first = max(0, turn.span.start_ms // FRAME_MS - _BEFORE_FRAMES)
+        last = min(len(caller.levels), turn.span.end_ms // FRAME_MS + _AFTER_FRAMES)
+        activity, found = VoiceActivity(), []
+        activity.frames_heard = first
+        for index in range(first, last):
+            frame = from_pcm(caller.pcm[index * FRAME_SAMPLES : (index + 1) * FRAME_SAMPLES].tobytes())
+            was_silent, judged = activity.segment is None, activity.frames_judged
+            segment = activity.hear(frame, decibels(frame), float(caller.echo_db[index]))
+            if segment and was_silent:
+                found.append(_Stretch(segment, judged))
+        start, end = (ms // FRAME_MS for ms in turn.span)
+        yield [one for one in found if one.segment.start_frame < end and one.segment.end_frame > start]
+
+
+def _said(stretch: _Stretch, transcribe: Transcribe | None) -> Said:
+    segment, noticed_frame = stretch
+    text = transcribe(segment.samples) if transcribe else "word"
+    return Said(
+        segment.start_frame * FRAME_MS,
+        segment.true_end_frame * FRAME_MS,
+        text if has_words(text) else "",
+        max(0, noticed_frame - segment.start_frame) * FRAME_MS,
+    )
+
+
+def _from_words_to_words(sounds: list[Said]) -> Turn:
+    """A noise is part of a turn only between its words."""
+    words = [index for index, said in enumerate(sounds) if said.text]
+    return tuple(sounds[words[0] : words[-1] + 1]) if words else ()
 
 
 def _estimated(turn: Turn, segments: dict[int, Segment], estimate: Estimate) -> Iterator[Said]:
@@ -122,35 +151,3 @@ def _estimated(turn: Turn, segments: dict[int, Segment], estimate: Estimate) -> 
         spoken = [one for one in turn[:count] if one.text]
         sound = np.concatenate([segments[one.start_ms].samples for one in spoken])
         yield replace(said, estimates=estimate([one.text for one in spoken], sound))
-
-
-def _length_ms(side: list[_Stretch]) -> int:
-    return FRAME_MS * sum(segment.end_frame - segment.start_frame for segment, _ in side)
-
-
-def _answers(other: list[_Stretch], caller: list[_Stretch]) -> Iterator[int]:
-    """A moment in each of the caller's silences in which the other side spoke at some length."""
-    starts = [0, *(segment.true_end_frame for segment, _ in caller)]
-    ends = [*(segment.start_frame for segment, _ in caller), other[-1].segment.end_frame if other else 0]
-    for start, end in zip(starts, ends, strict=True):
-        overlaps = (min(end, segment.end_frame) - max(start, segment.start_frame) for segment, _ in other)
-        if FRAME_MS * max(overlaps, default=0) >= SHORTEST_ANSWER_MS:
-            yield start * FRAME_MS
-
-
-def _turns(sounds: list[Said], answers_ms: list[int], turn_gap_ms: int) -> Iterator[Turn]:
-    turn: list[Said] = []
-    noises: list[Said] = []  # part of the turn only if more of its words follow
-    for said in sounds:
-        if not has_words(said.text):
-            noises.append(replace(said, text=""))
-            continue
-        if turn:
-            end_ms = turn[-1].end_ms
-            answered = bisect.bisect_left(answers_ms, end_ms) < bisect.bisect_left(answers_ms, said.start_ms)
-            if answered or said.start_ms - end_ms >= turn_gap_ms:
-                yield tuple(turn)
-                turn = []
-        turn, noises = [*turn, *noises, said] if turn else [said], []
-    if turn:
-        yield tuple(turn)

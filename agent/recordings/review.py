@@ -1,12 +1,14 @@
 """A log's turns, each with its gap and whether it was talked over. The gaps are the ledger's."""
 
 from bisect import bisect_left
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from math import inf
 from typing import Any
 
-from agent.conversation.log import Entry
+from agent.conversation.ledger.gap import STAGES
+from agent.conversation.log import LATEST_MS, Entry
 
 
 @dataclass(frozen=True)
@@ -17,6 +19,11 @@ class ReviewedTurn:
     gap_ms: float | None  # None if it was not answered. Below 0 if the reply began before the user ended
     talked_over: bool  # a reply to it began to sound before the user had finished
     figures: dict[str, Any]  # the ledger's: the parts of the gap, what was saved and what was wasted
+
+    @property
+    def has_work(self) -> bool:
+        """Whether the log tells what the agent did for this turn. A call's sound does not."""
+        return any(self.figures.get(name) for name in ("drafts", "used_requests", "wasted_requests"))
 
 
 def review_turns(entries: Sequence[Entry]) -> list[ReviewedTurn]:
@@ -49,6 +56,17 @@ def review_turns(entries: Sequence[Entry]) -> list[ReviewedTurn]:
 def slowest(turns: Sequence[ReviewedTurn], count: int = 5) -> list[ReviewedTurn]:
     answered = [turn for turn in turns if turn.gap_ms is not None]
     return sorted(answered, key=lambda turn: -(turn.gap_ms or 0))[:count]
+
+
+def gap_parts(turn: ReviewedTurn) -> Counter[str]:
+    """The milliseconds of each stage. An old recording has none, and an imported one may hold anything."""
+    parts: Counter[str] = Counter()
+    listed = turn.figures.get("gap_parts")
+    for part in listed if isinstance(listed, list) else []:
+        match part:
+            case {"stage": stage, "ms": int(ms) | float(ms)} if stage in STAGES and 0 < ms <= LATEST_MS:
+                parts[stage] += round(ms)
+    return parts
 
 
 def _speech(entries: Sequence[Entry]) -> list[tuple[float, float]]:

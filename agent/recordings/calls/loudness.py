@@ -16,7 +16,7 @@ _COPY_SPREAD_DB = 6
 _ECHO_DELAYS = range(-5, 100)  # frames. A recorder can also write one channel a little late
 _ECHO_CORRELATION = 0.25
 _FEWEST_FRAMES = 30
-_JITTER_FRAMES = 2
+_JITTER_FRAMES = 5
 _REVERBERATION_DB_A_FRAME = 1
 _ECHO_MARGIN_DB = 7
 
@@ -28,6 +28,11 @@ def levels_of(pcm: Pcm) -> Levels:
         block = slice(first, first + _BLOCK_FRAMES)
         power[block] = frames[block].var(axis=1, dtype=np.float32) / 32768**2
     return np.asarray(10 * np.log10(np.maximum(power, 10 ** (SILENCE_DB / 10))), np.float32)
+
+
+def around(levels: Levels, count: int) -> Levels:
+    """A row for each frame, with the `count` frames that have it in their middle."""
+    return sliding_window_view(np.pad(levels, count // 2, "edge"), count)
 
 
 def noise_db(levels: Levels) -> float:
@@ -66,8 +71,7 @@ def echo_db(source: Levels, heard: Levels) -> Levels:
         return np.full_like(heard, SILENCE_DB)
     frames = louder(delay)
     coupling = np.median(heard[frames + delay] - source[frames])
-    padded = np.pad(np.roll(source, delay), _JITTER_FRAMES, "edge")
-    about = sliding_window_view(padded, 2 * _JITTER_FRAMES + 1).max(axis=1)
+    about = around(np.roll(source, delay), _JITTER_FRAMES).max(axis=1)
     decay = _REVERBERATION_DB_A_FRAME * np.arange(len(about))
     return np.asarray(np.maximum.accumulate(about + decay) - decay + coupling + _ECHO_MARGIN_DB, np.float32)
 

@@ -9,10 +9,12 @@ from dataclasses import dataclass, field
 from agent.recordings.calls.speech import Span
 
 TURN_GAP_MS = 4000  # a silence that ends a turn, even with no answer. Callers hesitate for almost as long
-_ANSWER_MS = 700  # a caller who goes on sooner after the agent began had not finished
+SHORTEST_ANSWER_MS = 700  # a caller who goes on sooner after the agent began had not finished
 _SHORT_ANSWER_PAUSE_MS = 1500  # a shorter sound is an answer only in a pause this long. Otherwise, an "mm-hm"
 _BREATH_MS = 1000  # the agent's silence between its own sentences is shorter
+_HANDOVER_MS = 700  # no agent stops, hears a "yes" and answers it in less
 _BACK_CHANNEL_MS = 1500
+_MURMUR_MS, _EARLIEST_MURMUR_MS = 700, 400  # an "mm-hm" is shorter, and comes later into a reply
 
 
 @dataclass
@@ -47,22 +49,22 @@ def _utterances(agent: list[Span], caller: list[Span]) -> list[Span]:
     """Joins the agent's sentences. Once the caller has taken over, what the agent says next is new."""
     joined: list[Span] = []
     for said in agent:
-        if joined and said.start_ms - joined[-1].end_ms < _BREATH_MS:
-            pause = Span(joined[-1].end_ms, said.start_ms)
-            heard = _overlapping(caller, pause)
-            if not heard or heard[-1].end_ms - heard[0].start_ms < _BREATH_MS:
-                joined[-1] = Span(joined[-1].start_ms, said.end_ms)
-                continue
-        joined.append(said)
+        pause = Span(joined[-1].end_ms if joined else 0, said.start_ms)
+        if joined and pause.ms < (_HANDOVER_MS if _overlapping(caller, pause) else _BREATH_MS):
+            joined[-1] = Span(joined[-1].start_ms, said.end_ms)
+        else:
+            joined.append(said)
     return joined
 
 
 def _goes_on(turn: Span, said: Span, utterances: list[Span], turn_gap_ms: int) -> bool:
     pause_ms = said.start_ms - turn.end_ms
+    is_murmur = said.ms < _MURMUR_MS and _is_back_channel(said, utterances)
+    answer_ms = _EARLIEST_MURMUR_MS if is_murmur else SHORTEST_ANSWER_MS
     for utterance in _starting(utterances, turn.start_ms, said.start_ms)[-2:]:
         alone_ms = min(utterance.end_ms, said.start_ms) - max(utterance.start_ms, turn.end_ms)
         is_whole = turn.end_ms < utterance.end_ms <= said.start_ms
-        if alone_ms >= _ANSWER_MS or (is_whole and pause_ms >= _SHORT_ANSWER_PAUSE_MS):
+        if alone_ms >= answer_ms or (is_whole and pause_ms >= _SHORT_ANSWER_PAUSE_MS):
             return False
     return pause_ms < turn_gap_ms
 
