@@ -162,24 +162,26 @@ class TalkForm(forms.Form):
     output_price = PriceField(_("Reply price"), _("Per million tokens, in any currency."))
     tts_price = PriceField(_("Voice price"), _("Per million characters."))
 
-    def __init__(self, values: Mapping[str, object], offered: Mapping[str, Persona] | None = None) -> None:
+    def __init__(self, values: Mapping[str, object], visitor: str = "") -> None:
         super().__init__({"rag": Settings.rag, "min_confidence": Settings.min_confidence, **values})
-        self._offered = offered or personas()
+        self._visitor = visitor
+        # Most pages work without the database, unless the pasted persona is chosen.
+        self._offered = personas() if values.get("persona") in personas() else personas_of(visitor)
         self.fields["persona"].choices = [(name, name) for name in self._offered]  # type: ignore[attr-defined]
 
     @classmethod
     def remembered(cls, request: HttpRequest, **changes: object) -> Self:
         """A valid form with the visitor's last choices. One that is no longer valid gets its default."""
-        offered = personas_of(visitor_of(request))
+        visitor = visitor_of(request)
         first_visit = {
             **asdict(Settings()),
             **PRESETS["typical"].values,
-            "persona": next(iter(offered)),
+            "persona": next(iter(personas())),
             "language": interface_language(),
         }
-        last = cls({**first_visit, **dict(parse_qsl(request.COOKIES.get(COOKIE, ""))), **changes}, offered)
+        last = cls({**first_visit, **dict(parse_qsl(request.COOKIES.get(COOKIE, ""))), **changes}, visitor)
         last.is_valid()
-        form = cls({**first_visit, **last.cleaned_data}, offered)
+        form = cls({**first_visit, **last.cleaned_data}, visitor)
         form.is_valid()
         return form
 
@@ -196,7 +198,7 @@ class TalkForm(forms.Form):
                 "description": persona.described(language) or _("Answers in its own words"),
                 "simulated": persona.simulated,
             }
-            for name, persona in self._offered.items()
+            for name, persona in personas_of(self._visitor).items()
         ]
 
     @property

@@ -17,7 +17,6 @@ from agent.errors import AgentError
 from specdemo.access.visitors import visitor_of
 from specdemo.serving.engines import engine_pool
 from specdemo.serving.errors import translated
-from specdemo.serving.personas import personas_of
 from specdemo.talk.engine_status import readiness
 from specdemo.talk.forms import PRESETS, SayForm, TalkForm
 from specdemo.talk.model_choices import model_choices
@@ -41,9 +40,7 @@ def page(request: HttpRequest) -> HttpResponse:
 def check_settings(request: HttpRequest) -> HttpResponse:
     """Answers with the updated controls. A field that is refused keeps its last value; the others change."""
     preset = PRESETS.get(request.POST.get("preset", ""))
-    sent = TalkForm(
-        {**request.POST.dict(), **(preset.values if preset else {})}, personas_of(visitor_of(request))
-    )
+    sent = TalkForm({**request.POST.dict(), **(preset.values if preset else {})}, visitor_of(request))
     sent.is_valid()
     form = TalkForm.remembered(request, **sent.cleaned_data)
     refusal = _("%(name)s: %(error)s It is still %(value)s.")

@@ -178,7 +178,6 @@ def test_a_bad_request_is_told_why(client, path, status, cause):
     assert response.status_code == status and cause in response.text
 
 
-@pytest.mark.django_db(transaction=True)
 def test_trying_it_live_opens_talk_with_the_lessons_agent_and_mode(client):
     response = client.post("/lessons/where-the-time-goes/try/")
     remembered = "&".join(cookie.value for cookie in response.cookies.values()).split("&")

@@ -69,6 +69,22 @@ def test_an_edit_replaces_it_and_it_can_be_removed(client):
     assert "Bell" not in client.get("/").text
 
 
+@pytest.mark.parametrize("page", ["/models/", "/compare/", "/compare/models/"])
+def test_a_page_needs_no_database_unless_it_is_chosen(client, django_db_blocker, page):
+    client.post("/persona/", {"text": PERSONA})
+    client.post("/settings/", {"persona": "cafe"})
+    with django_db_blocker.block():
+        assert client.get(page).status_code == 200
+
+
+def test_it_stays_on_offer_while_another_is_chosen(client):
+    name = chosen_on(client.post("/persona/", {"text": PERSONA}))
+    client.post("/settings/", {"persona": "cafe"})
+    assert name in client.get("/").text
+    client.post("/settings/", {"persona": name})
+    assert chosen_on(client.get("/")) == name
+
+
 def test_files_that_do_not_load_are_named(client, tmp_path, monkeypatch, caplog, request):
     for name in ("bell.TOML", "bell.toml", "bell.yaml"):
         (tmp_path / name).write_text(PERSONA, encoding="utf-8")
