@@ -63,6 +63,7 @@ from specdemo.classroom import store as polls, voters
 from specdemo.classroom.models import token_of
 from specdemo.documents import store as documents
 from specdemo.models import Document
+from specdemo.serving import pasted_personas
 from specdemo.talk.sentences import DatabaseMemory
 
 call_command("migrate", verbosity=0)
@@ -72,6 +73,8 @@ browser.cookies["specdemo_visitor"] = visitor = "0123456789abcdef" * 2
 DatabaseMemory(visitor).remember("The usual.")
 seen = {page: browser.get(f"/{page}/").text for page in ("sentences", "rows", "watch", "recordings")}
 recording = re.search(r"/recordings/[-0-9a-f]{36}/", seen["recordings"])[0]
+pasted_personas.store(visitor, 'prompt = "Be brief."')
+seen["pasted"] = pasted_personas.text_of(visitor)
 seen["export"] = browser.get(f"{recording}export/").json()
 
 index = documents.index_of((Document.objects.get(name="notes.txt").pk,))
@@ -106,6 +109,7 @@ def test_a_database_opens_whole(release, recording, sentences, poll, tmp_path):
     assert seen["passages"] == [passage]
     assert seen["vectors"] == [pytest.approx(1, abs=0.01)]
     assert seen["poll"] == poll
+    assert seen["pasted"] == 'prompt = "Be brief."'
 
 
 @pytest.mark.parametrize("file", [VERSION_1, EXPORTED, DOWNLOADED], ids=lambda path: path.name)
