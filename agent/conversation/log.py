@@ -35,6 +35,7 @@ T = TypeVar("T")
 Unchecked = Annotated[T, "unchecked"]
 Term = Annotated[str, "term"]  # a word such as `words_changed`. An imported Literal may also be any term
 Text = Annotated[str, Range(0, LONGEST_TEXT)]
+ToolResult = Annotated[str, Range(0, 50_000_000)]  # a tool may return as much as a recording file holds
 Whole = Annotated[int, Range(0, 2**53 - 1)]
 Ms = Annotated[float, Range(-LATEST_MS, LATEST_MS)]  # a time that is dated back can be before the log's start
 Cost = Annotated[float, Range(0, 10**12)]
@@ -252,7 +253,7 @@ class ToolKept(Body):
 
 class ToolExpected(Body):
     call: Whole
-    text: Unchecked[str]
+    text: ToolResult
 
 
 class ToolShared(Body):
@@ -262,7 +263,7 @@ class ToolShared(Body):
 
 class ToolFinished(Body):
     call: Whole
-    text: Unchecked[str]
+    text: ToolResult
     failed: bool
     row: Unchecked[int | None] = None
 
