@@ -33,7 +33,9 @@ def test_the_docs_list_exactly_the_api():
 def test_every_kind_of_tool_parameter_is_offered():
     offered = [getattr(agent, name) for name in agent.__all__]
     built_in = [kind for kind in Slot.__subclasses__() if kind.__module__.startswith("agent.")]
-    assert len(built_in) >= 7 and all(kind in offered for kind in built_in)
+    assert len(built_in) >= 7
+    # A Structure stands for part of a JSON schema, so no function's signature has one.
+    assert [kind.__name__ for kind in built_in if kind not in offered] == ["Structure"]
 
 
 @pytest.mark.parametrize("line", ["import agent.conversation.machine", "from agent import Conversation"])
