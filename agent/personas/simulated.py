@@ -24,18 +24,19 @@ class Simulation:
 
     def result(self, arguments: Mapping[str, Any], desk: Desk) -> str:
         """Of several results, the same arguments always get the same one."""
-        values = {name: _written(value) for name, value in {**self.defaults, **arguments}.items()}
+        values = {name: written(value) for name, value in {**self.defaults, **arguments}.items()}
         results = Persona.in_language(self.results, desk.language)
         chosen = results[zlib.crc32(repr(sorted(values.items())).casefold().encode()) % len(results)]
         return PLACEHOLDER.sub(lambda quoted: values.get(quoted[1], ""), chosen)[:LONGEST_TEXT]
 
 
-def _written(value: Any) -> str:
+def written(value: Any) -> str:
+    """An argument as it is said."""
     match value:
         case bool():
             return "yes" if value else "no"
         case float() if value.is_integer():
             return str(int(value))
         case list():
-            return ", ".join(map(_written, value))
+            return ", ".join(map(written, value))
     return str(value)[:LONGEST_TEXT]

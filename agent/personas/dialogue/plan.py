@@ -5,6 +5,7 @@ from itertools import groupby
 from typing import Any
 
 from agent.personas.desk import Record
+from agent.personas.simulated import written
 from agent.personas.slots import RowOf, YesNo
 from agent.personas.slots.slot import NONE
 from agent.personas.tools import Parameter, Tool
@@ -16,7 +17,8 @@ _WHETHER = {"en": "Would you like {}: yes or no?", "zh": "请问要{}吗？"}
 _MUST_BE = {"en": "Sorry, the {name} must be {wanted}. ", "zh": "抱歉，只能是{wanted}。"}
 _WHAT_TO_CHANGE = {"en": "What would you like to change?", "zh": "您想怎么改？"}
 _WHICH_ROW = {"en": "Which do you mean: {}?", "zh": "您指的是哪一个：{}？"}
-_GO_AHEAD = {"en": "Shall I {name}: {{}}?", "zh": "要办理 {name}：{{}}吗？"}
+_GO_AHEAD = {"en": "Shall I {name}, {{}}?", "zh": "要办理 {name}：{{}}吗？"}
+_NAMED_VALUE = {"en": "“{value}” as the {name}", "zh": "{name} 是“{value}”"}
 _SECOND_ROW = {
     "en": "That would be a second {}, and the first would stay.",
     "zh": "这会另加一项，原来的不变。",
@@ -77,7 +79,11 @@ class Step:
         details = {name: value for name, value in details.items() if value != NONE}
         if about := self.tool.cues.about:
             return about.describe(details, language)
-        return ", ".join(f"{name.replace('_', ' ')} {value}" for name, value in details.items())
+        named = [
+            _NAMED_VALUE[language].format(name=name.replace("_", " "), value=written(value))
+            for name, value in details.items()
+        ]
+        return "with " + " and ".join(named) if named and language == "en" else "，".join(named)
 
 
 @dataclass(frozen=True)
@@ -143,5 +149,5 @@ class Plan:
             ask = tool.cues.ask.get(language, "")
             if "{}" not in ask and (described or not ask):  # its own question would not read the values back
                 ask = _GO_AHEAD[language].format(name=tool.name.replace("_", " "))
-            lines.append(ask.replace("{}", described).replace(": ?", "?").replace("：吗", " 吗"))
+            lines.append(ask.replace("{}", described).replace(", ?", "?").replace("：吗", " 吗"))
         return join(lines, language)

@@ -165,7 +165,9 @@ def test_a_users_own_tool_is_read_back_with_its_values():
     def paint_wall(colour: Literal["red", "blue"]): ...
 
     decision = decide([Message("user", "Paint the cat blue")], ActReader([Tool(paint_wall)]))
-    assert decision.text == "Sorry, I did not understand “cat”. Shall I paint wall: colour blue?"
+    assert (
+        decision.text == "Sorry, I did not understand “cat”. Shall I paint wall, with “blue” as the colour?"
+    )
     assert not decision.calls
 
 

@@ -57,7 +57,10 @@ def last_reply(reader, turns):
         ("Where is package 4711?", [("trackParcel", 4711)]),
         ("Any flights to Rome from San Juan?", [("search_flights", "San Juan", "Rome")]),
         ("Set the fan to very high.", [("set_fan", "very_high")]),
-        ("Send Ana a message saying I am late", "Shall I send message: recipient Ana, text I am late?"),
+        (
+            "Send Ana a message saying I am late",
+            "Shall I send message, with “Ana” as the recipient and “I am late” as the text?",
+        ),
         ("Send Ana a message saying I am late|Yes", [("send_message", "Ana", "I am late")]),
         ("Send Ana a message saying I am late|No", "All right, I have done nothing."),
     ],
@@ -71,6 +74,7 @@ def test_tools_with_no_examples(turns, expected):
     ("turns", "expected"),
     [
         ("What is the weather in Delhi?", [("get_weather", "Delhi")]),
+        ("Will I need a jacket in Oslo?", [("get_weather", "Oslo")]),
         ("Is it chilly in Cape Town?", [("get_weather", "Cape Town")]),
         ("Is it raining in Lima?|And tomorrow?|What about Pune?", [("get_weather_tomorrow", "Pune")]),
         ("Could you tell me if it's snowing in Helsinki?", [("get_weather", "Helsinki")]),
