@@ -180,5 +180,6 @@ class Speaker(BaseOutputTransport):
 
 
 def _unset(settings: Any) -> Any:
-    """Pipecat wants None for each setting that a service does not have."""
-    return settings(**{field.name: None for field in fields(settings) if field.name != "extra"})
+    """Pipecat wants an empty value for each setting that a service does not have."""
+    empty: dict[str, Any] = {"extra": {}, "extensions": []}
+    return settings(**{field.name: empty.get(field.name) for field in fields(settings)})

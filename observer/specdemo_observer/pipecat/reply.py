@@ -24,6 +24,7 @@ class Request:
 @dataclass
 class _Chunk:
     id: int
+    text: str
     ready: bool = False
 
 
@@ -37,6 +38,7 @@ class Reply:
         self.acted = self.heard = self.sounding = self._failed = False
         self._kept: Request | None = None  # a kept draft's, until it is known when that was ready
         self._kept_ms = self._stopped_ms = self._heard_characters = 0
+        self._chunks: list[_Chunk] = []
         self._voicing: list[_Chunk] = []
         self._unplayed: _Chunk | None = None  # the first whose audio has come, and has not begun to sound
         self._playing = 0
@@ -84,7 +86,8 @@ class Reply:
         self._infer_ready(text)
         if self._voicing and self._voicing[-1].ready:  # audio does not say which sentence it belongs to
             self.end_voice("finished", inferred=True)
-        self._voicing.append(_Chunk(self._log.new_id()))
+        self._voicing.append(_Chunk(self._log.new_id(), text.strip()))
+        self._chunks.append(self._voicing[-1])
         self._log.add("tts_requested", request=self._voicing[-1].id, reply=self.id, text=text, hidden=False)
 
     def start_voice(self) -> None:
@@ -125,9 +128,16 @@ class Reply:
         self._unplayed, self.heard, self.sounding = None, True, True
 
     def play(self, text: str) -> None:
-        """The speaker has passed this word or sentence."""
+        """The speaker has passed this word or sentence. If that ends a chunk, the next one starts."""
         if (start := self.text.find(text.strip(), self._heard_characters)) >= 0:
             self._heard_characters = start + len(text.strip())
+        following = next((chunk for chunk in self._chunks if chunk.id > self._playing), None)
+        if not (self.sounding and following and following.ready and following.text):
+            return
+        if self.text[self._heard_characters :].lstrip().startswith(following.text):
+            self._log.add("chunk_finished", inferred=True, reply=self.id, request=self._playing)
+            self._playing, at_ms = following.id, self._log.now_ms
+            self._log.add("chunk_started", inferred=True, reply=self.id, request=following.id, at_ms=at_ms)
 
     def stop_sound(self) -> None:
         if self.sounding:
