@@ -104,9 +104,17 @@ CASES: dict[str, Player] = {
 }
 
 
-async def played(player: Player, seeds: range, folder: Path, code: str | None) -> dict[str, Any]:
+async def played(
+    player: Player, seeds: range, folder: Path, code: str | None, at_once: int
+) -> dict[str, Any]:
     calls = {folder / f"call-{seed}.specdemo.json": Call(seed) for seed in seeds}
-    await asyncio.gather(*(player(call, path, code) for path, call in calls.items()))
+    lines = asyncio.Semaphore(at_once)
+
+    async def place(call: Call, path: Path) -> None:
+        async with lines:
+            await player(call, path, code)
+
+    await asyncio.gather(*(place(call, path) for path, call in calls.items()))
     gaps_ms = [ms for call in calls.values() for ms in call.gaps_ms()]
     return {
         "measured_ms": round(median(ms for ms in gaps_ms if ms >= 0)),
@@ -125,9 +133,9 @@ def compared(row: dict[str, Any], measured: dict[str, Any]) -> dict[str, Any]:
     }
 
 
-def check(player: Player, out: Path, calls: int, seed: int) -> None:
+def check(player: Player, out: Path, calls: int, at_once: int, seed: int) -> None:
     out.mkdir(parents=True)
-    before = asyncio.run(played(player, range(seed, seed + calls), out / "today", None))
+    before = asyncio.run(played(player, range(seed, seed + calls), out / "today", None, at_once))
     command = [*MANAGE, "advise", str(out / "today"), "--json", f"--plots={out}", *PRICES]
     advice = subprocess.run(command, capture_output=True, encoding="utf-8", check=True)
     rows = [json.loads(line) for line in advice.stdout.splitlines()]
@@ -135,7 +143,7 @@ def check(player: Player, out: Path, calls: int, seed: int) -> None:
     # It prints no settings if it advises keeping the present ones.
     printed = re.search(r"^In .*:\n((?:  .*\n)+)", advice.stderr, re.M)
     code = textwrap.dedent(printed[1]) if printed else None
-    after = asyncio.run(played(player, range(seed + calls, seed + 2 * calls), out / "advised", code))
+    after = asyncio.run(played(player, range(seed + calls, seed + 2 * calls), out / "advised", code, at_once))
     print(json.dumps({"settings": "advised", **compared(next(r for r in rows if r["recommended"]), after)}))
 
 
@@ -143,10 +151,11 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("case", choices=CASES)
     parser.add_argument("--out", type=Path, required=True, metavar="FOLDER", help="a new one")
-    parser.add_argument("--calls", type=int, default=10, help="played at the same time (default: 10)")
+    parser.add_argument("--calls", type=int, default=10, help="before the advice, and again after it")
+    parser.add_argument("--at-once", type=int, default=10, help="Pipecat falls behind with many")
     parser.add_argument("--seed", type=int, default=0)
     options = parser.parse_args()
-    check(CASES[options.case], options.out, options.calls, options.seed)
+    check(CASES[options.case], options.out, options.calls, options.at_once, options.seed)
 
 
 if __name__ == "__main__":
