@@ -118,8 +118,10 @@ def _weighed(best: Option, sooner_ms: int, interval: Interval | None) -> str:
         return (
             f"Speculation would save {saved} a turn, and under {WORTH_SAVING_MS} ms is not worth the waste."
         )
-    if sooner_ms <= 0:
-        return f"Speculation is no quicker, since it adds {-sooner_ms} ms a turn, but it costs no more."
+    if sooner_ms < 0:
+        return (
+            f"That is {-sooner_ms} ms quicker, but under {WORTH_SAVING_MS} ms is not worth its higher cost."
+        )
     doubt = " That may be chance." if interval and interval[0] <= 0 else ""
     return f"Speculation saves {sooner_ms} ms{_range(interval)} a turn, within the same limit.{doubt}"
 

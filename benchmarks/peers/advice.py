@@ -116,10 +116,11 @@ async def played(
 
     await asyncio.gather(*(place(call, path) for path, call in calls.items()))
     gaps_ms = [ms for call in calls.values() for ms in call.gaps_ms()]
+    if missing := TURNS * len(calls) - len(gaps_ms):
+        raise SystemExit(f"{missing} turns got no answer. Is the computer busy? Try a lower --at-once.")
     return {
         "measured_ms": round(median(ms for ms in gaps_ms if ms >= 0)),
         "talk_overs": sum(ms < 0 for ms in gaps_ms),
-        "answered": len(gaps_ms),
     }
 
 
