@@ -10,7 +10,8 @@ import json
 import re
 import subprocess
 import textwrap
-from collections.abc import Awaitable, Callable
+from collections.abc import Callable, Coroutine
+from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 from pathlib import Path
 from random import Random
@@ -94,7 +95,7 @@ async def pipecat(call: Call, path: Path, code: str | None, *, mode: str, finali
         await call.play()
 
 
-Player = Callable[[Call, Path, str | None], Awaitable[None]]
+Player = Callable[[Call, Path, str | None], Coroutine[Any, Any, None]]
 CASES: dict[str, Player] = {
     "livekit-off": partial(livekit, wait_ms=1000, mode="off"),
     "livekit-llm": partial(livekit, wait_ms=1200, mode="llm"),
@@ -104,19 +105,17 @@ CASES: dict[str, Player] = {
 }
 
 
-async def played(
-    player: Player, seeds: range, folder: Path, code: str | None, at_once: int
-) -> dict[str, Any]:
-    calls = {folder / f"call-{seed}.specdemo.json": Call(seed) for seed in seeds}
-    lines = asyncio.Semaphore(at_once)
+def place(player: Player, folder: Path, code: str | None, seed: int) -> list[float]:
+    call = Call(seed)
+    asyncio.run(player(call, folder / f"call-{seed}.specdemo.json", code))
+    return call.gaps_ms()
 
-    async def place(call: Call, path: Path) -> None:
-        async with lines:
-            await player(call, path, code)
 
-    await asyncio.gather(*(place(call, path) for path, call in calls.items()))
-    gaps_ms = [ms for call in calls.values() for ms in call.gaps_ms()]
-    if missing := TURNS * len(calls) - len(gaps_ms):
+def played(player: Player, seeds: range, folder: Path, code: str | None, at_once: int) -> dict[str, Any]:
+    """Each call has a process, since Pipecat falls behind with several in one."""
+    with ProcessPoolExecutor(at_once) as pool:
+        gaps_ms = [ms for call in pool.map(partial(place, player, folder, code), seeds) for ms in call]
+    if missing := TURNS * len(seeds) - len(gaps_ms):
         raise SystemExit(f"{missing} turns got no answer. Is the computer busy? Try a lower --at-once.")
     return {
         "measured_ms": round(median(ms for ms in gaps_ms if ms >= 0)),
@@ -136,7 +135,7 @@ def compared(row: dict[str, Any], measured: dict[str, Any]) -> dict[str, Any]:
 
 def check(player: Player, out: Path, calls: int, at_once: int, seed: int) -> None:
     out.mkdir(parents=True)
-    before = asyncio.run(played(player, range(seed, seed + calls), out / "today", None, at_once))
+    before = played(player, range(seed, seed + calls), out / "today", None, at_once)
     command = [*MANAGE, "advise", str(out / "today"), "--json", f"--plots={out}", *PRICES]
     advice = subprocess.run(command, capture_output=True, encoding="utf-8", check=True)
     rows = [json.loads(line) for line in advice.stdout.splitlines()]
@@ -144,7 +143,7 @@ def check(player: Player, out: Path, calls: int, at_once: int, seed: int) -> Non
     # It prints no settings if it advises keeping the present ones.
     printed = re.search(r"^In .*:\n((?:  .*\n)+)", advice.stderr, re.M)
     code = textwrap.dedent(printed[1]) if printed else None
-    after = asyncio.run(played(player, range(seed + calls, seed + 2 * calls), out / "advised", code, at_once))
+    after = played(player, range(seed + calls, seed + 2 * calls), out / "advised", code, at_once)
     print(json.dumps({"settings": "advised", **compared(next(r for r in rows if r["recommended"]), after)}))
 
 
@@ -153,7 +152,7 @@ def main() -> None:
     parser.add_argument("case", choices=CASES)
     parser.add_argument("--out", type=Path, required=True, metavar="FOLDER", help="a new one")
     parser.add_argument("--calls", type=int, default=10, help="before the advice, and again after it")
-    parser.add_argument("--at-once", type=int, default=10, help="Pipecat falls behind with many")
+    parser.add_argument("--at-once", type=int, default=10, help="calls (default: 10)")
     parser.add_argument("--seed", type=int, default=0)
     options = parser.parse_args()
     check(CASES[options.case], options.out, options.calls, options.at_once, options.seed)
