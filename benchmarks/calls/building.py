@@ -68,7 +68,7 @@ def planted_call(
     script, turns = Script(), []
 
     def reply() -> Utterance:
-        return agents[random.integers(len(agents))]
+        return agents[int(random.integers(len(agents)))]
 
     now_s = script.say(AGENT, reply(), 1)
     for said in callers:

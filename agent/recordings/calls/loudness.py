@@ -1,4 +1,4 @@
-"""The loudness of each frame of a channel, and what it shows about two channels: a copy, or an echo."""
+"""The loudness of each frame of a channel, and whether two channels are copies."""
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
@@ -13,12 +13,6 @@ Levels = NDArray[np.float32]  # in decibels, one for each frame
 _BLOCK_FRAMES = 6000
 _SPEECH_RANGE_DB = 20  # below a channel's loudest frames
 _COPY_SPREAD_DB = 6
-_ECHO_DELAYS = range(-5, 100)  # frames. A recorder can also write one channel a little late
-_ECHO_CORRELATION = 0.25
-_FEWEST_FRAMES = 30
-_JITTER_FRAMES = 5
-_REVERBERATION_DB_A_FRAME = 1
-_ECHO_MARGIN_DB = 7
 
 
 def levels_of(pcm: Pcm) -> Levels:
@@ -42,41 +36,14 @@ def noise_db(levels: Levels) -> float:
 
 def is_copy(one: Levels, other: Levels) -> bool:
     """Whether two channels have the same sound, at any volume. With two speakers, the louder one changes."""
-    loud = _loud(one) | _loud(other)
+    loud = loud_frames(one) | loud_frames(other)
     if not loud.any():
         return False
     low, high = np.percentile((one - other)[loud], [5, 95])
     return bool(high - low < _COPY_SPREAD_DB)
 
 
-def echo_db(source: Levels, heard: Levels) -> Levels:
-    """Up to what level each frame of `heard` may be only an echo of `source`.
-
-    An echo rises and falls with its source, a fixed time later. That gives its delay, and then its loss.
-    """
-    loud = np.flatnonzero(_loud(source))
-    loud = loud[(loud > 2 - _ECHO_DELAYS.start) & (loud < len(heard) - _ECHO_DELAYS.stop)]
-
-    def louder(delay: int) -> NDArray[np.intp]:
-        return loud[source[loud] > heard[loud + delay] - _ECHO_MARGIN_DB]
-
-    def likeness(delay: int) -> float:
-        if len(frames := louder(delay)) < _FEWEST_FRAMES:
-            return 0
-        said, echoed = source[frames] - source[frames - 2], heard[frames + delay] - heard[frames + delay - 2]
-        return float(said @ echoed / (np.linalg.norm(said) * np.linalg.norm(echoed) + 1e-9))
-
-    delay = max(_ECHO_DELAYS, key=likeness)
-    if likeness(delay) < _ECHO_CORRELATION:
-        return np.full_like(heard, SILENCE_DB)
-    frames = louder(delay)
-    coupling = np.median(heard[frames + delay] - source[frames])
-    about = around(np.roll(source, delay), _JITTER_FRAMES).max(axis=1)
-    decay = _REVERBERATION_DB_A_FRAME * np.arange(len(about))
-    return np.asarray(np.maximum.accumulate(about + decay) - decay + coupling + _ECHO_MARGIN_DB, np.float32)
-
-
-def _loud(levels: Levels) -> NDArray[np.bool_]:
+def loud_frames(levels: Levels) -> NDArray[np.bool_]:
     if not len(levels) or not (sounding := levels > noise_db(levels) + _SPEECH_RANGE_DB / 2).any():
         return np.zeros(len(levels), np.bool_)
     return np.asarray(sounding & (levels > np.percentile(levels[sounding], 95) - _SPEECH_RANGE_DB))

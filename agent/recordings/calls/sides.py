@@ -4,12 +4,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import BinaryIO
 
-import numpy as np
-
 from agent.audio.files import read_channels
-from agent.audio.levels import SILENCE_DB
 from agent.errors import AgentError
-from agent.recordings.calls.loudness import Levels, Pcm, echo_db, is_copy, levels_of
+from agent.recordings.calls.echo import remove_echoes
+from agent.recordings.calls.loudness import Levels, Pcm, is_copy, levels_of
 from agent.recordings.calls.speech import Span, speech_in
 
 LONGEST_S = 3 * 3600
@@ -39,14 +37,12 @@ def read_sides(source: Path | BinaryIO, name: str) -> list[Side]:
     for index in range(len(pcm)):
         original = next((other for other in copies if is_copy(levels[other], levels[index])), index)
         copies.setdefault(original, []).append(index + 1)
-    sides = []
-    for index, channels in copies.items():
-        echo = np.full_like(levels[index], SILENCE_DB)
-        for other in copies.keys() - {index}:
-            echo = np.maximum(echo, echo_db(levels[other], levels[index]))
-        speech = speech_in(pcm[index], levels[index], echo)
-        sides.append(Side(channels, pcm[index], levels[index], echo, speech))
-    return sides
+    sounds = [pcm[index] for index in copies]
+    heard = remove_echoes(sounds, [levels[index] for index in copies])
+    return [
+        Side(channels, sound, own_levels, echo_db, speech_in(sound, own_levels, echo_db))
+        for channels, sound, (own_levels, echo_db) in zip(copies.values(), sounds, heard, strict=True)
+    ]
 
 
 def split(sides: list[Side], channel: int, name: str) -> tuple[Side, Side | None]:

@@ -46,7 +46,7 @@ def test_telephone_audio_has_the_same_gaps(tmp_path):
 
 
 @pytest.mark.parametrize("delay_ms", [0, 120, 450])
-@pytest.mark.parametrize("volumes", [(1, 1), (0.25, 1)])
+@pytest.mark.parametrize("volumes", [(1, 1), (0.25, 1), (1, 0.25)])
 def test_echo_in_either_direction_is_no_speech(tmp_path, delay_ms, volumes):
     channels = with_echo(CALL * np.float32(volumes)[:, None], -20, delay_ms, np.random.default_rng(0))
     first, second, _, unanswered = turns_in(save(channels, tmp_path / "call"))
