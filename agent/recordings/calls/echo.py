@@ -8,6 +8,7 @@ is always left. Any sound that is no louder than that counts as echo.
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import permutations
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -84,20 +85,27 @@ def _ceiling_db(levels: list[Levels], echoes: list[_Echo], sink: int) -> Levels:
 def _cancel(source: Pcm, own: NDArray[np.bool_], sink: Pcm, delay: int) -> None:
     """Fits one filter to the whole call by least squares, and subtracts the source as filtered by it."""
 
-    def blocks() -> Iterator[tuple[slice, NDArray[np.complex128]]]:
-        """Each block of the sink, with the spectrum of what the source said to cause its echo."""
-        for first in range(max(0, -delay), len(own) - _BLOCK_FRAMES - max(0, delay), _BLOCK_FRAMES // 2):
-            if (speaking := own[first : first + _BLOCK_FRAMES]).any():
-                said = source[first * FRAME_SAMPLES :][: len(_WINDOW)] * speaking.repeat(FRAME_SAMPLES)
-                start = (first + delay) * FRAME_SAMPLES
-                yield slice(start, start + len(_WINDOW)), np.fft.rfft(said * _WINDOW)
+    def blocks() -> Iterator[tuple[int, NDArray[np.complex128]]]:
+        """Where each block of the sink starts, and the spectrum of what the source said to cause its echo."""
+        for first in range(-_BLOCK_FRAMES // 2, len(own), _BLOCK_FRAMES // 2):
+            if (speaking := _block(own, first, _BLOCK_FRAMES)).any():
+                said = _block(source, first * FRAME_SAMPLES) * speaking.repeat(FRAME_SAMPLES)
+                yield (first + delay) * FRAME_SAMPLES, np.fft.rfft(said * _WINDOW)
 
     shared, power = np.zeros(len(_WINDOW) // 2 + 1, np.complex128), np.zeros(len(_WINDOW) // 2 + 1)
-    for block, said in blocks():
-        heard = sink[block] * _WINDOW
+    for start, said in blocks():
+        heard = _block(sink, start) * _WINDOW
         weight = 1 / (heard @ heard + len(_WINDOW))  # a block in which both speak counts for little
         shared += weight * np.fft.rfft(heard) * said.conj()
         power += weight * np.abs(said) ** 2
     response = shared / (power + 1e-6 * power.mean() + 1e-9)
-    for block, said in blocks():
-        sink[block] = np.rint(sink[block] - np.fft.irfft(response * said)).clip(-32768, 32767)
+    for start, said in blocks():
+        part = sink[max(0, start) : max(0, start + len(_WINDOW))]
+        echo = np.fft.irfft(response * said)[max(0, -start) :][: len(part)]
+        part[:] = np.rint(part - echo).clip(-32768, 32767)
+
+
+def _block(values: NDArray[Any], start: int, length: int = len(_WINDOW)) -> NDArray[Any]:
+    """With zeros for what lies outside the call."""
+    inside, before = values[max(0, start) : max(0, start + length)], min(length, max(0, -start))
+    return np.pad(inside, (before, length - before - len(inside)))

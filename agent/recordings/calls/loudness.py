@@ -5,12 +5,13 @@ from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
 from agent.audio.levels import SILENCE_DB
-from agent.audio.voice_activity import FRAME_SAMPLES, QUIETEST_ROOM_DB
+from agent.audio.voice_activity import FRAME_SAMPLES
 
 Pcm = NDArray[np.int16]
 Levels = NDArray[np.float32]  # in decibels, one for each frame
 
 _BLOCK_FRAMES = 6000
+_QUIETEST_NOISE_DB = -90
 _SPEECH_RANGE_DB = 20  # below a channel's loudest frames
 _COPY_SPREAD_DB = 6
 
@@ -31,7 +32,7 @@ def around(levels: Levels, count: int) -> Levels:
 
 def noise_db(levels: Levels) -> float:
     """Speech has gaps and steady noise has none, so the quietest frames give the noise."""
-    return max(QUIETEST_ROOM_DB, float(np.percentile(levels, 10)))
+    return max(_QUIETEST_NOISE_DB, float(np.percentile(levels, 10)))
 
 
 def is_copy(one: Levels, other: Levels) -> bool:

@@ -23,6 +23,7 @@ _JOINED_FRAMES = 19  # a sound this close to a word is part of it, as the releas
 _AUDIBLE_DB = 37  # below the peak. Softer sound is breath and reverberation
 _STEADY_FRAMES = 151  # a level that holds for this long is a background
 _HEARD_AT_DB = -30  # each sound's peak is brought to this level. Silero misses some louder telephone speech
+_FAINT_DB = 30  # below the speaker's usual loud sounds: a distant voice, or the last trace of an echo
 _CLICK_DB = 15  # above the sound 20 ms before it and after it
 _SURELY_SPEECH_DB = 15  # below the peak
 
@@ -48,7 +49,9 @@ def speech_in(pcm: Pcm, levels: Levels, echo_db: Levels) -> list[Span]:
     for first, last in _runs(_voiced(pcm, levels, own, foreign), PAUSE_FRAMES):
         for start, end in _edges(levels, own, first, last):
             speaking[start:end] = True
-    return [Span(start * FRAME_MS, end * FRAME_MS) for start, end in _runs(speaking, PAUSE_FRAMES)]
+    faint_db = np.percentile(levels[speaking], 90) - _FAINT_DB if speaking.any() else 0
+    stretches = (run for run in _runs(speaking, PAUSE_FRAMES) if levels[slice(*run)].max() > faint_db)
+    return [Span(start * FRAME_MS, end * FRAME_MS) for start, end in stretches]
 
 
 def _voiced(

@@ -53,6 +53,16 @@ def test_echo_in_either_direction_is_no_speech(tmp_path, delay_ms, volumes):
     assert [first.gap_ms, second.gap_ms, unanswered.gap_ms] == about([800, 4200, None])
 
 
+def test_echo_is_no_speech_in_a_calls_first_and_last_moments(tmp_path):
+    channels = with_echo(call([3, 9], [0, 5.52, 11.52]), -20, 50, np.random.default_rng(0))
+    turns = turns_in(save(channels[:, : round(12.9 * HEARING_RATE)], tmp_path / "call"))
+    assert [turn.gap_ms for turn in turns] == about([800, 800])
+
+
+def test_a_very_quiet_call_has_the_same_gaps(tmp_path):
+    assert [turn.gap_ms for turn in turns_in(save(CALL / 40, tmp_path / "call"))] == about(GAPS_MS)
+
+
 def test_line_noise_is_no_speech(tmp_path):
     channels = with_line_noise(CALL, -55, np.random.default_rng(0))
     assert [turn.gap_ms for turn in turns_in(save(channels, tmp_path / "call"))] == about(GAPS_MS)
