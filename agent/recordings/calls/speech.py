@@ -11,6 +11,7 @@ import numpy as np
 from faster_whisper.vad import get_vad_model
 from numpy.typing import NDArray
 
+from agent.audio.levels import SILENCE_DB
 from agent.audio.voice_activity import ABOVE_ROOM_DB, FRAME_MS, FRAME_SAMPLES, PAUSE_FRAMES
 from agent.recordings.calls.loudness import Levels, Pcm, around, noise_db
 
@@ -20,10 +21,11 @@ _LONGEST_FRAMES = 3000  # given to Silero at once
 _SHORTEST_FRAMES = 8
 _AROUND_FRAMES = 40  # the context of a sound, and how far its edges can lie outside Silero's
 _JOINED_FRAMES = 19  # a sound this close to a word is part of it, as the release of a k or t is
-_AUDIBLE_DB = 37  # below the peak. Softer sound is breath and reverberation
+_AUDIBLE_DB = 35  # below the peak. Softer sound is breath and reverberation
 _STEADY_FRAMES = 151  # a level that holds for this long is a background
 _HEARD_AT_DB = -30  # each sound's peak is brought to this level. Silero misses some louder telephone speech
 _FAINT_DB = 30  # below the speaker's usual loud sounds: a distant voice, or the last trace of an echo
+_ABOVE_BESIDE_DB = 11  # a real room is less steady than a line
 _CLICK_DB = 15  # above the sound 20 ms before it and after it
 _SURELY_SPEECH_DB = 15  # below the peak
 
@@ -87,9 +89,12 @@ def _edges(levels: Levels, own: NDArray[np.bool_], first: int, last: int) -> Ite
         return
     start, end = max(0, first - _AROUND_FRAMES), min(len(levels), last + _AROUND_FRAMES)
     peak_db = levels[first:last][own[first:last]].max()
-    # A line's noise can come and go with the speaker, so it is measured beside the speech.
-    room_db = min(noise_db(levels[start:end]) + ABOVE_ROOM_DB, peak_db - _SURELY_SPEECH_DB)
-    audible = own[start:end] & (levels[start:end] > max(room_db, peak_db - _AUDIBLE_DB))
+    # A room's noise can come and go with the speaker, so it is measured beside each edge.
+    beside = (levels[start:first], levels[last:end])
+    before_db, after_db = (np.median(side) if len(side) else SILENCE_DB for side in beside)
+    room_db = np.where(np.arange(start, end) < (first + last) / 2, before_db, after_db) + _ABOVE_BESIDE_DB
+    least_db = room_db.clip(peak_db - _AUDIBLE_DB, peak_db - _SURELY_SPEECH_DB)
+    audible = own[start:end] & (levels[start:end] > least_db)
     for begins, ends in _runs(audible, _JOINED_FRAMES):
         if audible[max(begins, first - start) : min(ends, last - start)].any():
             yield start + begins, start + ends
