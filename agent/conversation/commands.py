@@ -50,11 +50,21 @@ class Status:
 
 
 @dataclass(frozen=True)
+class Earlier:
+    """What a discarded draft wrote."""
+
+    request: int
+    text: str
+
+
+@dataclass(frozen=True)
 class Generate:
     request: int
     messages: tuple[Message, ...]
     hidden: bool
     predicted: bool = False  # the user has not yet said all of these words
+    ahead: bool = False  # they are an interim's, so only idle time may be used
+    earlier: Earlier | None = None  # to be repaired
 
 
 @dataclass(frozen=True)
@@ -62,6 +72,14 @@ class Synthesise:
     request: int
     text: str
     hidden: bool
+    ahead: bool = False
+
+
+@dataclass(frozen=True)
+class Hold:
+    """This request has written enough for now. It may stand still until it is promoted."""
+
+    request: int
 
 
 @dataclass(frozen=True)
@@ -69,6 +87,7 @@ class Promote:
     """This request's draft was kept: someone is waiting for it now."""
 
     request: int
+    hidden: bool = False  # not kept yet, but no longer ahead: its words are final
 
 
 @dataclass(frozen=True)
@@ -148,5 +167,5 @@ class SetAlarm:
     heard_ms: int | None
 
 
-Request = Generate | Synthesise | Promote | Cancel | EstimateEnd | Predict | AbandonTranscript
+Request = Generate | Synthesise | Hold | Promote | Cancel | EstimateEnd | Predict | AbandonTranscript
 Command = Status | Request | Play | Playback | EndPlayback | ReadAhead | Remember | RunTool | SetAlarm

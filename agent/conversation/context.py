@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from agent.conversation import events, log
 from agent.conversation.history import History
 from agent.conversation.outbox import Outbox
+from agent.conversation.repair import Reuse
 from agent.conversation.settings import Settings
 from agent.text.chat import Message
 
@@ -16,6 +17,7 @@ class Context:
     settings: Settings
     history: History
     can_act: bool  # some tool changes something, as booking a table does
+    reuse: Reuse
     tools: tuple[str, ...] = ()
     documents_revision: int = 0
     records_revision: int = 0

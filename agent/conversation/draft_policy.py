@@ -25,9 +25,18 @@ class DraftPolicy:
             return "budget"
         if turn.forecast.prediction:  # half of the budget is kept for the pauses
             return "budget" if turn.drafts >= settings.max_drafts // 2 else None
-        if not turn.words or not (turn.transcribed or settings.draft_on == "interim"):
+        if not turn.words or not (turn.transcribed or settings.draft_on == "interim" or self.is_ahead(turn)):
             return "late_transcript"
         return None
+
+    def is_ahead(self, turn: Turn) -> bool:
+        """Whether a draft would be work ahead on an interim, which a model that can repair does for free."""
+        settings = self._context.settings
+        is_near = self._context.reuse.tokens and not settings.llm_delay_ms  # which imitates a hosted model
+        return settings.draft_on == "auto" and is_near and not turn.transcribed
+
+    def may_voice(self, *, ahead: bool) -> bool:
+        return self._context.settings.mode == "llm-tts" and (not ahead or self._context.reuse.voice_is_free)
 
     def may_follow_up(self, turn: Turn) -> bool:
         """Whether a draft may go past its calls. No service is asked about words that nobody has said."""

@@ -12,14 +12,21 @@ from agent.conversation.ledger.accounts import MILESTONES, Ledger
 from agent.conversation.log import FORMAT_VERSION, Body, Entry
 from agent.conversation.machine import Conversation
 from agent.conversation.outbox import Output, Record
+from agent.conversation.repair import Reuse
 from agent.conversation.settings import Settings
 
 
 class Driver(ABC):
     def __init__(
-        self, settings: Settings, language: str, on_entry: Callable[[Entry], None], *, can_act: bool = True
+        self,
+        settings: Settings,
+        language: str,
+        on_entry: Callable[[Entry], None],
+        *,
+        can_act: bool = True,
+        reuse: Reuse | None = None,
     ) -> None:
-        self.machine = Conversation(settings, language, can_act=can_act)
+        self.machine = Conversation(settings, language, can_act=can_act, reuse=reuse)
         self.status = Status(settings)
         self.language = language
         self._on_entry = on_entry

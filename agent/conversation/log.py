@@ -167,6 +167,12 @@ class DraftStarted(Body):
     turn: Whole
     text: Text
     prediction: Unchecked[Prediction | None] = None
+    ahead: Unchecked[bool | None] = None
+    repairs: Unchecked[int | None] = None  # a draft
+
+
+class DraftPromoted(Body):
+    reply: Whole
 
 
 class DraftSkipped(Body):
@@ -202,6 +208,7 @@ class LlmRequested(Body):
     request: Whole
     reply: Whole
     hidden: bool
+    repairs: Unchecked[int | None] = None  # a request
 
 
 class LlmToken(Body):
@@ -220,6 +227,11 @@ class TtsRequested(Body):
     text: Text
     hidden: bool
     characters: Unchecked[int | None] = None  # the length of a text that is left out
+
+
+class TtsReused(Body):
+    request: Whole
+    reply: Whole
 
 
 class TtsReady(Body):
@@ -328,6 +340,8 @@ class Figures(Part):
     prediction_saved_ms: Unchecked[int] = 0
     prediction_wasted_tokens: Unchecked[int] = 0
     missed_ms: Unchecked[int] = 0
+    reused_tokens: Unchecked[int] = 0
+    reused_tts_characters: Unchecked[int] = 0
 
 
 class _TurnNumber(Part):

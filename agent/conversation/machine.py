@@ -17,6 +17,7 @@ from agent.conversation.draft import Drafter
 from agent.conversation.draft_policy import DraftPolicy
 from agent.conversation.history import History
 from agent.conversation.outbox import Outbox, Output
+from agent.conversation.repair import Reuse
 from agent.conversation.replies.overlap import volume_under
 from agent.conversation.replies.reply import Reply
 from agent.conversation.replies.tools import Tools
@@ -29,10 +30,12 @@ from agent.text.questions import answers
 
 
 class Conversation:
-    def __init__(self, settings: Settings, language: str = "en", *, can_act: bool = True) -> None:
+    def __init__(
+        self, settings: Settings, language: str = "en", *, can_act: bool = True, reuse: Reuse | None = None
+    ) -> None:
         """Without `can_act`, the check lets case and punctuation differ, so more drafts are kept."""
         self.history = History()
-        self.context = Context(settings, self.history, can_act)
+        self.context = Context(settings, self.history, can_act, reuse or Reuse())
         self._out = Outbox()
         self._tools = Tools(self._out, self.history)
         self._drafter = Drafter(self._out, self.context)
@@ -69,14 +72,17 @@ class Conversation:
         elif isinstance(event, events.Result):
             for reply in self._replies():  # each ignores the results of requests that are not its own
                 reply.receive(event)
+            self._drafter.leftovers.speaker.receive(event)
             if isinstance(event, events.RequestFailed) and event.retry_after_ms is not None:
                 self._policy.rest(event.retry_after_ms)
         elif isinstance(event, events.Change):
             self.context.apply(event, self._out)
+            self._drafter.leftovers.clear()
         elif isinstance(event, events.ToolFinished):
             self._tools.finish(event)
         elif isinstance(event, events.Closed):
             self._drafter.discard("closed", self.turn)
+            self._drafter.leftovers.clear()
             self._finish_reply("closed")
             self._closed = True
 
@@ -95,10 +101,10 @@ class Conversation:
             self._confirm()
             self._perform_reply()
         if not self._drafter.guess and not self._policy.obstacle(self.turn):
-            self._drafter.start(self.turn)
+            self._drafter.start(self.turn, ahead=self._policy.is_ahead(self.turn))
         if draft := self._drafter.draft:
-            reads = self._tools.reads if self._policy.may_follow_up(self.turn) else None
-            draft.prepare(reads, with_voice=self.context.settings.mode == "llm-tts")
+            reads = self._tools.reads if self._policy.may_follow_up(self.turn) and not draft.ahead else None
+            draft.prepare(reads, with_voice=self._policy.may_voice(ahead=draft.ahead))
         self._check_deadlines()  # sets the alarm for requests that have just started
 
     def _confirm(self) -> None:
@@ -108,13 +114,13 @@ class Conversation:
         if not self._drafter.guess:
             self._policy.explain_pause(turn)
         kept = self._drafter.keep()
-        self.reply = kept or Reply(self._out)
+        self.reply = kept or Reply(self._out, self._drafter.leftovers)
         end_ms = turn.speech_end_ms or 0
         self._out.log(
             log.TurnConfirmed(turn=turn.number, reply=self.reply.id, text=turn.words, end_ms=end_ms)
         )
         if not kept:
-            self.reply.writer.ask(self.history.messages())
+            self.reply.writer.ask(self.history.messages(), earlier=self._drafter.leftovers.earlier)
             if turn.transcript_was_late and self.context.settings.mode != "off":
                 self._out.log(log.Notice(kind="late_transcript", ms=self._out.now.ms - end_ms))
 
@@ -163,6 +169,7 @@ class Conversation:
 
     def _check_deadlines(self) -> None:
         self._tools.check_deadlines()
+        self._drafter.leftovers.speaker.check_deadline()
         for reply in self._replies():
             reply.check_deadlines()
 

@@ -10,7 +10,7 @@ from agent.errors import AgentError
 CHOICES = {
     "mode": ("off", "llm", "llm-tts"),
     "turn_detection": ("words", "silence", "eager", "adaptive"),
-    "draft_on": ("final", "interim", "prediction"),
+    "draft_on": ("auto", "final", "interim", "prediction"),
     "lookahead": ("on", "off"),
     "rag": ("speculative", "standard"),
 }
@@ -33,7 +33,7 @@ class Settings:
     wait_ms: int = 500
     turn_detection: str = "words"
     max_wait_ms: int = 1500
-    draft_on: str = "final"
+    draft_on: str = "auto"
     max_drafts: int = 6
     lookahead: str = "on"
     llm_delay_ms: int = 0  # added before every LLM request, to imitate a distant model

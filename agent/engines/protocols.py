@@ -24,7 +24,9 @@ class Priority(IntEnum):
     DRAFT = 5
     INTERIM = 6
     PREDICTION = 7  # and the draft for one, so that recognition never waits for it
-    INDEXING = 8
+    AHEAD = 8  # a draft on an interim, and its voice
+    INDEXING = 9
+    HELD = 10  # it is not served at all
 
 
 class NoConversation:
@@ -111,6 +113,7 @@ class Chat:
     language: str = "en"
     lookahead: bool = True  # for a local model. It changes the speed, and never the reply
     rag: str = "speculative"  # or "standard", for a persona that answers from documents
+    earlier_reply: str = ""  # to an earlier wording. Like `lookahead`, it changes only the speed
 
 
 @dataclass(frozen=True)
@@ -127,6 +130,7 @@ class LanguageModel(Protocol):
 
     if not TYPE_CHECKING:  # these are optional, so a type checker must not ask for them
         calls_tools = True  # if not, the persona's dialogue reads calls from the user's words
+        repairs = False  # it uses `Chat.earlier_reply`, and costs nothing. So it is asked about interims too
         # Like `generate`, but it yields ScoredText. With it, a persona can say when the model is not sure.
         generate_scored = None
 
@@ -180,6 +184,9 @@ class Sound:
 class Voice(Protocol):
     def speak(self, text: str, language: str, job: Job) -> AsyncGenerator[Sound]:
         """The audio of one chunk of a reply, with no leading silence."""
+
+    if not TYPE_CHECKING:  # this is optional, so a type checker must not ask for it
+        is_free = False  # if so, it is also asked for the first chunk of a draft on an interim
 
 
 @dataclass(frozen=True)

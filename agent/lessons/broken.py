@@ -12,6 +12,7 @@ from agent.conversation.draft import Drafter
 from agent.conversation.ledger.accounts import Ledger
 from agent.conversation.log import Entry
 from agent.conversation.machine import Conversation
+from agent.conversation.repair import Reuse
 from agent.conversation.settings import Settings
 from agent.conversation.turn import Turn
 
@@ -29,8 +30,10 @@ class PlaysEarly(Conversation):
 class SkipsTheCheck(Conversation):
     """The first draft is kept, whatever has changed since."""
 
-    def __init__(self, settings: Settings, language: str, *, can_act: bool) -> None:
-        super().__init__(settings, language, can_act=can_act)
+    def __init__(
+        self, settings: Settings, language: str, *, can_act: bool, reuse: Reuse | None = None
+    ) -> None:
+        super().__init__(settings, language, can_act=can_act, reuse=reuse)
         self._drafter = _TrustingDrafter(self._out, self.context)
 
 

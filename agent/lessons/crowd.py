@@ -10,6 +10,7 @@ from agent.errors import AgentError
 from agent.lessons.broken import BROKEN, EarlySoundLedger
 from agent.lessons.mechanisms.scenario import Scenario
 from agent.lessons.mechanisms.simulator import MechanismSimulator
+from agent.simulation.scenario import REUSE
 from agent.simulation.simulator import RESULT
 
 MOST_EVENTS = 2000  # for each caller
@@ -64,8 +65,8 @@ class _Caller(MechanismSimulator):
         self.joined_ms = joined_ms
         self._model = model
         if broken:
-            can_act = scenario.can_act
-            self.machine = BROKEN[broken](scenario.settings, scenario.language, can_act=can_act)
+            can_act, reuse = scenario.can_act, REUSE[scenario.reuse]
+            self.machine = BROKEN[broken](scenario.settings, scenario.language, can_act=can_act, reuse=reuse)
             self._ledger = EarlySoundLedger()
 
     def obey(self, command: commands.Command) -> None:

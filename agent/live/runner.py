@@ -11,6 +11,7 @@ from typing import Any
 from agent.conversation import commands, events, log
 from agent.conversation.driver import Driver
 from agent.conversation.log import Entry
+from agent.conversation.repair import Reuse
 from agent.conversation.settings import Settings
 from agent.engines.protocols import Chat, EndDetector, Engines, Job, Priority, prepare
 from agent.errors import Phrase, RateLimited
@@ -31,11 +32,12 @@ from agent.text.cues import left_open
 from agent.text.speakable import speakable
 
 WATCH_RECORDS_EVERY_S = 0.05
-_PROMOTED = {
-    Priority.PREDICTION: Priority.CONFIRMED,
-    Priority.DRAFT: Priority.CONFIRMED,
-    Priority.DRAFT_VOICE: Priority.VOICE,
-}
+
+
+def _priority(*, hidden: bool, voice: bool = False) -> Priority:
+    if voice:
+        return Priority.DRAFT_VOICE if hidden else Priority.VOICE
+    return Priority.DRAFT if hidden else Priority.CONFIRMED
 
 
 class Runner(Driver):
@@ -54,7 +56,9 @@ class Runner(Driver):
         playback_reports: bool = False,
         memory: Memory | None = None,
     ) -> None:
-        super().__init__(settings, language, on_entry, can_act=persona.can_act)
+        repairs, is_free = getattr(engines.llm, "repairs", False), getattr(engines.voice, "is_free", False)
+        reuse = Reuse(audio=True, tokens=repairs, voice_is_free=is_free)
+        super().__init__(settings, language, on_entry, can_act=persona.can_act, reuse=reuse)
         self._detector, self._load_detector = engines.end_detector, engines.load_detector
         self._persona = persona
         self._desk = self._draft_desk = Desk(records or MemoryRecords(), language)
@@ -112,19 +116,21 @@ class Runner(Driver):
         match command:
             case commands.Generate(request=request):
                 self._server_tools.want()
-                hidden = Priority.PREDICTION if command.predicted else Priority.DRAFT
-                job = self._new_job(request, hidden if command.hidden else Priority.CONFIRMED)
+                usual = Priority.PREDICTION if command.predicted else _priority(hidden=command.hidden)
+                job = self._new_job(request, Priority.AHEAD if command.ahead else usual)
                 if command.hidden and command.messages[-1].role == "user":  # a draft's first request
                     self._copy_desk()
                 copy = self._draft_desk if command.hidden else None
                 self._request(request, Phrase("language model"), partial(self._generate, command, job, copy))
             case commands.Synthesise(request=request):
-                job = self._new_job(request, Priority.DRAFT_VOICE if command.hidden else Priority.VOICE)
+                usual = _priority(hidden=command.hidden, voice=True)
+                job = self._new_job(request, Priority.AHEAD if command.ahead else usual)
                 chunk = self._chunks[request] = ChunkAudio(request, command.text)
                 self._request(request, Phrase("voice"), partial(self._synthesise, chunk, job))
             case commands.Promote(request=request) if request in self._jobs:
-                job = self._jobs[request]
-                job.priority = _PROMOTED.get(job.priority, job.priority)
+                self._jobs[request].priority = _priority(hidden=command.hidden, voice=request in self._chunks)
+            case commands.Hold(request=request) if request in self._jobs:
+                self._jobs[request].priority = Priority.HELD
             case commands.Cancel(request=request):
                 self._tasks.cancel(request)
                 self._jobs.pop(request, None)
@@ -184,7 +190,10 @@ class Runner(Driver):
     async def _generate(self, command: commands.Generate, job: Job, copy: Desk | None) -> None:
         await asyncio.sleep(self.settings.llm_delay_ms / 1000)
         llm = PersonaModel(self._llm, self._persona, copy or self._desk)
-        async with aclosing(llm.generate(self._chat(command.messages), job)) as pieces:
+        chat = replace(
+            self._chat(command.messages), earlier_reply=command.earlier.text if command.earlier else ""
+        )
+        async with aclosing(llm.generate(chat, job)) as pieces:
             async for piece in pieces:
                 if isinstance(piece, ToolCall):
                     self.feed(await proposal(command.request, piece, self._persona.tools, copy))
@@ -251,7 +260,7 @@ class Runner(Driver):
             words = self.status.words
             messages = self.status.history + ((Message("user", words),) if words else ())
             with suppress(Exception):  # the real request will meet the same fault, and report it
-                await prepare(self._engines.llm, self._chat(messages), Job(Priority.INTERIM))
+                await prepare(self._engines.llm, self._chat(messages), Job(Priority.INTERIM, owner=self))
 
         self._tasks.start("read ahead", read())
 

@@ -15,8 +15,10 @@ T = TypeVar("T")
 _DONE = object()
 _REACTION_S = 0.005  # a result often leads to more urgent work, so the thread waits this long for it
 _LONG_READ_REST_S = 0.4  # after a pass of a long read, interims go before the next one for this long
+_POLL_S = 0.005  # a job's priority can rise at any time, and nothing announces that
+_ALONE_S = 2  # a conversation works ahead only if no other has needed the thread for this long
 _DRAFTS = (Priority.DRAFT, Priority.DRAFT_VOICE)
-_HIDDEN = (*_DRAFTS, Priority.PREDICTION)
+_HIDDEN = (*_DRAFTS, Priority.PREDICTION, Priority.AHEAD)
 
 
 @dataclass(eq=False)
@@ -41,6 +43,8 @@ class Scheduler:
         self._waiting: list[_Work] = []
         self._running: _Work | None = None
         self._long_read_due = 0.0
+        self._last_owner = 0  # its id, which keeps no conversation alive
+        self._last_served = self._alone_from = 0.0
         self._changed = threading.Condition()
         self._in_a_pass = threading.Lock()
         threading.Thread(target=self._serve, name="models", daemon=True).start()
@@ -75,7 +79,11 @@ class Scheduler:
             with self._changed:
                 self._changed.wait_for(lambda: self._waiting)
                 self._requeue_changed()
-                work = self._running = min(self._waiting, key=self._rank)
+                if not (ready := [work for work in self._waiting if self._may_run(work)]):
+                    self._changed.wait(_POLL_S)
+                    continue
+                work = self._running = min(ready, key=self._rank)
+                self._note_owner(work.job)
                 self._log_queueing()
                 self._log_delayed_drafts(work)
             reads_long = work.job.unread
@@ -87,6 +95,18 @@ class Scheduler:
                 with self._changed:
                     self._waiting.remove(work)
                     self._running = None
+
+    def _may_run(self, work: _Work) -> bool:
+        """Work ahead would make another talker wait for its pass, and push their prompt out of the cache."""
+        if work.job.priority is Priority.AHEAD and not work.cancelled:
+            is_last = id(work.job.owner) == self._last_owner
+            return time.monotonic() >= (self._alone_from if is_last else self._last_served + _ALONE_S)
+        return work.cancelled or work.job.priority is not Priority.HELD
+
+    def _note_owner(self, job: Job) -> None:
+        if id(job.owner) != self._last_owner:
+            self._last_owner, self._alone_from = id(job.owner), self._last_served + _ALONE_S
+        self._last_served = time.monotonic()
 
     def _rank(self, work: _Work) -> tuple[int, ...]:
         """The lowest goes first. Of equally urgent long reads, that is the one with the least left."""

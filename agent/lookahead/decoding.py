@@ -5,9 +5,11 @@ A right guess only lets one pass yield more tokens. So the trie changes the spee
 """
 
 from collections.abc import Callable, Generator, Sequence
+from contextlib import nullcontext
 from dataclasses import dataclass
 
 from agent.lookahead.guessing import MOST_GUESSES, GuessedToken, Guesser
+from agent.lookahead.repair import rest_of
 from agent.models.llm.costs import PassCosts
 from agent.models.llm.decoding import Decoding
 from agent.models.llm.prefix_cache import PrefixCache
@@ -25,24 +27,30 @@ def lookahead(
     prefixes: PrefixCache,
     prompt: Sequence[int],
     decoding: Decoding,
-    guesser: Guesser,
+    guesser: Guesser | None,
     costs: PassCosts,
     on_pass: Callable[[Pass], None] = lambda made: None,
     phrases: Sequence[Sequence[int]] = (),
+    earlier: Sequence[int] = (),
 ) -> Generator[int | None]:
     """The same tokens as `plain`, in fewer passes. Like `plain`, it yields None while it reads the prompt.
 
-    Guesses come from the prompt, from earlier replies and from `phrases`.
+    The guesser's guesses come from the prompt, from past replies and from `phrases`.
+    `earlier` is a reply to repair, which is one more branch of the tree.
     """
     model, tokens, choose = prefixes.model, list(prompt), decoding.chooser(prompt)
     end = decoding.end(len(prompt), model.context)
-    with prefixes.running(tokens), guesser.trie.holding(prompt, *phrases):
+    with prefixes.running(tokens), guesser.trie.holding(prompt, *phrases) if guesser else nullcontext():
         while len(tokens) < end:
             cache = yield from prefixes.catch_up(tokens)
             tree = Tree(tokens[len(cache) :])
             root = node = len(tree) - 1
-            cost_of = costs.adding(len(tree), MOST_GUESSES)
-            guesses = guesser.guess(tokens, cost_of, end - len(tokens) - 1, decoding.stop_tokens)
+            deepest = end - len(tokens) - 1
+            guesses = rest_of(earlier, tokens[len(prompt) :], deepest)
+            if guesser:
+                cost_of, taken = costs.adding(len(tree), MOST_GUESSES), {guess.path for guess in guesses}
+                more = guesser.guess(tokens, cost_of, deepest, decoding.stop_tokens)
+                guesses += [guess for guess in more if guess.path not in taken]
             for guess in guesses:
                 tree.add(guess.path, parent=root)
             logits = model.forward(cache, tree, rows=range(root, len(tree)))
@@ -58,7 +66,8 @@ def lookahead(
 
             for chosen in (*accepted, token):
                 tokens.append(chosen)
-                guesser.learn(tokens)
+                if guesser:
+                    guesser.learn(tokens)
                 if chosen in decoding.stop_tokens:
                     return
                 yield chosen

@@ -21,7 +21,9 @@ class Discards:
     def read(self, entry: Entry) -> None:
         if entry["type"] == "draft_started":
             self._started = entry
-        elif entry["type"] == "draft_discarded":
+        elif entry["type"] == "draft_promoted":
+            self._started = {**self._started, "ahead": False}
+        elif entry["type"] == "draft_discarded" and not self._started.get("ahead"):
             self._by_turn[self._started["turn"]] = Discard(self._started["text"], entry["reason"])
         elif entry["type"] == "turn_confirmed":
             self.last = self._by_turn.pop(entry["turn"] - 1, self.last)

@@ -20,6 +20,7 @@ from pydantic import (
 )
 
 from agent.conversation import events
+from agent.conversation.repair import Reuse
 from agent.conversation.settings import CHOICES, Settings
 from agent.errors import AgentError, Phrase
 from agent.text.chat import ToolCall
@@ -34,6 +35,11 @@ FORMAT = 1
 LARGEST_FILE_BYTES = 1_000_000
 LATEST_MS = 3_600_000
 LONGEST_PROMPT_TOKENS = 10_000_000
+REUSE = {
+    "nothing": Reuse(),
+    "audio": Reuse(audio=True),  # as with a hosted model
+    "everything": Reuse(audio=True, tokens=True, voice_is_free=True),  # as with the local engines
+}
 
 Milliseconds = Annotated[int, whole(LATEST_MS)]
 Language = Annotated[str, one_of(LANGUAGES), Field(default=LANGUAGES[0])]
@@ -161,6 +167,7 @@ class Scenario(KnownKeys):
     changes: Annotated[tuple[TimedChange, ...], ValidateAs(Items[_Change], _timed_changes)] = ()
     failing_requests: Annotated[frozenset[int], ValidateAs(Items[StrictInt], frozenset)] = frozenset()
     prompt_tokens: Annotated[int, whole(LONGEST_PROMPT_TOKENS)] = 0
+    reuse: Annotated[str, one_of(tuple(REUSE))] = "nothing"
 
     @property
     def can_act(self) -> bool:

@@ -17,6 +17,7 @@ from agent.conversation.replies.playhead import Playhead
 from agent.conversation.report import report
 from agent.errors import Phrase
 from agent.simulation.scenario import (
+    REUSE,
     ModeSwitch,
     Scenario,
     ScriptedCall,
@@ -34,7 +35,13 @@ Step = tuple[int, int, int, Callable[[], None]]  # time, rank, order of scheduli
 class Simulator(Driver):
     def __init__(self, scenario: Scenario) -> None:
         self.entries: list[Entry] = []
-        super().__init__(scenario.settings, scenario.language, self.entries.append, can_act=scenario.can_act)
+        super().__init__(
+            scenario.settings,
+            scenario.language,
+            self.entries.append,
+            can_act=scenario.can_act,
+            reuse=REUSE[scenario.reuse],
+        )
         self._scenario = scenario
         self._timing = scenario.timing
         self._now_ms = 0
@@ -44,6 +51,9 @@ class Simulator(Driver):
         self._llm_requests = 0
         self._cancelled: set[int] = set()
         self._chunk_texts: dict[int, str] = {}
+        self._earlier: dict[int, str] = {}  # by request: the text that it repairs
+        self._writing: dict[int, list[Step]] = {}  # by request
+        self._held: dict[int, list[Step]] = {}  # the same, with times counted from when it was held
         self._speaker = _ScriptedSpeaker()
 
     def now_ms(self) -> int:
@@ -83,6 +93,11 @@ class Simulator(Driver):
                 self._chunk_texts[request] = command.text
                 self._after(self._timing.tts_ms, events.AudioReady(request))
                 self._after(self._timing.tts_ms, events.RequestFinished(request))
+            case commands.Hold():
+                self._hold(command.request)
+            case commands.Promote():
+                for delay_ms, rank, _, action in self._held.pop(command.request, ()):
+                    self._at(self._now_ms + delay_ms, rank, action)
             case commands.Play(request=request):
                 self._speaker.queue(request, self._chunk_texts[request], self._timing.word_ms)
             case commands.Playback(action="start" | "flush"):
@@ -113,11 +128,17 @@ class Simulator(Driver):
         for event in self._speaker.playhead.reach(self._speaker.position_ms, self._now_ms):
             self.feed(event)
 
-    def _at(self, at_ms: int, rank: int, action: Callable[[], None]) -> None:
-        heapq.heappush(self._agenda, (at_ms, rank, next(self._order), action))
+    def _at(self, at_ms: int, rank: int, action: Callable[[], None]) -> Step:
+        heapq.heappush(self._agenda, step := (at_ms, rank, next(self._order), action))
+        return step
 
-    def _after(self, delay_ms: int, event: events.Event, rank: int = RESULT) -> None:
-        self._at(self._now_ms + delay_ms, rank, partial(self.feed, event))
+    def _after(self, delay_ms: int, event: events.Event, rank: int = RESULT) -> Step:
+        return self._at(self._now_ms + delay_ms, rank, partial(self.feed, event))
+
+    def _hold(self, request: int) -> None:
+        unwritten = [step for step in self._writing.pop(request, ()) if step in self._agenda]
+        self._agenda = sorted(step for step in self._agenda if step not in unwritten)
+        self._held[request] = [(step[0] - self._now_ms, *step[1:]) for step in unwritten]
 
     def _schedule_script(self) -> None:
         for stretch, said in enumerate(self._scenario.user, 1):
@@ -146,6 +167,7 @@ class Simulator(Driver):
 
     def _generate(self, command: commands.Generate) -> None:
         self._llm_requests += 1
+        self._earlier[command.request] = command.earlier.text if command.earlier else ""
         request, first_ms = command.request, self.settings.llm_delay_ms + self._timing.first_token_ms
         spoken = [message for message in command.messages if message.role != "system"]
         words = next(message.text for message in reversed(spoken) if message.role == "user")
@@ -182,9 +204,20 @@ class Simulator(Driver):
     def _write(self, request: int, first_ms: int, reply: str) -> None:
         cuts = [0, *word_ends(reply)[:-1], len(reply)]
         spacing_ms = self._timing.rest_ms / max(1, len(cuts) - 2)
-        for index, (start, end) in enumerate(itertools.pairwise(cuts)):
-            self._after(first_ms + round(index * spacing_ms), events.Token(request, reply[start:end]))
-        self._after(first_ms + round((len(cuts) - 2) * spacing_ms), events.RequestFinished(request))
+        # The words that stand come with the first pass, and so does the one after them.
+        earlier = self._earlier.pop(request, "")
+        ends = {*word_ends(earlier), len(earlier)}
+        standing = sum(cut in ends and earlier[:cut] == reply[:cut] for cut in cuts[1:] if cut)
+        if standing:
+            details = {"tokens": standing, "text": reply[: cuts[standing]]}
+            trace = log.Trace(request=request, kind="repair", details=details)
+            self._at(self._now_ms + first_ms, RESULT, partial(self.emit, trace))
+        times = [first_ms + round(max(0, index - standing) * spacing_ms) for index in range(len(cuts) - 1)]
+        tokens = [events.Token(request, reply[start:end]) for start, end in itertools.pairwise(cuts)]
+        self._writing[request] = [
+            *map(self._after, times, tokens),
+            self._after(times[-1], events.RequestFinished(request)),
+        ]
 
     def _fits(self, reply: ScriptedReply, words: str, notes: str) -> bool:
         return (

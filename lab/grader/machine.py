@@ -62,7 +62,7 @@ class StudentDrafter(Drafter):
     def check(self, turn: Turn) -> None:
         self._consult("check", turn)
 
-    def start(self, turn: Turn) -> None:
+    def start(self, turn: Turn, *, ahead: bool = False) -> None:
         self._consult("start", turn)
         if self._stopped or not (turn.words and _is_paused(turn)):
             return

@@ -48,6 +48,7 @@ CHOICE_LABELS: dict[str, "StrOrPromise"] = {
     "eager": _("Eager: sooner when you sound finished"),
     "adaptive": _("Adaptive"),
     "on": _("On"),
+    "auto": _("Automatic: early where it is free"),
     "final": _("Final transcripts"),
     "interim": _("Interim transcripts too"),
     "prediction": _("Predicted endings too"),

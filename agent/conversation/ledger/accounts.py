@@ -49,6 +49,8 @@ class _Account:
     drafted_ms: int | None = None
     draftable_ms: int | None = None  # with speculation off: when a draft could have started
     predicted: bool = False  # it was drafted for a predicted ending
+    ahead: bool = False  # it was drafted on an interim, and its words never became final
+    reused_ms: int = 0  # how long earlier drafts worked on the start that it took over
     ready_ms: int | None = None  # when the draft's useful work ended
     confirmed_ms: int | None = None
     output_ms: int | None = None  # when it had audio to play, or a call to run
@@ -69,7 +71,8 @@ class _Account:
     def saved_ms(self) -> int:
         """How much sooner the reply came for being drafted."""
         in_act_ms = self.act.saved_ms if self.act and not self.never_heard else 0
-        return self._head_start_ms(self.drafted_ms, work_from_ms=self.drafted_ms) + in_act_ms
+        reused_ms = self.reused_ms if self.confirmed_ms is not None and not self.never_heard else 0
+        return self._head_start_ms(self.drafted_ms, work_from_ms=self.drafted_ms) + in_act_ms + reused_ms
 
     @property
     def missed_ms(self) -> int:
@@ -90,8 +93,11 @@ class _Account:
 
     def _queued_ms(self, until_ms: int) -> int:
         """A draft waits for its newest request: first for the text, and then for the voice."""
-        ends = [*(min(request.start_ms, until_ms) for request in self.requests[1:]), until_ms]
-        return sum(request.queued_ms(end_ms) for request, end_ms in zip(self.requests, ends, strict=False))
+        ends = [*(min(request.joined_ms, until_ms) for request in self.requests[1:]), until_ms]
+        return sum(
+            request.queued_ms(end_ms) - request.queued_ms(min(request.joined_ms, end_ms))
+            for request, end_ms in zip(self.requests, ends, strict=False)
+        )
 
     def drop(self) -> None:
         """The turn went on. Any sound that this reply made was no answer, so it is waste and ends no gap."""
@@ -117,6 +123,7 @@ class _Request:
 
     account: _Account
     start_ms: int
+    joined_ms: int = 0  # when it became this account's
     requests: int = 0  # 1 for the language model
     tokens: int = 0
     tts_characters: int = 0
@@ -124,6 +131,43 @@ class _Request:
     lost: bool = False  # it failed, or another request's failure made it useless
     acted: bool = False  # its call was run, or its audio was heard
     queueing_ms: list[int] = field(default_factory=list)  # when it was queued and resumed, by turns
+    # How long each token took after the one before, or how long the voice took to give audio.
+    work_ms: list[int] = field(default_factory=list)
+    worked_ms: int = 0  # until its latest result
+    repairs: "_Request | None" = None
+    standing: int = 0  # how many of that request's tokens the model has found to stand
+    reused: int = 0  # of its tokens or characters, those that a discarded draft made
+    handed_on: int = 0  # of its tokens, those that a repair took. They count there, and not here
+
+    def work_until(self, now_ms: int) -> int:
+        """The time since its latest result, without any in which it was queued."""
+        before_ms, self.worked_ms = self.worked_ms, now_ms - self.start_ms - self.queued_ms(now_ms)
+        return max(0, self.worked_ms - before_ms)
+
+    def add_token(self, now_ms: int) -> None:
+        place, took_ms = len(self.work_ms), self.work_until(now_ms)
+        self.tokens += 1
+        self.usage["tokens"] += 1
+        if (old := self.repairs) and place < min(self.standing, len(old.work_ms)):
+            self.reused += 1
+            if old.handed_on == place:
+                old.handed_on, old.requests = place + 1, 0
+                old.tokens -= 1
+                old.usage.update(prompt_tokens=0, tokens=old.tokens)
+            if self.account.ready_ms is None and self.account.requests[-1] is self:  # in the first chunk
+                self.account.reused_ms += max(0, old.work_ms[place] - took_ms)
+            took_ms = old.work_ms[place]
+        self.work_ms.append(took_ms if place else 0)  # a repair, too, needs a pass for its first token
+
+    def move_to(self, account: _Account, now_ms: int) -> None:
+        """A later reply has taken over this audio."""
+        self.account.requests.remove(self)
+        account.requests.append(self)
+        made_ms = self.work_ms[0] if self.work_ms else now_ms - self.start_ms - self.queued_ms(now_ms)
+        self.account, self.joined_ms, self.reused = account, now_ms, self.tts_characters
+        account.reused_ms += made_ms
+        if self.work_ms:
+            account.have_output(now_ms)
 
     def queued_ms(self, until_ms: int) -> int:
         times = [*(ms for ms in self.queueing_ms if ms < until_ms), until_ms]
@@ -165,6 +209,9 @@ class Ledger:
             case "draft_started":
                 account = self._open(entry)
                 account.drafted_ms, account.predicted = entry["t_ms"], "prediction" in entry
+                account.ahead = "ahead" in entry
+            case "draft_promoted":
+                self._replies[entry["reply"]].ahead = False
             case "draft_ready":
                 self._replies[entry["reply"]].ready_ms = entry["t_ms"]
             case "turn_confirmed":
@@ -178,12 +225,15 @@ class Ledger:
                 self._replies[entry["reply"]].ended = True
             case "llm_requested":
                 self._request(entry, requests=1, usage={"prompt_tokens": 0, "tokens": 0, "estimated": True})
+                self._requests[entry["request"]].repairs = self._requests.get(entry.get("repairs", 0))
+            case "tts_reused":
+                self._requests[entry["request"]].move_to(self._replies[entry["reply"]], entry["t_ms"])
             case "tts_requested":
                 self._request(entry, tts_characters=entry.get("characters", len(entry["text"])))
             case "llm_token" if not self._observed:
-                request = self._requests[entry["request"]]
-                request.tokens += 1
-                request.usage["tokens"] += 1
+                self._requests[entry["request"]].add_token(entry["t_ms"])
+            case "trace" if entry["kind"] == "repair":
+                self._requests[entry["request"]].standing = entry["details"]["tokens"]
             case "trace" if entry["kind"] == "usage":
                 request = self._requests[entry["request"]]
                 request.usage.update(entry["details"])
@@ -196,7 +246,9 @@ class Ledger:
             case "llm_ended" | "tts_ended" if entry["outcome"] == "failed":
                 self._fail(self._requests[entry["request"]])
             case "tts_ready":
-                account = self._requests[entry["request"]].account
+                request = self._requests[entry["request"]]
+                request.work_ms.append(request.work_until(entry["t_ms"]))
+                account = request.account
                 account.have_output(entry["t_ms"])
                 if account.act:
                     account.act.voiced_ms = min(account.act.voiced_ms, entry["t_ms"])
@@ -256,7 +308,9 @@ class Ledger:
 
     def _request(self, entry: Entry, **amounts: Any) -> None:
         account = self._replies[entry["reply"]]
-        request = self._requests[entry["request"]] = _Request(account, entry["t_ms"], **amounts)
+        request = self._requests[entry["request"]] = _Request(
+            account, entry["t_ms"], entry["t_ms"], **amounts
+        )
         account.requests.append(request)
 
     def _propose(self, entry: Entry) -> None:
@@ -299,6 +353,7 @@ class Ledger:
             if account.ready_ms is None or request.start_ms < account.ready_ms:
                 account.ready_ms = request.start_ms
             account.output_ms = account.act = None
+            account.reused_ms = 0
 
 
 def _figures(accounts: Collection[_Account], prices: list[float]) -> log.Figures:
@@ -313,7 +368,7 @@ def _figures(accounts: Collection[_Account], prices: list[float]) -> log.Figures
         gap_ms=round(median(gaps)) if gaps else None,
         saved_ms=sum(account.saved_ms for account in accounts),
         missed_ms=sum(account.missed_ms for account in accounts),
-        drafts=sum(account.drafted_ms is not None for account in accounts),
+        drafts=sum(account.drafted_ms is not None and not account.ahead for account in accounts),
         wasted_calls=sum(account.wasted_calls for account in accounts),
         predictions=len(predicted),
         prediction_hits=sum(
@@ -321,6 +376,8 @@ def _figures(accounts: Collection[_Account], prices: list[float]) -> log.Figures
         ),
         prediction_saved_ms=sum(account.saved_ms for account in predicted),
         prediction_wasted_tokens=sum(request.tokens for request in wasted if request.account.predicted),
+        reused_tokens=sum(request.reused for request in used if not request.tts_characters),
+        reused_tts_characters=sum(request.reused for request in used if request.tts_characters),
         **{f"used_{name}": amount for name, amount in _spent(used, prices).items()},
         **{f"wasted_{name}": amount for name, amount in _spent(wasted, prices).items()},
     )

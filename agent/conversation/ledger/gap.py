@@ -18,7 +18,7 @@ STAGES = (
 )
 _REPLY_STEPS = frozenset(
     {
-        *("llm_requested", "llm_token", "llm_ended", "tts_requested", "tts_ready"),
+        *("llm_requested", "llm_token", "llm_ended", "tts_requested", "tts_reused", "tts_ready"),
         *("draft_ready", "tool_started", "tool_shared", "tool_finished", "playback"),
     }
 )
@@ -64,7 +64,7 @@ class GapTracker:
             case "follow_up_discarded" if steps := self._steps.get(entry["reply"]):  # nothing waited for it
                 discarded = set(entry["requests"])
                 steps[:] = [step for step in steps if step.get("request") not in discarded]
-            case "llm_requested" | "tts_requested":
+            case "llm_requested" | "tts_requested" | "tts_reused":
                 self._owners[entry["request"]] = entry["reply"]
             case "tool_proposed":
                 self._owners[entry["call"]] = entry["reply"]
@@ -80,6 +80,8 @@ class GapTracker:
         steps, (confirmed, wait_end_ms) = self._steps.pop(sound["reply"]), self._confirmations[sound["reply"]]
         start_ms, end_ms, confirmed_ms = confirmed["end_ms"], sound["at_ms"], confirmed["t_ms"]
         making = [step for step in steps if step.get("request") == sound["request"]]
+        if making and making[0]["type"] == "tts_reused":  # its audio may have been ready already
+            making.append(making[0])
         if end_ms < start_ms or len(making) < 2:
             return None
         speech = [s for s in self._stretches.values() if s.end_ms is not None and s.end_ms <= start_ms]
@@ -116,7 +118,7 @@ def _work(steps: list[Entry], until_ms: int) -> Iterator[_Span]:
                 stage = "first_chunk"
             case "llm_ended" | "draft_ready" if stage != "failed":
                 stage = None
-            case "tts_requested":  # earlier audio is only left unheard after a failure
+            case "tts_requested" | "tts_reused":  # earlier audio is only left unheard after a failure
                 stage = "failed"
             case "tool_started" | "tool_shared":
                 stage = "tool"

@@ -5,6 +5,7 @@ from agent.conversation.commands import EndPlayback, ReadAhead
 from agent.conversation.events import Result
 from agent.conversation.history import History
 from agent.conversation.outbox import Outbox
+from agent.conversation.repair import Leftovers
 from agent.conversation.replies.rounds import MOST_ROUNDS, Rounds
 from agent.conversation.replies.speaker import Speaker, Volume
 from agent.conversation.replies.tools import Reads, Tools
@@ -17,12 +18,14 @@ WORDS_LOST = Phrase("Some of your words were lost, so nothing was done. Please s
 
 
 class Reply:
-    def __init__(self, out: Outbox) -> None:
+    def __init__(self, out: Outbox, leftovers: Leftovers, *, ahead: bool = False) -> None:
         self.id = out.new_id()
+        self.ahead = ahead  # it is a draft on an interim, which goes no further than its first chunk
         self.writer = Writer(out, self.id)
         self.speaker = Speaker(out, self.id)
         self.words_were_lost = False  # if so, the lost words may have cancelled its calls
         self._out = out
+        self._leftovers = leftovers
         self._rounds = Rounds(out, self.id, self.writer, self.speaker)
         self._retried = False
         self._ready = False
@@ -61,16 +64,20 @@ class Reply:
         self._cut_chunks()
         if reads:
             self._rounds.draft(reads)
+        if self.ahead and self.speaker.chunks:
+            self.writer.hold()
+        self._reuse_audio(hidden=True)
         if with_voice:
-            self.speaker.synthesise(hidden=True)
-        can_speak = any(chunk.ready or not with_voice for chunk in self.speaker.chunks)
+            self.speaker.synthesise(hidden=True, ahead=self.ahead)
+        can_speak = any(chunk.ready or not (with_voice or self.ahead) for chunk in self.speaker.chunks)
         if not self._ready and (can_speak or self.writer.has_proposed):
             self._ready = True
             self._out.log(log.DraftReady(reply=self.id))
 
-    def promote(self) -> None:
-        self.writer.promote()
-        self.speaker.promote()
+    def promote(self, *, hidden: bool = False) -> None:
+        self.ahead = False
+        self.writer.promote(hidden=hidden)
+        self.speaker.promote(hidden=hidden)
 
     def perform(self, history: History, tools: Tools, *, user_may_go_on: bool) -> None:
         """What a confirmed reply does."""
@@ -81,6 +88,7 @@ class Reply:
         if self.failure and not self._retried and not self.speaker.queued_any:
             self._retry(history)
         self._cut_chunks()
+        self._reuse_audio(hidden=False)
         self.speaker.synthesise(hidden=False)
         if self.speaker.volume != Volume.PAUSED:
             self.speaker.play(until=self._rounds.true_until)
@@ -95,6 +103,7 @@ class Reply:
         """End a confirmed reply. The history keeps what was heard of it, and no more."""
         self._rounds.discard()
         self.stop()
+        self._leftovers.clear()
         text = self.writer.text.strip()
         heard = text if outcome == "played" else self.speaker.heard
         if heard and outcome != "dropped":  # a dropped reply answered a message that is taken back
@@ -108,6 +117,10 @@ class Reply:
     def _cut_chunks(self) -> None:
         at_rest = not self.writer.request and not self.writer.failure
         self.speaker.read(self.writer.text, at_rest=at_rest, complete=self.written)
+
+    def _reuse_audio(self, *, hidden: bool) -> None:
+        if self._leftovers.offer_audio(self.id, self.speaker) and not self.ahead:
+            self.speaker.promote(hidden=hidden)
 
     def _retry(self, history: History) -> None:
         if self.writer.failure and self._rounds.unsettled:  # it is asked again only with the real results

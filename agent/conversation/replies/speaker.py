@@ -71,6 +71,12 @@ class Speaker:
         return any(chunk.queued for chunk in self.chunks)
 
     @property
+    def voiced(self) -> Chunk | None:
+        """The first chunk, if its audio is made or being made, and has not gone to be played."""
+        first = self.chunks[0] if self.chunks else None
+        return first if first and first.request and not (first.queued or self.failure) else None
+
+    @property
     def drained(self) -> bool:
         """True when every chunk that can be played has been played."""
         return all(chunk.played or (self.failure and not chunk.queued) for chunk in self.chunks)
@@ -87,7 +93,13 @@ class Speaker:
             self.chunks.append(Chunk(start, text[start : start + length].rstrip()))
             start += length
 
-    def synthesise(self, *, hidden: bool) -> None:
+    def take_over(self, other: "Speaker") -> None:
+        """Its first chunk replaces this one's, with the audio that it has or is waiting for."""
+        self.chunks[:1], self.failure = [other.chunks.pop(0)], None
+        self._synthesising, other._synthesising = other._synthesising, None
+        self._deadline_ms = other._deadline_ms
+
+    def synthesise(self, *, hidden: bool, ahead: bool = False) -> None:
         """Request one chunk at a time, in order. A draft gets only its first chunk."""
         waiting = [chunk for chunk in self.chunks[: 1 if hidden else None] if chunk.request is None]
         if waiting and not self._synthesising and not self.failure:
@@ -97,7 +109,7 @@ class Speaker:
             self._out.log(
                 log.TtsRequested(request=request, reply=self._reply, text=chunk.text, hidden=hidden)
             )
-            self._out.send(Synthesise(request, chunk.text, hidden))
+            self._out.send(Synthesise(request, chunk.text, hidden, ahead))
 
     def check_deadline(self) -> None:
         if self._synthesising and self._out.now.reached(self._deadline_ms):
@@ -119,9 +131,9 @@ class Speaker:
             self.volume = volume
             self._out.send(Playback(self._reply, _ACTIONS[volume]))
 
-    def promote(self) -> None:
+    def promote(self, *, hidden: bool) -> None:
         if self._synthesising and self._synthesising.request:
-            self._out.send(Promote(self._synthesising.request))
+            self._out.send(Promote(self._synthesising.request, hidden))
 
     def receive(self, event: events.Result) -> None:
         chunk = next((chunk for chunk in self.chunks if chunk.request == event.request), None)

@@ -1,7 +1,7 @@
 """The text of one reply: its requests to the language model, and the calls that they propose."""
 
 from agent.conversation import events, log
-from agent.conversation.commands import Cancel, Generate, Promote
+from agent.conversation.commands import Cancel, Earlier, Generate, Hold, Promote
 from agent.conversation.outbox import Outbox
 from agent.errors import Phrase
 from agent.text.chat import Message
@@ -20,7 +20,7 @@ class Writer:
         self.requests: list[int] = []
         self._out = out
         self._reply = reply
-        self._hidden = False
+        self._hidden = self._held = False
         self._start = 0  # where the last request's text starts
         self._deadline_ms = 0
         self._silent_since_ms = 0  # which a second try does not move
@@ -30,15 +30,26 @@ class Writer:
         """True when a request has ended with calls."""
         return bool(self.calls) and not self.request
 
-    def ask(self, messages: tuple[Message, ...], *, hidden: bool = False, predicted: bool = False) -> None:
+    def ask(
+        self,
+        messages: tuple[Message, ...],
+        *,
+        hidden: bool = False,
+        predicted: bool = False,
+        ahead: bool = False,
+        earlier: Earlier | None = None,
+    ) -> None:
         if not self.failure:
             self._silent_since_ms = self._out.now.ms
         self.request, self.failure, self._hidden = self._out.new_id(), None, hidden
         self.messages, self._start = messages, len(self.text)
         self.requests.append(self.request)
         self._deadline_ms = self._out.now.ms + TOKEN_DEADLINE_MS
-        self._out.log(log.LlmRequested(request=self.request, reply=self._reply, hidden=hidden))
-        self._out.send(Generate(self.request, messages, hidden, predicted))
+        repairs = earlier.request if earlier else None
+        self._out.log(
+            log.LlmRequested(request=self.request, reply=self._reply, hidden=hidden, repairs=repairs)
+        )
+        self._out.send(Generate(self.request, messages, hidden, predicted, ahead, earlier))
 
     def ask_again(self, messages: tuple[Message, ...]) -> None:
         self.text = self.text[: self._start]
@@ -48,10 +59,17 @@ class Writer:
         self.stop()
         self.text, self.failure = self.text[:start], None
 
-    def promote(self) -> None:
-        self._hidden = False
+    def hold(self) -> None:
+        if self.request and not self._held:
+            self._held = True
+            self._out.send(Hold(self.request))
+
+    def promote(self, *, hidden: bool) -> None:
+        if self._held:
+            self._deadline_ms = self._out.now.ms + TOKEN_DEADLINE_MS
+        self._hidden, self._held = hidden, False
         if self.request:
-            self._out.send(Promote(self.request))
+            self._out.send(Promote(self.request, hidden))
 
     def receive(self, event: events.Result) -> None:
         if event.request != self.request:
@@ -83,7 +101,7 @@ class Writer:
                 self.fail(event.message)
 
     def check_deadline(self) -> None:
-        if self.request and self._out.now.reached(self._deadline_ms):
+        if self.request and not self._held and self._out.now.reached(self._deadline_ms):
             silent_s = (self._out.now.ms - self._silent_since_ms) // 1000
             self.fail(Phrase("The language model sent nothing for %(seconds)s s.", seconds=silent_s))
 

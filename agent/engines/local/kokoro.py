@@ -24,6 +24,8 @@ _PASS = re.compile(r"\S.{40,}?[,.!?;:](?= )|\S.*")
 
 
 class KokoroVoice:
+    is_free = False  # its passes are so long that one would delay a transcript
+
     def __init__(self, name: str, folder: Path, styles: Floats, worker: Worker) -> None:
         self.name = name
         # A name's first letter is the voice's language, and z is Mandarin.

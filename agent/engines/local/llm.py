@@ -24,7 +24,7 @@ from agent.models.llm.generation_config import repetition_penalty_of
 from agent.models.llm.prefix_cache import PrefixCache
 from agent.models.llm.scoring import log_probability
 from agent.models.llm.tokenizer import ChatTokenizer, TextStream
-from agent.models.llm.tree import Tree
+from agent.models.llm.tree import Tree, common_prefix
 from agent.models.llm.tree_model import FILES, TreeModel, converted_model
 from agent.models.progress import OnProgress, Progress, ignore_progress
 from agent.prediction.continuing import Continuer
@@ -44,6 +44,7 @@ def is_downloaded(model: str) -> bool:
 
 class LocalModel:
     calls_tools = False  # left free, a small model invents arguments
+    repairs = True
 
     def __init__(self, model: TreeModel, tokenizer: ChatTokenizer, worker: Worker) -> None:
         self.model, self.tokenizer = model, tokenizer
@@ -120,8 +121,14 @@ class LocalModel:
         stream = TextStream(self.tokenizer)
         scores: deque[float] = deque()  # Lookahead chooses several tokens before it yields the first
 
+        earlier, reply = self.tokenizer.encode(chat.earlier_reply), list[int]()
+
         def trace(made: Pass) -> None:
-            job.trace("pass", describe(made, self.tokenizer.spell))
+            if chat.lookahead:
+                job.trace("pass", describe(made, self.tokenizer.spell))
+            if (standing := common_prefix(earlier, reply + made.accepted)) > len(reply):
+                job.trace("repair", {"tokens": standing, "text": self.tokenizer.decode(earlier[:standing])})
+            reply.extend([*made.accepted, made.generated])
 
         def score(logits: Floats, token: int) -> None:
             scores.append(log_probability(logits, token))
@@ -135,7 +142,9 @@ class LocalModel:
         if chat.lookahead:
             guesser = self._guessers.setdefault(job.owner, Guesser())
             openings = self._likely_openings(messages, prompt)
-            tokens = lookahead(self.prefixes, prompt, decoding, guesser, self.costs, trace, openings)
+            tokens = lookahead(self.prefixes, prompt, decoding, guesser, self.costs, trace, openings, earlier)
+        elif earlier:
+            tokens = lookahead(self.prefixes, prompt, decoding, None, self.costs, trace, earlier=earlier)
         else:
             tokens = plain(self.prefixes, prompt, decoding)
         with closing(tokens):

@@ -23,6 +23,8 @@ _MARKS = str.maketrans(dict(zip("，、；：。！？", (", ", ", ", "; ", ": "
 
 
 class PiperVoice:
+    is_free = True
+
     def __init__(
         self,
         name: str,

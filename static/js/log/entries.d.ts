@@ -53,6 +53,8 @@ export type Figures = {
   prediction_saved_ms: number;
   prediction_wasted_tokens: number;
   missed_ms: number;
+  reused_tokens: number;
+  reused_tts_characters: number;
 };
 export type GuessedToken = {
   text: string;
@@ -130,6 +132,8 @@ export type TurnFigures = {
   prediction_saved_ms: number;
   prediction_wasted_tokens: number;
   missed_ms: number;
+  reused_tokens: number;
+  reused_tts_characters: number;
   gap_parts?: Record<string, any>[];
 };
 export type Bodies = {
@@ -188,6 +192,11 @@ export type Bodies = {
     turn: number;
     text: string;
     prediction?: Prediction;
+    ahead?: boolean;
+    repairs?: number;
+  };
+  draft_promoted: {
+    reply: number;
   };
   draft_skipped: {
     reason: "off" | "late_transcript" | "budget" | "rate_limit";
@@ -216,6 +225,7 @@ export type Bodies = {
     request: number;
     reply: number;
     hidden: boolean;
+    repairs?: number;
   };
   llm_token: {
     request: number;
@@ -231,6 +241,10 @@ export type Bodies = {
     text: string;
     hidden: boolean;
     characters?: number;
+  };
+  tts_reused: {
+    request: number;
+    reply: number;
   };
   tts_ready: {
     request: number;

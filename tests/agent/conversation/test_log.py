@@ -19,6 +19,7 @@ from agent.conversation.report import report
 from agent.recordings.log_check import checked_log
 from scripts import log_types
 from tests.agent.conversation.test_properties import PHRASES, SETTINGS, World
+from tests.agent.conversation.test_repair import FINAL, ask
 from tests.support.recordings import VERSION_1
 from tests.support.scripting import converse, of, said
 from tests.support.serving import ROOT
@@ -88,6 +89,7 @@ def test_python_and_javascript_fold_the_same_logs_alike(reports):
 
 def test_real_logs_have_every_type_of_entry_with_exactly_its_fields(reports):
     logs = [json.loads(VERSION_1.read_bytes())["events"], *(run["events"] for run in reports.values())]
+    logs.append(ask(interims=[(500, "Which river"), (1000, FINAL)])["events"])
     shapes = {(entry["type"], *entry) for entries in logs for entry in checked_log(entries)}
     assert {kind for kind, *_ in shapes} == log.ENTRY_TYPES.keys()
     for kind, *names in shapes:

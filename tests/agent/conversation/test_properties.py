@@ -12,6 +12,7 @@ from agent.conversation import commands, events
 from agent.conversation.driver import Driver
 from agent.conversation.ledger.accounts import COUNTS
 from agent.conversation.settings import Settings
+from agent.simulation.scenario import REUSE
 from agent.text.chat import Message, ToolCall
 from agent.text.words import same_words, word_ends
 from tests.support.scripting import assert_parts_add_up, converse, heard, of, said
@@ -32,12 +33,16 @@ SETTINGS = [
 ]
 
 
+def squeezed(text):
+    return "".join(text.split())
+
+
 class World(Driver):
     """Checks each command as it comes, and offers every move that an engine or a user could make."""
 
-    def __init__(self, first_settings):
+    def __init__(self, first_settings, reuse=None):
         self.entries = []
-        super().__init__(first_settings, "en", self.entries.append)
+        super().__init__(first_settings, "en", self.entries.append, reuse=reuse)
         self.ms = self.stretches = 0
         self.speaking, self.cancelled = False, set()
         self.generations, self.syntheses, self.open, self.runs = {}, {}, set(), []
@@ -84,6 +89,10 @@ class World(Driver):
             results = [line.text for line in messages[start:] if line.role == "tool"]
             assert all(result in real or "did not finish" in result for result in results)
 
+    def written_by(self, reply):
+        requests = {e["request"] for e in self.of("llm_requested") if e["reply"] == reply}
+        return "".join(e["text"] for e in self.of("llm_token") if e["request"] in requests)
+
     def live_reply(self):
         confirmed, finished = ({e["reply"] for e in self.of(k)} for k in ("turn_confirmed", "reply_finished"))
         assert len(confirmed - finished) <= 1
@@ -108,9 +117,13 @@ class World(Driver):
                 self.open.discard(command.request)
                 self.cancelled.add(command.request)
             case commands.Play(reply=reply, request=request):
-                owner = next(e["reply"] for e in self.of("tts_requested") if e["request"] == request)
-                assert reply == owner == self.live_reply() and request not in self.cancelled
+                owners = [*self.of("tts_requested"), *self.of("tts_reused")]
+                assert (
+                    reply == [e["reply"] for e in owners if e["request"] == request][-1] == self.live_reply()
+                )
+                assert request not in self.cancelled
                 text = self.syntheses[request].text
+                assert squeezed(text) in squeezed(self.written_by(reply))
                 self.check_grounds(text)
                 words = [events.WordPlayed(request, end) for end in word_ends(text)]
                 marks = [events.ChunkStarted(request, self.ms), *words, events.ChunkFinished(request)]
@@ -123,6 +136,8 @@ class World(Driver):
                 owner = next(e["reply"] for e in self.of("tool_proposed") if e["call"] == command.run)
                 if self.of("tool_started")[-1].get("hidden"):
                     assert command.call.name == "read"
+                    if "ahead" in self.of("draft_started")[-1]:
+                        assert self.of("draft_promoted")[-1]["reply"] == owner
                     assert UNSAID not in self.of("draft_started")[-1]["text"]
                 else:
                     assert owner == self.live_reply()
@@ -196,6 +211,12 @@ class World(Driver):
                     self.feed(events.Token(request, f" From r{request} here{one('.?.,')}"))
                 if name != "write":
                     self.end(events.RequestFinished(request))
+            case "open" if self.generations:  # with words that another request may also write
+                request = max(self.generations)
+                if self.generations[request].earlier and request in self.open:
+                    self.log("trace", request=request, kind="repair", details={"tokens": pick % 3})
+                for token in (one(["Sure.", "Sure.", "Sure thing."]), " Well"):
+                    self.feed(events.Token(request, token))
             case "voice" if self.syntheses:
                 request = one(self.syntheses) if pick > 4 else max(self.syntheses)
                 self.feed(events.AudioReady(request))
@@ -276,6 +297,9 @@ PHRASES = [
     *sorted(set(MOVE_FOR.values()) - {"close"}),  # every run ends with that
     "interim",
     "limit",
+    "speak interim open voice say open answer time voice play",
+    "speak interim open interim say open voice time play",
+    "say open voice speak say time open answer voice play",
     "type",
     "type enter",
     "speak interim type enter call answer voice play",
@@ -327,9 +351,9 @@ def test_a_second_try_of_the_voice_plays_no_guess_together_with_the_words_before
 
 
 @settings(max_examples=600)
-@given(st.sampled_from(SETTINGS), MOVES, st.booleans())
-def test_any_ordering_keeps_the_rules(first_settings, moves, hangs_up):
-    world = World(first_settings)
+@given(st.sampled_from(SETTINGS), st.sampled_from(list(REUSE.values())), MOVES, st.booleans())
+def test_any_ordering_keeps_the_rules(first_settings, reuse, moves, hangs_up):
+    world = World(first_settings, reuse)
     for phrase, pick in moves:
         for name in phrase.split():
             world.move(name, pick)
@@ -397,10 +421,13 @@ def test_any_ordering_keeps_the_rules(first_settings, moves, hangs_up):
         assert_parts_add_up(entry["turn"])
     turns = {entry["turn"]["turn"]: entry["turn"] for entry in ledgers}.values()
     for name, amount in zip(COUNTS, spent, strict=True):
-        assert sum(turn[f"used_{name}"] + turn[f"wasted_{name}"] for turn in turns) == amount
+        counted = sum(turn[f"used_{name}"] + turn[f"wasted_{name}"] for turn in turns)
+        # What a repair took over counts once. Each repair takes one request, and the tokens that stood.
+        stood = [entry["details"]["tokens"] for entry in world.of("trace")]
+        most_merged = {"requests": len(stood), "tokens": sum(stood)}.get(name, 0)
+        assert amount - most_merged <= counted <= amount
         assert (
-            not ledgers
-            or ledgers[-1]["total"][f"used_{name}"] + ledgers[-1]["total"][f"wasted_{name}"] == amount
+            not ledgers or sum(ledgers[-1]["total"][f"{how}_{name}"] for how in ("used", "wasted")) == counted
         )
 
     # A request that failed is waste, and only a reply that was heard, from a draft that worked, saved time.
@@ -409,6 +436,8 @@ def test_any_ordering_keeps_the_rules(first_settings, moves, hangs_up):
     drafts = {e["reply"] for e in world.of("llm_requested") if e["hidden"] and e["request"] not in failed}
     sounded = {entry["reply"] for entry in world.of("chunk_started")}
     asked_again = {entry["reply"] for entry in world.of("llm_requested") if not entry["hidden"]}
+    drafts |= {entry["reply"] for entry in world.of("tts_reused")}
+    drafts |= {entry["reply"] for entry in world.of("llm_requested") if "repairs" in entry}
     gained = {confirmed[reply]["turn"] for reply in sounded if reply in drafts or reply not in asked_again}
     assert all(turn["turn"] in gained for turn in turns if turn["saved_ms"])
 

@@ -134,3 +134,13 @@ async def test_a_long_read_lets_interims_go_first_for_a_while_after_each_pass(mo
     monkeypatch.setattr("agent.live.scheduler._LONG_READ_REST_S", rest_s)
     jobs = {"index": Job(Priority.INDEXING), "interim": Job(Priority.INTERIM), "long": Job(unread=500)}
     assert await order_of_passes(jobs) == [*expected, "index", "index"]
+
+
+async def test_work_ahead_stands_still_while_another_talker_is_active_and_held_work_always_does():
+    scheduler, ahead, held = Scheduler(), Job(Priority.AHEAD), Job(Priority.HELD)
+    await drain(scheduler, (n for n in [1]), Job())
+    tasks = [asyncio.create_task(drain(scheduler, (n for n in [1]), job)) for job in (ahead, held)]
+    await drain(scheduler, (n for n in [1, 2]), Job(Priority.INDEXING))
+    assert not any(task.done() for task in tasks)
+    held.priority = Priority.DRAFT
+    assert await asyncio.gather(*tasks) == [[1], [1]]

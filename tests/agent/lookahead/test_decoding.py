@@ -192,3 +192,14 @@ async def test_a_trie_ends_with_its_conversation(llm):
     del owner
     gc.collect()
     assert trie() is None
+
+
+@pytest.mark.parametrize("with_lookahead", [True, False])
+@pytest.mark.parametrize(("right", "wrong"), [(0, "Bananas are"), (3, " bananas"), (11, "")])
+async def test_a_repaired_reply_is_the_plain_one_and_tells_what_stood(llm, right, wrong, with_lookahead):
+    chat = Chat((Message("user", "Name three rivers."),), max_tokens=12, lookahead=False)
+    expected, traces = [piece async for piece in llm.generate_scored(chat, Job())], {}
+    stands = "".join(piece.text for piece in expected[:right])
+    chat = replace(chat, lookahead=with_lookahead, earlier_reply=stands + wrong)
+    assert [piece async for piece in llm.generate_scored(chat, Job(trace=traces.__setitem__))] == expected
+    assert traces.get("repair") == ({"tokens": right, "text": stands} if right else None)
