@@ -159,7 +159,7 @@ class Command(AgentCommand):
             )
 
         lines = [*presenting.advice(candidates, found, present)]
-        if today and may_stay and today.beats(found.best and found.best.gap_mean_ms, limit):
+        if today and may_stay and today.beats(found.best.gap_mean_ms if found.best else None, limit):
             found, lines = replace(found, best=None, rival=None), [*presenting.keep(today)]
         if today and present:
             lines += ["", *presenting.today(today, present)]
