@@ -20,7 +20,6 @@ from tests.support.chromium import launch
 from tests.support.serving import ROOT, serving
 
 PICTURE = ROOT / "docs" / "images" / "observed.png"
-COLOURS = 128
 CALLER = [Stretch(300, 1900, "Is there a menu?"), Stretch(2900, 4000, "For children?")]
 
 
@@ -47,8 +46,7 @@ def main() -> None:
     with TemporaryDirectory() as folder:
         file = Path(folder, "LiveKit with scripted engines.specdemo.json")
         asyncio.run(record(file))
-        picture = photograph(file).quantize(COLOURS, Image.Quantize.MAXCOVERAGE, dither=Image.Dither.NONE)
-    picture.save(PICTURE, optimize=True)
+        photograph(file).save(PICTURE, optimize=True)
 
 
 if __name__ == "__main__":
