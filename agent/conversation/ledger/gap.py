@@ -40,6 +40,7 @@ class _Stretch:
 class GapTracker:
     def __init__(self) -> None:
         self._stretches: defaultdict[int, _Stretch] = defaultdict(_Stretch)
+        self._observed = False  # then a stretch's words can come in several final transcripts
         self._wait_end_ms = 0
         self._confirmations: dict[int, tuple[Entry, int]] = {}  # by reply, each with the end of its wait
         self._steps: dict[int, list[Entry]] = {}  # by reply, until its first sound
@@ -50,8 +51,12 @@ class GapTracker:
             case "speech_ended":
                 stretch = self._stretches[entry["stretch"]]
                 stretch.end_ms, stretch.noticed_ms = entry["at_ms"], entry["t_ms"]
-            case "transcript" if entry["final"] and self._stretches[entry["stretch"]].final_ms is None:
-                self._stretches[entry["stretch"]].final_ms = entry["t_ms"]
+            case "ready":
+                self._observed = "source" in entry
+            case "transcript" if entry["final"]:
+                stretch = self._stretches[entry["stretch"]]
+                if stretch.final_ms is None or self._observed:
+                    stretch.final_ms = entry["t_ms"]
             case "wait_started":
                 self._wait_end_ms = entry["until_ms"]
             case "draft_started":

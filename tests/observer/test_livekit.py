@@ -1,0 +1,1 @@
+"""Real sessions of LiveKit Agents with scripted engines, in real time."""
