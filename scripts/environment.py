@@ -19,6 +19,8 @@ ROOT = Path(__file__).resolve().parent.parent
 VENV = ROOT / ".venv"
 BIN = VENV / ("Scripts" if os.name == "nt" else "bin")
 PYTHON = BIN / ("python.exe" if os.name == "nt" else "python")
+PEERS = VENV / "peers"
+PEERS_PYTHON = PEERS / PYTHON.relative_to(VENV)
 
 OLDEST_PYTHON, NEWEST_PYTHON = (3, 11), (3, 14)
 OLDEST_MACOS, OLDEST_GLIBC = (13,), (2, 28)
@@ -26,6 +28,7 @@ _WINDOWS_PATH_LIMIT, _LONGEST_INSTALLED_PATH = 259, 135  # the second is of a fi
 _LIST_PACKAGES = (
     "import importlib.metadata as m; print(*(each.metadata['Name'] for each in m.distributions()))"
 )
+_FIND_PACKAGES = "import sysconfig; print(sysconfig.get_path('purelib'))"
 _LIST_EXTRAS = (
     "import sys, tomllib; extras = tomllib.load(open('pyproject.toml', 'rb'))['project']"
     "['optional-dependencies']; print(*(line for name in sys.argv[1:] for line in extras[name]), sep='\\n')"
@@ -135,6 +138,23 @@ def install(*extras: str) -> None:
         run(PYTHON, "-m", "pip", "install", *options, env=_without_socks_proxies(), advice=advice)
         for receipt in receipts:
             receipt.touch()
+
+
+def install_peers() -> None:
+    """Pipecat needs older libraries than ours, so the frameworks get an environment that lies over .venv."""
+    wanted = requirements_of("peers")
+    receipt = PEERS / f"installed-{hashlib.sha256(' '.join(wanted).encode()).hexdigest()[:16]}"
+    if not receipt.exists():
+        print("Installing LiveKit Agents and Pipecat", flush=True)
+        run(PYTHON, "-m", "venv", "--clear", "--without-pip", PEERS)
+        ours, theirs = (
+            subprocess.check_output([str(python), "-I", "-c", _FIND_PACKAGES], text=True).strip()
+            for python in (PYTHON, PEERS_PYTHON)
+        )
+        Path(theirs, "specdemo.pth").write_text(f"import site; site.addsitedir({ours!a})\n", "ascii")
+        options = ["--prefer-binary", "--no-warn-conflicts", *wanted]
+        run(PEERS_PYTHON, "-m", "pip", "install", *options, env=_without_socks_proxies())
+        receipt.touch()
 
 
 def requirements_of(*extras: str) -> "list[str]":

@@ -29,7 +29,18 @@ def _pipecat(show: Performance, mode: str, path: Path | None) -> AbstractAsyncCo
     return running(show, *turn_taking(show, WAIT_MS, mode), observers=[Observer(path)] if path else [])
 
 
-FRAMEWORKS = {"pipecat": _pipecat}
+def _livekit(show: Performance, mode: str, path: Path | None) -> AbstractAsyncContextManager[Any]:
+    from specdemo_observer.livekit import observe
+
+    from benchmarks.peers.livekit_session import running, session_for
+
+    session = session_for(show, WAIT_MS, mode)
+    if path:
+        observe(session, path)
+    return running(session, show)
+
+
+FRAMEWORKS = {"livekit": _livekit, "pipecat": _pipecat}
 
 
 def add_arguments(parser: ArgumentParser) -> None:

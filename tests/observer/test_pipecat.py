@@ -8,7 +8,7 @@ import pytest
 from benchmarks.peers import script
 from benchmarks.peers.script import Delays, Stretch
 
-pytestmark = pytest.mark.on_demand
+pytestmark = pytest.mark.peers
 
 DELAYS = Delays(first_token_ms=100, rest_ms=50, tts_ms=80, tool_ms=80, word_ms=30)
 QUESTION = Stretch(0, 300, "Is there a menu?")

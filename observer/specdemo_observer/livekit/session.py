@@ -157,7 +157,7 @@ class SessionObserver:
             self._reply.finish(closing=closing and not self._turn.begun)
 
     def _speech_done(self, speech: SpeechHandle) -> None:
-        """Until the user speaks, the agent may add to its reply, or the session may turn out to be closing."""
+        """A reply stays open, since the agent may add to it, or the session may turn out to be closing."""
         self._check_draft()
         reply = self._replies.pop(speech.id)
         if all(each.done() for each in reply.speeches):
