@@ -3,7 +3,7 @@
 import { dataAt, find, patch } from "./dom.js";
 import { nearestOf } from "./log/citations.js";
 import { add } from "./log/fold.js";
-import { emptyModel } from "./log/model.js";
+import { emptyModel, wasWrongGuess } from "./log/model.js";
 import { AutoScroll } from "./panels/auto-scroll.js";
 import { inspector, latestWait } from "./panels/inspector.js";
 import { gapParts } from "./panels/gap-parts.js";
@@ -93,7 +93,7 @@ export class ConversationView {
     this.#moment = moment;
     const { drafts } = this.model;
     const picked = this.#picked === null ? undefined : drafts[this.#picked - 1];
-    const reply = picked ?? drafts.findLast(({ draft }) => draft.discard) ?? drafts.at(-1);
+    const reply = picked ?? drafts.findLast(wasWrongGuess) ?? drafts.at(-1);
     this.timeline.show(this.model, { ...moment, selected: reply?.draft.number, estimates: true });
     this.#root.classList.toggle("blank", !moment.running && !this.model.stretches.size);
     if (!this.#panelsStale) return;

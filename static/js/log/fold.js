@@ -85,12 +85,20 @@ const STEPS = {
   },
 
   draft_started(model, entry) {
-    const number = model.drafts.length + 1;
+    // Work ahead and the draft that repairs it are shown as one draft, under one number.
+    const last = model.drafts.at(-1);
+    const repaired = last?.draft.ahead && last.id === entry.repairs ? last : null;
+    const number = repaired?.draft.number ?? model.drafts.length + 1;
     const prediction = predictionIn(entry);
-    const draft = { number, fromMs: entry.t_ms, toMs: null, words: entry.text, prediction, discard: null };
+    const made = { words: entry.text, prediction, ahead: entry.ahead === true, repaired };
+    const draft = { number, fromMs: entry.t_ms, toMs: null, ...made, discard: null };
     const reply = Object.assign(openReply(model, entry), { draft });
-    model.drafts.push(reply);
+    model.drafts[number - 1] = reply;
     if (prediction) reply.turn.predicted = reply;
+  },
+  draft_promoted(model, { reply }) {
+    const { draft } = known(model.replies, reply);
+    if (draft) draft.ahead = false;
   },
   draft_skipped(model, { reason }) {
     const wait = model.waits.at(-1);
@@ -125,6 +133,7 @@ const STEPS = {
     const last = reply.llm.at(-1);
     // A second try replaces the text of the one that failed.
     if (last?.failed && last.text) reply.text = reply.text.slice(0, -last.text.length).trimEnd();
+    if (model.llm.has(Number(entry.repairs))) reply.survived = "";
     model.llm.set(request.id, request);
     reply.llm.push(request);
   },
@@ -143,6 +152,12 @@ const STEPS = {
     model.tts.set(request.id, request);
     request.reply.tts.push(request);
   },
+  tts_reused(model, { request: id, reply: replyId, t_ms }) {
+    const [request, reply] = [known(model.tts, id), known(model.replies, replyId)];
+    request.reply.tts = request.reply.tts.filter((other) => other !== request);
+    const guess = reply.expecting ?? reply.draft ?? { fromMs: request.fromMs, toMs: t_ms };
+    reply.tts.push(Object.assign(request, { reply, guess, reused: true }));
+  },
   tts_ended(model, entry) {
     closeRequest(known(model.tts, entry.request), entry);
   },
@@ -156,6 +171,7 @@ const STEPS = {
     const reply = request !== null && (model.llm.get(request) ?? model.tts.get(request))?.reply;
     if (reply && kind === "pass") reply.passes.push(/** @type {Pass} */ (details));
     if (reply && kind === "rag") reply.findings = /** @type {Findings} */ (details);
+    if (reply && kind === "repair" && typeof details.text === "string") reply.survived = details.text.trim();
     if (reply && kind === "gave_way") reply.gaveWay = true;
     if (reply && kind === "confidence") reply.doubtful = details.doubtful === true;
   },
@@ -318,6 +334,7 @@ function openReply(model, { reply: id, turn }) {
     llm: [],
     tts: [],
     text: "",
+    survived: null,
     heardCharacters: 0,
     cutSomewhere: false,
     confirmedMs: null,
@@ -344,7 +361,7 @@ function openReply(model, { reply: id, turn }) {
 function openRequest(model, { request: id, reply: replyId, text = "", hidden, t_ms }) {
   const reply = known(model.replies, replyId);
   const guess = hidden ? (reply.expecting ?? reply.draft) : null;
-  const untried = { failed: false, lost: false, acted: false };
+  const untried = { failed: false, lost: false, acted: false, reused: false };
   return { id, reply, fromMs: t_ms, toMs: null, text, hidden, guess, ...untried };
 }
 

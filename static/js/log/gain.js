@@ -20,7 +20,7 @@ export function gainOf({ reply, figures }) {
   const { gap_ms: gapMs, saved_ms, missed_ms } = figures;
   // An older recording has no `missed_ms`, and an imported one may have anything there.
   const missedMs = typeof missed_ms === "number" && missed_ms > 0 && missed_ms <= gapMs ? missed_ms : 0;
-  const speculated = reply.draft !== null;
+  const speculated = reply.draft !== null || saved_ms > 0; // a reply with no draft can repair work ahead
   const otherGapMs = speculated ? gapMs + saved_ms : gapMs - missedMs;
   return otherGapMs === gapMs ? null : { speculated, fromMs: reply.gap.fromMs, gapMs, otherGapMs };
 }

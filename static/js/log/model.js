@@ -47,6 +47,7 @@
  * @property {boolean} failed
  * @property {boolean} lost it failed, or a failure or a wrong guess made it useless
  * @property {boolean} acted its call was run, or its audio was heard
+ * @property {boolean} reused its reply took it over from a discarded draft
  *
  * @typedef {object} Turn
  * @property {number} number
@@ -64,7 +65,11 @@
  * @property {number | null} toMs
  * @property {string} words what it was made from
  * @property {Prediction | null} prediction if those words were predicted
+ * @property {boolean} ahead it is work ahead on an interim, made in order to be repaired
+ * @property {Drafted | null} repaired the work ahead that it continues
  * @property {{reason: string, words: string} | null} discard
+ *
+ * @typedef {Reply & {draft: Draft}} Drafted
  *
  * @typedef {object} Reply
  * @property {number} id
@@ -74,6 +79,7 @@
  * @property {Request[]} llm
  * @property {Request[]} tts
  * @property {string} text
+ * @property {string | null} survived if it is a repair: the start of its text that an earlier draft wrote
  * @property {number} heardCharacters
  * @property {boolean} cutSomewhere it was interrupted, and its observer could not tell at which word
  * @property {number | null} confirmedMs
@@ -128,7 +134,8 @@ export function emptyModel() {
     stretches: /** @type {Map<number, Stretch>} */ (new Map()),
     waits: /** @type {Wait[]} */ ([]),
     replies: /** @type {Map<number, Reply>} */ (new Map()),
-    drafts: /** @type {(Reply & {draft: Draft})[]} */ ([]),
+    /** By number. Of a run of repairs, only the latest is here. */
+    drafts: /** @type {Drafted[]} */ ([]),
     llm: /** @type {Map<number, Request>} */ (new Map()),
     tts: /** @type {Map<number, Request>} */ (new Map()),
     calls: /** @type {Map<number, Call>} */ (new Map()),
@@ -170,21 +177,34 @@ export function stateOf({ reply, lost, acted, guess }) {
 }
 
 /**
- * The part of a span that passed while its reply was a draft, if that draft was kept.
+ * The part of a span that passed before its reply was confirmed.
  * @param {Reply} reply
  * @param {Span} span
  */
-export function keptPartOf({ draft, confirmedMs }, { fromMs, toMs }) {
-  if (!draft || confirmedMs === null || fromMs >= confirmedMs) return null;
+export function keptPartOf({ confirmedMs }, { fromMs, toMs }) {
+  if (confirmedMs === null || fromMs >= confirmedMs) return null;
   return { fromMs, toMs: Math.min(toMs ?? confirmedMs, confirmedMs) };
 }
 
 /**
- * A draft is its reply's first request.
+ * A draft is its reply's first request. Work ahead expects its words to change, so it gets no verdict.
  * @param {Reply} reply
  * @returns {State}
  */
-export const draftState = (reply) => (reply.llm.length ? stateOf(reply.llm[0]) : "hidden");
+export const draftState = ({ llm, draft }) => (llm.length && !draft?.ahead ? stateOf(llm[0]) : "hidden");
+
+/** @param {Drafted} reply */
+export const wasWrongGuess = ({ draft }) => draft.discard !== null && !draft.ahead;
+
+/**
+ * A draft with the work ahead that led to it, oldest first.
+ * @param {Drafted} latest
+ */
+export function repairsOf(latest) {
+  const run = [latest];
+  for (let reply = latest.draft.repaired; reply; reply = reply.draft.repaired) run.push(reply);
+  return run.reverse();
+}
 
 /**
  * @param {Call} call

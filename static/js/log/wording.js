@@ -13,6 +13,8 @@ export const WORDS = {
   kept: _("kept"),
   played: _("played"),
   discarded: _("discarded"),
+  ahead: _("work ahead"),
+  reused: _("reused"),
   failed: _("failed"),
   interrupted: _("interrupted"),
   held: _("held"),
@@ -117,6 +119,7 @@ export function fatesOf({ status, result, run, fromMs, toMs }) {
 
 /** @param {Reply} reply */
 export function titleOf(reply) {
+  if (reply.draft?.ahead) return _("Work ahead");
   const fate = reply.llm.length ? fateOf(reply.llm[0]) : WORDS.hidden;
   return reply.draft ? _("Draft %(number)s %(fate)s", { number: reply.draft.number, fate }) : fate;
 }

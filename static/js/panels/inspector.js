@@ -2,16 +2,16 @@
 
 import { h } from "../dom.js";
 import { _, milliseconds, percent } from "../i18n.js";
-import { draftState, isWrongFollowUp, wentAsExpected, wordsOf } from "../log/model.js";
+import { draftState, isWrongFollowUp, repairsOf, wentAsExpected, wordsOf } from "../log/model.js";
 import { leftOpen } from "../log/prediction.js";
 import { REASONS, SOURCES, quoted, titleOf, whyOf } from "../log/wording.js";
 import { diffWords, marked } from "./diff.js";
 
-/** @import { Call, Draft, Model, Prediction, Reply, Wait } from "../log/model.js" */
+/** @import { Call, Drafted, Model, Prediction, Reply, Wait } from "../log/model.js" */
 
 /**
  * @param {Model} model
- * @param {Reply & {draft: Draft}} reply
+ * @param {Drafted} reply
  */
 export function inspector(model, reply) {
   const state = draftState(reply);
@@ -67,9 +67,35 @@ export function inspector(model, reply) {
         audible && h("button", { type: "button", class: "small", "data-hear": text }, _("Hear it")),
         h("span", {}, said || nothing),
       ),
+      ...reuseRows(reply),
+      ...workAheadRow(reply),
       ...(wait && (wait.toMs ?? Infinity) >= fromMs ? waitRow(wait) : []),
     ),
   ];
+}
+
+/** @param {Reply} reply */
+function reuseRows({ survived, tts }) {
+  const words = survived === null ? [] : [h("dt", {}, _("Survived")), h("dd", {}, survivorsOf(survived))];
+  return [...words, ...row(_("Audio reused"), tts.find(({ reused }) => reused)?.text)];
+}
+
+/** @param {string} survived */
+const survivorsOf = (survived) => (survived ? h("mark", {}, survived) : _("No word of the draft before it."));
+
+/**
+ * Each earlier version of a draft: the interim, and the reply to it with the words that survived marked.
+ * @param {Drafted} reply
+ */
+function workAheadRow(reply) {
+  const versions = repairsOf(reply)
+    .slice(0, -1)
+    .map(({ id, draft, text, survived }) => {
+      const old = survived && text.startsWith(survived) ? survived : "";
+      const written = [old && h("mark", {}, old), `${text.slice(old.length)} …`];
+      return h("li", { key: id }, h("small", {}, quoted(draft.words)), ...written);
+    });
+  return versions.length ? [h("dt", {}, _("Work ahead")), h("dd", {}, h("ol", {}, ...versions))] : [];
 }
 
 /** @param {Call} call */
@@ -109,9 +135,10 @@ function basisOf({ heard, confidence, source }) {
   return `${_("%(chance)s sure after %(words)s.", values)} ${SOURCES.get(source) ?? ""}`;
 }
 
-/** @param {Reply & {draft: Draft}} reply */
+/** @param {Drafted} reply */
 function explain(reply) {
-  const { discard } = reply.draft;
+  const { discard, ahead } = reply.draft;
+  if (ahead) return _("The reply is begun while you speak, and repaired as your words change.");
   if (discard) return REASONS[discard.reason] ?? discard.reason;
   if (reply.confirmedMs === null) return _("Nobody hears it until the turn is confirmed.");
   if (reply.llm.some(isWrongFollowUp)) return _("Its call was right, but its follow-up was discarded.");

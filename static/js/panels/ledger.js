@@ -36,7 +36,7 @@ const ROWS = [
 ];
 
 /**
- * An imported recording may have anything in the figures of predictions and calls.
+ * An imported recording may have anything in the figures of predictions, calls and reuse.
  * @param {unknown} value
  * @returns {value is number}
  */
@@ -63,6 +63,13 @@ const PREDICTION_ROWS = [
 /** @type {Row} */
 const CALLS_ROW = ["calls", _("Tool calls wasted"), (all) => count(all.wasted_calls)];
 
+/** @type {Row} */
+const REUSED_ROW = [
+  "reused",
+  _("Tokens / TTS characters reused"),
+  (all) => `${count(all.reused_tokens)} / ${count(all.reused_tts_characters)}`,
+];
+
 /** @param {Model} model */
 export function ledger({ turns, total, calls, source }) {
   if (!total) return [];
@@ -78,6 +85,8 @@ export function ledger({ turns, total, calls, source }) {
   );
   const predicted = isCount(total.predictions) && total.predictions > 0;
   const all = ROWS.toSpliced(2, 0, ...(predicted ? PREDICTION_ROWS : [])); // after the gap and the saving
+  if ([total.reused_tokens, total.reused_tts_characters].some((n) => isCount(n) && n > 0))
+    all.push(REUSED_ROW);
   const uncounted = source && !total.used_tokens && !total.wasted_tokens; // a framework may report no tokens
   const rows = [...all, ...(calls.size && isCount(total.wasted_calls) ? [CALLS_ROW] : [])]
     .filter(([id]) => id !== "cost" || total.wasted_cost !== null)

@@ -2,7 +2,7 @@
 
 import { find } from "../dom.js";
 import { _, figure, milliseconds } from "../i18n.js";
-import { heardAndRest } from "../log/model.js";
+import { heardAndRest, wasWrongGuess } from "../log/model.js";
 
 const region = find(document, "#announcement", HTMLElement);
 
@@ -12,7 +12,7 @@ export function announceLastTurn({ turns, drafts }) {
   if (!turn?.reply) return;
   const { text, reply } = turn;
   const [heard] = heardAndRest(reply);
-  const discarded = drafts.filter((each) => each.turn === turn && each.draft.discard).length;
+  const discarded = drafts.filter((each) => each.turn === turn && wasWrongGuess(each)).length;
   const parts = [
     `${_("You")}: ${text}`,
     discarded && _("Drafts discarded: %(count)s.", { count: figure(discarded) }),

@@ -1,14 +1,14 @@
 // What is drawn in each lane of the timeline.
 
 import { _, milliseconds } from "../i18n.js";
-import { hasWords, heardAndRest, isWrongFollowUp, keptPartOf, stateOf } from "../log/model.js";
+import { hasWords, heardAndRest, isWrongFollowUp, keptPartOf, repairsOf, stateOf } from "../log/model.js";
 import { withEnding } from "../log/prediction.js";
 import { NO_DRAFT, WORDS, fateOf, quoted, speakerIn, titleOf, whyOf } from "../log/wording.js";
 import { drawCalls } from "./calls.js";
 import { DIAL_EM } from "./pen.js";
 
 /**
- * @import { Model, Reply, Request, State, Stretch, Transcript } from "../log/model.js"
+ * @import { Drafted, Model, Reply, Request, State, Stretch, Transcript } from "../log/model.js"
  * @import { Pen } from "./pen.js"
  * @typedef {{id: string, name: string, term?: string, captionEm?: number, draw: (pen: Pen, model: Model) => void}} Lane
  */
@@ -118,9 +118,9 @@ function drawWaits(pen, model) {
       kind: "wait",
     });
   });
-  for (const { id, turn, confirmedMs, draft } of model.replies.values()) {
+  for (const { id, turn, confirmedMs } of model.replies.values()) {
     if (confirmedMs === null || !pen.inView({ fromMs: confirmedMs, toMs: confirmedMs })) continue;
-    const savedMs = draft && turn.reply?.id === id ? turn.figures?.saved_ms : 0;
+    const savedMs = turn.reply?.id === id ? turn.figures?.saved_ms : 0;
     const next = model.waits.find((wait) => wait.fromMs > confirmedMs);
     const { em, right, measure } = pen.frame;
     const limit = Math.min(right, pen.x(next?.fromMs ?? Infinity) - (next?.reasons ? DIAL_EM * em : 0));
@@ -136,8 +136,9 @@ function drawWaits(pen, model) {
 
 /** @type {Lane["draw"]} */
 function drawLlmRequests(pen, model) {
+  for (const reply of model.drafts) drawWorkAhead(pen, reply);
   for (const request of model.llm.values()) {
-    if (!pen.inView(lifetimeOf(request, pen))) continue;
+    if (request.reply.draft?.ahead || !pen.inView(lifetimeOf(request, pen))) continue;
     const { reply, hidden, guess } = request;
     const state = stateOf(request);
     // A draft and its follow-up come close together, so they share a caption and a tick while they share a fate.
@@ -153,6 +154,28 @@ function drawLlmRequests(pen, model) {
     const heads = [_("no draft: %(reason)s", { reason }), reason, _("no draft")];
     pen.caption(wait, { key: `no draft ${wait.fromMs}`, heads, text: "", kind: "aside" });
   }
+}
+
+/**
+ * One bar that leads up to a draft, with a mark at each repair.
+ * @param {Pen} pen
+ * @param {Drafted} reply
+ */
+function drawWorkAhead(pen, reply) {
+  const { number, ahead, repaired, fromMs, toMs } = reply.draft;
+  if (!ahead && !repaired) return;
+  const [first, ...repairs] = repairsOf(reply);
+  const [key, span] = [`ahead ${number}`, { fromMs: first.draft.fromMs, toMs: ahead ? toMs : fromMs }];
+  if (!pen.inView(span)) return;
+  pen.bar(key, span, "ahead");
+  for (const { id, draft, survived } of repairs) {
+    const title = survived
+      ? _("Repaired. These words survived: %(words)s", { words: quoted(survived) })
+      : _("Repaired. No word survived.");
+    pen.notch(`repair ${id}`, draft.fromMs, title);
+  }
+  const label = { key, heads: [WORDS.ahead], text: "", kind: "ahead", limit: pen.x(span.toMs) };
+  pen.note(Math.max(span.fromMs, pen.frame.fromMs), label);
 }
 
 /** @param {Request} request to the language model */
@@ -171,7 +194,11 @@ function drawTtsRequests(pen, model) {
   /** @type {Request | undefined} */
   let previous;
   for (const request of model.tts.values()) {
-    const { reply, failed, acted } = request;
+    const { reply, failed, acted, reused } = request;
+    if (reply.draft?.ahead) {
+      pen.bar(`request ${request.id}`, request, "ahead");
+      continue;
+    }
     if (pen.inView(lifetimeOf(request, pen))) {
       const lost = stateOf(request) === "discarded" || (reply.end && !acted);
       const fate =
@@ -179,7 +206,8 @@ function drawTtsRequests(pen, model) {
       // A reply's chunks come close together, so only the first, and the first with another fate, has a caption.
       const rewritten = previous && isWrongFollowUp(previous) && !request.lost;
       const captioned = previous?.reply !== reply || (lost && previous.acted) || rewritten;
-      drawRequest(pen, request, lost ? "discarded" : stateOf(request), captioned ? [fate] : null);
+      const heads = reused && !lost ? [`${fate} · ${WORDS.reused}`, fate] : [fate];
+      drawRequest(pen, request, lost ? "discarded" : stateOf(request), captioned ? heads : null);
     }
     previous = request;
   }

@@ -128,6 +128,20 @@ export class Pen {
   }
 
   /**
+   * A triangle that points at the lower edge of a bar. Its title shows as a tooltip.
+   * @param {string} key
+   * @param {number} atMs
+   * @param {string} title
+   */
+  notch(key, atMs, title) {
+    if (!this.inView({ fromMs: atMs, toMs: atMs })) return;
+    const { em } = this.frame;
+    const transform = `translate(${this.x(atMs)} ${this.#middle + (BAR_EM / 2) * em}) scale(${em / 20})`;
+    const shape = h("path", { d: "M0-6 6 3H-6z" });
+    this.#badges.push(h("g", { key, class: "notch", transform, role: "img" }, h("title", {}, title), shape));
+  }
+
+  /**
    * A cross just before the moment of a discard, or a tick just after a draft is kept.
    * Neither covers the kept work, which can start at the one moment and end at the other.
    * @param {string} key

@@ -2,7 +2,7 @@
 
 import { h } from "../dom.js";
 import { _, clockTime } from "../i18n.js";
-import { draftState } from "../log/model.js";
+import { draftState, repairsOf } from "../log/model.js";
 import { titleOf } from "../log/wording.js";
 import { drawEstimate, placeEstimates } from "./estimates.js";
 import { lanesOf } from "./lanes.js";
@@ -170,9 +170,9 @@ function waitBands(model, frame, top, bottom) {
 function draftButtons(model, frame, selected, top, height) {
   const { em, nowMs } = frame;
   return model.drafts
-    .filter((reply) => inView(frame, reply.draft))
-    .map((reply) => {
-      const { number, fromMs, toMs } = reply.draft;
+    .map((reply) => ({ reply, ...reply.draft, fromMs: repairsOf(reply)[0].draft.fromMs }))
+    .filter((run) => inView(frame, run))
+    .map(({ reply, number, fromMs, toMs }) => {
       const x = xAt(frame, fromMs) - 0.35 * em;
       return h("rect", {
         key: number,

@@ -17,6 +17,7 @@ from agent.conversation.ledger.accounts import Ledger
 from agent.conversation.ledger.gap import STAGES
 from agent.conversation.report import report
 from agent.recordings.log_check import checked_log
+from agent.simulation.scenario import REUSE
 from scripts import log_types
 from tests.agent.conversation.test_properties import PHRASES, SETTINGS, World
 from tests.agent.conversation.test_repair import FINAL, ask
@@ -38,7 +39,7 @@ TROUBLES = {
 def random_run(seed):
     """Has what no scenario can script, such as a voice that fails halfway."""
     dice = Random(seed)
-    world = World(dice.choice(SETTINGS))
+    world = World(dice.choice(SETTINGS), dice.choice(list(REUSE.values())))
     world.announce()
     for phrase in dice.choices(PHRASES, k=25):
         pick = dice.randint(0, 8)
@@ -85,6 +86,12 @@ def test_python_and_javascript_fold_the_same_logs_alike(reports):
     folded = json.loads(subprocess.check_output([node, Path(__file__).with_name("fold_logs.js")], input=logs))
     for (name, run), page in zip(reports.items(), folded, strict=True):
         assert page == summary(run), name
+
+
+def test_the_random_runs_work_ahead_and_reuse_audio(reports):
+    randoms = [run for name, run in reports.items() if name.startswith("random")]
+    assert any(of(run, "tts_reused") for run in randoms)
+    assert any("repairs" in draft for run in randoms for draft in of(run, "draft_started"))
 
 
 def test_real_logs_have_every_type_of_entry_with_exactly_its_fields(reports):
