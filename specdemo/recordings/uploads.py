@@ -81,7 +81,7 @@ def _upload(request: HttpRequest, field: str, largest_bytes: int) -> bytes:
     return bytes(_uploaded(request, field, largest_bytes).read())
 
 
-def _uploaded(request: HttpRequest, field: str, largest_bytes: int) -> UploadedFile:
+def _uploaded(request: HttpRequest, field: str, largest_bytes: int) -> "UploadedFile[bytes]":
     if not (files := request.FILES.getlist(field)):
         raise AgentError("%(field)s is missing; it must be an uploaded file.", field=field)
     if (files[0].size or 0) > largest_bytes:

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 VERSION_1 = Path(__file__).parents[1] / "fixtures" / "version-1.specdemo.json"
-OBSERVED = VERSION_1.with_name("observed.specdemo.json")
+OBSERVED = VERSION_1.with_name("observed.specdemo.json")  # scripted entries, through the observer's writer
 
 
 def observed_turns(delays_ms: Sequence[int], turn_ms: int = 10_000) -> dict[str, Any]:
