@@ -86,7 +86,8 @@ def test_an_own_persona_is_described_by_its_tools_and_offers_its_examples(client
     text = {"en": "Painter"}
     examples = {"en": [("Do you paint doors?", "Yes.")]}
     painter = Persona("painter", text, text, text, examples, functions=[paint_wall])
-    monkeypatch.setattr("specdemo.serving.personas.personas", lambda: {"painter": painter})
+    for module in ("talk.forms", "serving.personas"):
+        monkeypatch.setattr(f"specdemo.{module}.personas", lambda: {"painter": painter})
     page = client.get("/").text
     assert "<small>Paints a &lt;wall&gt;.</small>" in page
     assert 'data-say="Do you paint doors?"' in page
