@@ -21,7 +21,7 @@ FRAME_SAMPLES = HEARING_RATE * FRAME_MS // 1000
 ONSET_FRAMES = 5  # voiced frames in a row start a segment
 PAUSE_FRAMES = 20  # frames with no voice end it
 SILENT_PAUSE_FRAMES = 13  # and so do fewer, if they have not even a faint sound
-LEAD_IN_FRAMES = 30  # frames kept before a segment, for soft first sounds
+LEAD_IN_FRAMES = 30  # frames kept before a segment, for soft first sounds, unless the last one has them
 LONG_FRAMES, LONGEST_FRAMES = 1500, 2400  # a long segment is cut at the next breath, the longest anywhere
 
 ROOM_FRAMES = 200
@@ -32,6 +32,7 @@ _DETECTOR_ROOM_DB = -62  # webrtcvad misses quiet speech, so a quieter room is t
 
 # Silero's probabilities: to keep a segment going, to start one, and to count towards the speaker's level.
 _MAY_BE_SPEECH, _SPEECH, _CLEAR_SPEECH = 0.3, 0.5, 0.8
+_FOLLOW_FRAMES = 100  # how long Silero goes on listening after the speaker
 _SYLLABLE_FRAMES = 5  # loudness is averaged over these, so that a click is not loud
 _LATEST_START_FRAMES = 60  # how far a segment's start is dated back, when its first sounds left doubt
 _DOUBT_FRAMES = 15  # how long a new sound that may be the speaker's delays the end of a wait
@@ -74,7 +75,7 @@ class VoiceActivity:
         self._voiced_run = 0
         self._sound_start: int | None = None  # of the voiced sound that is going on, whoever makes it
         self._sound_end = 0
-        self._speaker_end = 0  # after the last frame that was surely the speaker's
+        self._speaker_end = -_FOLLOW_FRAMES  # after the last frame that was surely the speaker's
         self._opening: list[tuple[int, float]] = []  # the segment's frames of speech, and their levels
 
     @property
@@ -114,16 +115,21 @@ class VoiceActivity:
         self.segment, self._voiced_run, self._sound_start = None, 0, None
 
     def _follow_sound(self, frame: Samples, voiced: bool) -> None:
-        """Silero costs more than webrtcvad, so it listens only while there is a voiced sound."""
+        """Silero costs more than webrtcvad, so it listens only to voiced sounds and to the speaker's pauses.
+
+        Started afresh in the middle of a sentence, it often takes the next word for noise.
+        """
+        in_pause = self.frames_heard - self._speaker_end <= _FOLLOW_FRAMES
         self._voiced_run = self._voiced_run + 1 if voiced else 0
         if self._voiced_run >= 2:  # a lone frame is a click
             self._sound_end = self.frames_heard
         if self._sound_start is None and self._voiced_run >= ONSET_FRAMES:
             self._sound_start = self.frames_heard - ONSET_FRAMES
-            self._silero.restart([*self._recent][-LEAD_IN_FRAMES:])
+            if not in_pause:
+                self._silero.restart([*self._recent][-LEAD_IN_FRAMES:])
         elif not self.segment and self.frames_heard - self._sound_end >= PAUSE_FRAMES:
             self._sound_start = None
-        if self._sound_start is not None:
+        if self._sound_start is not None or in_pause:
             self._silero.hear(frame)
 
     def _is_speaker(self) -> bool:
@@ -168,7 +174,6 @@ class VoiceActivity:
         if segment.end_frame - self._speaker_end >= _LONGEST_SOFT_END_FRAMES:
             self._drop_background_after(segment, soft_end)
         elif paused or length >= LONGEST_FRAMES:
-            self._recent.extend(segment.frames[length - silent // 2 :])
             self.end_segment()
 
     def _drop_background_before(self, segment: Segment) -> None:

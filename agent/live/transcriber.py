@@ -130,16 +130,15 @@ class Transcriber:
         # A local recogniser serves earlier finals first anyway. A hosted one can work on both at once.
         if getattr(self._recogniser, "gives_interims", False):
             await self._wait_for_earlier_words()
-        # A cough must not change the earlier words, so a brief sound must first give words of its own.
-        voiced = self._earlier and await asyncio.to_thread(voicing_of, samples) in _A_SYLLABLE_OR_MORE
-        alone = None if voiced else await self._recognise_alone(samples, job)
-        if not self._earlier or not (voiced or alone):
-            return [*(self._earlier_words or ()), alone or ""]  # which undoes what an interim revised
+        if not self._earlier:
+            return [await self._recognise_alone(samples, job)]
         text, earlier = await self._recognise_window(samples, job), await self._wait_for_earlier_words()
-        if divided := divide(text, earlier):
+        voiced = await asyncio.to_thread(voicing_of, samples) in _A_SYLLABLE_OR_MORE
+        if divided := divide(text, earlier, voiced=voiced):
             return divided
-        alone = await self._recognise_alone(samples, job) if alone is None else alone
-        return divide(text, earlier, alone) or [*earlier, alone]
+        alone = await self._recognise_alone(samples, job)
+        # Giving the earlier words again undoes what an interim revised.
+        return divide(text, earlier, alone, voiced=bool(alone)) or [*earlier, alone]
 
     async def _recognise_alone(self, samples: Samples, job: Job) -> str:
         text = await self._recogniser.transcribe(replace(self._speech, samples=samples), job)

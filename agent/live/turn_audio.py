@@ -2,7 +2,7 @@
 
 A word alone is often misheard, and a pause can cut a phrase in two. So the recogniser hears a window:
 the earlier stretches, then the new one. Its text is divided among them again, which may revise earlier
-words. The audio between stretches is left out, so no pause in a window is longer than half a second.
+words. A short pause is heard as it was spoken. A longer one is cut to about half a second.
 """
 
 import asyncio
@@ -73,16 +73,17 @@ def notes_after(earlier: Sequence[StretchAudio]) -> dict[object, Any]:
     return dict(earlier[-1].notes) if same else {}
 
 
-def divide(text: str, earlier: Sequence[str], alone: str = "") -> list[str] | None:
+def divide(text: str, earlier: Sequence[str], alone: str = "", *, voiced: bool = True) -> list[str] | None:
     """A window's `text`, as the words of each `earlier` stretch and then those of the new one.
 
     None if the recogniser gave nothing for the new stretch, or skipped most of the earlier words.
     `alone` is the new stretch heard by itself. A text much longer than that corrects the earlier words.
+    A stretch that is not `voiced` may be a cough, so it revises nothing unless it adds a word.
     """
     old, new = [word for words in earlier for word in _words(words)], _words(text)
     changes = SequenceMatcher(None, old, new, autojunk=False).get_opcodes()
     cuts = [_cut(end, old, new, changes) for end in accumulate(len(_words(words)) for words in earlier)]
-    if new and cuts[-1] == len(new) and new[-1:] != old[-1:]:  # "555" and "12" have become "55512"
+    if voiced and new and cuts[-1] == len(new) and new[-1:] != old[-1:]:  # "555" and "12" have become "55512"
         cuts[-1] -= 1
     corrects = alone and len(new) - len(_words(alone)) > len(old) / 2
     if corrects:

@@ -39,6 +39,16 @@ def test_a_pause_makes_two_stretches():
     assert len(stretches(sample("pause.wav"))) == 2
 
 
+def test_the_stretches_around_a_short_pause_join_with_no_audio_lost_or_repeated():
+    words = sample("question.wav")[: 16 * QUESTION_END_MS]
+    audio = np.concatenate([words, np.zeros(16 * 200, np.float32), words[4800:]])
+    audio += np.random.default_rng(0).normal(0, 3e-4, len(audio)).astype(np.float32)
+    first, second = stretches(audio, noise=0)
+    start = np.flatnonzero(audio == first.samples[0])[0]
+    joined = np.concatenate([first.samples, second.samples])[: len(audio) - start]
+    assert np.array_equal(joined, audio[start:])
+
+
 @pytest.mark.parametrize("noise", [0, 3e-4, 0.03])
 def test_steady_noise_is_no_speech(noise):
     assert not stretches(np.zeros(80_000, np.float32), noise)

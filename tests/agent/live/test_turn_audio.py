@@ -140,10 +140,22 @@ async def test_a_turn_that_is_taken_back_is_heard_again():
 async def test_a_cough_changes_no_word_keeps_the_draft_and_is_not_heard_again():
     scene = Scene()
     await scene.say("One tea.")
-    await scene.say("", value=COUGH)
-    assert scene.status.words == "One tea." and not scene.of("draft_discarded", "reason")
+    await scene.say("One key.", "", value=COUGH)
+    assert scene.status.words == "One tea."
+    assert not scene.of("draft_discarded", "reason")
     await scene.say("One tea, please.")
-    assert [request.heard for request in scene.asked] == [[1], [COUGH], [1, 3]]
+    assert [request.heard for request in scene.asked] == [[1], [1, COUGH], [COUGH], [1, 3]]
+
+
+@pytest.mark.parametrize(
+    ("earlier", "window"),
+    [("A table by the", "A table by the door."), ("Wall fires and", "Wildfires in Spain.")],
+)
+async def test_a_word_that_passes_for_a_cough_when_alone_is_heard_in_its_sentence(earlier, window):
+    scene = Scene()
+    await scene.say(earlier)
+    await scene.say(window, value=COUGH)
+    assert scene.status.words == window
 
 
 async def test_a_revision_by_an_interim_is_undone_if_the_stretch_had_no_words():
