@@ -3,6 +3,7 @@
 import json
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
+from itertools import accumulate
 from typing import Annotated, Any
 
 from pydantic import BaseModel
@@ -10,7 +11,7 @@ from pydantic import BaseModel
 from agent.conversation.log import Entry
 from agent.errors import AgentError
 from agent.lessons import techniques
-from agent.lessons.figures import calls_run_early
+from agent.lessons.figures import calls_run_early, work_ahead_in
 from agent.lessons.formulas import Values
 from agent.lessons.texts import ConditionField, Line, TemplateField
 from agent.text.fields import Items, Model, OptionalText, one_of
@@ -23,7 +24,7 @@ MOMENTS = (
     *("turn_continued", "llm_requested", "first_token", "tts_requested", "tts_ready", "tool_proposed"),
     *("tool_started", "tool_finished", "tool_discarded", "first_sound", "reply_finished", "error"),
     *("wait_started", "draft_skipped", "playback", "tool_shared"),
-    *("tool_kept", "tool_expected", "follow_up_discarded"),
+    *("tool_kept", "tool_expected", "follow_up_discarded", "draft_promoted", "tts_reused"),
     "trace",  # an engine's inner workings, see techniques.py
     # see bugs.py
     *("wrong_draft_played", "wrong_follow_up_played", "talked_over", "stale_draft_kept", "wrong_tool_ran"),
@@ -31,7 +32,17 @@ MOMENTS = (
 EVENT_FIELDS = (
     *("number", "t_ms", "since_speech_ms", "text", "words", "reason", "hidden", "final", "outcome"),
     *("heard", "message", "draft", "tool", "changed", "guess", "last", "aside", "action", "failed"),
-    *("wait_ms", "cue", "chance", "predicted", "speaking", "kind", "ran_early", *techniques.EVENT_FIELDS),
+    *(
+        "wait_ms",
+        "cue",
+        "chance",
+        "predicted",
+        "speaking",
+        "kind",
+        "ran_early",
+        "ahead",
+        *techniques.EVENT_FIELDS,
+    ),
 )
 # These come many times for a request or a reply, and only the first is a moment.
 _FIRSTS = {"llm_token": ("first_token", "request"), "chunk_started": ("first_sound", "reply")}
@@ -88,7 +99,8 @@ def moments_in(entries: Sequence[Entry], spoken: Sequence[str] = ()) -> Iterator
     owners = {entry["request"]: entry["reply"] for entry in entries if entry["type"].endswith("_requested")}
     owners |= {entry["call"]: entry["reply"] for entry in entries if entry["type"] == "tool_proposed"}
     drafts = {entry["reply"]: entry for entry in entries if entry["type"] == "draft_started"}
-    early = calls_run_early(entries)
+    early, draft_numbers = calls_run_early(entries), _draft_numbers(drafts, work_ahead_in(entries))
+    promoted: set[int] = set()
     moments = list(_named(entries))
     totals = Counter((name, entry.get("kind")) for name, entry in moments)
     numbers: Counter[tuple[str, str | None]] = Counter()
@@ -101,6 +113,8 @@ def moments_in(entries: Sequence[Entry], spoken: Sequence[str] = ()) -> Iterator
             speech_end_ms = speech_end_ms if speaking else entry["t_ms"]
         if name == "turn_confirmed":
             confirmed.add(entry["reply"])
+        if name == "draft_promoted":
+            promoted.add(entry["reply"])
         series = name, entry.get("kind")  # each kind of trace is counted apart
         numbers[series] += 1
         reply = entry.get("reply", owners.get(entry.get("request", entry.get("call"))))
@@ -114,17 +128,25 @@ def moments_in(entries: Sequence[Entry], spoken: Sequence[str] = ()) -> Iterator
             "since_speech_ms": entry["t_ms"] - speech_end_ms,
             "speaking": speaking,
             "hidden": reply is not None and reply not in confirmed,
-            "draft": list(drafts).index(reply) + 1 if reply in drafts else None,
+            "draft": draft_numbers.get(reply),
+            "ahead": "ahead" in drafts.get(reply, {}) and reply not in promoted,
             "predicted": bool(prediction),
             "chance": None if confidence is None else round(100 * confidence),
             "wait_ms": entry["until_ms"] - entry["from_ms"] if name == "wait_started" else None,
             "tool": calls.get(entry.get("call")),
             "ran_early": entry.get("call") in early,
             **{field: details[field] for field in techniques.EVENT_FIELDS if field in details},
+            **({"text": details["text"].strip()} if entry.get("kind") == "repair" else {}),
             "type": name,
             "number": numbers[series],
             "last": numbers[series] == totals[series],
         }
+
+
+def _draft_numbers(drafts: dict[int, Entry], ahead: set[int]) -> dict[int, int]:
+    """As on the timeline, where work ahead has the number of the draft that repairs it."""
+    numbers = accumulate(entry.get("repairs") not in ahead for entry in drafts.values())
+    return dict(zip(drafts, map(int, numbers), strict=True))
 
 
 def _named(entries: Sequence[Entry]) -> Iterator[tuple[str, Entry]]:

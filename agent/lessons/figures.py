@@ -18,7 +18,7 @@ SETTINGS = (
 _TOTALS = (
     *("saved_ms", "drafts", "used_requests", "used_tokens", "used_cost"),
     *("wasted_requests", "wasted_tokens", "wasted_tts_characters", "wasted_cost"),
-    *("wasted_calls", "predictions", "prediction_hits"),
+    *("wasted_calls", "predictions", "prediction_hits", "reused_tokens", "reused_tts_characters"),
 )
 _COUNTED = {
     "requests": "llm_requested",
@@ -39,14 +39,16 @@ COLUMNS = (  # the figures that a lesson's table can show
     *("asked_ms", "to_tts_ms", "saved_ms", "requests", "kept", "discarded", "wasted_requests"),
     *("wasted_tokens", "wasted_tts_characters", "wasted_cost", "tools_proposed", "tools_run"),
     *("confirmed_ms", "first_wait_ms", "cut_in_ms", "turns", "remembered", "unheard", "predictions"),
-    *("tools_run_early", "wasted_calls", "words", "reply", *techniques.COLUMNS),
+    *("tools_run_early", "wasted_calls", "reused_tokens", "reused_tts_characters"),
+    *("words", "reply", *techniques.COLUMNS),
 )
 LONGEST_SPEECH = 200  # characters
 
 
 def figures_in(entries: Sequence[Entry]) -> Figures:
     """A figure is None if its event is not in the log."""
-    counts = Counter(entry["type"] for entry in entries)
+    ahead = work_ahead_in(entries)
+    counts = Counter(e["type"] for e in entries if e["type"] != "draft_discarded" or e["reply"] not in ahead)
     last = {entry["type"]: entry for entry in entries}
     first = {entry["type"]: entry for entry in reversed(entries)}
     total = last["ledger"]["total"] if "ledger" in last else {}
@@ -63,6 +65,12 @@ def figures_in(entries: Sequence[Entry]) -> Figures:
         "tools_run_early": len(calls_run_early(entries)),
     }
     return {**figures, "answered": figures["gap_ms"] is not None}
+
+
+def work_ahead_in(entries: Sequence[Entry]) -> set[int]:
+    """The replies that were drafted only to be repaired. They are not shown or counted as discarded."""
+    ahead = {entry["reply"] for entry in entries if entry["type"] == "draft_started" and entry.get("ahead")}
+    return ahead - {entry["reply"] for entry in entries if entry["type"] in ("draft_promoted", "draft_kept")}
 
 
 def calls_run_early(entries: Sequence[Entry]) -> set[int]:
@@ -103,6 +111,10 @@ def _of_first_reply(finished: Entry) -> Figures:
 def _of_turn(entries: Sequence[Entry], confirmed: Entry) -> Figures:
     """Times count from the end of speech."""
     first = {entry["type"]: entry for entry in reversed(entries) if entry.get("reply") == confirmed["reply"]}
+    if "tts_reused" in first:  # its first chunk went to the voice for an earlier draft
+        first["tts_requested"] = next(
+            e for e in entries if e.get("request") == first["tts_reused"]["request"]
+        )
     ledgers = [entry["turn"] for entry in entries if entry["type"] == "ledger"]
 
     def since_speech(kind: str) -> int | None:

@@ -63,6 +63,8 @@ COLUMNS = {
     "wasted_requests": _("Requests wasted"),
     "wasted_tokens": _("Tokens wasted"),
     "wasted_tts_characters": _("TTS characters wasted"),
+    "reused_tokens": _("Tokens reused"),
+    "reused_tts_characters": _("TTS characters reused"),
     "wasted_cost": _("Cost of the waste"),
     "tools_proposed": _("Calls proposed"),
     "tools_run": _("Calls run"),

@@ -8,9 +8,10 @@ from rich.text import Text
 
 from agent.conversation.ledger.accounts import Ledger
 from agent.conversation.log import Entry
+from agent.lessons.figures import work_ahead_in
 
 HIDDEN, DISCARDED, PLAYED, SPEECH, WAIT = "▒", "╳", "█", "▆", "░"
-INTERIM, FINAL, WAITING, CONFIRMED = "·", "▪", "─", "│"
+INTERIM, FINAL, WAITING, CONFIRMED, AHEAD = "·", "▪", "─", "│", "~"
 # Where two marks fall in one cell, the later one here is shown.
 _STYLES = {
     WAITING: "dim",
@@ -19,6 +20,7 @@ _STYLES = {
     SPEECH: "blue",
     INTERIM: "blue",
     FINAL: "blue",
+    AHEAD: "dim yellow",
     DISCARDED: "red",
     PLAYED: "green",
     HIDDEN: "yellow",
@@ -52,7 +54,10 @@ def draw(report: dict[str, Any]) -> None:
     console.print(
         " " * _NAME_WIDTH + legend + f"{end_ms / 1000:.1f} s".rjust(width - len(legend)), style="dim"
     )
-    console.print(" " * _NAME_WIDTH + f"{INTERIM} interim  {FINAL} final  {WAITING} waiting", style="dim")
+    ahead = f"  {AHEAD} work ahead" if any(bar[3] == AHEAD for bar in bars) else ""
+    console.print(
+        " " * _NAME_WIDTH + f"{INTERIM} interim  {FINAL} final  {WAITING} waiting{ahead}", style="dim"
+    )
     for turn in report["turns"]:
         gap = "none, nothing played" if turn["gap_ms"] is None else f"{turn['gap_ms']} ms"
         console.print(f"You:   {turn['text']}\nAgent: {turn['heard']}")
@@ -62,6 +67,9 @@ def draw(report: dict[str, Any]) -> None:
             + (f", calls {turn['wasted_calls']}" if turn["wasted_calls"] else ""),
             style="dim",
         )
+        if turn["reused_tokens"] or turn["reused_tts_characters"]:
+            reused = f"reused tokens {turn['reused_tokens']}, TTS characters {turn['reused_tts_characters']}"
+            console.print(" " * _NAME_WIDTH + reused, style="dim")
         for line in _predictions(events, turn["turn"]):
             console.print(" " * _NAME_WIDTH + line, style="dim")
     for message in report["errors"]:
@@ -96,7 +104,8 @@ def _bars(events: list[Entry]) -> Iterator[Bar]:
         if until_ms > shown_ms or shown_ms == entry["t_ms"]:
             yield lane, shown_ms, until_ms, PLAYED
 
-    ledger = Ledger(events)
+    ledger, ahead = Ledger(events), work_ahead_in(events)
+    heirs = {entry["request"]: entry["reply"] for entry in events if entry["type"] == "tts_reused"}
     for entry in events:
         seq = entry["seq"]
         match entry["type"]:
@@ -117,7 +126,11 @@ def _bars(events: list[Entry]) -> Iterator[Bar]:
             case "llm_requested" | "tts_requested":
                 ended = first(seq, ("llm_ended", "tts_ended"), request=entry["request"])
                 lane = entry["type"][:3].upper()
-                yield from work(lane, entry, ended["t_ms"], wasted=ledger.is_wasted(entry["request"]))
+                entry = entry | {"reply": heirs.get(entry["request"], entry["reply"])}
+                if entry["reply"] in ahead:
+                    yield lane, entry["t_ms"], ended["t_ms"], AHEAD
+                else:
+                    yield from work(lane, entry, ended["t_ms"], wasted=ledger.is_wasted(entry["request"]))
             case "tool_proposed":
                 ended = first(seq, ("tool_finished", "tool_discarded", "tool_shared"), call=entry["call"])
                 discarded = first(seq, ("tool_discarded",), call=entry["call"])["type"] == "tool_discarded"

@@ -12,7 +12,7 @@ import { askedOf, nearestOf, quotationOf } from "../../static/js/log/citations.j
 import { fold } from "../../static/js/log/fold.js";
 import { gainOf, scoreOf } from "../../static/js/log/gain.js";
 import { withEnding } from "../../static/js/log/prediction.js";
-import { whyOf } from "../../static/js/log/wording.js";
+import { titleOf, whyOf } from "../../static/js/log/wording.js";
 import { diffWords } from "../../static/js/panels/diff.js";
 import { gapParts } from "../../static/js/panels/gap-parts.js";
 import { ledger } from "../../static/js/panels/ledger.js";
@@ -328,6 +328,29 @@ function drawnIn(lane, timed) {
     return `${kind.slice(4)} ${fromMs}-${fromMs + Number(first.attributes.width)}`;
   });
 }
+
+/** @type {[number, object][]} work ahead twice, a draft at a pause, work ahead, and a last draft */
+const REPAIRS = [100, 300, 500, 800, 1000].flatMap((ms, index) => {
+  const [reply, ahead] = [index + 1, ms !== 500 && ms !== 1000];
+  /** @type {[number, object][]} */
+  const entries = [
+    [ms, { type: "llm_ended", request: index, outcome: "cancelled" }],
+    [ms, { type: "draft_discarded", reply: index, reason: "words_changed" }],
+    [ms, { type: "draft_started", reply, turn: 1, text: "Hi", ahead, repairs: index }],
+    [ms, { type: "llm_requested", request: reply, reply, hidden: true, repairs: index }],
+  ];
+  return entries.slice(index ? 0 : 2);
+});
+
+test("a run of repairs is one bar, and only the draft at a pause is discarded", () => {
+  const bars = drawnIn("llm", REPAIRS).filter((shape) => /\d-\d/.test(String(shape)));
+  assert.deepEqual(bars, ["ahead 100-500", "ahead 800-1000", "discarded 500-800", "hidden 1000-1500"]);
+});
+
+test("work ahead takes no draft's number", () => {
+  const { drafts } = folded(...REPAIRS.map(([, body]) => body));
+  assert.deepEqual(drafts.map(titleOf), ["Draft 1 discarded", "Draft 2 hidden"]);
+});
 
 test("only the work done before a draft was kept is marked as kept", () => {
   /** @type {(endMs: number, ...more: [number, object][]) => [number, object][]} */

@@ -29,6 +29,7 @@ RIGHT_CHOICES = {
     "being-interrupted": "A broken sentence",
     "predicting-the-ending": "Nothing",
     "early-tools": "Only find_tables",
+    "repair": "The first words stand, and so",
 }
 
 
@@ -263,6 +264,29 @@ def test_a_crowd_that_drafts_make_slower_is_shown_no_saving():
     off, on = (case.run({}).figures for case in LISTINGS["the-cost"].lesson("en").cases[-2:])
     assert on["gap_ms"] > off["gap_ms"]
     assert on["saved_ms"] == 0
+
+
+def test_a_repair_leaves_only_the_wait_and_changes_no_word(runs):
+    pause, _, repair = runs("repair").values()
+    assert repair["gap_ms"] == repair["wait_ms"] < pause["gap_ms"]
+    assert repair["reply"] == pause["reply"]
+    assert repair["reused_tokens"] > 0
+    assert repair["reused_tts_characters"] > 0
+    assert (repair["kept"], repair["discarded"]) == (1, 0)
+
+
+def test_a_repair_saves_nothing_if_no_word_survives_or_the_wait_is_long(runs):
+    pause, other, _ = runs("repair").values()
+    assert (other["reused_tokens"], other["reused_tts_characters"]) == (0, 0)
+    assert other["gap_ms"] == pause["gap_ms"]
+    assert {run["gap_ms"] for run in runs("repair", wait_ms=1000).values()} == {1000}
+
+
+def test_work_ahead_is_never_narrated_as_a_discard():
+    story = all_said(show(LISTINGS["repair"].lesson("en"), {}))
+    assert "would have written “The longest river is” anyway" in story
+    assert "is reused" in story
+    assert "discarded" not in story
 
 
 @pytest.mark.parametrize(("name", "answer"), RIGHT_CHOICES.items())

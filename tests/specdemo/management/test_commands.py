@@ -42,6 +42,15 @@ def test_simulate_draws_a_timeline_in_any_locale():
     assert "gap 600 ms" in done.stdout and "好的" in done.stdout and "Simulated" in done.stdout
 
 
+def test_simulate_draws_work_ahead_as_no_discard_and_reused_audio_as_kept():
+    lines = manage("simulate", ROOT / "agent/lessons/built_in/17-repair.json").stdout.splitlines()
+    llm, tts = (next(line for line in lines if line.startswith(lane)) for lane in ("LLM", "TTS"))
+    assert "~" in llm
+    assert "╳" not in llm + tts
+    assert tts.index("▒") < llm.rindex("~")
+    assert "reused tokens 4, TTS characters 17" in lines[-2]
+
+
 def test_simulate_draws_a_failed_reply_as_discarded(tmp_path):
     scenario = json.loads(WRONG_GUESS.read_text(encoding="utf-8"))
     (file := tmp_path / "fails.json").write_text(json.dumps(scenario | {"failing_requests": [1, 2]}), "utf-8")
