@@ -89,7 +89,7 @@ const survivorsOf = (survived) => (survived ? h("mark", {}, survived) : _("No wo
  */
 function workAheadRow(reply) {
   const versions = repairsOf(reply)
-    .slice(0, -1)
+    .filter((version) => version !== reply && version.text)
     .map(({ id, draft, text, survived }) => {
       const old = survived && text.startsWith(survived) ? survived : "";
       const written = [old && h("mark", {}, old), `${text.slice(old.length)} …`];

@@ -174,7 +174,7 @@ function drawWorkAhead(pen, reply) {
       : _("Repaired. No word survived.");
     pen.notch(`repair ${id}`, draft.fromMs, title);
   }
-  const label = { key, heads: [WORDS.ahead], text: "", kind: "ahead", limit: pen.x(span.toMs) };
+  const label = { key, heads: [WORDS.ahead, _("ahead")], text: "", kind: "ahead", limit: pen.x(span.toMs) };
   pen.note(Math.max(span.fromMs, pen.frame.fromMs), label);
 }
 
