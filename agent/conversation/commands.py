@@ -31,6 +31,7 @@ class Status:
     confirmed: tuple[StretchStatus, ...] = ()  # the stretches of the turn before
     may_go_on: bool = False  # new words would continue that turn
     drafting: bool = False
+    works_ahead: bool = False  # the open turn's drafts are getting time while the user speaks
     replying: bool = False
     sounding: bool = False  # the reply has made its first sound
     all_requested: bool = False  # the reply needs no more requests
@@ -77,17 +78,18 @@ class Synthesise:
 
 @dataclass(frozen=True)
 class Hold:
-    """This request has written enough for now. It may stand still until it is promoted."""
+    """Nobody needs more from this request yet. It may stand still until it is promoted."""
 
     request: int
 
 
 @dataclass(frozen=True)
 class Promote:
-    """This request's draft was kept: someone is waiting for it now."""
+    """This request is more urgent now. By default its draft was kept, so someone is waiting for it."""
 
     request: int
-    hidden: bool = False  # not kept yet, but no longer ahead: its words are final
+    hidden: bool = False
+    ahead: bool = False
 
 
 @dataclass(frozen=True)

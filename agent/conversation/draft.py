@@ -37,6 +37,10 @@ class Drafter:
         self._out = out
         self._context = context
 
+    @property
+    def has_written(self) -> bool:
+        return bool(self.draft and (self.draft.writer.text or self.draft.writer.calls))
+
     def start(self, turn: Turn, *, ahead: bool = False) -> None:
         turn.drafts += not ahead
         words, left = turn.expected_words, self.leftovers

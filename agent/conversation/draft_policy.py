@@ -35,9 +35,6 @@ class DraftPolicy:
         is_near = self._context.reuse.tokens and not settings.llm_delay_ms  # which imitates a hosted model
         return settings.draft_on == "auto" and is_near and not turn.transcribed
 
-    def may_voice(self, *, ahead: bool) -> bool:
-        return self._context.settings.mode == "llm-tts" and (not ahead or self._context.reuse.voice_is_free)
-
     def may_follow_up(self, turn: Turn) -> bool:
         """Whether a draft may go past its calls. No service is asked about words that nobody has said."""
         return not turn.forecast.prediction and self._out.now.reached(self._rest_until_ms)

@@ -104,7 +104,7 @@ class Conversation:
             self._drafter.start(self.turn, ahead=self._policy.is_ahead(self.turn))
         if draft := self._drafter.draft:
             reads = self._tools.reads if self._policy.may_follow_up(self.turn) and not draft.ahead else None
-            draft.prepare(reads, with_voice=self._policy.may_voice(ahead=draft.ahead))
+            draft.prepare(reads, with_voice=self.context.settings.mode == "llm-tts")
         self._check_deadlines()  # sets the alarm for requests that have just started
 
     def _confirm(self) -> None:
@@ -169,7 +169,6 @@ class Conversation:
 
     def _check_deadlines(self) -> None:
         self._tools.check_deadlines()
-        self._drafter.leftovers.speaker.check_deadline()
         for reply in self._replies():
             reply.check_deadlines()
 
@@ -194,6 +193,7 @@ class Conversation:
             confirmed=() if self._answered_turn is turn else self._answered_turn.statuses,
             may_go_on=bool(reply and self._may_go_on(reply)),
             drafting=bool(self._drafter.draft),
+            works_ahead=self._policy.is_ahead(turn) and self._drafter.has_written,
             replying=bool(reply),
             sounding=bool(reply and reply.speaker.started),
             all_requested=bool(reply and reply.written and all(c.request for c in reply.speaker.chunks)),

@@ -31,16 +31,17 @@ class Leftovers:
         self.earlier: Earlier | None = None
         self.speaker = Speaker(out, 0)  # it holds one chunk, whose audio may still be coming
         self._out = out
-        self._reuse = reuse
+        self.reuse = reuse
 
     def keep(self, draft: int, writer: Writer, speaker: Speaker) -> None:
-        if self._reuse.tokens:
+        if self.reuse.tokens:
             self.draft = draft
             # A draft that was cut short leaves the longer text that it agreed with.
             if not (self.earlier.text if self.earlier else "").startswith(writer.text):
                 self.earlier = Earlier(writer.requests[0], writer.text)
-        if self._reuse.audio and speaker.voiced:
+        if self.reuse.audio and speaker.voiced:
             self.speaker.take_over(speaker)
+            self.speaker.hold()
 
     def offer_audio(self, reply: int, speaker: Speaker) -> bool:
         """Whether the reply took it over. Its first chunk decides that, once."""

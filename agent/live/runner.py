@@ -32,12 +32,18 @@ from agent.text.cues import left_open
 from agent.text.speakable import speakable
 
 WATCH_RECORDS_EVERY_S = 0.05
+# The longest that an end estimate and reading ahead wait for a draft to reach the model.
+ESTIMATE_WAITS_S, READING_WAITS_S = 0.05, 0.4
 
 
-def _priority(*, hidden: bool, voice: bool = False) -> Priority:
+def _priority(
+    command: commands.Generate | commands.Synthesise | commands.Promote, *, voice: bool
+) -> Priority:
+    if command.ahead:
+        return Priority.AHEAD
     if voice:
-        return Priority.DRAFT_VOICE if hidden else Priority.VOICE
-    return Priority.DRAFT if hidden else Priority.CONFIRMED
+        return Priority.DRAFT_VOICE if command.hidden else Priority.VOICE
+    return Priority.DRAFT if command.hidden else Priority.CONFIRMED
 
 
 class Runner(Driver):
@@ -77,6 +83,7 @@ class Runner(Driver):
         self._server_tools = ServerTools(self, persona.server, self._tasks)
         self._jobs: dict[int, Job] = {}
         self._chunks: dict[int, ChunkAudio] = {}
+        self._draft_has_begun = asyncio.Event()
         self._alarm = commands.SetAlarm(None, None)
         self._timer: asyncio.TimerHandle | None = None
         self.announce(persona=persona.name, engines=engines.names)
@@ -116,19 +123,19 @@ class Runner(Driver):
         match command:
             case commands.Generate(request=request):
                 self._server_tools.want()
-                usual = Priority.PREDICTION if command.predicted else _priority(hidden=command.hidden)
-                job = self._new_job(request, Priority.AHEAD if command.ahead else usual)
+                priority = Priority.PREDICTION if command.predicted else _priority(command, voice=False)
+                job = self._new_job(request, priority)
                 if command.hidden and command.messages[-1].role == "user":  # a draft's first request
+                    self._draft_has_begun.clear()
                     self._copy_desk()
                 copy = self._draft_desk if command.hidden else None
                 self._request(request, Phrase("language model"), partial(self._generate, command, job, copy))
             case commands.Synthesise(request=request):
-                usual = _priority(hidden=command.hidden, voice=True)
-                job = self._new_job(request, Priority.AHEAD if command.ahead else usual)
+                job = self._new_job(request, _priority(command, voice=True))
                 chunk = self._chunks[request] = ChunkAudio(request, command.text)
                 self._request(request, Phrase("voice"), partial(self._synthesise, chunk, job))
             case commands.Promote(request=request) if request in self._jobs:
-                self._jobs[request].priority = _priority(hidden=command.hidden, voice=request in self._chunks)
+                self._jobs[request].priority = _priority(command, voice=request in self._chunks)
             case commands.Hold(request=request) if request in self._jobs:
                 self._jobs[request].priority = Priority.HELD
             case commands.Cancel(request=request):
@@ -166,6 +173,8 @@ class Runner(Driver):
     def _new_job(self, request: int, priority: Priority) -> Job:
         def trace(kind: str, details: dict[str, Any]) -> None:
             self._loop.call_soon_threadsafe(self.emit, log.Trace(request=request, kind=kind, details=details))
+            if kind == "usage":  # the local model tells this as it starts its first pass
+                self._loop.call_soon_threadsafe(self._draft_has_begun.set)
 
         self._jobs[request] = Job(priority, trace, owner=self)
         return self._jobs[request]
@@ -195,6 +204,7 @@ class Runner(Driver):
         )
         async with aclosing(llm.generate(chat, job)) as pieces:
             async for piece in pieces:
+                self._draft_has_begun.set()
                 if isinstance(piece, ToolCall):
                     self.feed(await proposal(command.request, piece, self._persona.tools, copy))
                 else:
@@ -226,12 +236,18 @@ class Runner(Driver):
                     self.feed(events.RecordsChanged())
                     return
 
+    async def _let_draft_begin(self, within_s: float) -> None:
+        """A local model's first pass for a draft reads the words and scores their ending, all at once."""
+        if self.status.drafting and getattr(self._llm, "repairs", False):
+            with suppress(TimeoutError):
+                await asyncio.wait_for(self._draft_has_begun.wait(), within_s)
+
     async def _estimate_end(self, words: str) -> None:
         chat = self._chat((*self.status.history, Message("user", left_open(words))))
-        # It goes before the draft, which then finds these words already read.
         job = Job(Priority.CONFIRMED, owner=self)
         turn = self._listener.turn_so_far(chat)
-        if self.settings.turn_detection == "adaptive":
+        if self.settings.turn_detection == "adaptive":  # the others would not wait for a late estimate
+            await self._let_draft_begin(ESTIMATE_WAITS_S)
             self.feed(await gather_signs(words, turn, self._engines, self._detector, job))
         else:
             self.feed(await estimate_end(words, turn, self._engines, job))
@@ -257,6 +273,7 @@ class Runner(Driver):
 
     def _read_ahead(self) -> None:
         async def read() -> None:
+            await self._let_draft_begin(READING_WAITS_S)
             words = self.status.words
             messages = self.status.history + ((Message("user", words),) if words else ())
             with suppress(Exception):  # the real request will meet the same fault, and report it

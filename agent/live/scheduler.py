@@ -16,7 +16,7 @@ _DONE = object()
 _REACTION_S = 0.005  # a result often leads to more urgent work, so the thread waits this long for it
 _LONG_READ_REST_S = 0.4  # after a pass of a long read, interims go before the next one for this long
 _POLL_S = 0.005  # a job's priority can rise at any time, and nothing announces that
-_ALONE_S = 2  # a conversation works ahead only if no other has needed the thread for this long
+_ALONE_S = 1  # a conversation works ahead only if no other has needed the thread for this long
 _DRAFTS = (Priority.DRAFT, Priority.DRAFT_VOICE)
 _HIDDEN = (*_DRAFTS, Priority.PREDICTION, Priority.AHEAD)
 

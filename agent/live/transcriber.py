@@ -24,6 +24,8 @@ from agent.tasks import Tasks, explain
 from agent.text.words import has_words, join
 
 INTERIM_EVERY_FRAMES = 60
+# For work ahead. Whisper mostly knows the last word 200 ms before it ends, and an interim should catch that.
+AHEAD_EVERY_FRAMES = 20
 EARLY_FINAL_FRAMES = 4  # after the last sound, however faint
 _A_SYLLABLE_OR_MORE = (Voicing.MUFFLED, Voicing.CLEAR)
 
@@ -74,9 +76,10 @@ class Transcriber:
         if self._request and self._request.early and not silent_frames:  # the speech went on
             self._request.job.priority = Priority.INTERIM
         since_asked = stretch.end_frame - (self._asked_at_frame or stretch.start_frame)
+        every = AHEAD_EVERY_FRAMES if self._driver.status.works_ahead else INTERIM_EVERY_FRAMES
         if silent_frames == EARLY_FINAL_FRAMES:
             self._ask(stretch, Priority.EARLY_FINAL)
-        elif since_asked >= INTERIM_EVERY_FRAMES and self._number not in self._tasks:
+        elif since_asked >= every and self._number not in self._tasks:
             self._ask(stretch, Priority.INTERIM)
 
     def finish(self, stretch: Segment) -> None:

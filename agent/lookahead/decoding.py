@@ -10,6 +10,7 @@ from dataclasses import dataclass
 
 from agent.lookahead.guessing import MOST_GUESSES, GuessedToken, Guesser
 from agent.lookahead.repair import rest_of
+from agent.models.checkpoint import Floats
 from agent.models.llm.costs import PassCosts
 from agent.models.llm.decoding import Decoding
 from agent.models.llm.prefix_cache import PrefixCache
@@ -32,11 +33,13 @@ def lookahead(
     on_pass: Callable[[Pass], None] = lambda made: None,
     phrases: Sequence[Sequence[int]] = (),
     earlier: Sequence[int] = (),
+    peek: tuple[int, Callable[[Floats], object]] | None = None,
 ) -> Generator[int | None]:
     """The same tokens as `plain`, in fewer passes. Like `plain`, it yields None while it reads the prompt.
 
     The guesser's guesses come from the prompt, from past replies and from `phrases`.
     `earlier` is a reply to repair, which is one more branch of the tree.
+    `peek` asks for the logits after that many tokens of the prompt, if the first pass reads the last of them.
     """
     model, tokens, choose = prefixes.model, list(prompt), decoding.chooser(prompt)
     end = decoding.end(len(prompt), model.context)
@@ -53,7 +56,10 @@ def lookahead(
                 guesses += [guess for guess in more if guess.path not in taken]
             for guess in guesses:
                 tree.add(guess.path, parent=root)
-            logits = model.forward(cache, tree, rows=range(root, len(tree)))
+            peeked = [peek[0] - 1 - len(cache)] if peek and peek[0] > len(cache) else []
+            logits = model.forward(cache, tree, rows=[*range(root, len(tree)), *peeked])
+            if peek and peeked:
+                peek[1](logits[-1])
 
             accepted: list[int] = []
             while (token := choose(logits[node - root])) not in decoding.stop_tokens:

@@ -27,6 +27,12 @@ class Limit:
     said: Sequence[str] = ()  # a kind that no reply may have, then any rule that the recent talk must fit
     delicate: Sequence[str] = ()  # rules for talk in which a reply is checked whole before any is spoken
 
+    def compile(self) -> None:
+        """Otherwise a turn would wait for each pattern that it is the first to need, up to 0.3 s in all."""
+        for rule in (*self.asked, *self.said, *self.delicate):
+            for kind in rule.split():
+                _pattern(self, kind.lstrip("!"))
+
     def is_asked(self, question: str) -> bool:
         return any(self._fits(rule, question) for rule in self.asked)
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from agent.models.checkpoint import Floats
 from agent.models.llm.prefix_cache import PrefixCache
 from agent.models.llm.tokenizer import ChatTokenizer
 
@@ -37,7 +38,10 @@ class Continuer:
         if known := self._outlooks.get(tuple(tokens)):
             return known
         cache = yield from self._prefixes.catch_up(tokens)
-        logits = self._prefixes.model.step(cache, tokens[len(cache) :])
+        return self.note(tokens, self._prefixes.model.step(cache, tokens[len(cache) :]))
+
+    def note(self, tokens: Sequence[int], logits: Floats) -> Outlook:
+        """`logits` follow `tokens`. A reply's first pass gives them too, which saves a pass."""
         chances = np.exp(logits - logits.max(), dtype=np.float64)
         chances /= chances.sum()
         closing = {mark: float(chances[token]) for token, mark in self._closers.items()}

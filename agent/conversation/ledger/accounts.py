@@ -105,6 +105,12 @@ class _Account:
         for request in self.requests:
             request.acted = False
 
+    def promote(self, now_ms: int) -> None:
+        """If it stood still until now with no voice, that time is no saving."""
+        self.ahead, last = False, self.requests[-1]
+        if self.ready_ms is None and self.drafted_ms is not None and last.tokens:
+            self.drafted_ms += last.work_until(now_ms)
+
     def have_output(self, now_ms: int, *, stops_a_draft: bool = True) -> None:
         if self.output_ms is None:
             self.output_ms = now_ms
@@ -211,7 +217,7 @@ class Ledger:
                 account.drafted_ms, account.predicted = entry["t_ms"], "prediction" in entry
                 account.ahead = "ahead" in entry
             case "draft_promoted":
-                self._replies[entry["reply"]].ahead = False
+                self._replies[entry["reply"]].promote(entry["t_ms"])
             case "draft_ready":
                 self._replies[entry["reply"]].ready_ms = entry["t_ms"]
             case "turn_confirmed":

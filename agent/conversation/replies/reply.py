@@ -64,12 +64,14 @@ class Reply:
         self._cut_chunks()
         if reads:
             self._rounds.draft(reads)
+        self._reuse_audio(hidden=True)
         if self.ahead and self.speaker.chunks:
             self.writer.hold()
-        self._reuse_audio(hidden=True)
-        if with_voice:
+            if self.speaker.chunks[0].ready:  # its first sound plays for longer than the rest takes to make
+                self.speaker.hold()
+        if with_voice and (not self.ahead or self._leftovers.reuse.voice_is_free):
             self.speaker.synthesise(hidden=True, ahead=self.ahead)
-        can_speak = any(chunk.ready or not (with_voice or self.ahead) for chunk in self.speaker.chunks)
+        can_speak = any(chunk.ready or not with_voice for chunk in self.speaker.chunks)
         if not self._ready and (can_speak or self.writer.has_proposed):
             self._ready = True
             self._out.log(log.DraftReady(reply=self.id))
@@ -119,8 +121,8 @@ class Reply:
         self.speaker.read(self.writer.text, at_rest=at_rest, complete=self.written)
 
     def _reuse_audio(self, *, hidden: bool) -> None:
-        if self._leftovers.offer_audio(self.id, self.speaker) and not self.ahead:
-            self.speaker.promote(hidden=hidden)
+        if self._leftovers.offer_audio(self.id, self.speaker):
+            self.speaker.promote(hidden=hidden, ahead=self.ahead)
 
     def _retry(self, history: History) -> None:
         if self.writer.failure and self._rounds.unsettled:  # it is asked again only with the real results

@@ -5,7 +5,7 @@ from enum import IntEnum
 from typing import Literal
 
 from agent.conversation import events, log
-from agent.conversation.commands import Cancel, Play, Playback, Promote, Synthesise
+from agent.conversation.commands import Cancel, Hold, Play, Playback, Promote, Synthesise
 from agent.conversation.outbox import Outbox
 from agent.errors import Phrase
 from agent.text.chunks import chunk_end, sentence_ends
@@ -29,6 +29,7 @@ class Chunk:
     text: str
     request: int | None = None
     ready: bool = False
+    held: bool = False
     queued: bool = False
     played: bool = False
 
@@ -97,7 +98,6 @@ class Speaker:
         """Its first chunk replaces this one's, with the audio that it has or is waiting for."""
         self.chunks[:1], self.failure = [other.chunks.pop(0)], None
         self._synthesising, other._synthesising = other._synthesising, None
-        self._deadline_ms = other._deadline_ms
 
     def synthesise(self, *, hidden: bool, ahead: bool = False) -> None:
         """Request one chunk at a time, in order. A draft gets only its first chunk."""
@@ -112,7 +112,7 @@ class Speaker:
             self._out.send(Synthesise(request, chunk.text, hidden, ahead))
 
     def check_deadline(self) -> None:
-        if self._synthesising and self._out.now.reached(self._deadline_ms):
+        if self._synthesising and not self._synthesising.held and self._out.now.reached(self._deadline_ms):
             self._fail(
                 Phrase("The voice did not finish within %(seconds)s s.", seconds=TTS_DEADLINE_MS // 1000)
             )
@@ -131,9 +131,16 @@ class Speaker:
             self.volume = volume
             self._out.send(Playback(self._reply, _ACTIONS[volume]))
 
-    def promote(self, *, hidden: bool) -> None:
-        if self._synthesising and self._synthesising.request:
-            self._out.send(Promote(self._synthesising.request, hidden))
+    def hold(self) -> None:
+        if (chunk := self._synthesising) and chunk.request and not chunk.held:
+            chunk.held = True
+            self._out.send(Hold(chunk.request))
+
+    def promote(self, *, hidden: bool, ahead: bool = False) -> None:
+        if (chunk := self._synthesising) and chunk.request:
+            if chunk.held:
+                chunk.held, self._deadline_ms = False, self._out.now.ms + TTS_DEADLINE_MS
+            self._out.send(Promote(chunk.request, hidden, ahead))
 
     def receive(self, event: events.Result) -> None:
         chunk = next((chunk for chunk in self.chunks if chunk.request == event.request), None)

@@ -3,7 +3,7 @@
 from collections import deque
 from collections.abc import AsyncGenerator, Callable, Generator, Sequence
 from contextlib import aclosing, closing
-from functools import cache
+from functools import cache, partial
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -19,7 +19,7 @@ from agent.models.checkpoint import Floats
 from agent.models.embedder import Embedder
 from agent.models.llm.context import fit
 from agent.models.llm.costs import PassCosts
-from agent.models.llm.decoding import Decoding, plain
+from agent.models.llm.decoding import Decoding
 from agent.models.llm.generation_config import repetition_penalty_of
 from agent.models.llm.prefix_cache import PrefixCache
 from agent.models.llm.scoring import log_probability
@@ -139,14 +139,14 @@ class LocalModel:
             repetition_penalty=self.repetition_penalty,
             on_choice=score,
         )
-        if chat.lookahead:
-            guesser = self._guessers.setdefault(job.owner, Guesser())
-            openings = self._likely_openings(messages, prompt)
-            tokens = lookahead(self.prefixes, prompt, decoding, guesser, self.costs, trace, openings, earlier)
-        elif earlier:
-            tokens = lookahead(self.prefixes, prompt, decoding, None, self.costs, trace, earlier=earlier)
-        else:
-            tokens = plain(self.prefixes, prompt, decoding)
+        guesser = self._guessers.setdefault(job.owner, Guesser()) if chat.lookahead else None
+        openings = self._likely_openings(messages, prompt)
+        # The pass that reads the user's last word also tells how likely their turn is to end there.
+        said = self.tokenizer.unfinished([*messages[:-1], Message("user", left_open(messages[-1].text))])
+        peek = (len(said), partial(self._continuer.note, said)) if prompt[: len(said)] == said else None
+        tokens = lookahead(
+            self.prefixes, prompt, decoding, guesser, self.costs, trace, openings, earlier, peek
+        )
         with closing(tokens):
             unsent = 0.0  # a character can take several tokens
             for token in tokens:

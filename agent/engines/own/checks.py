@@ -27,6 +27,8 @@ _ATTRIBUTES: dict[str, tuple[Callable[[Any], bool], str]] = {
     "languages": (lambda value: isinstance(value, Collection), '{"en", "zh"}'),
     "sends_to": (lambda value: isinstance(value, str), '"api.example.com"'),
     "gives_interims": (lambda value: isinstance(value, bool), "True"),
+    "repairs": (lambda value: isinstance(value, bool), "True"),
+    "is_free": (lambda value: isinstance(value, bool), "True"),
     "context_seconds": (lambda value: isinstance(value, Real) and not value < 0, "10"),
     "most_log_odds": (lambda value: isinstance(value, Real), "2.5"),
     "sample_rate": (lambda value: isinstance(value, Real) and 4000 <= float(value) <= 384_000, "22050"),

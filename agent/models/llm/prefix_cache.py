@@ -16,6 +16,7 @@ from agent.models.llm.tree_model import TreeModel
 MAX_CACHES = 4
 PASS_SECONDS = 0.1  # how long urgent work may have to wait for a pass of prefill
 PASS_WIDTHS = range(8, 65, 4)
+LAST_PASS = 16  # tokens. The end of a turn fits in one pass, also on a slow machine
 CHEAP_TAIL = 96  # tokens. A tail this short, such as a discarded draft, is overwritten and not kept
 
 
@@ -44,7 +45,7 @@ class PrefixCache:
         That pass, of at least one token, is left to the caller, who may use the cache until it next yields.
         """
         with self.running(tokens):
-            while len(tokens) - len(cache := self._closest(tokens)) > self.width:
+            while len(tokens) - len(cache := self._closest(tokens)) > max(self.width, LAST_PASS):
                 started = time.perf_counter()
                 self.model.prefill(cache, tokens[len(cache) : len(cache) + self.width])
                 self.pace(time.perf_counter() - started)

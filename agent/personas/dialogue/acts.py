@@ -58,6 +58,8 @@ class ActReader:
         self, tools: Sequence[Tool], sheet: FactSheet | None = None, embed: Embed | None = None
     ) -> None:
         self.tools, self.sheet = tools, sheet or FactSheet()
+        for limit in self.sheet.limits:
+            limit.compile()
         examples: dict[tuple[Target, bool], Sequence[str]] = {(None, True): self.sheet.other}
         facts = [*self.sheet.facts, *[UNDO] * any(tool.cues.about for tool in tools)]
         examples |= {(fact, True): fact.examples for fact in facts}

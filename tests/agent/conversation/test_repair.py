@@ -1,7 +1,10 @@
 """Working ahead on interims, and what a later reply takes over from a discarded draft."""
 
+from dataclasses import replace
+
 import pytest
 
+from agent.simulation.scenario import REUSE
 from tests.support.scripting import assert_parts_add_up, converse, heard, of, said
 
 FINAL = "Which river runs through Cairo?"
@@ -43,8 +46,12 @@ def test_audio_for_other_words_is_never_played():
 @pytest.mark.parametrize("wait_ms", [0, 120, 200, 500])
 @pytest.mark.parametrize("interim_ms", [500, 1300, 1400, 1550])
 @pytest.mark.parametrize("words", ["Which river", FINAL])
-def test_the_ledger_claims_no_more_than_was_saved(wait_ms, interim_ms, words):
-    on, off = (ask(interims=[(interim_ms, words)], wait_ms=wait_ms, mode=m) for m in ("llm-tts", "off"))
+@pytest.mark.parametrize(("mode", "voice_is_free"), [("llm-tts", True), ("llm-tts", False), ("llm", True)])
+def test_the_ledger_claims_no_more_than_was_saved(
+    wait_ms, interim_ms, words, mode, voice_is_free, monkeypatch
+):
+    monkeypatch.setitem(REUSE, "everything", replace(REUSE["everything"], voice_is_free=voice_is_free))
+    on, off = (ask(interims=[(interim_ms, words)], wait_ms=wait_ms, mode=m) for m in (mode, "off"))
     (turn,), (plain,) = on["turns"], off["turns"]
     assert heard(on) == heard(off)
     assert 0 <= turn["saved_ms"] <= plain["gap_ms"] - turn["gap_ms"]

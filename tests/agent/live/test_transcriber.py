@@ -7,7 +7,9 @@ import numpy as np
 import pytest
 
 from agent.audio.voice_activity import Segment
+from agent.conversation.commands import Status
 from agent.conversation.events import Transcript, TranscriptFailed
+from agent.conversation.settings import Settings
 from agent.engines.protocols import Priority, Speech
 from agent.errors import AgentError
 from agent.live.transcriber import EARLY_FINAL_FRAMES, Transcriber
@@ -21,7 +23,7 @@ class Scene:
 
     def __init__(self, gives_interims=True):
         self.gives_interims, self.asked, self.fed = gives_interims, [], []
-        driver = SimpleNamespace(feed=self.fed.append)
+        driver = SimpleNamespace(status=Status(Settings()), feed=self.fed.append)
         self.transcriber = Transcriber(driver, self, Tasks(), 1, Speech(FRAME))
 
     async def transcribe(self, speech, job):
