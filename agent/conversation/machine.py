@@ -97,7 +97,7 @@ class Conversation:
         self._perform_reply()
         self.turn.forecast.follow("" if self.turn.transcribed else self.turn.words, self.context.settings)
         self._drafter.check(self.turn)
-        if self.turn.is_over(self.context.settings, self.history.last_line):
+        if self.turn.is_over(self.context):
             self._confirm()
             self._perform_reply()
         if not self._drafter.guess and not self._policy.obstacle(self.turn):

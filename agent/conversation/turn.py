@@ -5,6 +5,7 @@ from math import inf
 
 from agent.conversation import log
 from agent.conversation.commands import AbandonTranscript, ReadAhead, StretchStatus
+from agent.conversation.context import Context
 from agent.conversation.events import (
     Corrected,
     Hearing,
@@ -139,9 +140,11 @@ class Turn:
         if not self.stretches:
             self.drafts, self.lost_words = 0, False
 
-    def is_over(self, settings: Settings, last_line: str = "") -> bool:
+    def is_over(self, context: Context) -> bool:
         words = self.words if self.transcribed else None
-        passed = self.wait.has_passed(self.speech_end_ms, words, self.settings_for_wait(settings), last_line)
+        passed = self.wait.has_passed(
+            self.speech_end_ms, words, self.settings_for_wait(context.settings), context
+        )
         if not self.transcribed:
             self.transcript_was_late = passed
         return self.ended or (passed and self.transcribed)

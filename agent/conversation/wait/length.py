@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from agent.conversation import log
 from agent.conversation.commands import EstimateEnd
+from agent.conversation.context import Context
 from agent.conversation.events import EndEstimated
 from agent.conversation.outbox import Outbox
 from agent.conversation.settings import Settings
@@ -17,7 +18,8 @@ from agent.text.cues import UNLIKELY_END, last_word, unfinished_cue
 EAGER_SHARE = 0.5  # the share of the wait that is skipped when the turn is certainly over
 # `adaptive` waits `max_wait_ms` and the shortest wait at these chances of an end, and `wait_ms` at TYPICAL.
 UNLIKELY, LIKELY = 0.07, 0.75
-SHORTEST_SHARE = 0.5  # of `wait_ms`
+# Of `wait_ms`. A reply that comes too soon can be taken back, but an act cannot.
+SHORTEST_SHARE, SHORTEST_SHARE_TO_ACT = 0.5, 0.75
 ESTIMATE_DEADLINE_MS = 400
 
 
@@ -42,16 +44,16 @@ class Wait:
             self._estimate = estimate
 
     def has_passed(
-        self, speech_end_ms: int | None, final_words: str | None, settings: Settings, last_line: str = ""
+        self, speech_end_ms: int | None, final_words: str | None, settings: Settings, context: Context
     ) -> bool:
-        """`last_line` is what the agent said before this turn."""
+        """`settings` are the context's, as they apply to this turn."""
         if speech_end_ms is None:
             self._logged = None
             return False
         if not final_words or settings.turn_detection == "silence":
             length = _Length(settings.wait_ms)
         elif settings.turn_detection == "adaptive":
-            length = self._by_chance(final_words, last_line, speech_end_ms, settings)
+            length = self._by_chance(final_words, speech_end_ms, settings, context)
         else:
             length = self._by_words(final_words, settings)
         wait = log.WaitStarted(
@@ -78,14 +80,14 @@ class Wait:
             return _Length(shorter_ms, None, round(probability, 2))
         return _Length(settings.wait_ms)
 
-    def _by_chance(self, words: str, last_line: str, speech_end_ms: int, settings: Settings) -> _Length:
+    def _by_chance(self, words: str, speech_end_ms: int, settings: Settings, context: Context) -> _Length:
         estimate = self._estimate_for(words)
         held_ms = min(self._estimate_due_ms - speech_end_ms, longest_ms(settings))
         if not estimate and not self._out.heard.reached(speech_end_ms + held_ms):
             return _Length(held_ms)
-        signs = signs_of(estimate or EndEstimated(words, None), last_line)
+        signs = signs_of(estimate or EndEstimated(words, None), context.history.last_line)
         chance = chance_of(signs)
-        ms = max(adaptive_ms(chance, settings), 0 if estimate else held_ms)
+        ms = max(adaptive_ms(chance, settings, context.can_act), 0 if estimate else held_ms)
         cue = unfinished_cue(words) if ms > settings.wait_ms else None
         return _Length(ms, cue, round(chance, 2), reasons_for(signs))
 
@@ -101,10 +103,10 @@ def longest_ms(settings: Settings) -> int:
     return max(settings.wait_ms, settings.max_wait_ms)
 
 
-def adaptive_ms(chance: float, settings: Settings) -> int:
+def adaptive_ms(chance: float, settings: Settings, can_act: bool) -> int:
     """Linear in the log-odds, because each further step of waiting outlasts the same share of pauses."""
     end, end_ms = (UNLIKELY, longest_ms(settings))
     if chance > TYPICAL:
-        end, end_ms = LIKELY, round(SHORTEST_SHARE * settings.wait_ms)
+        end, end_ms = LIKELY, round((SHORTEST_SHARE_TO_ACT if can_act else SHORTEST_SHARE) * settings.wait_ms)
     share = min(1, (log_odds(chance) - log_odds(TYPICAL)) / (log_odds(end) - log_odds(TYPICAL)))
     return round(settings.wait_ms + share * (end_ms - settings.wait_ms))

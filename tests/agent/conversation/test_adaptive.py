@@ -43,12 +43,13 @@ def test_the_words_alone_set_the_wait(language, whole, broken, cue):
 
 
 def test_the_wait_is_shortest_only_when_the_signs_agree():
-    def wait_ms(**signs):
+    def wait_ms(can_act=False, **signs):
         clear = {"probability": 0.5, "fade_db": 14, "closing": 0.97}
         estimate = events.EndEstimated("Where is the nearest railway station?", **clear | signs)
-        return adaptive_ms(chance_of(signs_of(estimate, "")), Settings())
+        return adaptive_ms(chance_of(signs_of(estimate, "")), Settings(), can_act)
 
     assert wait_ms() == 250
+    assert wait_ms(can_act=True) == 375
     assert wait_ms(closing=0.3) > 500
     assert wait_ms(fade_db=2) > 500
 
