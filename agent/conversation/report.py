@@ -38,3 +38,9 @@ def report(entries: Sequence[Entry], history: Sequence[Message]) -> dict[str, An
         "history": [{"role": message.role, "text": message.text} for message in history],
         "events": list(entries),
     }
+
+
+def work_ahead_in(entries: Sequence[Entry]) -> set[int]:
+    """The replies that were drafted only to be repaired. They are not shown or counted as discarded."""
+    ahead = {entry["reply"] for entry in entries if entry["type"] == "draft_started" and entry.get("ahead")}
+    return ahead - {entry["reply"] for entry in entries if entry["type"] in ("draft_promoted", "draft_kept")}

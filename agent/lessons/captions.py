@@ -9,9 +9,10 @@ from typing import Annotated, Any
 from pydantic import BaseModel
 
 from agent.conversation.log import Entry
+from agent.conversation.report import work_ahead_in
 from agent.errors import AgentError
 from agent.lessons import techniques
-from agent.lessons.figures import calls_run_early, work_ahead_in
+from agent.lessons.figures import calls_run_early
 from agent.lessons.formulas import Values
 from agent.lessons.texts import ConditionField, Line, TemplateField
 from agent.text.fields import Items, Model, OptionalText, one_of

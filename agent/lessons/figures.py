@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from agent.conversation.log import Entry
+from agent.conversation.report import work_ahead_in
 from agent.lessons import techniques
 
 Figures = dict[str, Any]
@@ -65,12 +66,6 @@ def figures_in(entries: Sequence[Entry]) -> Figures:
         "tools_run_early": len(calls_run_early(entries)),
     }
     return {**figures, "answered": figures["gap_ms"] is not None}
-
-
-def work_ahead_in(entries: Sequence[Entry]) -> set[int]:
-    """The replies that were drafted only to be repaired. They are not shown or counted as discarded."""
-    ahead = {entry["reply"] for entry in entries if entry["type"] == "draft_started" and entry.get("ahead")}
-    return ahead - {entry["reply"] for entry in entries if entry["type"] in ("draft_promoted", "draft_kept")}
 
 
 def calls_run_early(entries: Sequence[Entry]) -> set[int]:

@@ -8,7 +8,7 @@ from rich.text import Text
 
 from agent.conversation.ledger.accounts import Ledger
 from agent.conversation.log import Entry
-from agent.lessons.figures import work_ahead_in
+from agent.conversation.report import work_ahead_in
 
 HIDDEN, DISCARDED, PLAYED, SPEECH, WAIT = "▒", "╳", "█", "▆", "░"
 INTERIM, FINAL, WAITING, CONFIRMED, AHEAD = "·", "▪", "─", "│", "~"
