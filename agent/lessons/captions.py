@@ -129,7 +129,7 @@ def moments_in(entries: Sequence[Entry], spoken: Sequence[str] = ()) -> Iterator
             "since_speech_ms": entry["t_ms"] - speech_end_ms,
             "speaking": speaking,
             "hidden": reply is not None and reply not in confirmed,
-            "draft": draft_numbers.get(reply),
+            "draft": draft_numbers.get(reply or 0),
             "ahead": "ahead" in drafts.get(reply, {}) and reply not in promoted,
             "predicted": bool(prediction),
             "chance": None if confidence is None else round(100 * confidence),
