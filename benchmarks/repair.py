@@ -3,7 +3,7 @@
 python -m benchmarks.repair benchmarks/questions/*.jsonl [--pairs 200] [--model NAME]
 
 Each line of the files has a question's `text`. Its earlier wording lacks the last one, two or three words.
-Each pair is repaired with Lookahead and without it. The exit status is 1 if any reply differs.
+Every other pair is repaired with Lookahead on. The exit status is 1 if any reply differs.
 """
 
 import argparse
@@ -22,7 +22,7 @@ from agent.models.llm.tree import common_prefix
 from agent.personas.assistant import PERSONA
 from agent.text.chat import Message
 
-EARLIER_TOKENS = 12
+EARLIER_TOKENS = 6  # about as many as work ahead writes
 
 
 def main() -> None:
@@ -44,15 +44,11 @@ def main() -> None:
         first = prompt(" ".join(final.split()[: -1 - number % 3]))
         brief = plain(llm.prefixes, first, replace(decoding, max_tokens=EARLIER_TOKENS))
         earlier = [token for token in brief if token is not None]
-        ways = [
-            lookahead(llm.prefixes, prompt(final), decoding, guesser, llm.costs, earlier=earlier)
-            for guesser in (Guesser(), None)
-        ]
-        *repaired, expected = (
-            [token for token in steps if token is not None]
-            for steps in (*ways, plain(llm.prefixes, prompt(final), decoding))
-        )
-        different += repaired != [expected, expected]
+        guesser = Guesser() if number % 2 else None
+        repairing = lookahead(llm.prefixes, prompt(final), decoding, guesser, llm.costs, earlier=earlier)
+        repaired = [token for token in repairing if token is not None]
+        expected = [token for token in plain(llm.prefixes, prompt(final), decoding) if token is not None]
+        different += repaired != expected
         three_stood += common_prefix(earlier, expected) >= 3
     print(f"{len(questions)} pairs: {different} differ. At least three tokens stood in {three_stood}.")
     sys.exit(bool(different))

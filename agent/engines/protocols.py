@@ -44,6 +44,8 @@ class Job:
     owner: object = field(default_factory=NoConversation)
     # The tokens left to read of a long input. While there are any, other work goes first.
     unread: int = 0
+    # Whether its reply has plenty of audio left to play. Then even other conversations' drafts go first.
+    can_wait: Callable[[], bool] = lambda: False
 
 
 class Worker(Protocol):

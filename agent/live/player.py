@@ -62,6 +62,10 @@ class Player:
         self._paused = self._stopped = False
         self._timer: asyncio.TimerHandle | None = None
 
+    @property
+    def unplayed_ms(self) -> int:
+        return self._length_ms - self._taken_ms
+
     def queue(self, chunk: ChunkAudio) -> None:
         self._chunks.append(chunk)
         self.advance()

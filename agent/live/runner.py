@@ -32,6 +32,7 @@ from agent.text.cues import left_open
 from agent.text.speakable import speakable
 
 WATCH_RECORDS_EVERY_S = 0.05
+PLENTY_OF_AUDIO_MS = 700  # about twice what the next chunk takes to make
 # The longest that an end estimate and reading ahead wait for a draft to reach the model.
 ESTIMATE_WAITS_S, READING_WAITS_S = 0.05, 0.4
 
@@ -176,8 +177,11 @@ class Runner(Driver):
             if kind == "usage":  # the local model tells this as it starts its first pass
                 self._loop.call_soon_threadsafe(self._draft_has_begun.set)
 
-        self._jobs[request] = Job(priority, trace, owner=self)
+        self._jobs[request] = Job(priority, trace, owner=self, can_wait=self._has_plenty_to_play)
         return self._jobs[request]
+
+    def _has_plenty_to_play(self) -> bool:
+        return bool((player := self._player) and player.unplayed_ms > PLENTY_OF_AUDIO_MS)
 
     def _request(self, request: int, engine: str, work: Callable[[], Coroutine[Any, Any, None]]) -> None:
         async def run_and_report() -> None:

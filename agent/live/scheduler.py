@@ -37,6 +37,7 @@ class Scheduler:
     """A Worker that picks, before every pass, the oldest of the most urgent requests.
 
     A request that is reading a long input is less urgent than any draft, until it has read it all.
+    So is one whose reply has plenty of audio left to play.
     """
 
     def __init__(self) -> None:
@@ -114,7 +115,7 @@ class Scheduler:
         if work.cancelled:
             return (-1,)
         if not job.unread:
-            return (job.priority,)
+            return (Priority.DRAFT, job.priority) if job.can_wait() else (job.priority,)
         # Interims never stop while someone speaks, so they cannot always go first.
         behind = Priority.DRAFT if time.monotonic() >= self._long_read_due else Priority.INTERIM
         return (max(job.priority, behind), job.priority, job.unread)

@@ -144,3 +144,19 @@ async def test_work_ahead_stands_still_while_another_talker_is_active_and_held_w
     assert not any(task.done() for task in tasks)
     held.priority = Priority.DRAFT
     assert await asyncio.gather(*tasks) == [[1], [1]]
+
+
+async def test_a_reply_with_plenty_left_to_play_lets_a_draft_go_first():
+    scheduler, order, go_on = Scheduler(), [], threading.Event()
+
+    def steps(name):
+        go_on.wait()
+        order.append(name)
+        yield
+
+    jobs = {"final": Job(Priority.FINAL), "reply": Job(can_wait=lambda: True), "draft": Job(Priority.DRAFT)}
+    tasks = [asyncio.create_task(drain(scheduler, steps(name), job)) for name, job in jobs.items()]
+    await asyncio.sleep(0)
+    go_on.set()
+    await asyncio.gather(*tasks)
+    assert order == ["final", "draft", "reply"]
