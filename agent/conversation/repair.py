@@ -37,7 +37,7 @@ class Leftovers:
         if self.reuse.tokens:
             self.draft = draft
             # A draft that was cut short leaves the longer text that it agreed with.
-            if not (self.earlier.text if self.earlier else "").startswith(writer.text):
+            if writer.text and not (self.earlier.text[:-1] if self.earlier else "").startswith(writer.text):
                 self.earlier = Earlier(writer.requests[0], writer.text)
         if self.reuse.audio and speaker.voiced:
             self.speaker.take_over(speaker)
