@@ -46,6 +46,9 @@ class Job:
     unread: int = 0
     # Whether its reply has plenty of audio left to play. Then even other conversations' drafts go first.
     can_wait: Callable[[], bool] = lambda: False
+    # An engine sets this if it can stop a pass midway and run it again later. Callable from any thread.
+    stop_pass: Callable[[], None] = lambda: None
+    crowded: bool = False  # whether other conversations were using the worker when it last ran
 
 
 class Worker(Protocol):

@@ -63,6 +63,9 @@ class Scheduler:
         work = _Work(steps, job, deliver, job.priority)
         with self._changed:
             self._waiting.append(work)
+            running = self._running
+            if running and running.job.priority is Priority.AHEAD and job.priority <= Priority.EARLY_FINAL:
+                running.job.stop_pass()  # work ahead never delays a transcript
             self._log_queueing()
             self._changed.notify()
         try:
@@ -108,6 +111,7 @@ class Scheduler:
         if id(job.owner) != self._last_owner:
             self._last_owner, self._alone_from = id(job.owner), self._last_served + _ALONE_S
         self._last_served = time.monotonic()
+        job.crowded = self._last_served < self._alone_from
 
     def _rank(self, work: _Work) -> tuple[int, ...]:
         """The lowest goes first. Of equally urgent long reads, that is the one with the least left."""

@@ -76,7 +76,10 @@ class Transcriber:
         if self._request and self._request.early and not silent_frames:  # the speech went on
             self._request.job.priority = Priority.INTERIM
         since_asked = stretch.end_frame - (self._asked_at_frame or stretch.start_frame)
-        every = AHEAD_EVERY_FRAMES if self._driver.status.works_ahead else INTERIM_EVERY_FRAMES
+        is_crowded = self._request and self._request.job.crowded  # then no work is done ahead
+        every = (
+            AHEAD_EVERY_FRAMES if self._driver.status.works_ahead and not is_crowded else INTERIM_EVERY_FRAMES
+        )
         if silent_frames == EARLY_FINAL_FRAMES:
             self._ask(stretch, Priority.EARLY_FINAL)
         elif since_asked >= every and self._number not in self._tasks:

@@ -15,6 +15,7 @@ from agent.models.llm.costs import PassCosts
 from agent.models.llm.decoding import Decoding
 from agent.models.llm.prefix_cache import PrefixCache
 from agent.models.llm.tree import Tree
+from agent.models.llm.tree_model import PassStopped
 
 
 @dataclass(frozen=True)
@@ -57,7 +58,11 @@ def lookahead(
             for guess in guesses:
                 tree.add(guess.path, parent=root)
             peeked = [peek[0] - 1 - len(cache)] if peek and peek[0] > len(cache) else []
-            logits = model.forward(cache, tree, rows=[*range(root, len(tree)), *peeked])
+            try:
+                logits = model.forward(cache, tree, rows=[*range(root, len(tree)), *peeked])
+            except PassStopped:
+                yield None
+                continue
             if peek and peeked:
                 peek[1](logits[-1])
 

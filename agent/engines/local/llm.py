@@ -118,6 +118,7 @@ class LocalModel:
         prompt = self.tokenizer.prompt(messages)
         # An estimate of the cost, because a hosted model would count tokens differently.
         job.trace("usage", {"prompt_tokens": len(prompt), "estimated": True})
+        job.stop_pass = self.model.stop_pass
         stream = TextStream(self.tokenizer)
         scores: deque[float] = deque()  # Lookahead chooses several tokens before it yields the first
 

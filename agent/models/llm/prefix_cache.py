@@ -11,7 +11,7 @@ from contextlib import contextmanager, suppress
 
 from agent.models.llm.kv_cache import Cache, CacheFull
 from agent.models.llm.tree import common_prefix
-from agent.models.llm.tree_model import TreeModel
+from agent.models.llm.tree_model import PassStopped, TreeModel
 
 MAX_CACHES = 4
 PASS_SECONDS = 0.1  # how long urgent work may have to wait for a pass of prefill
@@ -47,8 +47,9 @@ class PrefixCache:
         with self.running(tokens):
             while len(tokens) - len(cache := self._closest(tokens)) > max(self.width, LAST_PASS):
                 started = time.perf_counter()
-                self.model.prefill(cache, tokens[len(cache) : len(cache) + self.width])
-                self.pace(time.perf_counter() - started)
+                with suppress(PassStopped):
+                    self.model.prefill(cache, tokens[len(cache) : len(cache) + self.width])
+                    self.pace(time.perf_counter() - started)
                 self.unread = len(tokens) - len(cache)
                 yield
         return cache

@@ -16,7 +16,7 @@ from agent.models.checkpoint import Architecture, Floats
 from agent.models.llm import adapter
 from agent.models.llm.kv_cache import ROOM_STEP, Cache, CacheMemory, LastPass, bytes_per_token
 from agent.models.llm.tree import Tree
-from agent.models.onnx.sessions import open_session
+from agent.models.onnx.sessions import open_session, run_options
 from agent.models.progress import OnProgress, ignore_progress
 
 FILES = ("config.json", "*.safetensors", "tokenizer.json", "tokenizer_config.json|chat_template.jinja")
@@ -27,6 +27,10 @@ _RECIPE = "tree-8bit-v2"
 
 class ContextFull(AgentError):
     pass
+
+
+class PassStopped(Exception):
+    """The pass has changed nothing, so it can simply be run again."""
 
 
 def converted_model(source: str, on_progress: OnProgress = ignore_progress) -> Path:
@@ -59,6 +63,7 @@ class TreeModel:
             raise AgentError(
                 "The model in %(folder)s does not load: delete that folder.", folder=folder
             ) from error
+        self._run = run_options()  # of the latest pass
         # The warm-up checks whether this machine's kernels round a single row differently.
         # If so, a single row is always padded to two.
         self._pads_lone_rows = False
@@ -68,6 +73,10 @@ class TreeModel:
 
     def new_cache(self) -> Cache:
         return Cache(self.architecture, self.memory)
+
+    def stop_pass(self) -> None:
+        """Call it from another thread. A pass that is running raises PassStopped."""
+        self._run.terminate = True
 
     def forward(self, cache: Cache, tree: Tree, rows: Sequence[int] | None = None) -> Floats:
         """One pass. Returns the logits of the token after each node in `rows`, by default all nodes."""
@@ -97,7 +106,7 @@ class TreeModel:
                     context=self.context,
                 )
             )
-        cache.last_pass = None
+        self._run, cache.last_pass = run_options(), None
         cache.reserve(max(len(cache), 1))
         self.memory.make_room(len(tokens) * bytes_per_token(self.architecture) // 2, needed=cache)  # float32
 
@@ -114,7 +123,12 @@ class TreeModel:
         }
         for layer in range(self.architecture.layers):
             inputs[f"keys{layer}"], inputs[f"values{layer}"] = cache.keys[layer], cache.values[layer]
-        logits, keys, values = self._session.run(None, inputs)
+        try:
+            logits, keys, values = self._session.run(None, inputs, self._run)
+        except Exception as error:
+            if self._run.terminate:
+                raise PassStopped from error
+            raise
         by_layer = (self.architecture.layers, self.architecture.kv_heads, len(nodes), -1)
         return np.asarray(logits[: len(rows)]), keys.reshape(by_layer), values.reshape(by_layer)
 

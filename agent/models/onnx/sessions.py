@@ -25,11 +25,17 @@ def open_session(model: Path | bytes) -> onnxruntime.InferenceSession:
     return onnxruntime.InferenceSession(model, options, providers=["CPUExecutionProvider"])
 
 
+def run_options() -> onnxruntime.RunOptions:
+    """For one pass. Setting `terminate` stops it."""
+    run = onnxruntime.RunOptions()
+    run.log_severity_level = 4  # only fatal errors; the runtime would log the stop as an error
+    return run
+
+
 @contextmanager
 def cancellable_run() -> Iterator[onnxruntime.RunOptions]:
     """Options for a pass. Leaving the block stops the pass, which is how an interim is cancelled."""
-    run = onnxruntime.RunOptions()
-    run.log_severity_level = 4  # only fatal errors; the runtime would log the stop as an error
+    run = run_options()
     try:
         yield run
     finally:

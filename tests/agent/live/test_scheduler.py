@@ -146,6 +146,13 @@ async def test_work_ahead_stands_still_while_another_talker_is_active_and_held_w
     assert await asyncio.gather(*tasks) == [[1], [1]]
 
 
+async def test_a_job_is_told_whether_another_conversation_has_just_used_the_thread():
+    scheduler, alone, second = Scheduler(), Job(), Job()
+    for job in (alone, second):
+        await drain(scheduler, (n for n in [1]), job)
+    assert (alone.crowded, second.crowded) == (False, True)
+
+
 async def test_a_reply_with_plenty_left_to_play_lets_a_draft_go_first():
     scheduler, order, go_on = Scheduler(), [], threading.Event()
 

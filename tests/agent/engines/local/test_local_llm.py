@@ -3,6 +3,7 @@ import random
 import threading
 from collections.abc import AsyncGenerator, Callable, Generator, Sequence
 from pathlib import Path
+from types import SimpleNamespace
 from typing import TypeVar
 
 import pytest
@@ -244,3 +245,29 @@ async def test_the_model_finishes_a_well_known_phrase_and_gives_up_on_an_open_on
     ending, probability = await engine.likely_ending(asking("Who is the President of the United"), 0.2, Job())
     assert ending.startswith(" States") and probability > 0.2
     assert await engine.likely_ending(asking("What is the"), 0.4, Job()) is None
+
+
+@pytest.mark.parametrize("text", ["Hi.", RAMBLE])  # in the pass for a token, and in one that only reads
+async def test_a_transcript_stops_a_pass_of_work_ahead_and_the_reply_is_the_same(
+    engine, model, tokenizer, text, monkeypatch
+):
+    chat, session, stopped = asking(text), model._session, []
+    expected = naive_reply(model, tokenizer, chat)
+    if text != RAMBLE:
+        await engine.prepare(chat, Job())
+    in_a_pass, asked = threading.Event(), threading.Event()
+
+    def run(outputs, inputs, options):
+        in_a_pass.set()
+        asked.wait()
+        stopped.append(options.terminate)
+        return session.run(outputs, inputs, options)
+
+    async def transcribe():
+        await asyncio.to_thread(in_a_pass.wait)
+        asyncio.get_running_loop().call_soon(asked.set)
+        return [words async for words in engine.worker.run((w for w in ["Hello"]), Job(Priority.EARLY_FINAL))]
+
+    monkeypatch.setattr(model, "_session", SimpleNamespace(run=run))
+    assert await asyncio.gather(reply(engine, chat, Priority.AHEAD), transcribe()) == [expected, ["Hello"]]
+    assert stopped[:2] == [True, False]
