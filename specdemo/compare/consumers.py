@@ -57,7 +57,8 @@ class CompareConsumer(EngineSocket):
         full = _("The server is full: too many comparisons are waiting. Try again in a while.")
         with capacity.reserve("comparisons", environment().max_comparisons, full):
             await asyncio.wait([self._utterance], timeout=UTTERANCE_TIMEOUT_S)
-            plan = await asyncio.to_thread(_plan_from, self.query, visitor_from(self.scope["cookies"]))
+            name, visitor = self.query.pop("persona", "assistant"), visitor_from(self.scope["cookies"])
+            plan = _plan_from(self.query, await asyncio.to_thread(persona_named, name, visitor))
             audio = _audio_from(self._utterance.result() if self._utterance.done() else b"")
             if _one_at_a_time.locked():
                 self._send_json("queued")
@@ -114,8 +115,7 @@ def _as_json(outcome: Outcome) -> dict[str, Any]:
     return {**asdict(outcome), "errors": [translated(error) for error in outcome.errors]}
 
 
-def _plan_from(query: dict[str, str], visitor: str) -> Plan:
-    persona = persona_named(query.pop("persona", "assistant"), visitor)
+def _plan_from(query: dict[str, str], persona: Persona) -> Plan:
     selection = Selection.taken_from(query)
     waits = query.pop("waits", None)
     count = _cleaned(RepeatsForm({"repeats": query.pop("repeats", "1")}), "repeats")

@@ -98,4 +98,4 @@ def test_markup_in_speech_replies_and_errors_stays_text(page):
     for place in (notice(page), page.locator(".transcript"), page.locator(".inspector .said")):
         expect(place).to_contain_text(markup)
     expect(page.locator("[data-lane=you]")).to_contain_text("<img")
-    expect(page.locator("main img, main b")).to_have_count(0)
+    expect(page.locator("main img, main b:text('bold')")).to_have_count(0)

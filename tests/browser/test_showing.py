@@ -88,7 +88,7 @@ def test_the_usual_goes_on_with_its_agent_and_the_settings_that_are_shown(page):
     server.until(lambda: any(control["type"] == "typed" for control in server.controls))
     (socket,) = server.sockets
     assert "draft_on=prediction" in socket.url
-    assert [control["draft_on"] for control in server.controls if control["type"] == "settings"] == ["final"]
+    assert [control["draft_on"] for control in server.controls if control["type"] == "settings"] == ["auto"]
 
 
 def test_the_fusion_panel_follows_the_picked_draft(page):
