@@ -32,7 +32,7 @@ from agent.text.cues import left_open
 from agent.text.speakable import speakable
 
 WATCH_RECORDS_EVERY_S = 0.05
-PLENTY_OF_AUDIO_MS = 700  # about twice what the next chunk takes to make
+PLENTY_OF_AUDIO_MS = 1200  # enough to make the next chunk after a few drafts have gone first
 # The longest that an end estimate and reading ahead wait for a draft to reach the model.
 ESTIMATE_WAITS_S, READING_WAITS_S = 0.05, 0.4
 
@@ -85,6 +85,7 @@ class Runner(Driver):
         self._jobs: dict[int, Job] = {}
         self._chunks: dict[int, ChunkAudio] = {}
         self._draft_has_begun = asyncio.Event()
+        self._reading = Job(Priority.INTERIM, owner=self)
         self._alarm = commands.SetAlarm(None, None)
         self._timer: asyncio.TimerHandle | None = None
         self.announce(persona=persona.name, engines=engines.names)
@@ -277,11 +278,12 @@ class Runner(Driver):
 
     def _read_ahead(self) -> None:
         async def read() -> None:
-            await self._let_draft_begin(READING_WAITS_S)
+            if not self._reading.crowded:  # or else no work is done ahead, and nothing else reads the words
+                await self._let_draft_begin(READING_WAITS_S)
             words = self.status.words
             messages = self.status.history + ((Message("user", words),) if words else ())
             with suppress(Exception):  # the real request will meet the same fault, and report it
-                await prepare(self._engines.llm, self._chat(messages), Job(Priority.INTERIM, owner=self))
+                await prepare(self._engines.llm, self._chat(messages), self._reading)
 
         self._tasks.start("read ahead", read())
 
