@@ -29,7 +29,6 @@ from specdemo.lessons.export.speech import mp3_bytes
 
 STATIC = Path(__file__).resolve().parent.parent / "static"
 MODES = ("off", "llm-tts")
-# An order or a booking would show little: its reply is voiced only after the tool has run.
 QUESTIONS = {"en": "samples/question.wav", "zh": "samples-zh/question.mp3"}
 REPEATS = 5
 PER_MS = SPEAKING_RATE // 1000
