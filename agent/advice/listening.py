@@ -21,8 +21,6 @@ from agent.text.chat import Message
 from agent.text.cues import left_open
 from agent.text.words import join
 
-_JUDGED_SECONDS = 8  # as in a conversation, the recogniser hears a stretch after those before it
-
 
 @dataclass(frozen=True)
 class Listening:
@@ -44,8 +42,10 @@ class Listening:
         self, engines: Engines, detector: EndDetector | None, texts: list[str], samples: Samples
     ) -> Estimates:
         words = join(texts, self.language)
-        speech = Speech(samples[-_JUDGED_SECONDS * HEARING_RATE :], self.language)
-        if getattr(engines.recogniser, "context_seconds", 0):
+        # As in a conversation, the recogniser hears a stretch after those before it.
+        context = round(getattr(engines.recogniser, "context_seconds", 0) * HEARING_RATE)
+        speech = Speech(samples[-context:], self.language)
+        if context:
             self.loop.run(engines.recogniser.transcribe(speech, Job(Priority.FINAL)))
         chat = PERSONA.chat(self.language, (Message("user", left_open(words)),))
         turn = TurnSoFar(chat, samples, closing=speech.notes.get(CLOSING))

@@ -88,9 +88,6 @@ class SchemaTool(Tool):
     def schema(self) -> dict[str, Any]:
         return self._schema
 
-    def run(self, arguments: Mapping[str, Any], desk: Desk) -> Any:
-        return self._function(**self.checked(arguments, desk))
-
     def checked(self, arguments: Mapping[str, Any], desk: Desk) -> dict[str, Any]:
         """An argument that the schema does not name is passed on, as JSON schemas allow by default."""
         given = {name: value for name, value in arguments.items() if value is not None}
@@ -98,13 +95,7 @@ class SchemaTool(Tool):
             if parameter.required and parameter.name not in given:
                 raise AgentError(f"{self.name} needs the {parameter.name}.")
             if parameter.name in given and not isinstance(parameter.slot, Day):  # a Day refuses the past
-                try:
-                    given[parameter.name] = parameter.slot.accepted(given[parameter.name])
-                except ValueError as wanted:
-                    en, zh = wanted.args
-                    raise AgentError(
-                        desk.say(f"The {parameter.name} must be {en}.", f"只能是{zh}。")
-                    ) from None
+                given[parameter.name] = parameter.accepted(given[parameter.name], desk)
         return {"arguments": given, "desk": desk}
 
 

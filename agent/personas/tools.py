@@ -94,6 +94,13 @@ class Parameter:
         """The value that leaves it out of a row."""
         return False if isinstance(self.slot, YesNo) else 1 if isinstance(self.slot, Quantity) else NONE
 
+    def accepted(self, value: Any, desk: Desk) -> Any:
+        try:
+            return self.slot.accepted(value)
+        except ValueError as wanted:
+            en, zh = wanted.args
+            raise AgentError(desk.say(f"The {self.name} must be {en}.", f"只能是{zh}。")) from None
+
     def canonical(self, value: Any) -> Any:
         """As the tool would get it. A value that the tool would refuse stays as it is."""
         return self.slot.accepted(value) if value is not None and self.slot.fits(value) else value
@@ -167,13 +174,7 @@ class Tool:
             raise AgentError(f"{self.name} takes no {min(unknown)[:40]}.")
         for parameter in self.parameters:
             if parameter.name in given:
-                try:
-                    checked[parameter.name] = parameter.slot.accepted(given[parameter.name])
-                except ValueError as wanted:
-                    en, zh = wanted.args
-                    raise AgentError(
-                        desk.say(f"The {parameter.name} must be {en}.", f"只能是{zh}。")
-                    ) from None
+                checked[parameter.name] = parameter.accepted(given[parameter.name], desk)
             elif parameter.required:
                 raise AgentError(f"{self.name} needs the {parameter.name}.")
         return checked

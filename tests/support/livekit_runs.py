@@ -1,7 +1,6 @@
 """Plays a script to a real LiveKit session that is observed, and reads the file."""
 
 import asyncio
-from dataclasses import dataclass
 
 import pytest
 from specdemo_observer.livekit import observe
@@ -9,6 +8,7 @@ from specdemo_observer.livekit import observe
 from agent.recordings.file import read_recording
 from benchmarks.peers.livekit_session import running, session_for
 from benchmarks.peers.script import Performance
+from tests.support.observed_run import ObservedRun
 
 
 class Show(Performance):
@@ -22,23 +22,7 @@ class Show(Performance):
             yield said
 
 
-@dataclass
-class Run:
-    show: Show
-    events: list
-
-    def all(self, kind, field=None):
-        return [event[field] if field else event for event in self.events if event["type"] == kind]
-
-    def one(self, kind):
-        (event,) = self.all(kind)
-        return event
-
-    @property
-    def fates(self):
-        kinds = ("draft_started", "draft_kept", "draft_discarded")
-        return [event["type"].removeprefix("draft_") for event in self.events if event["type"] in kinds]
-
+class Run(ObservedRun):
     @property
     def figures(self):
         return self.all("ledger", "turn")[-1]

@@ -15,6 +15,7 @@ from agent.recordings.file import read_recording
 from benchmarks.peers.pipecat_engines import Detector, Model, Speaker, Voice
 from benchmarks.peers.pipecat_session import running, turn_taking
 from benchmarks.peers.script import FRAME_MS, Delays, Performance
+from tests.support.observed_run import ObservedRun
 
 WAIT_MS = 800
 
@@ -37,22 +38,8 @@ class TimedDetector(Detector):
 
 
 @dataclass
-class Run:
-    show: Performance
+class Run(ObservedRun):
     detector: TimedDetector
-    events: list
-
-    def all(self, kind, field=None):
-        return [event[field] if field else event for event in self.events if event["type"] == kind]
-
-    def one(self, kind):
-        (event,) = self.all(kind)
-        return event
-
-    @property
-    def fates(self):
-        kinds = ("draft_started", "draft_discarded", "draft_kept")
-        return [event["type"].removeprefix("draft_") for event in self.events if event["type"] in kinds]
 
     def figures(self, turn=1):
         return [figures for figures in self.all("ledger", "turn") if figures["turn"] == turn][-1]
@@ -78,7 +65,7 @@ async def play(path, *user, mode="llm", wait_ms=WAIT_MS, delays, stop_secs=0.2, 
             await worker.stop_when_done()
             await worker.wait()
     events = read_recording(observer.path.read_bytes()).events
-    return Run(show, turns.vad_analyzer, events)
+    return Run(show, events, turns.vad_analyzer)
 
 
 async def push_at_random(path, seed):
